@@ -1,0 +1,21 @@
+import { CommanderError } from 'commander';
+import { messageOf, UsageError } from '../lib/errors.js';
+import { createProgram } from './program.js';
+
+// A reader that has seen enough, such as `head`, is not a failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit(0);
+});
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  console.error(process.env.WEIR_DEBUG ? error : `weir: ${messageOf(error)}`);
+  return error instanceof UsageError ? 2 : 1;
+}

@@ -1,0 +1,40 @@
+/** The contract between the construct and the functions that it deploys. */
+
+/** The package under the layer's `nodejs/node_modules` that holds the logic. */
+export const LAYER_PACKAGE = 'weir-layer';
+
+/** The resolved configuration, which the construct writes into that package. */
+export const LAYER_CONFIG_FILE = 'config.json';
+
+/** Every table has the string keys `pk` and `sk`, and the time-to-live attribute `expires`. */
+export const TABLE_KEYS = { partition: 'pk', sort: 'sk', expiry: 'expires' } as const;
+
+/** Where a deployed Weir keeps things. */
+export interface Resources {
+  /** The snapshot, deltas and the readings held during the warm-up. */
+  readonly stateTable: string;
+  /** Each device's history and recorded verdicts. */
+  readonly ledgerTable: string;
+  readonly readingsTable: string;
+  readonly quarantineTable: string;
+  /** Subscriptions and windows. */
+  readonly summariesTable: string;
+  /** A queue's URL less its name: everything up to and including the last slash. */
+  readonly queueUrlPrefix: string;
+}
+
+/** The variable of every function's environment that holds each resource. */
+export const RESOURCE_VARIABLES: Record<keyof Resources, string> = {
+  stateTable: 'WEIR_STATE_TABLE',
+  ledgerTable: 'WEIR_LEDGER_TABLE',
+  readingsTable: 'WEIR_READINGS_TABLE',
+  quarantineTable: 'WEIR_QUARANTINE_TABLE',
+  summariesTable: 'WEIR_SUMMARIES_TABLE',
+  queueUrlPrefix: 'WEIR_QUEUE_URL_PREFIX',
+};
+
+/** Set on the store once something is attached: the SNS topic that gets the accepted readings. */
+export const OUTLET_TOPIC_VARIABLE = 'WEIR_OUTLET_TOPIC';
+
+/** The message attribute by which a subscription to that topic picks its partition. */
+export const OUTLET_PARTITION_ATTRIBUTE = 'partition';

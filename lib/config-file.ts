@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { parseConfig, type Config, type ConfigInput } from './config/config.js';
+import { messageOf, WeirError } from './errors.js';
+
+export const DEFAULT_CONFIG_PATH = 'weir.config.json';
+
+/** Reads and checks a configuration file, giving it both as written and with defaults filled in. */
+export function readConfigFile(path = DEFAULT_CONFIG_PATH): { input: ConfigInput; config: Config } {
+  const input = readJson(path);
+  return { config: parseConfig(input, path), input: input as ConfigInput };
+}
+
+function readJson(path: string): unknown {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw new WeirError(
+      (error as NodeJS.ErrnoException).code === 'ENOENT'
+        ? `${path} does not exist. Write one with \`weir init FILE\`, or name another.`
+        : `${path} cannot be read: ${messageOf(error)}`,
+    );
+  }
+  try {
+    // Windows PowerShell's `>` writes UTF-16. The decoder drops either byte-order mark.
+    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
+    return JSON.parse(new TextDecoder(encoding).decode(bytes));
+  } catch (error) {
+    throw new WeirError(`${path} is not valid JSON: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,90 @@
+import * as z from 'zod';
+import { ConfigError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { gateSchema } from './gate.js';
+import { partitionSchema, resolvePartition, type Partition } from './partitions.js';
+import { payloadSchema } from './payload.js';
+import { describeIssues } from './problems.js';
+import { deploymentSchema, retentionSchema } from './stack.js';
+import { summariesSchema } from './summaries.js';
+import { variableSchema, type Variable } from './variables.js';
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  name: z
+    .string()
+    .regex(
+      /^[A-Za-z][A-Za-z0-9_-]{0,23}$/,
+      'must be a letter and up to 23 more letters, digits, hyphens or underscores',
+    )
+    .describe('Names the stack, its topics and its queues.'),
+  partitions: z.array(partitionSchema).min(1).max(LIMITS.partitions),
+  variables: z.record(z.string().min(1).max(LIMITS.nameLength), variableSchema),
+  gate: gateSchema.prefault({}),
+  payload: payloadSchema.prefault({}),
+  summaries: summariesSchema.prefault({}),
+  retention: retentionSchema.prefault({}),
+  deployment: deploymentSchema.prefault({}),
+});
+
+/** What `weir.config.json` holds. */
+export type ConfigInput = z.input<typeof configSchema>;
+
+/** A checked configuration with every default filled in. It is plain JSON. */
+export interface Config extends Omit<
+  z.output<typeof configSchema>,
+  '$schema' | 'partitions' | 'variables'
+> {
+  readonly partitions: readonly Partition[];
+  readonly variables: readonly Variable[];
+}
+
+/**
+ * @param source Names the input in the error, such as a file's path.
+ * @throws ConfigError listing every mistake by field.
+ */
+export function parseConfig(input: unknown, source?: string): Config {
+  const parsed = configSchema.safeParse(input, { reportInput: true });
+  const problems = [...describeIssues(parsed.error?.issues ?? []), ...conflicts(input)];
+  if (!parsed.success || problems.length > 0) throw new ConfigError(problems, source);
+
+  const { partitions, variables, ...sections } = parsed.data;
+  delete sections.$schema;
+  return {
+    ...sections,
+    partitions: partitions.map(resolvePartition),
+    variables: Object.entries(variables).map(([name, variable]) => ({ name, ...variable })),
+  };
+}
+
+/** Mistakes that span fields. They are sought in whatever parses, so that none hides another. */
+function* conflicts(input: unknown): Generator<string> {
+  const given = z.looseObject({}).safeParse(input).data ?? {};
+
+  const partitions = (z.array(z.unknown()).safeParse(given.partitions).data ?? []).map((entry) => {
+    const { data } = partitionSchema.safeParse(entry);
+    return data === undefined ? undefined : resolvePartition(data);
+  });
+  for (const [index, partition] of partitions.entries()) {
+    if (!partition) continue;
+    const earlier = partitions.slice(0, index);
+    if (earlier.some((other) => other?.name === partition.name)) {
+      yield `partitions[${index}]: "${partition.name}" is listed twice`;
+    }
+    if (partition.topic && earlier.some((other) => other?.topic === partition.topic)) {
+      yield `partitions[${index}].topic: another partition has the same topic`;
+    }
+  }
+  if (partitions.length > 0 && partitions.every((partition) => partition?.available === false)) {
+    yield 'partitions: at least one must be available';
+  }
+
+  const variables = z.looseObject({}).safeParse(given.variables).data;
+  if (!variables) return;
+  const weights = Object.values(variables).map((v) => variableSchema.safeParse(v).data?.weight);
+  if (weights.length === 0 || weights.length > LIMITS.variables) {
+    yield `variables: must name 1 to ${LIMITS.variables} variables`;
+  } else if (weights.every((weight) => weight === 0)) {
+    yield 'variables: at least one must have a weight above 0';
+  }
+}

@@ -1,0 +1,60 @@
+import * as z from 'zod';
+
+const shared = {
+  path: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Where the value is in a payload, such as "BME280.Temperature". Default: its name.'),
+  required: z.boolean().default(false).describe('Reject a reading that lacks this variable.'),
+  missing: z
+    .array(z.union([z.number(), z.string()]))
+    .default([])
+    .describe('Values that stand for "not measured", such as -200.'),
+  flatline: z
+    .int()
+    .min(2)
+    .optional()
+    .describe('Reject when a device repeats one value more than this many times in a row.'),
+  weight: z
+    .number()
+    .min(0)
+    .max(100)
+    .default(1)
+    .describe('How much the variable counts. 0 carries it without judging it.'),
+};
+
+const numeric = z
+  .strictObject({
+    type: z.literal('numeric').default('numeric'),
+    unit: z.string().min(1).optional().describe('Values sent in another unit are converted to it.'),
+    min: z.number().optional().describe('Reject a smaller value.'),
+    max: z.number().optional().describe('Reject a larger value.'),
+    ...shared,
+  })
+  .refine(({ min = -Infinity, max = Infinity }) => min <= max, {
+    path: ['max'],
+    error: 'must not be less than min',
+    when: ({ value }) => typeof value === 'object' && value !== null && 'min' in value,
+  });
+
+const ordinal = z.strictObject({
+  type: z.literal('ordinal'),
+  levels: z
+    .array(z.string().min(1))
+    .min(2)
+    .refine((levels) => new Set(levels.map((l) => l.toLowerCase())).size === levels.length, {
+      error: 'must differ from each other',
+    })
+    .describe('The levels, lowest first.'),
+  ...shared,
+});
+
+const nominal = z.strictObject({ type: z.literal('nominal'), ...shared });
+const binary = z.strictObject({ type: z.literal('binary'), ...shared });
+
+export const variableSchema = z.discriminatedUnion('type', [numeric, ordinal, nominal, binary], {
+  error: 'must be an object whose type is numeric, ordinal, nominal or binary',
+});
+
+export type Variable = z.output<typeof variableSchema> & { readonly name: string };

@@ -1,0 +1,49 @@
+import { readdirSync } from 'node:fs';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { LAYER_PACKAGE } from '../lib/aws/environment.js';
+
+const LAMBDA: BuildOptions = {
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  platform: 'node',
+  // The functions run on Node 24 in Lambda, and on the user's own Node in the local stack.
+  target: 'node20',
+  // The SDK's ES modules shake far smaller than its CommonJS build.
+  mainFields: ['module', 'main'],
+  outExtension: { '.js': '.mjs' },
+  banner: {
+    js: "import{createRequire as _r}from'node:module';const require=_r(import.meta.url);",
+  },
+};
+
+/** A handler's import of `lib/layer/NAME.js` becomes an import from the layer at run time. */
+const fromLayer: Plugin = {
+  name: 'from-layer',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/lib\/layer\/[\w-]+\.js$/ }, ({ path }) => ({
+      path: path.replace(/.*\/(.*)\.js$/, `${LAYER_PACKAGE}/$1.mjs`),
+      external: true,
+    }));
+  },
+};
+
+/**
+ * Writes `functions/NAME/index.mjs` for each handler, and the layer. The layer has an entry for
+ * each file of lib/layer/ over shared chunks, so a function loads only what it uses.
+ */
+export async function bundleFunctions(outdir: string): Promise<void> {
+  // Kept flat, since npm packs no node_modules folder. The construct lays it out for Lambda.
+  const layer = `${outdir}/layer`;
+  const handlers = readdirSync('functions').filter((file) => file.endsWith('.ts'));
+  await Promise.all([
+    build({ ...LAMBDA, entryPoints: ['lib/layer/*.ts'], outdir: layer, splitting: true }),
+    build({
+      ...LAMBDA,
+      entryPoints: handlers.map((file) => `functions/${file}`),
+      entryNames: '[name]/index',
+      outdir: `${outdir}/functions`,
+      plugins: [fromLayer],
+    }),
+  ]);
+}
