@@ -16,7 +16,29 @@ export const deploymentSchema = z.strictObject({
     .max(60)
     .default(2)
     .describe('How long a queue gathers messages for one invocation. Longer is cheaper.'),
+  batchSize: z
+    .int()
+    .min(1)
+    .max(1000)
+    .default(100)
+    .describe('The most messages in one invocation. Without a batch window, 10 at most.'),
+  maxConcurrency: z
+    .int()
+    .min(2)
+    .max(1000)
+    .optional()
+    .describe('The most invocations that one queue may run at once. Default: no cap.'),
+  memoryMb: z.int().min(256).max(10_240).default(512).describe("Each function's memory."),
   exchangeMinutes: z.int().min(1).max(60).default(1).describe('Minutes between exchanges.'),
   iotRules: z.boolean().default(true).describe('false omits everything that needs IoT Core.'),
+  iotEndpoint: z
+    .string()
+    .regex(/^[a-z0-9-]+(\.[a-z0-9-]+)+$/i, 'must be a host name, without https://')
+    .optional()
+    .describe("The account's IoT data endpoint. Default: the functions look it up."),
+  alarmEmail: z
+    .email('must be an email address')
+    .optional()
+    .describe('An address to subscribe to the alarms.'),
   layer: z.boolean().default(true).describe('false puts a copy of the layer in each function.'),
 });

@@ -1,0 +1,73 @@
+import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Stage } from 'aws-cdk-lib';
+import { Architecture, Code, LayerVersion, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { Construct } from 'constructs';
+import { LAYER_CONFIG_FILE, LAYER_PACKAGE } from '../lib/aws/environment.js';
+import type { Config } from '../lib/config/config.js';
+import { WeirError } from '../lib/errors.js';
+import { shortHash } from '../lib/hash.js';
+import { packagePath, packageVersion } from '../lib/package.js';
+
+export const RUNTIME = Runtime.NODEJS_24_X;
+export const ARCHITECTURE = Architecture.ARM_64;
+
+export type Handler = 'gate' | 'store' | 'exchange' | 'summarise' | 'subscribe' | 'deliver';
+
+/** Lays the prebuilt bundles and the configuration out as Lambda wants them. Nothing is compiled. */
+export class Bundles extends Construct {
+  /** The layer, or nothing if `deployment.layer` is off. */
+  readonly layers: LayerVersion[] = [];
+  private readonly folder: string;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly config: Config,
+  ) {
+    super(scope, id);
+    // CDK remembers an asset by its path, so another configuration needs another path.
+    const unique = shortHash(this.node.path + JSON.stringify(config));
+    this.folder = join(Stage.of(this)?.outdir ?? 'cdk.out', `weir.${unique}`);
+    rmSync(this.folder, { recursive: true, force: true });
+
+    if (config.deployment.layer) {
+      const layer = join(this.folder, 'layer');
+      this.installLogic(join(layer, 'nodejs'));
+      this.layers.push(
+        new LayerVersion(this, 'Layer', {
+          description: `The logic and configuration of the Weir ${config.name}`,
+          code: Code.fromAsset(layer),
+          compatibleRuntimes: [RUNTIME],
+          compatibleArchitectures: [ARCHITECTURE],
+        }),
+      );
+    }
+  }
+
+  code(handler: Handler): Code {
+    const bundle = prebuilt('functions', handler);
+    if (this.config.deployment.layer) return Code.fromAsset(bundle);
+
+    const whole = join(this.folder, handler);
+    if (!existsSync(whole)) {
+      cpSync(bundle, whole, { recursive: true });
+      this.installLogic(whole);
+    }
+    return Code.fromAsset(whole);
+  }
+
+  private installLogic(parent: string): void {
+    const folder = join(parent, 'node_modules', LAYER_PACKAGE);
+    const manifest = { name: LAYER_PACKAGE, version: packageVersion(), type: 'module' };
+    cpSync(prebuilt('layer'), folder, { recursive: true });
+    writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
+    writeFileSync(join(folder, LAYER_CONFIG_FILE), JSON.stringify(this.config));
+  }
+}
+
+function prebuilt(...parts: string[]): string {
+  const path = packagePath('dist', 'bundles', ...parts);
+  if (!existsSync(path)) throw new WeirError(`${path} is missing. Run \`npm run build\`.`);
+  return path;
+}

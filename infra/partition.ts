@@ -1,0 +1,54 @@
+import { NestedStack } from 'aws-cdk-lib';
+import type { IRole } from 'aws-cdk-lib/aws-iam';
+import type { Function as LambdaFunction, IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { Queue } from 'aws-cdk-lib/aws-sqs';
+import type { Construct } from 'constructs';
+import { partitionRules } from '../lib/aws/rules.js';
+import type { Partition } from '../lib/config/partitions.js';
+import { queues, slug } from '../lib/names.js';
+import { WeirFunction } from './function.js';
+import { WorkQueue } from './queue.js';
+import { addRule } from './rule.js';
+import type { Shared } from './shared.js';
+
+interface PartitionStackProps {
+  readonly shared: Shared;
+  readonly partition: Partition;
+  readonly gateRole: IRole;
+  readonly store: IFunction;
+}
+
+/**
+ * One partition's resources, nested so that a hundred fit CloudFormation's limits. Its id comes
+ * from the partition's name, so adding, removing or reordering others leaves it alone.
+ */
+export class PartitionStack extends NestedStack {
+  /** Publications that wait for the gate. */
+  readonly inbox: Queue;
+  readonly gate: LambdaFunction;
+  /** Accepted readings that any gate has routed to this partition. */
+  readonly storeQueue: Queue;
+
+  constructor(scope: Construct, { shared, partition, gateRole, store }: PartitionStackProps) {
+    const { name } = shared.config;
+    super(scope, `Partition-${slug(partition.name)}`, {
+      description: `Weir ${name}: partition ${slug(partition.name)}`,
+    });
+
+    const inbox = new WorkQueue(this, 'Inbox', {
+      shared,
+      queueName: queues.inbox(name, partition.name),
+    });
+    const storeQueue = new WorkQueue(this, 'StoreQueue', {
+      shared,
+      queueName: queues.store(name, partition.name),
+    });
+    this.gate = new WeirFunction(this, 'Gate', { shared, handler: 'gate', role: gateRole });
+    this.inbox = inbox;
+    this.storeQueue = storeQueue;
+
+    for (const rule of partitionRules(name, partition)) addRule(this, shared, rule, inbox);
+    inbox.feed(this.gate);
+    storeQueue.feed(store);
+  }
+}

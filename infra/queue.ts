@@ -1,0 +1,60 @@
+import { Duration } from 'aws-cdk-lib';
+import { EventSourceMapping, type IFunction } from 'aws-cdk-lib/aws-lambda';
+import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import type { Construct } from 'constructs';
+import { SQS } from '../lib/aws/service-limits.js';
+import { CONSUMER_TIMEOUT } from './function.js';
+import type { Shared } from './shared.js';
+
+/** Lambda advises at least 6, so that a throttled batch is not handed out twice. */
+const TIMEOUTS_UNTIL_VISIBLE = 6;
+
+/** Rides out half an hour of failure. Bad data is never retried, so only outages count. */
+const RECEIVES_UNTIL_DEAD = 10;
+
+export interface WorkQueueProps {
+  readonly shared: Shared;
+  /** From lib/names.ts, by which the functions find the queue. */
+  readonly queueName: string;
+  /** @default deployment.batchWindowSeconds */
+  readonly batchWindowSeconds?: number;
+}
+
+/** A queue that one function works off, with its dead letters and its alarm. */
+export class WorkQueue extends Queue {
+  private readonly shared: Shared;
+  private readonly windowSeconds: number;
+
+  constructor(scope: Construct, id: string, props: WorkQueueProps) {
+    const { shared, queueName } = props;
+    const windowSeconds = props.batchWindowSeconds ?? shared.config.deployment.batchWindowSeconds;
+    super(scope, id, {
+      queueName,
+      visibilityTimeout: Duration.seconds(
+        TIMEOUTS_UNTIL_VISIBLE * CONSUMER_TIMEOUT.toSeconds() + windowSeconds,
+      ),
+      retentionPeriod: Duration.days(SQS.maxRetentionDays / 2),
+      deadLetterQueue: { queue: shared.deadLetters, maxReceiveCount: RECEIVES_UNTIL_DEAD },
+      encryption: QueueEncryption.SQS_MANAGED,
+      enforceSSL: true,
+    });
+    this.shared = shared;
+    this.windowSeconds = windowSeconds;
+    shared.alarms.watchQueue(this, queueName);
+  }
+
+  /** Invokes `consumer` with the queue's messages. Granting it `CONSUME` is up to the caller. */
+  feed(consumer: IFunction): void {
+    const { batchSize, maxConcurrency } = this.shared.config.deployment;
+    const gathers = this.windowSeconds > 0;
+    new EventSourceMapping(this, 'Mapping', {
+      target: consumer,
+      eventSourceArn: this.queueArn,
+      batchSize: gathers ? batchSize : Math.min(batchSize, SQS.batchEntries),
+      maxBatchingWindow: gathers ? Duration.seconds(this.windowSeconds) : undefined,
+      maxConcurrency,
+      // Without this Lambda ignores the list of failures, and deletes the whole batch.
+      reportBatchItemFailures: true,
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import { Stack } from 'aws-cdk-lib';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { CfnTopicRule } from 'aws-cdk-lib/aws-iot';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import type { Construct } from 'constructs';
+import { FORMAT_VERSION, type Envelope } from '../lib/aws/messages.js';
+import type { Rule } from '../lib/aws/rules.js';
+import { grantPartitionQueues, grantQueue, SEND } from './grants.js';
+import type { Shared } from './shared.js';
+
+/** The role of every rule. It cannot reach a store queue, so no device can skip the gate. */
+export function ruleRole(scope: Construct, name: string, deadLetters: IQueue): Role {
+  const role = new Role(scope, 'RuleRole', {
+    assumedBy: new ServicePrincipal('iot.amazonaws.com', {
+      conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(scope).account } },
+    }),
+  });
+  grantPartitionQueues(role, name, 'inbox', SEND);
+  grantQueue(role, deadLetters, SEND);
+  return role;
+}
+
+/** Sends what matches `rule` to `queue`, in envelopes. Does nothing if `deployment.iotRules` is off. */
+export function addRule(scope: Construct, shared: Shared, rule: Rule, queue: IQueue): void {
+  const { ruleRole: role, deadLetters, alarms } = shared;
+  if (!role) return;
+  // The role has the inboxes already.
+  if (rule.kind !== 'readings') grantQueue(role, queue, SEND);
+
+  const sendTo = ({ queueUrl }: IQueue): CfnTopicRule.ActionProperty => ({
+    sqs: { queueUrl, roleArn: role.roleArn, useBase64: false },
+  });
+  const resource = new CfnTopicRule(scope, rule.name, {
+    ruleName: rule.name,
+    topicRulePayload: {
+      sql: envelopeSql(rule),
+      // CloudFormation's default is 2015-10-08, which cannot encode the payload.
+      awsIotSqlVersion: '2016-03-23',
+      ruleDisabled: false,
+      actions: [sendTo(queue)],
+      errorAction: sendTo(deadLetters),
+    },
+  });
+  // A rule is live once it exists, so it waits for the role's policy.
+  resource.node.addDependency(role);
+  alarms.watchRule(resource, rule.name);
+}
+
+/**
+ * The partition is a constant and not a level of the topic, so the same SQL serves a fleet's own
+ * topics. Under Basic Ingest `topic()` leaves out `$aws/rules/<name>/`, and so reads the same too.
+ */
+function envelopeSql({ kind, partition, filter }: Rule): string {
+  const fields: Record<keyof Envelope, string | undefined> = {
+    v: String(FORMAT_VERSION),
+    kind: `'${kind}'`,
+    partition: partition && `'${partition}'`,
+    id: 'newuuid()',
+    topic: 'topic()',
+    receivedAt: 'timestamp()',
+    payload: "encode(*, 'base64')",
+  };
+  const select = Object.entries(fields).flatMap(([as, value]) =>
+    value ? `${value} AS ${as}` : [],
+  );
+  return `SELECT ${select.join(', ')} FROM '${filter}'`;
+}

@@ -1,0 +1,59 @@
+import { Duration, Fn, RemovalPolicy } from 'aws-cdk-lib';
+import type { IRole } from 'aws-cdk-lib/aws-iam';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import type { Construct } from 'constructs';
+import type { Resources } from '../lib/aws/environment.js';
+import { SQS } from '../lib/aws/service-limits.js';
+import type { Config } from '../lib/config/config.js';
+import { queues } from '../lib/names.js';
+import { Alarms } from './alarms.js';
+import { Bundles } from './bundles.js';
+import { ruleRole } from './rule.js';
+import { Tables } from './tables.js';
+
+/** What every function, queue and rule of one Weir is built on. */
+export interface Shared {
+  readonly config: Config;
+  readonly tables: Tables;
+  readonly resources: Resources;
+  readonly bundles: Bundles;
+  readonly logGroup: LogGroup;
+  readonly deadLetters: Queue;
+  readonly alarms: Alarms;
+  /** Absent if `deployment.iotRules` is off. */
+  readonly ruleRole?: IRole;
+}
+
+export function createShared(scope: Construct, config: Config): Shared {
+  const tables = new Tables(scope, 'Tables');
+  const deadLettersName = queues.shared(config.name, 'dead-letters');
+  const deadLetters = new Queue(scope, 'DeadLetters', {
+    queueName: deadLettersName,
+    // A dead letter keeps its first enqueue time, so this must outlast every other queue.
+    retentionPeriod: Duration.days(SQS.maxRetentionDays),
+    encryption: QueueEncryption.SQS_MANAGED,
+    enforceSSL: true,
+  });
+  return {
+    config,
+    tables,
+    deadLetters,
+    resources: {
+      stateTable: tables.state.tableName,
+      ledgerTable: tables.ledger.tableName,
+      readingsTable: tables.readings.tableName,
+      quarantineTable: tables.quarantine.tableName,
+      summariesTable: tables.summaries.tableName,
+      // Cut from a real URL, so that it is right on an emulator too.
+      queueUrlPrefix: Fn.select(0, Fn.split(deadLettersName, deadLetters.queueUrl)),
+    },
+    bundles: new Bundles(scope, 'Bundles', config),
+    logGroup: new LogGroup(scope, 'Logs', {
+      retention: RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    }),
+    alarms: new Alarms(scope, 'Alarms', { config, deadLetters }),
+    ruleRole: config.deployment.iotRules ? ruleRole(scope, config.name, deadLetters) : undefined,
+  };
+}

@@ -1,0 +1,98 @@
+import { CfnOutput, Duration } from 'aws-cdk-lib';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
+import type { Role } from 'aws-cdk-lib/aws-iam';
+import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import type { Topic } from 'aws-cdk-lib/aws-sns';
+import type { Queue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import { writeOutputs } from '../lib/aws/outputs.js';
+import { parseConfig, type Config, type ConfigInput } from '../lib/config/config.js';
+import { functionRole, WeirFunction } from './function.js';
+import { CONSUME, grantPartitionQueues, grantQueue, grantTable, SEND } from './grants.js';
+import { PartitionStack } from './partition.js';
+import { createShared, type Shared } from './shared.js';
+import { Summaries } from './summaries.js';
+import type { Tables } from './tables.js';
+
+/** Long enough to fit the largest warm-up. An exchange that overlaps the next is harmless. */
+const EXCHANGE_TIMEOUT = Duration.minutes(2);
+
+/** The fields of `weir.config.json`. */
+export type WeirProps = ConfigInput;
+
+/** A data-quality gate for IoT readings, from the IoT rules to the tables and the summaries. */
+export class Weir extends Construct {
+  /** The props with every default filled in. */
+  readonly config: Config;
+  readonly tables: Tables;
+  readonly deadLetters: Queue;
+  /** Every alarm notifies this topic. */
+  readonly alarmTopic: Topic;
+  readonly summaries: Summaries;
+  readonly store: LambdaFunction;
+  readonly exchange: LambdaFunction;
+  readonly partitions: ReadonlyMap<string, PartitionStack>;
+
+  /** @throws ConfigError listing every mistake in `props`. */
+  constructor(scope: Construct, id: string, props: WeirProps) {
+    super(scope, id);
+    this.config = parseConfig(props, this.node.path);
+    const shared = createShared(this, this.config);
+    this.tables = shared.tables;
+    this.deadLetters = shared.deadLetters;
+    this.alarmTopic = shared.alarms.topic;
+
+    this.summaries = new Summaries(this, 'Summaries', shared);
+    this.store = this.addStore(shared);
+    this.exchange = this.addExchange(shared);
+    const common = { shared, gateRole: this.addGateRole(shared), store: this.store };
+    this.partitions = new Map(
+      this.config.partitions.map((partition) => [
+        partition.name,
+        new PartitionStack(this, { ...common, partition }),
+      ]),
+    );
+
+    for (const [key, value] of Object.entries(writeOutputs(this.config, shared.resources))) {
+      new CfnOutput(this, key, { value }).overrideLogicalId(key);
+    }
+  }
+
+  private addGateRole(shared: Shared): Role {
+    const { name } = this.config;
+    const role = functionRole(this, 'GateRole', shared);
+    grantPartitionQueues(role, name, 'inbox', CONSUME);
+    grantTable(role, this.tables.state, 'GetItem', 'BatchGetItem', 'Query', 'PutItem');
+    grantTable(role, this.tables.ledger, 'GetItem', 'BatchGetItem', 'Query', 'PutItem');
+    grantTable(role, this.tables.quarantine, 'GetItem', 'PutItem', 'UpdateItem');
+    grantPartitionQueues(role, name, 'store', SEND);
+    return role;
+  }
+
+  private addStore(shared: Shared): LambdaFunction {
+    const role = functionRole(this, 'StoreRole', shared);
+    grantPartitionQueues(role, this.config.name, 'store', CONSUME);
+    grantTable(role, this.tables.readings, 'BatchWriteItem');
+    grantTable(role, this.tables.summaries, 'GetItem', 'Query');
+    grantQueue(role, this.summaries.facts, SEND);
+    return new WeirFunction(this, 'Store', { shared, handler: 'store', role });
+  }
+
+  private addExchange(shared: Shared): LambdaFunction {
+    const role = functionRole(this, 'ExchangeRole', shared);
+    grantTable(role, this.tables.state, 'GetItem', 'Query', 'PutItem', 'BatchWriteItem');
+    grantPartitionQueues(role, this.config.name, 'inbox', SEND);
+    const exchange = new WeirFunction(this, 'Exchange', {
+      shared,
+      handler: 'exchange',
+      role,
+      timeout: EXCHANGE_TIMEOUT,
+    });
+    new Rule(this, 'Schedule', {
+      schedule: Schedule.rate(Duration.minutes(this.config.deployment.exchangeMinutes)),
+      targets: [new LambdaTarget(exchange)],
+    });
+    return exchange;
+  }
+}

@@ -1,0 +1,78 @@
+/** The stack's outputs, through which operator commands find a Weir by its stack's name alone. */
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { Config } from '../config/config.js';
+import { messageOf, WeirError } from '../errors.js';
+import type { Resources } from './environment.js';
+import { FORMAT_VERSION } from './messages.js';
+import { allRules } from './rules.js';
+
+/** CloudFormation may cut a value off at 1,024 characters. */
+const VALUE_LENGTH = 1000;
+
+const FORMAT_KEY = 'WeirFormat';
+const CONFIG_KEY = 'WeirConfig';
+const RULES_KEY = 'WeirRules';
+const RESOURCE_KEYS: Record<keyof Resources, string> = {
+  stateTable: 'WeirStateTable',
+  ledgerTable: 'WeirLedgerTable',
+  readingsTable: 'WeirReadingsTable',
+  quarantineTable: 'WeirQuarantineTable',
+  summariesTable: 'WeirSummariesTable',
+  queueUrlPrefix: 'WeirQueueUrlPrefix',
+};
+const RESOURCES = Object.keys(RESOURCE_KEYS) as (keyof Resources)[];
+
+/** The outputs, by key, that describe a Weir. */
+export function writeOutputs(config: Config, resources: Resources): Record<string, string> {
+  const packed = gzipSync(JSON.stringify(config)).toString('base64');
+  const rules = config.deployment.iotRules ? allRules(config).map(({ name }) => name) : [];
+  return {
+    [FORMAT_KEY]: String(FORMAT_VERSION),
+    ...Object.fromEntries(RESOURCES.map((name) => [RESOURCE_KEYS[name], resources[name]])),
+    ...numbered(CONFIG_KEY, packed.match(new RegExp(`.{1,${VALUE_LENGTH}}`, 'g'))),
+    // Breaks between names, since people read these.
+    ...numbered(
+      RULES_KEY,
+      rules.join(' ').match(new RegExp(`\\w.{0,${VALUE_LENGTH - 1}}(?= |$)`, 'g')),
+    ),
+  };
+}
+
+function numbered(key: string, values: string[] | null): Record<string, string> {
+  return Object.fromEntries((values ?? []).map((value, index) => [`${key}${index + 1}`, value]));
+}
+
+/** @throws WeirError if the stack holds no Weir that this release can work with. */
+export function readOutputs(outputs: { OutputKey?: string; OutputValue?: string }[]): {
+  config: Config;
+  resources: Resources;
+} {
+  const values = new Map(outputs.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
+  const format = values.get(FORMAT_KEY);
+  if (format === undefined) {
+    throw new WeirError('That stack holds no Weir, or its first deployment has not finished.');
+  }
+  if (Number(format) > FORMAT_VERSION) {
+    throw new WeirError('A newer release of Weir deployed that stack. Upgrade weir-iot.');
+  }
+
+  const required = (key: string): string => {
+    const value = values.get(key);
+    if (!value) throw new WeirError(`That stack lacks the output ${key}. Deploy it again.`);
+    return value;
+  };
+  const resources = {} as Record<keyof Resources, string>;
+  for (const name of RESOURCES) resources[name] = required(RESOURCE_KEYS[name]);
+
+  let packed = required(`${CONFIG_KEY}1`);
+  for (let n = 2; values.has(`${CONFIG_KEY}${n}`); n++) packed += required(`${CONFIG_KEY}${n}`);
+  return { config: unpack(packed), resources };
+}
+
+function unpack(packed: string): Config {
+  try {
+    return JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString()) as Config;
+  } catch (error) {
+    throw new WeirError(`That stack's ${CONFIG_KEY} outputs cannot be read: ${messageOf(error)}`);
+  }
+}
