@@ -1,0 +1,156 @@
+import type { Config } from '../config/config.js';
+import type { Refused, Value, Verdict } from '../reading.js';
+import { addMoments, addValue, noMoments, standardDeviation, type Moments } from './moments.js';
+
+type Layout = Pick<Config, 'partitions' | 'variables'>;
+
+/** A tally as plain JSON. Everything is by name, so it outlives a change of configuration. */
+export interface TallyData {
+  readonly rejected: number;
+  readonly invalid: number;
+  readonly flagged: number;
+  readonly reasons: [reason: string, count: number][];
+  readonly partitions: [name: string, count: number, [variable: string, Moments][]][];
+}
+
+export interface PartitionOutcome {
+  readonly name: string;
+  readonly count: number;
+  /** For each numeric variable; null where the partition holds no value of it. */
+  readonly mean: Record<string, number | null>;
+  readonly std: Record<string, number | null>;
+}
+
+/** What `weir replay --json` and `npm start -- --json` print. */
+export interface Outcome {
+  readonly rows: number;
+  readonly accepted: number;
+  readonly rejected: number;
+  readonly invalid: number;
+  /** Of the accepted, those that observe-only mode would have rejected. */
+  readonly flagged: number;
+  /** How many were refused or flagged for each reason. */
+  readonly reasons: Record<string, number>;
+  readonly variables: { name: string; type: string; unit?: string }[];
+  readonly partitions: PartitionOutcome[];
+}
+
+interface Contents {
+  count: number;
+  readonly byName: Map<string, Moments>;
+  /** The same moments in the configured order, for the hot loop. */
+  readonly columns: Moments[];
+}
+
+/** All-time counts of verdicts, and the moments of what each partition holds. Tallies add. */
+export class Tally {
+  private readonly counts = { rejected: 0, invalid: 0, flagged: 0 };
+  private readonly reasons = new Map<string, number>();
+  private readonly partitions = new Map<string, Contents>();
+
+  constructor(private readonly layout: Layout) {}
+
+  /** @param values In the configured order. They are needed only for an accepted reading. */
+  add(verdict: Verdict, values: readonly Value[] = []): void {
+    if (verdict.reason !== null) this.countReason(verdict.reason, 1);
+    if (verdict.verdict !== 'accepted') {
+      this.counts[verdict.verdict]++;
+      return;
+    }
+    if (verdict.reason !== null) this.counts.flagged++;
+    const contents = this.contents(verdict.partition);
+    contents.count++;
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      if (typeof value === 'number') addValue(contents.columns[i], value);
+    }
+  }
+
+  /** Takes back a refusal, when its reading leaves the quarantine. */
+  withdraw({ verdict, reason }: Pick<Refused, 'verdict' | 'reason'>): void {
+    this.counts[verdict]--;
+    this.countReason(reason, -1);
+  }
+
+  merge(other: TallyData): this {
+    this.counts.rejected += other.rejected;
+    this.counts.invalid += other.invalid;
+    this.counts.flagged += other.flagged;
+    for (const [reason, count] of other.reasons) this.countReason(reason, count);
+    for (const [name, count, variables] of other.partitions) {
+      const contents = this.contents(name);
+      contents.count += count;
+      for (const [variable, moments] of variables) {
+        const own = contents.byName.get(variable) ?? noMoments();
+        addMoments(own, moments);
+        contents.byName.set(variable, own);
+      }
+    }
+    return this;
+  }
+
+  toData(): TallyData {
+    return {
+      ...this.counts,
+      reasons: [...this.reasons],
+      partitions: [...this.partitions].map(([name, { count, byName }]) => [
+        name,
+        count,
+        [...byName].filter(([, { n }]) => n > 0).map(([variable, m]) => [variable, { ...m }]),
+      ]),
+    };
+  }
+
+  /** Lists the configured partitions, then any removed one that still holds readings. */
+  outcome(): Outcome {
+    const { partitions, variables } = this.layout;
+    const names = new Set([...partitions.map(({ name }) => name), ...this.partitions.keys()]);
+    const outcomes = [...names].map((name) => this.describe(name));
+    const accepted = outcomes.reduce((sum, { count }) => sum + count, 0);
+    const reasons = [...this.reasons].filter(([, count]) => count > 0);
+    return {
+      rows: accepted + this.counts.rejected + this.counts.invalid,
+      accepted,
+      ...this.counts,
+      reasons: Object.fromEntries(reasons.sort(([a, m], [b, n]) => n - m || (a < b ? -1 : 1))),
+      variables: variables.map((variable) => ({
+        name: variable.name,
+        type: variable.type,
+        ...('unit' in variable && { unit: variable.unit }),
+      })),
+      partitions: outcomes,
+    };
+  }
+
+  private describe(name: string): PartitionOutcome {
+    const contents = this.partitions.get(name);
+    const numeric = this.layout.variables.filter(({ type }) => type === 'numeric');
+    const each = (measure: (moments: Moments) => number): Record<string, number | null> =>
+      Object.fromEntries(
+        numeric.map((variable) => {
+          const moments = contents?.byName.get(variable.name);
+          return [variable.name, moments?.n ? measure(moments) : null];
+        }),
+      );
+    return {
+      name,
+      count: contents?.count ?? 0,
+      mean: each(({ mean }) => mean),
+      std: each(standardDeviation),
+    };
+  }
+
+  private contents(partition: string): Contents {
+    let contents = this.partitions.get(partition);
+    if (!contents) {
+      const byName = new Map(this.layout.variables.map(({ name }) => [name, noMoments()]));
+      contents = { count: 0, byName, columns: [...byName.values()] };
+      this.partitions.set(partition, contents);
+    }
+    return contents;
+  }
+
+  private countReason(reason: string, count: number): void {
+    this.reasons.set(reason, (this.reasons.get(reason) ?? 0) + count);
+  }
+}
