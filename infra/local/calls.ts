@@ -1,0 +1,79 @@
+import { WeirError } from '../../lib/errors.js';
+
+export const ACCOUNT = '000000000000';
+export const REGION = 'us-east-1';
+
+export type Service = 'dynamodb' | 'sqs' | 'sns' | 'iot' | 'cloudformation';
+
+export interface Caller {
+  /** A mapping calls SQS for its function; the operator is anyone outside the stack. */
+  readonly type: 'function' | 'mapping' | 'rule' | 'operator';
+  /** A rule's name, or a function's handler, such as `gate`. */
+  readonly name: string;
+  /** The ARN of the role that AWS would check the call against. */
+  readonly role?: string;
+  /** Ends a function's sandbox at once, as a crash would. */
+  readonly kill?: () => void;
+}
+
+export const OPERATOR: Caller = { type: 'operator', name: 'operator' };
+
+/** One request to an AWS API. */
+export interface Call<Input = object> {
+  readonly service: Service;
+  readonly action: string;
+  /** As on the wire: JSON with binary in base64, or the form fields of SNS and CloudFormation. */
+  readonly input: Input;
+  readonly caller: Caller;
+}
+
+export interface Reply<Body = object | string> {
+  readonly status: number;
+  /** JSON as an object, or XML as text. */
+  readonly body: Body;
+}
+
+export type Dispatch = (call: Call) => Promise<Reply>;
+
+/** Sees every call, and may change it, answer it itself, or pass it to `next`. */
+export type Interceptor = (call: Call, next: Dispatch) => Promise<Reply>;
+
+/** The first interceptor is the outermost. */
+export function intercept(services: Dispatch, interceptors: readonly Interceptor[]): Dispatch {
+  return interceptors.reduceRight<Dispatch>((next, outer) => (call) => outer(call, next), services);
+}
+
+/** An error in the form that the service's SDK client reads. */
+export function refusal(service: Service, code: string, message: string, status = 400): Reply {
+  if (service !== 'sns' && service !== 'cloudformation') {
+    return { status, body: { __type: code, message } };
+  }
+  return { status, body: xml({ ErrorResponse: { Error: { Code: code, Message: message } } }) };
+}
+
+type Xml = string | Xml[] | { [element: string]: Xml };
+
+/** The query protocol's XML, in which a list is a run of `member` elements. */
+export function xml(node: Xml): string {
+  if (typeof node === 'string') return node.replace(/[<>&\r]/g, (c) => `&#${c.charCodeAt(0)};`);
+  if (Array.isArray(node)) return node.map((member) => xml({ member })).join('');
+  return Object.entries(node)
+    .map(([element, content]) => `<${element}>${xml(content)}</${element}>`)
+    .join('');
+}
+
+export type Client = <Output = object>(action: string, input: object) => Promise<Output>;
+
+/** Calls one service as `caller`, and throws unless it succeeds. */
+export function client(dispatch: Dispatch, service: Service, caller = OPERATOR): Client {
+  return async <Output>(action: string, input: object) => {
+    const { status, body } = await dispatch({ service, action, input, caller });
+    if (status === 200) return body as Output;
+    throw new WeirError(`${service}:${action} failed: ${JSON.stringify(body)}`);
+  };
+}
+
+/** The name at the end of an ARN or a queue's URL. */
+export function nameIn(arnOrUrl: string): string {
+  return arnOrUrl.replace(/^.*[:/]/, '');
+}

@@ -1,0 +1,175 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Message, ReceiveMessageResult } from '@aws-sdk/client-sqs';
+import type { SQSBatchResponse } from 'aws-lambda';
+import { LAMBDA, SQS } from '../../../lib/aws/service-limits.js';
+import { client, nameIn, REGION, type Client, type Dispatch } from '../calls.js';
+import type { FunctionDefinition } from './definitions.js';
+import type { Functions } from './functions.js';
+import type { Outcome } from './runtime.js';
+
+export interface MappingProperties {
+  EventSourceArn: string;
+  FunctionName: string;
+  BatchSize?: number;
+  MaximumBatchingWindowInSeconds?: number;
+  FunctionResponseTypes?: string[];
+  ScalingConfig?: { MaximumConcurrency?: number };
+  Enabled?: boolean;
+}
+
+export interface Pace {
+  /** The longest that a batch is gathered for, where the template allows longer. */
+  readonly batchWindowSeconds: number;
+  /** How soon a failed message comes back, in place of its queue's visibility timeout. */
+  readonly retrySeconds: number;
+  /** Invocations at once for each queue. */
+  readonly concurrency: number;
+}
+
+const LONG_POLL_SECONDS = 20;
+const GATHER_MILLISECONDS = 10;
+/** Roughly what Lambda adds to each message in an event. */
+const RECORD_OVERHEAD_BYTES = 700;
+
+/** An event source mapping: feeds one queue to one function. */
+export class Mapping {
+  readonly queueName: string;
+  /** How many batches it has handed to the function. */
+  batches = 0;
+  private readonly target: FunctionDefinition;
+  private readonly sqs: Client;
+  private readonly running = new Set<Promise<void>>();
+  /** Received and not yet handed over. */
+  private readonly gathered: Message[] = [];
+  private stopped = false;
+
+  constructor(
+    private readonly properties: MappingProperties,
+    private readonly pace: Pace,
+    private readonly functions: Functions,
+    dispatch: Dispatch,
+  ) {
+    this.queueName = nameIn(properties.EventSourceArn);
+    this.target = functions.find(properties.FunctionName);
+    const { name, role } = this.target;
+    this.sqs = client(dispatch, 'sqs', { type: 'mapping', name, role });
+    void this.poll();
+  }
+
+  /** Waits for the invocations in progress. Whatever else was received stays in its queue. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    await Promise.all(this.running);
+  }
+
+  private async poll(): Promise<void> {
+    const { MaximumConcurrency = Infinity } = this.properties.ScalingConfig ?? {};
+    while (!this.stopped) {
+      await this.gather();
+      if (this.stopped) return;
+      const run = this.deliver(this.takeBatch()).finally(() => this.running.delete(run));
+      this.running.add(run);
+      if (this.running.size >= Math.min(this.pace.concurrency, MaximumConcurrency)) {
+        await Promise.race(this.running);
+      }
+    }
+  }
+
+  /** Waits for a message, then takes more until the batch is full or its window has passed. */
+  private async gather(): Promise<void> {
+    const { BatchSize = SQS.batchEntries, MaximumBatchingWindowInSeconds = 0 } = this.properties;
+    const room = (): number => Math.min(BatchSize - this.gathered.length, SQS.batchEntries);
+    while (!this.stopped && this.gathered.length === 0) {
+      await this.receive(room(), LONG_POLL_SECONDS);
+    }
+    const window = Math.min(MaximumBatchingWindowInSeconds, this.pace.batchWindowSeconds);
+    const closesAt = Date.now() + window * 1000;
+    while (!this.stopped && room() > 0) {
+      const wanted = room();
+      if ((await this.receive(wanted, 0)) === wanted) continue;
+      if (Date.now() >= closesAt) return;
+      await sleep(GATHER_MILLISECONDS);
+    }
+  }
+
+  private async receive(count: number, waitSeconds: number): Promise<number> {
+    try {
+      const { Messages = [] } = await this.sqs<ReceiveMessageResult>('ReceiveMessage', {
+        QueueUrl: this.queueName,
+        MaxNumberOfMessages: count,
+        WaitTimeSeconds: waitSeconds,
+        MessageSystemAttributeNames: ['All'],
+      });
+      this.gathered.push(...Messages);
+      return Messages.length;
+    } catch {
+      // As on AWS, a mapping that cannot read its queue keeps trying.
+      await sleep(GATHER_MILLISECONDS);
+      return 0;
+    }
+  }
+
+  /** As many messages as fit in one event. */
+  private takeBatch(): Message[] {
+    let bytes = 0;
+    const firstOver = this.gathered.findIndex(({ Body = '' }) => {
+      bytes += Buffer.byteLength(Body) + RECORD_OVERHEAD_BYTES;
+      return bytes > LAMBDA.eventBytes;
+    });
+    return this.gathered.splice(0, firstOver < 0 ? this.gathered.length : firstOver);
+  }
+
+  private async deliver(messages: readonly Message[]): Promise<void> {
+    this.batches++;
+    const Records = messages.map((message) => toRecord(message, this.properties.EventSourceArn));
+    const failed = this.failures(messages, await this.functions.invoke(this.target, { Records }));
+    const done = messages.filter((message) => !failed.includes(message));
+    await Promise.allSettled([
+      ...this.inBatches('DeleteMessageBatch', done, {}),
+      ...this.inBatches('ChangeMessageVisibilityBatch', failed, {
+        VisibilityTimeout: this.pace.retrySeconds,
+      }),
+    ]);
+  }
+
+  private failures(messages: readonly Message[], { error, response }: Outcome): readonly Message[] {
+    if (error !== undefined) return messages;
+    if (!this.properties.FunctionResponseTypes?.includes('ReportBatchItemFailures')) return [];
+    const reported = (response as Partial<SQSBatchResponse> | null)?.batchItemFailures ?? [];
+    const ids = new Set<string | undefined>(reported.map((item) => item.itemIdentifier));
+    const failed = messages.filter(({ MessageId }) => ids.has(MessageId));
+    // Lambda fails the whole batch when it is told of a message that was not in it.
+    return failed.length < ids.size ? messages : failed;
+  }
+
+  private *inBatches(
+    action: string,
+    messages: readonly Message[],
+    fields: object,
+  ): Generator<Promise<object>> {
+    for (let start = 0; start < messages.length; start += SQS.batchEntries) {
+      const Entries = messages
+        .slice(start, start + SQS.batchEntries)
+        .map(({ ReceiptHandle }, i) => ({ Id: String(i), ReceiptHandle, ...fields }));
+      yield this.sqs(action, { QueueUrl: this.queueName, Entries });
+    }
+  }
+}
+
+function toRecord(message: Message, eventSourceARN: string): object {
+  const attributes = Object.entries(message.MessageAttributes ?? {}).map(
+    ([name, { DataType, StringValue, BinaryValue }]) =>
+      [name, { dataType: DataType, stringValue: StringValue, binaryValue: BinaryValue }] as const,
+  );
+  return {
+    messageId: message.MessageId,
+    receiptHandle: message.ReceiptHandle,
+    body: message.Body,
+    attributes: message.Attributes,
+    messageAttributes: Object.fromEntries(attributes),
+    md5OfBody: message.MD5OfBody,
+    eventSource: 'aws:sqs',
+    eventSourceARN,
+    awsRegion: REGION,
+  };
+}

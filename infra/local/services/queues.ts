@@ -1,0 +1,135 @@
+import { buildApp } from 'fauxqs';
+import { ACCOUNT, client, nameIn, REGION, type Call, type Dispatch, type Reply } from '../calls.js';
+import type { Deployment } from '../template/deployment.js';
+
+/** The origin in the URLs that fauxqs gives its queues. Callers see the endpoint's instead. */
+const OWN_ORIGIN = `http://sqs.${REGION}.localhost`;
+const RETURNS_URLS = new Set(['CreateQueue', 'GetQueueUrl', 'ListQueues']);
+
+export interface QueueDepth {
+  readonly name: string;
+  readonly approximateMessageCount: number;
+  readonly approximateInflightCount: number;
+  readonly approximateDelayedCount: number;
+}
+
+export interface QueuedMessage {
+  readonly body: string;
+  readonly messageAttributes: object;
+  readonly delayUntil?: number;
+}
+
+interface Inspection {
+  attributes: Record<string, string>;
+  messages: Record<'ready' | 'delayed', QueuedMessage[]> & {
+    inflight: { message: QueuedMessage }[];
+  };
+}
+
+interface QueueProperties {
+  VisibilityTimeout?: number;
+  DelaySeconds?: number;
+  MaximumMessageSize?: number;
+  RedrivePolicy?: object;
+}
+
+interface SubscriptionProperties {
+  TopicArn: string;
+  Protocol: string;
+  Endpoint: string;
+  FilterPolicy?: object;
+  FilterPolicyScope?: string;
+  RawMessageDelivery?: boolean;
+}
+
+/** SQS and SNS, on fauxqs. Requests are injected, so it listens on no port of its own. */
+export class Queues {
+  private readonly app = buildApp({ logger: false, defaultRegion: REGION });
+
+  constructor(private readonly endpoint: string) {}
+
+  readonly dispatch: Dispatch = (call) => (call.service === 'sns' ? this.sns(call) : this.sqs(call));
+
+  /** Creates the deployment's queues, topics and subscriptions. */
+  async create(deployment: Deployment): Promise<void> {
+    const sqs = client(this.dispatch, 'sqs');
+    const sns = client(this.dispatch, 'sns');
+    for (const { ref, properties } of deployment.ofType<QueueProperties>('AWS::SQS::Queue')) {
+      const { VisibilityTimeout, DelaySeconds, MaximumMessageSize, RedrivePolicy } = properties;
+      const attributes = { VisibilityTimeout, DelaySeconds, MaximumMessageSize, RedrivePolicy };
+      await sqs('CreateQueue', {
+        QueueName: nameIn(ref),
+        Attributes: Object.fromEntries(asText(attributes)),
+      });
+    }
+    for (const { ref } of deployment.ofType('AWS::SNS::Topic')) {
+      await sns('CreateTopic', { Name: nameIn(ref) });
+    }
+    const subscriptions = deployment.ofType<SubscriptionProperties>('AWS::SNS::Subscription');
+    for (const { TopicArn, Protocol, Endpoint, ...rest } of subscriptions.map((s) => s.properties)) {
+      const attributes = asText(rest).flatMap(([key, value], i) => [
+        [`Attributes.entry.${i + 1}.key`, key] as const,
+        [`Attributes.entry.${i + 1}.value`, value] as const,
+      ]);
+      await sns('Subscribe', { TopicArn, Protocol, Endpoint, ...Object.fromEntries(attributes) });
+    }
+  }
+
+  /** Every queue at one instant. */
+  async depths(): Promise<QueueDepth[]> {
+    return (await this.app.inject('/_fauxqs/queues')).json();
+  }
+
+  /** A queue's attributes and all its messages, visible or not, without receiving them. */
+  async peek(
+    name: string,
+  ): Promise<{ attributes: Record<string, string>; messages: QueuedMessage[] }> {
+    const response = await this.app.inject(`/_fauxqs/queues/${encodeURIComponent(name)}`);
+    const { attributes, messages } = response.json<Inspection>();
+    const inflight = messages.inflight.map(({ message }) => message);
+    return { attributes, messages: [...inflight, ...messages.ready, ...messages.delayed] };
+  }
+
+  /** Also ends every long poll. */
+  close(): Promise<void> {
+    return this.app.close();
+  }
+
+  private async sqs({ action, input }: Call): Promise<Reply> {
+    const { QueueUrl } = input as { QueueUrl?: string };
+    const response = await this.app.inject({
+      method: 'POST',
+      url: '/',
+      headers: {
+        host: 'localhost',
+        'content-type': 'application/x-amz-json-1.0',
+        'x-amz-target': `AmazonSQS.${action}`,
+      },
+      payload: JSON.stringify({
+        ...input,
+        QueueUrl: QueueUrl && `${OWN_ORIGIN}/${ACCOUNT}/${nameIn(QueueUrl)}`,
+      }),
+    });
+    const text = RETURNS_URLS.has(action)
+      ? response.body.replaceAll(OWN_ORIGIN, this.endpoint)
+      : response.body;
+    return { status: response.statusCode, body: JSON.parse(text || '{}') as object };
+  }
+
+  private async sns({ action, input }: Call): Promise<Reply> {
+    const response = await this.app.inject({
+      method: 'POST',
+      url: '/',
+      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+      payload: new URLSearchParams({ ...input, Action: action }).toString(),
+    });
+    return { status: response.statusCode, body: response.body };
+  }
+}
+
+/** Both services take attributes as text, with policies in JSON. */
+function asText(attributes: object): [string, string][] {
+  return Object.entries(attributes)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value)]);
+}
