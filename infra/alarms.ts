@@ -16,8 +16,8 @@ import { METRICS } from '../lib/aws/metrics.js';
 import type { Config } from '../lib/config/config.js';
 import { PERIOD, refusedPercent, ruleMetric, weirMetric } from './metrics.js';
 
-/** Longer than any batch window or retry, and well short of a dead letter. */
-const QUEUE_AGE = Duration.minutes(15);
+/** Longer than any message is delayed on purpose, and well short of a dead letter. */
+const QUEUE_AGE = Duration.minutes(20);
 
 /** The snapshot is stale once this many exchanges in a row have not happened. */
 const MISSED_EXCHANGES = 5;

@@ -59,6 +59,6 @@ export function grantPattern(
   Validations.of(grantee).acknowledge({ id: 'AwsSolutions-IAM5', reason });
 }
 
-function grant(grantee: IGrantable, actions: string[], arn: string): void {
+export function grant(grantee: IGrantable, actions: string[], arn: string): void {
   Grant.addToPrincipal({ grantee, actions, resourceArns: [arn] });
 }

@@ -1,5 +1,6 @@
 import { NestedStack } from 'aws-cdk-lib';
 import type { IRole } from 'aws-cdk-lib/aws-iam';
+import type { CfnPolicy } from 'aws-cdk-lib/aws-iot';
 import type { Function as LambdaFunction, IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
@@ -7,6 +8,7 @@ import { partitionRules } from '../lib/aws/rules.js';
 import type { Partition } from '../lib/config/partitions.js';
 import { queues, slug } from '../lib/names.js';
 import { WeirFunction } from './function.js';
+import { devicePolicy } from './iot-policies.js';
 import { WorkQueue } from './queue.js';
 import { addRule } from './rule.js';
 import type { Shared } from './shared.js';
@@ -28,9 +30,11 @@ export class PartitionStack extends NestedStack {
   readonly gate: LambdaFunction;
   /** Accepted readings that any gate has routed to this partition. */
   readonly storeQueue: Queue;
+  /** Lets a thing publish its own readings here. Absent if `deployment.iotRules` is off. */
+  readonly devicePolicy?: CfnPolicy;
 
   constructor(scope: Construct, { shared, partition, gateRole, store }: PartitionStackProps) {
-    const { name } = shared.config;
+    const { name, deployment } = shared.config;
     super(scope, `Partition-${slug(partition.name)}`, {
       description: `Weir ${name}: partition ${slug(partition.name)}`,
     });
@@ -50,5 +54,6 @@ export class PartitionStack extends NestedStack {
     for (const rule of partitionRules(name, partition)) addRule(this, shared, rule, inbox);
     inbox.feed(this.gate);
     storeQueue.feed(store);
+    if (deployment.iotRules) this.devicePolicy = devicePolicy(this, name, partition);
   }
 }

@@ -2,14 +2,20 @@ import { CfnOutput, Duration } from 'aws-cdk-lib';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
 import type { Role } from 'aws-cdk-lib/aws-iam';
-import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import type { CfnPolicy } from 'aws-cdk-lib/aws-iot';
+import type { Function as LambdaFunction, IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Topic } from 'aws-cdk-lib/aws-sns';
-import type { Queue } from 'aws-cdk-lib/aws-sqs';
+import { LambdaSubscription, SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import type { IQueue, Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { writeOutputs } from '../lib/aws/outputs.js';
 import { parseConfig, type Config, type ConfigInput } from '../lib/config/config.js';
+import { checkDeployable } from './checks.js';
+import { createDashboard } from './dashboard.js';
 import { functionRole, WeirFunction } from './function.js';
 import { CONSUME, grantPartitionQueues, grantQueue, grantTable, SEND } from './grants.js';
+import { publisherPolicy, subscriberPolicy } from './iot-policies.js';
+import { createOutlet, outletSubscription, type AttachOptions } from './outlet.js';
 import { PartitionStack } from './partition.js';
 import { createShared, type Shared } from './shared.js';
 import { Summaries } from './summaries.js';
@@ -33,11 +39,17 @@ export class Weir extends Construct {
   readonly store: LambdaFunction;
   readonly exchange: LambdaFunction;
   readonly partitions: ReadonlyMap<string, PartitionStack>;
+  /** Lets a thing publish facts as itself. Absent if `deployment.iotRules` is off. */
+  readonly publisherPolicy?: CfnPolicy;
+  /** Lets a thing subscribe, and receive its own summaries. Absent likewise. */
+  readonly subscriberPolicy?: CfnPolicy;
+  private outletTopic?: Topic;
 
   /** @throws ConfigError listing every mistake in `props`. */
   constructor(scope: Construct, id: string, props: WeirProps) {
     super(scope, id);
     this.config = parseConfig(props, this.node.path);
+    checkDeployable(this, this.config);
     const shared = createShared(this, this.config);
     this.tables = shared.tables;
     this.deadLetters = shared.deadLetters;
@@ -54,9 +66,33 @@ export class Weir extends Construct {
       ]),
     );
 
+    if (this.config.deployment.iotRules) {
+      this.publisherPolicy = publisherPolicy(this, this.config.name);
+      this.subscriberPolicy = subscriberPolicy(this, this.config.name);
+    }
+    createDashboard(this, shared, this.exchange);
     for (const [key, value] of Object.entries(writeOutputs(this.config, shared.resources))) {
       new CfnOutput(this, key, { value }).overrideLogicalId(key);
     }
+  }
+
+  /** Sends `queue` the accepted readings once they are stored, at least once. */
+  attachQueue(queue: IQueue, options: AttachOptions = {}): void {
+    const props = outletSubscription(this.config, options);
+    this.outlet().addSubscription(
+      new SqsSubscription(queue, { ...props, rawMessageDelivery: true }),
+    );
+  }
+
+  /** Invokes `handler` with an SNS event of accepted readings once they are stored, at least once. */
+  attachFunction(handler: IFunction, options: AttachOptions = {}): void {
+    const props = outletSubscription(this.config, options);
+    this.outlet().addSubscription(new LambdaSubscription(handler, props));
+  }
+
+  /** Made on first use, so that a Weir with nothing attached pays for no publications. */
+  private outlet(): Topic {
+    return (this.outletTopic ??= createOutlet(this, this.store));
   }
 
   private addGateRole(shared: Shared): Role {
