@@ -33,6 +33,8 @@ export function synthesize(
     analyticsReporting: false,
     stackTraces: false,
     treeMetadata: false,
+    // It takes seconds to load, and `cdk synth` runs it before anything is deployed.
+    builtinCloudFormationValidation: false,
   });
   const stack = new WeirStack(app, props);
   extend?.(stack);

@@ -99,9 +99,9 @@ export class Weir extends Construct {
     const { name } = this.config;
     const role = functionRole(this, 'GateRole', shared);
     grantPartitionQueues(role, name, 'inbox', CONSUME);
-    grantTable(role, this.tables.state, 'GetItem', 'BatchGetItem', 'Query', 'PutItem');
-    grantTable(role, this.tables.ledger, 'GetItem', 'BatchGetItem', 'Query', 'PutItem');
-    grantTable(role, this.tables.quarantine, 'GetItem', 'PutItem', 'UpdateItem');
+    grantTable(role, this.tables.state, 'GetItem', 'Query', 'PutItem');
+    grantTable(role, this.tables.ledger, 'GetItem', 'Query', 'PutItem');
+    grantTable(role, this.tables.quarantine, 'PutItem');
     grantPartitionQueues(role, name, 'store', SEND);
     return role;
   }
