@@ -8,6 +8,7 @@ import type { RuntimeSetup } from './runtime.js';
 
 interface FunctionProperties {
   Code: { S3Key: string };
+  Description?: string;
   Handler: string;
   Role: string;
   Layers?: string[];
@@ -29,11 +30,12 @@ export interface FunctionDefinition extends RuntimeSetup {
 export function defineFunctions(deployment: Deployment, folder: string): FunctionDefinition[] {
   return deployment.ofType<FunctionProperties>('AWS::Lambda::Function').map((resource) => {
     const { Handler, Role, Environment, MemorySize = 128, Timeout = 3 } = resource.properties;
+    const { Description = '' } = resource.properties;
     const [file, handler] = Handler.split('.');
     const code = install(deployment, resource, folder);
     const module = join(code, existsSync(join(code, `${file}.mjs`)) ? `${file}.mjs` : `${file}.js`);
     return {
-      name: nameOf(resource),
+      name: /^Weir .+: (\w+)$/.exec(Description)?.[1] ?? resource.ref,
       arn: resource.attributes.Arn as string,
       role: Role,
       module: pathToFileURL(module).href,
@@ -76,9 +78,4 @@ function install(
   }
   cpSync(deployment.assetPath(Code.S3Key), code, { recursive: true });
   return code;
-}
-
-/** CDK's logical ids end in the construct's own id and eight hexadecimal digits. */
-function nameOf({ id }: Resource<unknown>): string {
-  return (/([A-Z][a-z]+)(Function)?[0-9A-F]{8}$/.exec(id)?.[1] ?? id).toLowerCase();
 }

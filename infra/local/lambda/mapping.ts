@@ -53,6 +53,9 @@ export class Mapping {
     this.target = functions.find(properties.FunctionName);
     const { name, role } = this.target;
     this.sqs = client(dispatch, 'sqs', { type: 'mapping', name, role });
+  }
+
+  start(): void {
     void this.poll();
   }
 

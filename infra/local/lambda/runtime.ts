@@ -59,7 +59,9 @@ async function invoke({ event, deadline }: InvokeMessage): Promise<void> {
   const { active, idle } = performance.eventLoopUtilization(before);
   const heap = getHeapStatistics();
   const memoryBytes = heap.used_heap_size + heap.external_memory;
-  post({ outcome: { ...result, milliseconds: active + idle, busyMilliseconds: active, memoryBytes } });
+  post({
+    outcome: { ...result, milliseconds: active + idle, busyMilliseconds: active, memoryBytes },
+  });
 }
 
 function context(deadline: number): Partial<Context> {

@@ -8,13 +8,20 @@ export function describeStacks({ stackName, outputs }: Deployment, { action, inp
   }
   const { StackName = stackName } = input as { StackName?: string };
   if (StackName !== stackName) {
-    return refusal('cloudformation', 'ValidationError', `Stack with id ${StackName} does not exist`);
+    return refusal(
+      'cloudformation',
+      'ValidationError',
+      `Stack with id ${StackName} does not exist`,
+    );
   }
   const stack = {
     StackName,
     StackId: `arn:aws:cloudformation:${REGION}:${ACCOUNT}:stack/${StackName}/local`,
     StackStatus: 'CREATE_COMPLETE',
-    Outputs: Object.entries(outputs).map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue })),
+    Outputs: Object.entries(outputs).map(([OutputKey, OutputValue]) => ({
+      OutputKey,
+      OutputValue,
+    })),
   };
   return {
     status: 200,

@@ -8,10 +8,15 @@ const RETURNS_URLS = new Set(['CreateQueue', 'GetQueueUrl', 'ListQueues']);
 
 export interface QueueDepth {
   readonly name: string;
-  readonly approximateMessageCount: number;
-  readonly approximateInflightCount: number;
-  readonly approximateDelayedCount: number;
+  readonly ready: number;
+  readonly inFlight: number;
+  readonly delayed: number;
 }
+
+type Listing = { name: string } & Record<
+  `approximate${'Message' | 'Inflight' | 'Delayed'}Count`,
+  number
+>;
 
 export interface QueuedMessage {
   readonly body: string;
@@ -48,7 +53,8 @@ export class Queues {
 
   constructor(private readonly endpoint: string) {}
 
-  readonly dispatch: Dispatch = (call) => (call.service === 'sns' ? this.sns(call) : this.sqs(call));
+  readonly dispatch: Dispatch = (call) =>
+    call.service === 'sns' ? this.sns(call) : this.sqs(call);
 
   /** Creates the deployment's queues, topics and subscriptions. */
   async create(deployment: Deployment): Promise<void> {
@@ -66,7 +72,9 @@ export class Queues {
       await sns('CreateTopic', { Name: nameIn(ref) });
     }
     const subscriptions = deployment.ofType<SubscriptionProperties>('AWS::SNS::Subscription');
-    for (const { TopicArn, Protocol, Endpoint, ...rest } of subscriptions.map((s) => s.properties)) {
+    for (const { TopicArn, Protocol, Endpoint, ...rest } of subscriptions.map(
+      (s) => s.properties,
+    )) {
       const attributes = asText(rest).flatMap(([key, value], i) => [
         [`Attributes.entry.${i + 1}.key`, key] as const,
         [`Attributes.entry.${i + 1}.value`, value] as const,
@@ -77,7 +85,12 @@ export class Queues {
 
   /** Every queue at one instant. */
   async depths(): Promise<QueueDepth[]> {
-    return (await this.app.inject('/_fauxqs/queues')).json();
+    return (await this.app.inject('/_fauxqs/queues')).json<Listing[]>().map((queue) => ({
+      name: queue.name,
+      ready: queue.approximateMessageCount,
+      inFlight: queue.approximateInflightCount,
+      delayed: queue.approximateDelayedCount,
+    }));
   }
 
   /** A queue's attributes and all its messages, visible or not, without receiving them. */

@@ -9,7 +9,12 @@ interface Action {
 }
 
 interface RuleProperties {
-  TopicRulePayload: { Sql: string; Actions: Action[]; ErrorAction?: Action; RuleDisabled?: boolean };
+  TopicRulePayload: {
+    Sql: string;
+    Actions: Action[];
+    ErrorAction?: Action;
+    RuleDisabled?: boolean;
+  };
 }
 
 type SqsAction = NonNullable<Action['Sqs']>;

@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import { InvalidArgumentError, type Command } from 'commander';
+import { LOCAL_FOLDER } from '../../infra/local/address.js';
+import type { LocalStack } from '../../infra/local/index.js';
+import { PortTakenError } from '../../infra/local/listen.js';
+import { DEFAULTS } from '../../infra/local/options.js';
+import type { Config } from '../../lib/config/config.js';
+import { WeirError } from '../../lib/errors.js';
+import { stackName, topics } from '../../lib/names.js';
+import { configPath, examples, integer } from '../options.js';
+import { count, note, print, printJson } from '../terminal.js';
+
+interface Flags {
+  mqttPort: number;
+  httpPort: number;
+  dataDir?: string;
+  exchangeSeconds: number;
+  concurrency: number;
+  json?: boolean;
+}
+
+/** A fleet on a wrong topic would otherwise fill the terminal. */
+const MAX_WARNINGS = 20;
+
+export function declareLocal(program: Command): void {
+  const port = integer(0, 65_535);
+  program
+    .command('local')
+    .description('Run the stack on this machine, until Ctrl-C')
+    .option('--mqtt-port <port>', 'where devices connect; 0 takes any free port', port, 1883)
+    .option('--http-port <port>', 'the port of the AWS endpoint; 0 takes any', port, 0)
+    .option('--data-dir <path>', 'keeps tables, queues and logs (default: .weir/STACK)')
+    .option('--exchange-seconds <s>', 'time between exchanges', seconds, DEFAULTS.exchangeSeconds)
+    .option(
+      '--concurrency <n>',
+      'invocations at once a queue',
+      integer(1, 16),
+      DEFAULTS.concurrency,
+    )
+    .option('--json', 'print the addresses as JSON, once the stack is ready')
+    .addHelpText('after', examples('weir local', 'weir local --config plant.json --mqtt-port 1884'))
+    .action(runLocal);
+}
+
+async function runLocal(flags: Flags, command: Command): Promise<void> {
+  const { readConfigFile } = await import('../../lib/config-file.js');
+  const { input, config } = readConfigFile(configPath(command));
+  const dataDir = flags.dataDir ?? join(LOCAL_FOLDER, stackName(config.name));
+
+  note(`Starting ${stackName(config.name)}…`);
+  const { serveLocalStack } = await import('../../infra/local/serve.js');
+  const warn = onceEach();
+  const served = await serveLocalStack({
+    ...flags,
+    config: input,
+    dataDir,
+    onWarning: warn,
+    onInvocation: ({ function: { name }, error }) => error && warn(`${name} failed: ${error}`),
+  }).catch((error: unknown) => {
+    if (!(error instanceof PortTakenError)) throw error;
+    const flag = error.port === flags.mqttPort ? '--mqtt-port' : '--http-port';
+    throw new WeirError(`${error.message} Choose another with ${flag}, or 0 for any free one.`);
+  });
+
+  const { endpoint, mqttUrl, region } = served.stack;
+  if (flags.json) printJson({ stackName: served.stack.stackName, mqttUrl, endpoint, region });
+  else print(describe(served.stack, config, dataDir));
+
+  await served.interrupted;
+  note('Draining the queues. Press Ctrl-C again to save them and stop now.');
+  const kept = await served.close();
+  note(`Stopped.${kept > 0 ? ` Queued messages kept for the next run: ${count(kept)}.` : ''}`);
+}
+
+function describe(stack: LocalStack, { name, partitions }: Config, dataDir: string): string {
+  const [{ name: partition, topic }] = partitions;
+  return [
+    `${stack.stackName} is ready.`,
+    `  MQTT      ${stack.mqttUrl}`,
+    `  Readings  ${topic ?? topics.readings(name, partition, 'DEVICE')}`,
+    `  AWS APIs  ${stack.endpoint}`,
+    `  Data      ${dataDir}`,
+    'In this folder, try `weir send FILE` and `weir status`. Ctrl-C stops it.',
+  ].join('\n');
+}
+
+function onceEach(): (text: string) => void {
+  const seen = new Set<string>();
+  return (text) => {
+    if (seen.has(text) || seen.size === MAX_WARNINGS) return;
+    note(text);
+    if (seen.add(text).size === MAX_WARNINGS) note('Further warnings are not shown.');
+  };
+}
+
+function seconds(text: string): number {
+  const value = Number(text);
+  if (value >= 0.1 && value <= 3600) return value;
+  throw new InvalidArgumentError('Give a number from 0.1 to 3600.');
+}

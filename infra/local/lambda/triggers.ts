@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WeirError } from '../../../lib/errors.js';
+import type { Dispatch } from '../calls.js';
+import { DEFAULTS, type LocalSettings } from '../options.js';
+import type { Queues } from '../services/queues.js';
+import type { Deployment } from '../template/deployment.js';
+import type { Functions } from './functions.js';
+import { Mapping, type MappingProperties } from './mapping.js';
+import { Schedule } from './schedule.js';
+
+const POLL_MILLISECONDS = 20;
+/** A drain gives up when the exchange has failed this often in a row. */
+const EXCHANGE_ATTEMPTS = 10;
+
+export interface DrainOptions {
+  /** Also wait for delayed messages, such as a window's timer. */
+  readonly delayed?: boolean;
+  /** Ends the wait early, without an error. */
+  readonly signal?: AbortSignal;
+}
+
+interface Parts {
+  readonly deployment: Deployment;
+  readonly functions: Functions;
+  readonly queues: Queues;
+  readonly dispatch: Dispatch;
+}
+
+/** Everything that invokes a function: the queues' mappings and the schedule. */
+export class Triggers {
+  readonly schedule: Schedule;
+  private readonly mappings: readonly Mapping[];
+  private readonly queues: Queues;
+  private stopped = false;
+
+  constructor({ deployment, functions, queues, dispatch }: Parts, settings: LocalSettings) {
+    const pace = {
+      batchWindowSeconds: settings.batchWindowSeconds ?? DEFAULTS.batchWindowSeconds,
+      retrySeconds: settings.retrySeconds ?? DEFAULTS.retrySeconds,
+      concurrency: settings.concurrency ?? DEFAULTS.concurrency,
+    };
+    const seconds = settings.exchangeSeconds ?? DEFAULTS.exchangeSeconds;
+    this.queues = queues;
+    this.mappings = deployment
+      .ofType<MappingProperties>('AWS::Lambda::EventSourceMapping')
+      .filter(({ properties }) => properties.Enabled !== false)
+      .map(({ properties }) => new Mapping(properties, pace, functions, dispatch));
+    this.schedule = new Schedule(deployment, functions, seconds);
+    for (const mapping of this.mappings) mapping.start();
+  }
+
+  /** An exchange can end the warm-up and so refill the queues, which is why this takes rounds. */
+  async drain({ delayed = false, signal }: DrainOptions = {}): Promise<void> {
+    const wanted = (): boolean => !this.stopped && !signal?.aborted;
+    let failures = 0;
+    while (wanted()) {
+      if (await this.hasWork(delayed)) {
+        await sleep(POLL_MILLISECONDS);
+        continue;
+      }
+      const batches = this.batches();
+      await this.schedule.settled();
+      const error = (await this.schedule.fire()).find((outcome) => outcome.error)?.error;
+      failures = error ? failures + 1 : 0;
+      if (failures === EXCHANGE_ATTEMPTS) throw new WeirError(`The exchange fails: ${error}`);
+      if (!error && !(await this.hasWork(delayed)) && this.batches() === batches) return;
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    await Promise.all([this.schedule, ...this.mappings].map((trigger) => trigger.stop()));
+  }
+
+  /** A message stays in flight until its invocation has ended, so this covers running functions. */
+  private async hasWork(delayed: boolean): Promise<boolean> {
+    const fed = new Set(this.mappings.map(({ queueName }) => queueName));
+    return (await this.queues.depths()).some(
+      (queue) =>
+        fed.has(queue.name) && queue.ready + queue.inFlight + (delayed ? queue.delayed : 0) > 0,
+    );
+  }
+
+  private batches(): number {
+    return this.mappings.reduce((sum, { batches }) => sum + batches, 0);
+  }
+}
