@@ -50,6 +50,7 @@ export function defineFunctions(deployment: Deployment, folder: string): Functio
         AWS_LAMBDA_FUNCTION_VERSION: '$LATEST',
         AWS_LAMBDA_INITIALIZATION_TYPE: 'on-demand',
         AWS_REGION: REGION,
+        AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
         LAMBDA_TASK_ROOT: code,
         // As in Lambda, none of the user's own AWS settings apply.
         AWS_CONFIG_FILE: join(folder, 'none'),
