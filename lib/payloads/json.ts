@@ -1,0 +1,66 @@
+import { INPUT_LIMITS } from './limits.js';
+import { Problem, quote } from './problem.js';
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}
+
+export function isScalar(value: unknown): boolean {
+  return typeof value !== 'object' || value === null;
+}
+
+const LONG_INTEGER = /[:,[]\s*\d{16,20}\s*[,\]}]/;
+
+/** Parses JSON, forgiving the slips of firmware and scripts whose meaning is plain. */
+export function parseJson(text: string): unknown {
+  let value = LONG_INTEGER.test(text) ? undefined : parseStrictly(text);
+  if (value === undefined) value = parseStrictly(text.replace(TOKEN, repair));
+  if (value === undefined) return new Problem('malformed', `${quote(text)} is not JSON`);
+  return nestsWithin(value, INPUT_LIMITS.nesting)
+    ? value
+    : new Problem('too-large', `the JSON nests more than ${INPUT_LIMITS.nesting} levels deep`);
+}
+
+function parseStrictly(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A string (matched so that its inside is left alone), a bare word, or a trailing comma. */
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[\w.+-]+|(?<=[^\s,[{]),(?=\s*[\]}])/gs;
+
+function repair(token: string): string {
+  if (token === ',') return '';
+  if (/^-?nan$/i.test(token)) return 'null';
+  if (/^[+-]?inf(inity)?$/i.test(token)) return token.startsWith('-') ? '-1e999' : '1e999';
+  // Rounding a long serial number to a double would merge two devices, or two readings' ids.
+  if (/^[1-9]\d{15,19}$/.test(token) && String(Number(token)) !== token) return `"${token}"`;
+  return token;
+}
+
+function nestsWithin(value: unknown, levels: number): boolean {
+  if (isScalar(value)) return true;
+  return levels > 0 && Object.values(value as object).every((v) => nestsWithin(v, levels - 1));
+}
+
+const encoder = new TextEncoder();
+
+export function encodeText(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
+/** Writes infinity as text, which is refused again when read; `null` would pass for missing. */
+export function writeJson(value: unknown): string {
+  return JSON.stringify(value, (_, item: unknown) =>
+    typeof item === 'number' && !Number.isFinite(item) ? String(item) : item,
+  );
+}

@@ -1,0 +1,16 @@
+/** Limits on the form of payloads and files. Each is well above real use. */
+export const INPUT_LIMITS = {
+  /** Levels of JSON objects and arrays. */
+  nesting: 32,
+  /** Characters in the path to a nested value. */
+  pathLength: 1024,
+  factsPerMessage: 1000,
+  /** Characters in a fact's subject or property. */
+  factNameLength: 1024,
+  /** Characters in a fact's value. */
+  factValueLength: 4096,
+  /** Characters in a line of a file, or in one record of a JSON file. */
+  lineLength: 4 * 1024 * 1024,
+  /** Columns in a file, whether they are read or not. */
+  columns: 4096,
+} as const;

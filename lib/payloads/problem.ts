@@ -1,0 +1,20 @@
+export type Reason =
+  'malformed' | 'too-large' | 'no-values' | 'ambiguous' | 'bad-value' | 'bad-unit' | 'bad-time';
+
+/** Why input cannot be read. Bad input is ordinary, so this is returned and never thrown. */
+export class Problem {
+  constructor(
+    readonly reason: Reason,
+    readonly detail: string,
+  ) {}
+}
+
+const QUOTED_LENGTH = 60;
+
+/** A sender's value as a message may show it. */
+export function quote(value: unknown): string {
+  if (typeof value === 'number') return String(value);
+  const text = JSON.stringify(value) ?? 'nothing';
+  if (text.length <= QUOTED_LENGTH) return text;
+  return `${text.slice(0, QUOTED_LENGTH).replace(/\p{Cs}$/u, '')}…`;
+}

@@ -1,0 +1,105 @@
+import { isList, isObject, isScalar, type JsonObject } from './json.js';
+import { INPUT_LIMITS } from './limits.js';
+
+/** A value that was sent with its unit. */
+export class Quantity {
+  /** @param shared The unit was given once for the whole reading, so it may be another value's. */
+  constructor(
+    readonly value: unknown,
+    readonly unit: string,
+    readonly shared = false,
+  ) {}
+}
+
+/** What a sender reported at one moment, with the sender's own wrapping taken off. */
+export interface Sample {
+  /** Each value by its path, such as `BME280.Temperature` or `phases[0]`. */
+  readonly fields: ReadonlyMap<string, unknown>;
+  /** The JSON as it was sent, in which a configured path may reach what `fields` leaves out. */
+  readonly root: unknown;
+  /** Where the shape has a place of its own for the device. */
+  readonly device?: unknown;
+  /** Where the shape has a place of its own for the time. */
+  readonly time?: unknown;
+  /** For one of several samples in an element: JSON that stands for this one alone. */
+  readonly alone?: unknown;
+}
+
+/** Lists the values in `json` by path, each with its unit if it has one. */
+export function flatten(json: JsonObject): Map<string, unknown> {
+  const fields = new Map<string, unknown>();
+
+  function add(path: string, value: unknown, unit: unknown, shared: unknown): void {
+    if (path.length > INPUT_LIMITS.pathLength) return;
+    if (isScalar(value)) {
+      fields.set(path, withUnit(value, unit, shared));
+    } else if (isList(value)) {
+      value.forEach((item, index) => add(`${path}[${index}]`, item, unit, shared));
+    } else if (isObject(value) && isQuantity(value)) {
+      add(path, value.value, value.unit ?? value.units ?? value.unitCode ?? unit, shared);
+    } else if (isObject(value)) {
+      addAll(`${path}.`, value, shared);
+    }
+  }
+
+  function addAll(prefix: string, object: JsonObject, inherited: unknown): void {
+    const keys = Object.keys(object);
+    const units = keys.some(mayNameUnit) ? unitsIn(object) : undefined;
+    const shared = units?.shared ?? inherited;
+    for (const key of keys) {
+      if (!units?.keys.has(key)) add(prefix + key, object[key], units?.byKey.get(key), shared);
+    }
+  }
+
+  addAll('', json, undefined);
+  return fields;
+}
+
+export function withUnit(value: unknown, unit: unknown, shared?: unknown): unknown {
+  if (typeof unit === 'string' && unit !== '') return new Quantity(value, unit);
+  return typeof shared === 'string' ? new Quantity(value, shared, true) : value;
+}
+
+function isQuantity(object: JsonObject): boolean {
+  if (!('value' in object)) return false;
+  return (
+    ['unit', 'units', 'unitCode'].some((key) => key in object) || Object.keys(object).length === 1
+  );
+}
+
+function mayNameUnit(key: string): boolean {
+  return key.endsWith('nit') || key === 'units';
+}
+
+/** Units written beside their values: `speed_unit`, `units: { speed }`, or one `unit` for all. */
+function unitsIn(object: JsonObject): {
+  byKey: Map<string, unknown>;
+  shared: unknown;
+  keys: Set<string>;
+} {
+  const byKey = new Map(isObject(object.units) ? Object.entries(object.units) : []);
+  const keys = new Set(byKey.size > 0 ? ['units'] : []);
+  for (const key of Object.keys(object)) {
+    const owner = /^(.+)(?:_unit|Unit)$/.exec(key)?.[1];
+    if (owner === undefined || !Object.hasOwn(object, owner)) continue;
+    byKey.set(owner, object[key]);
+    keys.add(key);
+  }
+  return { byKey, shared: object.unit, keys };
+}
+
+/** The value at a path such as `a.b[0]` or `a.b.0`. A key may have dots of its own, as `PM2.5` has. */
+export function valueAt(json: unknown, path: string): unknown {
+  if (isScalar(json)) return undefined;
+  const holder = json as JsonObject;
+  if (Object.hasOwn(holder, path)) return holder[path];
+  const dotted = path.replace(/\[(\d+)\]/g, '.$1').replace(/^\./, '');
+  for (let dot = dotted.indexOf('.'); dot >= 0; dot = dotted.indexOf('.', dot + 1)) {
+    const key = dotted.slice(0, dot);
+    const found = Object.hasOwn(holder, key)
+      ? valueAt(holder[key], dotted.slice(dot + 1))
+      : undefined;
+    if (found !== undefined) return found;
+  }
+  return Object.hasOwn(holder, dotted) ? holder[dotted] : undefined;
+}

@@ -1,0 +1,80 @@
+import { isList, isObject, type JsonObject } from './json.js';
+import { parseNumber } from './numbers.js';
+import { withUnit, type Sample } from './sample.js';
+import { parseTime } from './time.js';
+
+/** RFC 8428, section 4.5.3: a smaller time is counted from now. */
+const FIRST_ABSOLUTE_TIME = 2 ** 28;
+const VALUE_LABELS = ['v', 'vs', 'vb', 's'];
+
+export function isSenml(json: unknown): json is readonly JsonObject[] {
+  if (!isList(json) || !json.every(isObject)) return false;
+  const named = json.some(({ n, bn }) => typeof n === 'string' || typeof bn === 'string');
+  return named && json.some((record) => VALUE_LABELS.some((label) => label in record));
+}
+
+interface Group {
+  readonly device: string | undefined;
+  readonly time: unknown;
+  readonly fields: Map<string, unknown>;
+  /** The same values under their full names. */
+  readonly root: Map<string, unknown>;
+  readonly records: JsonObject[];
+}
+
+/** Resolves a pack's base fields, and gathers the records of one base name and time in a sample. */
+export function senmlSamples(pack: readonly JsonObject[], receivedAt: number): Sample[] {
+  const groups: Group[] = [];
+  const open = new Map<string, Group>();
+  let base: JsonObject = {};
+  for (const record of pack) {
+    const { bn = base.bn, bt = base.bt, bu = base.bu, bv = base.bv, bs = base.bs } = record;
+    base = { bn, bt, bu, bv, bs };
+    if (!VALUE_LABELS.some((label) => label in record)) continue;
+
+    const [prefix, suffix] = [bn, record.n].map((part) => (typeof part === 'string' ? part : ''));
+    const name = suffix || prefix;
+    const device = (suffix && prefix.replace(/[:/._-]$/, '')) || undefined;
+    const time = timeOf(bt, record.t, receivedAt);
+    const key = JSON.stringify([device, time]);
+    let group = open.get(key);
+    if (!group || group.fields.has(name)) {
+      group = { device, time, fields: new Map(), root: new Map(), records: [] };
+      open.set(key, group);
+      groups.push(group);
+    }
+    const value = withUnit(valueOf(record, base), record.u ?? bu);
+    group.fields.set(name, value);
+    group.root.set(prefix + suffix, value);
+    group.records.push({ ...base, ...record });
+  }
+  return groups.map(({ device, time, fields, root, records }) => ({
+    device,
+    time,
+    fields,
+    root: Object.fromEntries(root),
+    alone: groups.length > 1 ? records : undefined,
+  }));
+}
+
+function valueOf(record: JsonObject, base: JsonObject): unknown {
+  if ('v' in record) return plus(base.bv, record.v);
+  return record.vs ?? record.vb ?? plus(base.bs, record.s);
+}
+
+/** What is not a number is passed on, to be refused where values and times are read. */
+function plus(base: unknown, offset: unknown): unknown {
+  if (base === undefined) return offset;
+  const terms = [base, offset].map((term) => (typeof term === 'string' ? parseNumber(term) : term));
+  if (!terms.every(Number.isFinite)) return offset === null ? null : [base, offset];
+  return Number(((terms[0] as number) + (terms[1] as number)).toPrecision(15));
+}
+
+function timeOf(base: unknown, offset: unknown, receivedAt: number): unknown {
+  if (base === undefined && offset === undefined) return undefined;
+  const seconds = plus(base, offset ?? 0);
+  if (typeof seconds !== 'number') return seconds;
+  return seconds < FIRST_ABSOLUTE_TIME
+    ? receivedAt + seconds * 1000
+    : parseTime(seconds) || seconds;
+}
