@@ -93,7 +93,7 @@ async function assemble(
       : await synthesizeApart({ config: options.config, directory: join(scratch, 'cdk.out') });
   const deployment = new Deployment(assembly, endpoint.url);
 
-  const queues = new Queues(endpoint.url);
+  const queues = await Queues.open(endpoint.url);
   defer(() => queues.close());
   await Promise.all([tables.create(deployment), queues.create(deployment)]);
   if (dataDir) {

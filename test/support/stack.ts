@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import mqtt from 'mqtt';
 import type { Call, Interceptor } from '../../infra/local/calls.js';
-import { startLocalStack, type LocalSettings } from '../../infra/local/index.js';
+import { startLocalStack, type LocalSettings, type LocalStack } from '../../infra/local/index.js';
 import type { Invocation } from '../../infra/local/lambda/functions.js';
 import type { LogLine, Metric } from '../../infra/local/lambda/logs.js';
 import type { WeirStack } from '../../infra/stack.js';
@@ -75,11 +75,7 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
     calls,
     publish,
     /** For an SDK client's constructor. */
-    sdk: {
-      endpoint: stack.endpoint,
-      region: stack.region,
-      credentials: { accessKeyId: 'test', secretAccessKey: 'test' },
-    },
+    sdk: sdkSettings(stack),
     /** For a `weir` command that is given `--stack`. */
     env: { AWS_ENDPOINT_URL: stack.endpoint },
 
@@ -111,6 +107,10 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
       await stack.stop();
     },
   };
+}
+
+export function sdkSettings({ endpoint, region }: LocalStack) {
+  return { endpoint, region, credentials: { accessKeyId: 'test', secretAccessKey: 'test' } };
 }
 
 /** CDK is slow to load under jest, so it is loaded only for a test that extends the stack. */

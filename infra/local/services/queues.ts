@@ -1,6 +1,6 @@
-import { buildApp } from 'fauxqs';
 import { ACCOUNT, client, nameIn, REGION, type Call, type Dispatch, type Reply } from '../calls.js';
 import type { Deployment } from '../template/deployment.js';
+import { Fauxqs } from './fauxqs.js';
 
 /** The origin in the URLs that fauxqs gives its queues. Callers see the endpoint's instead. */
 const OWN_ORIGIN = `http://sqs.${REGION}.localhost`;
@@ -47,11 +47,17 @@ interface SubscriptionProperties {
   RawMessageDelivery?: boolean;
 }
 
-/** SQS and SNS, on fauxqs. Requests are injected, so it listens on no port of its own. */
+/** SQS and SNS. */
 export class Queues {
-  private readonly app = buildApp({ logger: false, defaultRegion: REGION });
+  private constructor(
+    private readonly fauxqs: Fauxqs,
+    private readonly endpoint: string,
+  ) {}
 
-  constructor(private readonly endpoint: string) {}
+  /** @param endpoint The origin of the queues' URLs. */
+  static async open(endpoint: string): Promise<Queues> {
+    return new Queues(await Fauxqs.start(), endpoint);
+  }
 
   readonly dispatch: Dispatch = (call) =>
     call.service === 'sns' ? this.sns(call) : this.sqs(call);
@@ -85,7 +91,7 @@ export class Queues {
 
   /** Every queue at one instant. */
   async depths(): Promise<QueueDepth[]> {
-    return (await this.app.inject('/_fauxqs/queues')).json<Listing[]>().map((queue) => ({
+    return (await this.fauxqs.inspect<Listing[]>('queues')).map((queue) => ({
       name: queue.name,
       ready: queue.approximateMessageCount,
       inFlight: queue.approximateInflightCount,
@@ -97,46 +103,33 @@ export class Queues {
   async peek(
     name: string,
   ): Promise<{ attributes: Record<string, string>; messages: QueuedMessage[] }> {
-    const response = await this.app.inject(`/_fauxqs/queues/${encodeURIComponent(name)}`);
-    const { attributes, messages } = response.json<Inspection>();
+    const path = `queues/${encodeURIComponent(name)}`;
+    const { attributes, messages } = await this.fauxqs.inspect<Inspection>(path);
     const inflight = messages.inflight.map(({ message }) => message);
     return { attributes, messages: [...inflight, ...messages.ready, ...messages.delayed] };
   }
 
   /** Also ends every long poll. */
   close(): Promise<void> {
-    return this.app.close();
+    return this.fauxqs.close();
   }
 
   private async sqs({ action, input }: Call): Promise<Reply> {
-    const { QueueUrl } = input as { QueueUrl?: string };
-    const response = await this.app.inject({
-      method: 'POST',
-      url: '/',
-      headers: {
-        host: 'localhost',
-        'content-type': 'application/x-amz-json-1.0',
-        'x-amz-target': `AmazonSQS.${action}`,
-      },
-      payload: JSON.stringify({
-        ...input,
-        QueueUrl: QueueUrl && `${OWN_ORIGIN}/${ACCOUNT}/${nameIn(QueueUrl)}`,
-      }),
-    });
-    const text = RETURNS_URLS.has(action)
-      ? response.body.replaceAll(OWN_ORIGIN, this.endpoint)
-      : response.body;
-    return { status: response.statusCode, body: JSON.parse(text || '{}') as object };
+    const { QueueUrl: given } = input as { QueueUrl?: string };
+    const QueueUrl = given && `${OWN_ORIGIN}/${ACCOUNT}/${nameIn(given)}`;
+    const { status, body } = await this.fauxqs.post(
+      { 'content-type': 'application/x-amz-json-1.0', 'x-amz-target': `AmazonSQS.${action}` },
+      JSON.stringify({ ...input, QueueUrl }),
+    );
+    const text = RETURNS_URLS.has(action) ? body.replaceAll(OWN_ORIGIN, this.endpoint) : body;
+    return { status, body: JSON.parse(text || '{}') as object };
   }
 
-  private async sns({ action, input }: Call): Promise<Reply> {
-    const response = await this.app.inject({
-      method: 'POST',
-      url: '/',
-      headers: { 'content-type': 'application/x-www-form-urlencoded' },
-      payload: new URLSearchParams({ ...input, Action: action }).toString(),
-    });
-    return { status: response.statusCode, body: response.body };
+  private sns({ action, input }: Call): Promise<Reply> {
+    return this.fauxqs.post(
+      { 'content-type': 'application/x-www-form-urlencoded' },
+      new URLSearchParams({ ...input, Action: action }).toString(),
+    );
   }
 }
 

@@ -1,0 +1,232 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { IoTDataPlane } from '@aws-sdk/client-iot-data-plane';
+import { SQS } from '@aws-sdk/client-sqs';
+import mqtt from 'mqtt';
+import { refusal } from '../../../infra/local/calls.js';
+import { startLocalStack } from '../../../infra/local/index.js';
+import { compileSql } from '../../../infra/local/services/rule-sql.js';
+import { scratchFolder } from '../../support/cli.js';
+import { sdkSettings, until } from '../../support/stack.js';
+import { toyAssembly } from './toy-assembly.js';
+
+const folder = scratchFolder();
+const assembly = toyAssembly(join(folder, 'assembly'));
+const started = [];
+afterEach(() => Promise.all(started.splice(0).map((stack) => stack.stop())));
+
+async function start(options = {}) {
+  const seen = { invocations: [], logs: [], metrics: [], warnings: [] };
+  const stack = await startLocalStack({
+    assembly,
+    batchWindowSeconds: 0,
+    retrySeconds: 0,
+    onInvocation: (invocation) => seen.invocations.push(invocation),
+    onLog: ({ text }) => seen.logs.push(text),
+    onMetric: ({ name, value }) => seen.metrics.push([name, value]),
+    onWarning: (text) => seen.warnings.push(text),
+    ...options,
+  });
+  started.push(stack);
+  const device = await mqtt.connectAsync(stack.mqttUrl, { reconnectPeriod: 0 });
+  const sqs = new SQS(sdkSettings(stack));
+  const bodies = () => seen.invocations.map((i) => i.event.Records.map((r) => JSON.parse(r.body)));
+  return {
+    ...stack,
+    ...seen,
+    device,
+    sqs,
+    bodies,
+    batches: () => bodies().map((batch) => batch.map(({ payload }) => atob(payload))),
+    async order(...orders) {
+      await Promise.all(orders.map((order) => device.publishAsync('toy/x', order, { qos: 1 })));
+      await stack.drain();
+    },
+    async deadLetters() {
+      const { QueueUrl } = await sqs.getQueueUrl({ QueueName: 'dead' });
+      const { Messages = [] } = await sqs.receiveMessage({ QueueUrl, MaxNumberOfMessages: 10 });
+      return Messages.map(({ Body }) => JSON.parse(Body));
+    },
+  };
+}
+
+describe('functions', () => {
+  test("run with their layer, the template's environment and none of the host's", async () => {
+    const stack = await start();
+    await stack.order('introduce');
+    const { left, ...rest } = JSON.parse(stack.logs[0]);
+    expect(rest).toEqual({ greeting: 'hello', COLOUR: 'green' });
+    expect(left).toBeLessThanOrEqual(2000);
+    expect(stack.metrics).toEqual([
+      ['Seen', 2],
+      ['Seen', 3],
+    ]);
+  });
+
+  test.each([
+    ['throw', 'Error: thrown', false],
+    ['exit', 'The runtime exited with status 3', true],
+    ['hang', 'Timed out after 2 s', true],
+    ['blame a stranger', undefined, false],
+  ])('that %s get the batch again', async (order, error, cold) => {
+    const stack = await start();
+    await stack.order(order);
+    expect(stack.batches()).toEqual([[order], [order]]);
+    expect(stack.invocations.map((i) => i.error)).toEqual([error, undefined]);
+    expect(stack.invocations[1].cold).toBe(cold);
+  });
+});
+
+describe('a mapping', () => {
+  test('fills batches to their size, and repeats only what failed', async () => {
+    const stack = await start({ batchWindowSeconds: 1, concurrency: 1 });
+    await stack.order('fail once', ...Array(29).fill('ok'));
+    expect(stack.batches().map((batch) => batch.length)).toEqual([25, 6]);
+    expect(stack.batches()[1].filter((order) => order !== 'ok')).toEqual(['fail once']);
+  });
+
+  test('keeps an event under 6 MB', async () => {
+    const stack = await start({ batchWindowSeconds: 1, concurrency: 1 });
+    const MessageBody = JSON.stringify({ payload: '', filler: 'x'.repeat(1_000_000) });
+    const QueueUrl = `${stack.endpoint}/000000000000/work`;
+    await Promise.all([...Array(8)].map(() => stack.sqs.sendMessage({ QueueUrl, MessageBody })));
+    await stack.drain();
+    const sizes = stack.batches().map((batch) => batch.length);
+    expect(Math.max(...sizes)).toBeLessThanOrEqual(6);
+    expect(sizes.reduce((sum, size) => sum + size)).toBe(8);
+  });
+
+  test('leaves a message that always fails in the dead-letter queue', async () => {
+    const stack = await start();
+    await stack.order('fail');
+    expect(stack.batches()).toHaveLength(3);
+    expect(await stack.deadLetters()).toMatchObject([{ payload: btoa('fail') }]);
+  });
+});
+
+describe('a rule', () => {
+  test('evaluates its SQL over MQTT, HTTP and Basic Ingest alike', async () => {
+    const stack = await start();
+    await stack.device.publishAsync('toy/😀', 'ok', { qos: 1 });
+    await stack.device.publishAsync('$aws/rules/toy/toy/😀', 'ok', { qos: 1 });
+    await new IoTDataPlane(sdkSettings(stack)).publish({ topic: 'toy/😀', payload: 'ok', qos: 1 });
+    await stack.drain();
+    const selected = { n: 7, text: 'a, b', topic: 'toy/😀', payload: btoa('ok') };
+    expect(stack.bodies().flat()).toEqual([selected, selected, selected]);
+  });
+
+  test('hands a publication that it cannot queue to its error action', async () => {
+    const breakQueue = async (call, next) =>
+      call.caller.type === 'rule' && call.input.QueueUrl.endsWith('/work')
+        ? refusal('sqs', 'InternalError', 'down', 500)
+        : next(call);
+    const stack = await start({ interceptors: [breakQueue] });
+    await stack.order('ok');
+    expect(await stack.deadLetters()).toMatchObject([
+      { ruleName: 'toy', topic: 'toy/x', base64OriginalPayload: btoa('ok') },
+    ]);
+  });
+
+  test.each([
+    "SELECT * FROM 'a'",
+    "SELECT topic() AS t FROM 'a' WHERE t = 'a'",
+    "SELECT topic(2) AS t FROM 'a'",
+    "SELECT 1 AS a, b FROM 'a'",
+  ])('is refused, not guessed at, for %s', (sql) => {
+    expect(() => compileSql(sql)).toThrow('cannot run this rule');
+  });
+});
+
+describe('the broker', () => {
+  test.each([
+    ['toy/x', 'x'.repeat(128 * 1024 + 1), 'a payload may have 131072 bytes'],
+    [`toy/${'x'.repeat(253)}`, '', 'a topic may have 256 bytes'],
+    ['a/b/c/d/e/f/g/h/i', '', 'a topic may have 7 slashes'],
+  ])("disconnects a device past IoT Core's limit %#", async (topic, payload, warning) => {
+    const stack = await start();
+    stack.device.publish(topic, payload);
+    await until(() => !stack.device.connected);
+    expect(stack.warnings).toEqual([expect.stringContaining(warning)]);
+  });
+
+  test('says when no rule reads a topic', async () => {
+    const stack = await start();
+    await stack.device.publishAsync('tyo/x', 'ok', { qos: 1 });
+    expect(stack.warnings).toEqual([expect.stringContaining('No rule reads the topic tyo/x')]);
+  });
+
+  test('names a port that is taken', async () => {
+    const mqttPort = Number(new URL((await start()).mqttUrl).port);
+    await expect(start({ mqttPort })).rejects.toThrow(`Port ${mqttPort} is in use.`);
+  });
+});
+
+describe('the endpoint', () => {
+  test('describes the stack, with outputs from nested templates', async () => {
+    const stack = await start();
+    const describe = (StackName) =>
+      new CloudFormationClient(sdkSettings(stack)).send(new DescribeStacksCommand({ StackName }));
+    expect((await describe('toy')).Stacks[0].Outputs).toEqual([
+      { OutputKey: 'Queue', OutputValue: `${stack.endpoint}/000000000000/work` },
+      { OutputKey: 'Markup', OutputValue: '<a href="x">&amp;</a>' },
+    ]);
+    await expect(describe('other')).rejects.toThrow('Stack with id other does not exist');
+  });
+
+  test.each([
+    ['unsigned', {}],
+    ['from a web page', { authorization: 'Credential=a/b/c/sns/', origin: 'http://127.0.0.1' }],
+  ])('refuses a request that is %s', async (_, headers) => {
+    const { endpoint } = await start();
+    const response = await fetch(endpoint, { method: 'POST', headers, body: 'Action=ListTopics' });
+    expect(response.status).toBe(403);
+  });
+});
+
+describe('a data folder', () => {
+  test('keeps items, dead letters and delayed messages across restarts', async () => {
+    const dataDir = join(folder, 'kept');
+    const Item = { pk: { S: 'a' } };
+    const first = await start({ dataDir });
+    await new DynamoDB(sdkSettings(first)).putItem({ TableName: 'toys', Item });
+    const QueueUrl = `${first.endpoint}/000000000000/work`;
+    await first.sqs.sendMessage({ QueueUrl, MessageBody: '{}', DelaySeconds: 900 });
+    await first.order('fail');
+    await first.stop();
+    await (await start({ dataDir })).stop();
+
+    const last = await start({ dataDir });
+    const stored = await new DynamoDB(sdkSettings(last)).getItem({ TableName: 'toys', Key: Item });
+    expect(stored.Item).toEqual(Item);
+    expect(await last.depths()).toEqual([
+      { name: 'dead', ready: 1, inFlight: 0, delayed: 0 },
+      { name: 'work', ready: 0, inFlight: 0, delayed: 1 },
+    ]);
+  });
+
+  test('turns the messages of a removed queue into dead letters', async () => {
+    const dataDir = join(folder, 'removed');
+    const first = await start({ dataDir, batchWindowSeconds: 5 });
+    await first.device.publishAsync('toy/x', 'ok', { qos: 1 });
+    await first.stop();
+
+    const second = await start({ dataDir, assembly: toyAssembly(join(folder, 'new'), 'other') });
+    expect(await second.deadLetters()).toMatchObject([{ payload: btoa('ok') }]);
+  });
+
+  test('serves one stack at a time', async () => {
+    const dataDir = join(folder, 'locked');
+    await start({ dataDir });
+    await expect(start({ dataDir })).rejects.toThrow('Another local stack is using');
+  });
+
+  test('with damaged queues is left as it is', async () => {
+    const dataDir = join(folder, 'damaged');
+    await (await start({ dataDir })).stop();
+    writeFileSync(join(dataDir, 'queues.msgpack'), 'nonsense');
+    await expect(start({ dataDir })).rejects.toThrow('Move the file away');
+    await expect(start({ dataDir })).rejects.toThrow('Move the file away');
+  });
+});
