@@ -1,10 +1,38 @@
 import * as z from 'zod';
 
+const term = z.enum(['low', 'medium', 'high']);
+const byDistance = z.tuple([term, term, term]);
+
+const fuzzySchema = z.strictObject({
+  rules: z
+    .strictObject({
+      low: byDistance.default(['low', 'low', 'low']),
+      medium: byDistance.default(['medium', 'medium', 'low']),
+      high: byDistance.default(['high', 'medium', 'medium']),
+    })
+    .prefault({})
+    .describe('For each probability, how well a partition suits at low, medium and high distance.'),
+  upperWidth: z
+    .number()
+    .min(0.5)
+    .max(1)
+    .default(0.5)
+    .describe('The half-width of each upper membership function.'),
+  lowerWidth: z
+    .number()
+    .gt(0)
+    .max(0.5)
+    .default(0.4)
+    .describe('The half-width of each lower membership function.'),
+});
+
 export const gateSchema = z.strictObject({
   profile: z
     .enum(['adaptive', 'frozen', 'paper'])
     .default('adaptive')
-    .describe('adaptive follows drift; frozen stops learning after the warm-up.'),
+    .describe(
+      'adaptive follows drift; frozen stops learning after the warm-up; paper is the scheme as published.',
+    ),
   rejectRate: z
     .number()
     .gt(0)
@@ -25,7 +53,20 @@ export const gateSchema = z.strictObject({
     .enum(['automatic', 'manual'])
     .default('automatic')
     .describe('manual holds a new regime until `weir adopt` approves it.'),
+  margin: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0)
+    .describe('Keep a reading in its own partition unless another suits it better by this much.'),
+  densityThreshold: z
+    .number()
+    .gt(0)
+    .optional()
+    .describe('The paper profile rejects below this density. Default: set from the warm-up.'),
+  fuzzy: fuzzySchema.prefault({}),
   seed: z.int().default(1).describe('Seeds every random choice.'),
 });
 
 export type GateSettings = z.output<typeof gateSchema>;
+export type FuzzySettings = GateSettings['fuzzy'];

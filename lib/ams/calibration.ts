@@ -1,0 +1,78 @@
+import { upperQuantile, weightOf, type Histogram } from './histogram.js';
+import { byScore, type ByScore } from './snapshot.js';
+
+/** A histogram with less weight says too little to be used. */
+const ENOUGH = 30;
+/** Keeps a stream that never varies from making every change look enormous. */
+const LEAST_SPREAD = 0.3;
+const FENCE = 7.54;
+
+/** Where one kind of score usually lies. */
+class Range {
+  readonly ready: boolean;
+  /** Scores beyond it are taken for faults, and are not recorded. */
+  readonly fence: number;
+  private readonly weight: number;
+  private readonly median: number;
+  private readonly spread: number;
+
+  constructor(
+    private readonly histogram: Histogram,
+    rejectRate: number,
+  ) {
+    const weight = (this.weight = weightOf(histogram));
+    const q75 = upperQuantile(histogram, weight, 0.25);
+    const q90 = upperQuantile(histogram, weight, 0.1);
+    this.ready = weight >= ENOUGH;
+    this.median = upperQuantile(histogram, weight, 0.5);
+    this.spread = Math.max(q90 - this.median, LEAST_SPREAD);
+    const reach = FENCE * Math.max(1, Math.sqrt(0.01 / rejectRate));
+    this.fence = weight > 0 ? q90 + reach * Math.max(q90 - q75, this.spread / 3) : Infinity;
+  }
+
+  /** 0 at the median and 1 at the 90th percentile. */
+  normalise(score: number): number {
+    return (score - this.median) / this.spread;
+  }
+
+  /** The score that a share `rate` of good readings exceed. */
+  limit(rate: number): number {
+    // A tail thinner than the histogram can show is extended as an exponential one.
+    const shown = Math.min(Math.max(rate, 1 / this.weight), 0.5);
+    const beyond = (this.spread * Math.log(shown / rate)) / Math.log(5);
+    const limit = upperQuantile(this.histogram, this.weight, shown) + beyond;
+    return Math.max(limit, this.median + this.spread / 3);
+  }
+}
+
+/** Puts scores on one scale, and finds the threshold that gives the chosen false-reject rate. */
+export class Calibration {
+  readonly ranges: ByScore<Range>;
+  /** A reading with a higher score is an outlier. */
+  readonly threshold: number;
+  /** Brings a level alone to the scale of a total, such that both meet the same threshold. */
+  private readonly stretch: number;
+
+  constructor(scores: ByScore<Histogram>, rejectRate: number) {
+    const { level } = (this.ranges = byScore((kind) => new Range(scores[kind], rejectRate)));
+    this.threshold = this.thresholdAt(rejectRate);
+    this.stretch = this.threshold / level.normalise(level.limit(rejectRate));
+  }
+
+  thresholdAt(rate: number): number {
+    const { level, total } = this.ranges;
+    return total.ready ? Math.max(total.limit(rate), 0.1) : level.normalise(level.limit(rate));
+  }
+
+  /** NaN where there is no step, or too little is known of steps. */
+  total(level: number, step: number): number {
+    const { ranges } = this;
+    return ranges.step.ready ? ranges.level.normalise(level) + ranges.step.normalise(step) : NaN;
+  }
+
+  score(level: number, total: number): number {
+    const { ranges } = this;
+    if (ranges.total.ready && !Number.isNaN(total)) return total;
+    return ranges.level.normalise(level) * this.stretch;
+  }
+}

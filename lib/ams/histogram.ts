@@ -1,0 +1,40 @@
+import { clamp } from './numbers.js';
+
+/** Weights of scores in equal bins of asinh(score): fine near zero, and without a bound to choose. */
+export type Histogram = Float64Array;
+
+export const BINS = 400;
+const BIN_WIDTH = 0.04;
+const LOWEST = -6;
+
+export function emptyHistogram(): Histogram {
+  return new Float64Array(BINS);
+}
+
+export function binOf(score: number): number {
+  return clamp(Math.floor((Math.asinh(score) - LOWEST) / BIN_WIDTH + 0.5), 0, BINS - 1);
+}
+
+export function weightOf(histogram: Histogram): number {
+  let total = 0;
+  for (let bin = 0; bin < BINS; bin++) total += histogram[bin];
+  return total;
+}
+
+/** The score above which `share` of the histogram's total `weight` lies. */
+export function upperQuantile(histogram: Histogram, weight: number, share: number): number {
+  let wanted = share * weight;
+  for (let bin = BINS - 1; bin >= 0; bin--) {
+    if (histogram[bin] > wanted) {
+      return Math.sinh(LOWEST + (bin + 0.5 - wanted / histogram[bin]) * BIN_WIDTH);
+    }
+    wanted -= histogram[bin];
+  }
+  return 0;
+}
+
+export function fadeHistogram(histogram: Histogram, factor: number): Histogram {
+  const faded = histogram.slice();
+  for (let bin = 0; bin < BINS; bin++) faded[bin] = faded[bin] > 1e-6 ? faded[bin] * factor : 0;
+  return faded;
+}

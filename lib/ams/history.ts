@@ -1,0 +1,19 @@
+import type { Value } from '../reading.js';
+
+/** What the gate remembers of one device. It is plain and small, being stored with every message. */
+export interface DeviceHistory {
+  /** The axes that `track` is on. On any others it starts again. */
+  basis: number;
+  /** Of its last reading. */
+  time: number | null;
+  /** Its usual time between readings in milliseconds, or 0 while that is unknown. */
+  interval: number;
+  /** A few whole numbers an axis, which pack tightly; see steps.ts. */
+  track: number[];
+  /** For each variable with a flat-line limit: its name, its last value, and how often in a row. */
+  runs: [string, Value, number][];
+}
+
+export function newHistory(): DeviceHistory {
+  return { basis: 0, time: null, interval: 0, track: [], runs: [] };
+}

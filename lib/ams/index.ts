@@ -1,0 +1,11 @@
+/** The Accuracy Maintenance Scheme (Kolomvatsos, doi:10.1007/s00607-018-0683-9). See docs/gate.md. */
+export { decodeDelta, decodeSnapshot, encodeDelta, encodeSnapshot } from './codec.js';
+export { describeSnapshot } from './describe.js';
+export type { RegimeChange, RegimeView, SnapshotView } from './describe.js';
+export { exchange } from './exchange.js';
+export { fit } from './fit.js';
+export { Gate, type Judgement } from './gate.js';
+export { newHistory, type DeviceHistory } from './history.js';
+export type { Learner } from './learner.js';
+export { approveRegime } from './regime.js';
+export type { Delta, GateSetup, Snapshot } from './snapshot.js';

@@ -1,0 +1,78 @@
+import { sum, trim } from './numbers.js';
+import type { Random } from './random.js';
+
+const RESTARTS = 4;
+const ROUNDS = 15;
+/** The share of vectors, those farthest from any centre, that do not move the centres. */
+const TRIMMED = 0.1;
+
+/** Trimmed k-means from k-means++ seeds: the best of a few runs. Vectors have no missing values. */
+export function kMeans(
+  vectors: readonly Float64Array[],
+  count: number,
+  random: Random,
+): Float64Array[] {
+  let best = { centres: [] as Float64Array[], cost: Infinity };
+  for (let run = 0; run < RESTARTS; run++) {
+    let fitted = { centres: seed(vectors, count, random), cost: Infinity };
+    for (let round = 0; round < ROUNDS; round++) {
+      const before = fitted.cost;
+      fitted = improve(vectors, fitted.centres);
+      if (fitted.cost >= before * 0.999) break;
+    }
+    if (fitted.cost < best.cost * 0.999) best = fitted;
+  }
+  return best.centres;
+}
+
+/** The first of the nearest centres. Rounding error does not break a tie. */
+export function nearest(centres: readonly Float64Array[], vector: Float64Array): number {
+  let best = 0;
+  let least = Infinity;
+  for (let k = 0; k < centres.length; k++) {
+    const distance = squaredDistance(centres[k], vector);
+    if (distance < least * (1 - 1e-9)) {
+      best = k;
+      least = distance;
+    }
+  }
+  return best;
+}
+
+function squaredDistance(a: Float64Array, b: Float64Array): number {
+  let total = 0;
+  for (let j = 0; j < a.length; j++) total += (a[j] - b[j]) * (a[j] - b[j]);
+  return total;
+}
+
+function seed(vectors: readonly Float64Array[], count: number, random: Random): Float64Array[] {
+  const centres = [vectors[Math.floor(random() * vectors.length)]];
+  let costs = vectors.map(() => Infinity);
+  while (centres.length < count) {
+    const newest = centres[centres.length - 1];
+    costs = costs.map((cost, i) => Math.min(cost, squaredDistance(newest, vectors[i])));
+    let left = random() * sum(costs);
+    const chosen = costs.findIndex((cost) => (left -= cost) < 0);
+    if (chosen < 0) break;
+    centres.push(vectors[chosen]);
+  }
+  return centres;
+}
+
+function improve(
+  vectors: readonly Float64Array[],
+  centres: readonly Float64Array[],
+): { centres: Float64Array[]; cost: number } {
+  const placed = vectors.map((vector) => {
+    const k = nearest(centres, vector);
+    return { vector, k, cost: squaredDistance(centres[k], vector) };
+  });
+  const kept = trim(placed, TRIMMED, ({ cost }) => cost);
+  const sizes = centres.map(() => 0);
+  const moved = centres.map((centre) => centre.slice());
+  for (const { vector, k } of kept) {
+    sizes[k]++;
+    for (let j = 0; j < vector.length; j++) moved[k][j] += (vector[j] - moved[k][j]) / sizes[k];
+  }
+  return { centres: moved, cost: sum(kept.map(({ cost }) => cost)) };
+}

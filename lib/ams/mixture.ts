@@ -1,0 +1,131 @@
+import { Gaussian, type Expectation } from './gaussian.js';
+import { cell } from './moments.js';
+import { indexOfMax } from './numbers.js';
+import { ByGaps, type Point } from './point.js';
+import type { Population } from './population.js';
+import type { Snapshot } from './snapshot.js';
+
+/** Variance added to every partition, as a share of the overall variance. */
+const RIDGE = 0.01;
+const MIXTURE_WEIGHT = 0.7;
+const MARGINAL_WEIGHT = 0.15;
+
+interface Components {
+  readonly gaussians: readonly Gaussian[];
+  /** The log of each partition's share over its volume. */
+  readonly logPeaks: readonly number[];
+  /** Added to a distance over the present axes, to make it like one over the usual number. */
+  readonly shift: number;
+  readonly present: readonly number[];
+}
+
+/** The violation detector: how unlikely it is that any partition produced a point. */
+export class Mixture {
+  /** Of the point last scored: the log-density under each partition. */
+  readonly logDensities: Float64Array;
+  private readonly white: Float64Array;
+  private readonly components: ByGaps<Components>;
+  private readonly paper: boolean;
+  private readonly variances: readonly number[];
+
+  constructor(
+    private readonly population: Population,
+    private readonly snapshot: Pick<Snapshot, 'dimension' | 'wander' | 'paper'>,
+  ) {
+    const { clusters, overall, layout } = population;
+    this.paper = snapshot.paper;
+    this.logDensities = new Float64Array(clusters.length);
+    this.white = new Float64Array(layout.axes.length);
+    this.variances = population.variances;
+    const covariances = clusters.map(({ moments }) => this.covariance(moments.scatter, moments.n));
+    const reference = this.covariance(overall.scatter, overall.n);
+    this.components = new ByGaps((present) => {
+      const { logVolume } = new Gaussian(overall.mean, reference, present);
+      const gaussians = clusters.map(
+        (c, k) => new Gaussian(c.moments.mean, covariances[k], present),
+      );
+      const logPeaks = gaussians.map((gaussian, k) => {
+        const share = this.paper ? 1 : (clusters[k].moments.n + 1e-9) / (overall.n + 1e-9);
+        return Math.log(share) + logVolume - gaussian.logVolume;
+      });
+      // Fisher: √χ² is close to normal, about √(n − ½), with a spread that does not depend on n.
+      const middle = (axes: number): number => Math.sqrt(Math.max(axes - 0.5, 0));
+      const shift = middle(this.snapshot.dimension) - middle(present.length);
+      return { gaussians, logPeaks, shift, present };
+    });
+  }
+
+  /** Larger for a more unusual point. Under the paper profile, −ln of Eq. 2 plus a constant. */
+  score(point: Point): number {
+    const { gaussians, logPeaks, shift, present } = this.components.for(point);
+    const { logDensities, white } = this;
+    for (let k = 0; k < gaussians.length; k++) {
+      logDensities[k] = logPeaks[k] - 0.5 * shifted(gaussians[k].distance(point.z, white), shift);
+    }
+    this.population.addLabelChances(point.labels, logDensities);
+    const surprise = -logSumExp(logDensities);
+    if (this.paper) return surprise;
+
+    const { overall, layout } = this.population;
+    let marginal = 0;
+    for (const j of present) {
+      marginal += (layout.weights[j] * (point.z[j] - overall.mean[j]) ** 2) / this.variances[j];
+    }
+    return MIXTURE_WEIGHT * surprise + MARGINAL_WEIGHT * shifted(marginal, shift);
+  }
+
+  /** The score of a point at which Eq. 2, in the user's units, equals `density`. */
+  scoreAtDensity(density: number): number {
+    const { overall, layout } = this.population;
+    const reference = this.covariance(overall.scatter, overall.n);
+    let score = -Math.log(density);
+    for (const [j, { scale }] of layout.axes.entries()) {
+      score -= Math.log(scale) + 0.5 * Math.log(2 * Math.PI * reference[cell(j, j)]);
+    }
+    return this.population.labels.reduce((rest, { entropy }) => rest - entropy, score);
+  }
+
+  /** The partition most likely to have produced the point last scored. */
+  likeliest(): number {
+    return indexOfMax(this.logDensities);
+  }
+
+  /** What one partition expects of each present axis, given the others. */
+  expectations(point: Point, partition: number): Expectation[] {
+    return this.components.for(point).gaussians[partition].leaveOneOut(point.z);
+  }
+
+  /** What one partition expects of an axis that is missing. */
+  predict(point: Point, partition: number, axis: number): Expectation {
+    return this.components.for(point).gaussians[partition].predict(point.z, axis);
+  }
+
+  /** Shrunk towards the pooled covariance, so that a small partition is still well conditioned. */
+  private covariance(scatter: Float64Array, n: number): Float64Array {
+    const { population, paper } = this;
+    const { pooled, layout, variances } = population;
+    const size = layout.axes.length;
+    const prior = paper ? 1 : size + 2;
+    const covariance = new Float64Array(scatter.length);
+    for (let i = 0, at = 0; i < size; i++) {
+      for (let j = 0; j <= i; j++, at++) {
+        if (j === i || !paper) covariance[at] = (scatter[at] + prior * pooled[at]) / (n + prior);
+      }
+      // A light variable is treated as a noisy one, which in the limit marginalises it out.
+      const ridge = population.grain(i) + (paper ? 0 : RIDGE * variances[i]);
+      covariance[at - 1] = (covariance[at - 1] + ridge) / layout.weights[i];
+    }
+    return covariance;
+  }
+}
+
+function shifted(squaredDistance: number, shift: number): number {
+  return shift === 0 ? squaredDistance : Math.max(Math.sqrt(squaredDistance) + shift, 0) ** 2;
+}
+
+function logSumExp(logs: Float64Array): number {
+  const top = logs[indexOfMax(logs)];
+  let total = 0;
+  for (let k = 0; k < logs.length; k++) if (logs[k] > top - 20) total += Math.exp(logs[k] - top);
+  return top + Math.log(total);
+}

@@ -1,0 +1,34 @@
+export function clamp(value: number, low: number, high: number): number {
+  return value < low ? low : value > high ? high : value;
+}
+
+export function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+/** The values that are present, in ascending order. */
+export function sorted(values: readonly number[]): Float64Array {
+  return Float64Array.from(values.filter((value) => !Number.isNaN(value))).sort();
+}
+
+/** By nearest rank, so the result is always one of the values. */
+export function quantile(ascending: Float64Array, share: number): number {
+  return ascending[Math.round(share * (ascending.length - 1))];
+}
+
+/** The index of the first of the largest values. */
+export function indexOfMax(values: ArrayLike<number>): number {
+  let best = 0;
+  for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
+  return best;
+}
+
+/** Drops the given share of the items, those of the highest cost, and keeps the rest in order. */
+export function trim<T>(items: readonly T[], share: number, cost: (item: T) => number): T[] {
+  const costs = items.map(cost);
+  // Equal costs must fall on the same side of the cut, whatever rounding did to them.
+  const cut = quantile(sorted(costs), 1 - share);
+  return items.filter((_, i) => costs[i] <= cut + 1e-9 * (1 + Math.abs(cut)));
+}

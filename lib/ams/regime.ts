@@ -1,0 +1,136 @@
+import { WeirError } from '../errors.js';
+import { addCategories } from './categories.js';
+import { addVector, fadeMoments, variance } from './moments.js';
+import { quantile, sorted, sum, trim } from './numbers.js';
+import { Layout, pointAt } from './point.js';
+import { Population } from './population.js';
+import { matchPartitions } from './reshape.js';
+import { boundSample } from './sample.js';
+import { Selector } from './selection.js';
+import type { Delta, GateSetup, Room, Snapshot, Upheaval, Witness } from './snapshot.js';
+
+/** An upheaval becomes a regime once it has lasted this many exchanges and outliers. */
+const LEAST_EXCHANGES = 3;
+const LEAST_OUTLIERS = 100;
+/** A device that has been silent for this many exchanges no longer speaks for the old regime. */
+const WITNESS_EXCHANGES = 60;
+/** A stuck sensor is far from normal, with almost no spread; both in standard deviations. */
+const STUCK_DISTANCE = 2;
+const STUCK_SPREAD = 0.05;
+/** The new regime's least share of the statistics, once adopted. */
+const ADOPTED_SHARE = 1 / 3;
+
+/** Where an upheaval's outliers lie on one axis, in standard units. */
+export interface Shift {
+  readonly axis: number;
+  readonly from: number;
+  readonly to: number;
+  /** In the old regime's standard deviations. */
+  readonly distance: number;
+  readonly stuck: boolean;
+}
+
+export interface Regime {
+  readonly status: 'pending' | 'refused';
+  readonly upheaval: Upheaval;
+  /** Largest first. */
+  readonly shifts: readonly Shift[];
+}
+
+/** Follows which devices are being rejected, and whether most readings are. */
+export function watchRegime(snapshot: Snapshot, news: Delta, room: Room): Snapshot {
+  const heard = snapshot.exchanges;
+  const witnesses: Witness[] = snapshot.witnesses.filter(
+    (witness) => heard - witness.heard < WITNESS_EXCHANGES && !news.devices.has(witness.ticket),
+  );
+  news.devices.forEach((excess, ticket) =>
+    witnesses.push({ ticket, heard, disturbed: excess >= 0 }),
+  );
+  boundSample(witnesses, room.devices);
+  return { ...snapshot, witnesses, upheaval: extend(snapshot.upheaval, news, room) };
+}
+
+function extend(before: Upheaval | null, news: Delta, room: Room): Upheaval | null {
+  const judged = (before?.judged ?? 0) + news.judged;
+  const outliers = (before?.outliers ?? 0) + news.outliers;
+  // A handful of good readings is too little to call a long upheaval over.
+  const calm = news.judged - 2 * news.outliers;
+  if (calm >= 10 || 2 * outliers < judged || outliers === 0) return null;
+  // New rows push out old ones, so the sample shows the fleet as it is now.
+  const fresh = boundSample([...news.outlierSample], room.outlierRows / 2);
+  const sample = [...fresh, ...(before?.sample ?? [])].slice(0, room.outlierRows);
+  const shrink = Math.min(1, (2 * Math.max(LEAST_OUTLIERS, news.judged)) / outliers);
+  return {
+    exchanges: (before?.exchanges ?? 0) + 1,
+    judged: judged * shrink,
+    outliers: outliers * shrink,
+    sample,
+  };
+}
+
+/** The new regime, if most devices have been rejected for long enough. */
+export function assessRegime({ variables }: GateSetup, snapshot: Snapshot): Regime | null {
+  const { upheaval, witnesses, axes } = snapshot;
+  if (!upheaval || upheaval.exchanges < LEAST_EXCHANGES) return null;
+  if (upheaval.outliers < LEAST_OUTLIERS) return null;
+  const disturbed = witnesses.filter((witness) => witness.disturbed).length;
+  if (witnesses.length > 0 && 2 * disturbed <= witnesses.length) return null;
+
+  const { overall, variances } = new Population(new Layout(variables, axes), snapshot);
+  const shifts = axes.flatMap(({ resolution }, axis) => {
+    const values = sorted(upheaval.sample.map(({ z }) => z[axis]));
+    if (values.length === 0) return [];
+    const [from, to] = [overall.mean[axis], quantile(values, 0.5)];
+    const deviation = Math.sqrt(variances[axis]);
+    const distance = Math.abs(to - from) / deviation;
+    const spread = (quantile(values, 0.8) - quantile(values, 0.2)) / 1.68 / deviation;
+    // A variable that seldom moved by a whole step before is not stuck for not moving now.
+    const lively = variance(overall, axis) > resolution ** 2 / 2;
+    return [
+      {
+        axis,
+        from,
+        to,
+        distance,
+        stuck: lively && distance > STUCK_DISTANCE && spread < STUCK_SPREAD,
+      },
+    ];
+  });
+  shifts.sort((a, b) => b.distance - a.distance);
+  return { status: shifts.some(({ stuck }) => stuck) ? 'refused' : 'pending', upheaval, shifts };
+}
+
+/** Folds the upheaval's outliers, less the worst tenth, into the partitions nearest to them. */
+export function adopt(setup: GateSetup, snapshot: Snapshot): Snapshot {
+  const { sample = [], outliers = 0 } = snapshot.upheaval ?? {};
+  const population = new Population(new Layout(setup.variables, snapshot.axes), snapshot);
+  const selector = new Selector(setup, population);
+  const medians = snapshot.axes.map((_, j) => quantile(sorted(sample.map(({ z }) => z[j])), 0.5));
+  const rows = trim(sample, 0.1, ({ z }) =>
+    sum(z.map((value, j) => (value - medians[j]) ** 2 / population.variances[j] || 0)),
+  );
+
+  const weight = Math.max(outliers, population.overall.n * ADOPTED_SHARE);
+  const clusters = snapshot.clusters.map((cluster) => ({
+    ...cluster,
+    moments: fadeMoments(cluster.moments, 1 - ADOPTED_SHARE),
+    categories: addCategories(new Map(), cluster.categories, 1 - ADOPTED_SHARE),
+  }));
+  for (const { z } of rows) {
+    const { moments } = clusters[selector.select(pointAt(z), null, null)];
+    const filled = z.map((value, j) =>
+      Number.isNaN(value) ? (medians[j] ?? moments.mean[j]) : value,
+    );
+    addVector(moments, filled, weight / rows.length);
+  }
+  return { ...snapshot, clusters, upheaval: null, adoptions: snapshot.adoptions + 1 };
+}
+
+/**
+ * Adopts the new regime at the operator's word, even one that was refused as a stuck sensor.
+ * @throws WeirError if there is none.
+ */
+export function approveRegime(setup: GateSetup, snapshot: Snapshot): Snapshot {
+  if (!assessRegime(setup, snapshot)) throw new WeirError('There is no new regime to adopt.');
+  return adopt(setup, matchPartitions(setup, snapshot));
+}
