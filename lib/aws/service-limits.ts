@@ -33,3 +33,7 @@ export const CLOUDFORMATION = {
   outputs: 200,
   templateBytes: 1_000_000,
 } as const;
+
+export const SNS = {
+  messageBytes: 256 * 1024,
+} as const;

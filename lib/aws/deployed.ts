@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs';
+import type { Config } from '../config/config.js';
+import { WeirError } from '../errors.js';
+import { LAYER_CONFIG_FILE, RESOURCE_VARIABLES, type Resources } from './environment.js';
+import { openStack, type Stack } from './stack.js';
+
+/** The stack that this function is part of. It works only in the layer, beside the configuration. */
+export function deployedStack(): Stack {
+  const config = readFileSync(new URL(LAYER_CONFIG_FILE, import.meta.url), 'utf8');
+  const resources = Object.entries(RESOURCE_VARIABLES).map(([resource, variable]) => {
+    const value = process.env[variable];
+    if (!value) throw new WeirError(`The function's environment lacks ${variable}.`);
+    return [resource, value] as const;
+  });
+  return openStack(
+    JSON.parse(config) as Config,
+    Object.fromEntries(resources) as Record<keyof Resources, string>,
+  );
+}

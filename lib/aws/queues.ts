@@ -1,0 +1,83 @@
+import { SendMessageBatchCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import pMap from 'p-map';
+import { chunksBySize, groupBy } from '../collections.js';
+import { WeirError } from '../errors.js';
+import { SQS } from './service-limits.js';
+
+const CONCURRENCY = 8;
+
+export interface Outgoing {
+  /** A queue of this Weir by name (lib/names.ts), or any other by URL. */
+  readonly queue: string;
+  /** Sent as JSON. */
+  readonly body: object;
+  readonly delaySeconds?: number;
+}
+
+/**
+ * JSON that SQS and SNS accept: they refuse U+FFFE and U+FFFF, which `stringify` leaves raw, and
+ * some emulators refuse surrogate pairs.
+ */
+export function messageJson(body: object): string {
+  return JSON.stringify(body).replace(
+    /[\ud800-\udfff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16)}`,
+  );
+}
+
+/** Sends messages to queues, in as few calls as the service allows. */
+export class Queues {
+  constructor(
+    readonly client: SQSClient,
+    private readonly urlPrefix: string,
+  ) {}
+
+  url(queue: string): string {
+    return queue.includes('/') ? queue : this.urlPrefix + queue;
+  }
+
+  /**
+   * Never throws. A message counts as sent only when SQS lists it as successful, since a batch
+   * call answers 200 with some of its entries failed.
+   *
+   * @returns The messages that were not sent, each with its cause.
+   */
+  async send<T extends Outgoing>(messages: readonly T[]): Promise<Map<T, unknown>> {
+    const unsent = new Map<T, unknown>();
+    const entries = messages.map((message) => ({ message, json: messageJson(message.body) }));
+    const batches = [...groupBy(entries, ({ message }) => message.queue).values()].flatMap((same) =>
+      chunksBySize(same, ({ json }) => Buffer.byteLength(json), {
+        bytes: SQS.messageBytes,
+        count: SQS.batchEntries,
+      }),
+    );
+    const sendBatch = async (batch: typeof entries): Promise<void> => {
+      const { queue } = batch[0].message;
+      const command = new SendMessageBatchCommand({
+        QueueUrl: this.url(queue),
+        Entries: batch.map(({ message, json }, i) => ({
+          Id: String(i),
+          MessageBody: json,
+          DelaySeconds: message.delaySeconds,
+        })),
+      });
+      try {
+        const { Successful = [], Failed = [] } = await this.client.send(command);
+        for (const [i, { message }] of batch.entries()) {
+          if (Successful.some(({ Id }) => Id === String(i))) continue;
+          const code = Failed.find(({ Id }) => Id === String(i))?.Code ?? 'no answer';
+          unsent.set(message, new WeirError(`Queue ${queue} did not take a message: ${code}`));
+        }
+      } catch (error) {
+        for (const { message } of batch) unsent.set(message, error);
+      }
+    };
+    await pMap(batches, sendBatch, { concurrency: CONCURRENCY });
+    return unsent;
+  }
+
+  /** Like `send`, for a caller to whom one failure is the failure of all. */
+  async sendAll(messages: readonly Outgoing[]): Promise<void> {
+    for (const cause of (await this.send(messages)).values()) throw cause;
+  }
+}

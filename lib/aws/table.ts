@@ -1,0 +1,217 @@
+import {
+  BatchGetItemCommand,
+  BatchWriteItemCommand,
+  DeleteItemCommand,
+  GetItemCommand,
+  PutItemCommand,
+  QueryCommand,
+  type AttributeValue,
+  type DynamoDBClient,
+  type WriteRequest,
+} from '@aws-sdk/client-dynamodb';
+import pMap from 'p-map';
+import { chunks } from '../collections.js';
+import { WeirError } from '../errors.js';
+import { checkVersion } from './format.js';
+import { FORMAT_VERSION } from './messages.js';
+import { backOff } from './retry.js';
+import { DYNAMODB } from './service-limits.js';
+
+const BATCH_ATTEMPTS = 8;
+const BATCH_CONCURRENCY = 8;
+
+type Scalar = string | number | boolean | Uint8Array;
+type Attributes = Record<string, AttributeValue>;
+
+export interface Key {
+  readonly pk: string;
+  readonly sk: string;
+}
+
+export interface Condition {
+  readonly expression: string;
+  readonly values?: Record<string, Scalar>;
+}
+
+export const IF_ABSENT: Condition = { expression: 'attribute_not_exists(pk)' };
+
+/** An item that is replaced by compare-and-swap. */
+export interface Revised {
+  /** 1 for the first version of the item. */
+  readonly revision: number;
+  /** Unique to the attempt that wrote this revision. */
+  readonly writer: string;
+}
+
+/**
+ * Holds if the item is at the revision before this one. It also holds for a repeat of the same
+ * write, so the SDK's retry of a write that succeeded unnoticed is not taken for a lost race.
+ */
+export function ifNextRevision({ revision, writer }: Revised): Condition {
+  return revision === 1
+    ? { expression: 'attribute_not_exists(pk) OR writer = :writer', values: { ':writer': writer } }
+    : {
+        expression: 'revision = :previous OR writer = :writer',
+        values: { ':previous': revision - 1, ':writer': writer },
+      };
+}
+
+export interface Query {
+  readonly pk: string;
+  /** Inclusive bounds on the sort key. */
+  readonly between?: readonly [from: string, to: string];
+  readonly descending?: boolean;
+  readonly pageSize?: number;
+}
+
+/**
+ * One DynamoDB table of flat items. Every item is stamped with the format version, and every read
+ * is strongly consistent.
+ */
+export class Table {
+  constructor(
+    private readonly client: DynamoDBClient,
+    private readonly name: string,
+  ) {}
+
+  async get<T extends Key>(key: Key): Promise<T | undefined> {
+    const { Item } = await this.client.send(
+      new GetItemCommand({ TableName: this.name, Key: keyOf(key), ConsistentRead: true }),
+    );
+    return Item && this.read<T>(Item);
+  }
+
+  /** The items that exist, in no order. */
+  async getMany<T extends Key>(keys: readonly Key[]): Promise<T[]> {
+    const items: T[] = [];
+    await this.inBatches(distinct(keys).map(keyOf), DYNAMODB.batchGetItems, async (Keys) => {
+      const { Responses, UnprocessedKeys } = await this.client.send(
+        new BatchGetItemCommand({ RequestItems: { [this.name]: { Keys, ConsistentRead: true } } }),
+      );
+      items.push(...(Responses?.[this.name] ?? []).map((item) => this.read<T>(item)));
+      return UnprocessedKeys?.[this.name]?.Keys;
+    });
+    return items;
+  }
+
+  /** Reads lazily, a page at a time. A page can be empty and still have more after it. */
+  async *query<T extends Key>({ pk, between, descending, pageSize }: Query): AsyncGenerator<T> {
+    let start: Attributes | undefined;
+    do {
+      const page = await this.client.send(
+        new QueryCommand({
+          TableName: this.name,
+          KeyConditionExpression: `pk = :pk${between ? ' AND sk BETWEEN :from AND :to' : ''}`,
+          ExpressionAttributeValues: marshal({
+            ':pk': pk,
+            ':from': between?.[0],
+            ':to': between?.[1],
+          }),
+          ScanIndexForward: !descending,
+          Limit: pageSize,
+          ConsistentRead: true,
+          ExclusiveStartKey: start,
+        }),
+      );
+      for (const item of page.Items ?? []) yield this.read<T>(item);
+      start = page.LastEvaluatedKey;
+    } while (start);
+  }
+
+  /** @returns false if the condition did not hold, and nothing was written. */
+  put<T extends Key>(item: T, condition?: Condition): Promise<boolean> {
+    const input = { TableName: this.name, Item: stamped(item), ...guarded(condition) };
+    return held(this.client.send(new PutItemCommand(input)));
+  }
+
+  /** @returns false if the condition did not hold, and nothing was deleted. */
+  delete(key: Key, condition?: Condition): Promise<boolean> {
+    const input = { TableName: this.name, Key: keyOf(key), ...guarded(condition) };
+    return held(this.client.send(new DeleteItemCommand(input)));
+  }
+
+  putMany<T extends Key>(items: readonly T[]): Promise<void> {
+    return this.write(distinct(items).map((item) => ({ PutRequest: { Item: stamped(item) } })));
+  }
+
+  deleteMany(keys: readonly Key[]): Promise<void> {
+    return this.write(distinct(keys).map((key) => ({ DeleteRequest: { Key: keyOf(key) } })));
+  }
+
+  private write(requests: WriteRequest[]): Promise<void> {
+    return this.inBatches(requests, DYNAMODB.batchWriteItems, async (batch) => {
+      const command = new BatchWriteItemCommand({ RequestItems: { [this.name]: batch } });
+      return (await this.client.send(command)).UnprocessedItems?.[this.name];
+    });
+  }
+
+  /** @param call Gives back whatever DynamoDB left unprocessed. */
+  private async inBatches<R>(
+    requests: R[],
+    size: number,
+    call: (batch: R[]) => Promise<R[] | undefined>,
+  ): Promise<void> {
+    const finish = async (batch: R[]): Promise<void> => {
+      for (let attempt = 0; attempt < BATCH_ATTEMPTS; attempt++) {
+        batch = (await call(batch)) ?? [];
+        if (batch.length === 0) return;
+        await backOff(attempt);
+      }
+      throw new WeirError(`Table ${this.name} kept leaving ${batch.length} items unprocessed.`);
+    };
+    await pMap(chunks(requests, size), finish, { concurrency: BATCH_CONCURRENCY });
+  }
+
+  private read<T>(attributes: Attributes): T {
+    const item: Record<string, Scalar | undefined> = {};
+    for (const [name, { S, N, B, BOOL }] of Object.entries(attributes)) {
+      item[name] = N === undefined ? (S ?? B ?? BOOL) : Number(N);
+    }
+    checkVersion(item.v, `An item of table ${this.name}`);
+    return item as T;
+  }
+}
+
+function marshal(fields: object): Attributes {
+  const attributes: Attributes = {};
+  for (const [name, value] of Object.entries(fields) as [string, Scalar | undefined][]) {
+    if (typeof value === 'string') attributes[name] = { S: value };
+    else if (typeof value === 'number') attributes[name] = { N: String(value) };
+    else if (typeof value === 'boolean') attributes[name] = { BOOL: value };
+    else if (value !== undefined) attributes[name] = { B: value };
+  }
+  return attributes;
+}
+
+function stamped(item: Key): Attributes {
+  return marshal({ ...item, v: FORMAT_VERSION });
+}
+
+function keyOf({ pk, sk }: Key): Attributes {
+  return marshal({ pk, sk });
+}
+
+/** A batch call refuses a repeated key. */
+function distinct<T extends Key>(items: readonly T[]): T[] {
+  return [...new Map(items.map((item) => [`${item.pk}\0${item.sk}`, item])).values()];
+}
+
+function guarded(condition?: Condition): {
+  ConditionExpression?: string;
+  ExpressionAttributeValues?: Attributes;
+} {
+  return {
+    ConditionExpression: condition?.expression,
+    ExpressionAttributeValues: condition?.values && marshal(condition.values),
+  };
+}
+
+async function held(write: Promise<unknown>): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    if (error instanceof Error && error.name === 'ConditionalCheckFailedException') return false;
+    throw error;
+  }
+}

@@ -1,0 +1,78 @@
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Cuts `items` into runs, starting a new one wherever `fits` refuses the next item. */
+export function cut<T>(items: Iterable<T>, fits: (run: readonly T[], item: T) => boolean): T[][] {
+  const runs: T[][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    if (run && fits(run, item)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}
+
+export function chunks<T>(items: Iterable<T>, size: number): T[][] {
+  return cut(items, (run) => run.length < size);
+}
+
+/** Cuts `items` into runs of at most `limit.count` items whose sizes add up to `limit.bytes`. */
+export function chunksBySize<T>(
+  items: Iterable<T>,
+  sizeOf: (item: T) => number,
+  limit: { bytes: number; count?: number },
+): T[][] {
+  const runs: T[][] = [];
+  let bytes = Infinity;
+  for (const item of items) {
+    const size = sizeOf(item);
+    if (bytes + size > limit.bytes || runs[runs.length - 1].length === limit.count) {
+      runs.push([]);
+      bytes = 0;
+    }
+    runs[runs.length - 1].push(item);
+    bytes += size;
+  }
+  return runs;
+}
+
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, i) => i);
+}
+
+/** Merges sources that are each already in the order of `before`. */
+export async function* mergeSorted<T>(
+  sources: readonly AsyncIterable<T>[],
+  before: (a: T, b: T) => boolean,
+): AsyncGenerator<T> {
+  const started = await Promise.all(
+    sources.map(async (source) => {
+      const rest = source[Symbol.asyncIterator]();
+      const first = await rest.next();
+      return first.done ? [] : [{ item: first.value, rest }];
+    }),
+  );
+  const heads = started.flat();
+  while (heads.length > 0) {
+    const head = heads.reduce((best, other) => (before(other.item, best.item) ? other : best));
+    yield head.item;
+    const next = await head.rest.next();
+    if (next.done) heads.splice(heads.indexOf(head), 1);
+    else head.item = next.value;
+  }
+}
+
+/** The first `limit` items of a source. */
+export async function take<T>(source: AsyncIterable<T>, limit = Infinity): Promise<T[]> {
+  const items: T[] = [];
+  for await (const item of source) if (items.push(item) >= limit) break;
+  return items;
+}
