@@ -1,0 +1,51 @@
+import { Logger } from '@aws-lambda-powertools/logger';
+import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
+import type { MiddlewareObj } from '@middy/core';
+import type { Context } from 'aws-lambda';
+import { METRIC_NAMESPACE, METRICS } from '../../lib/aws/metrics.js';
+import type { Invocation } from '../../lib/pipeline/batch.js';
+
+/** Enough for the calls under way to end, and for the answer to reach Lambda. */
+const DEADLINE_MARGIN_MS = 8000;
+
+/** An outage fails every message in the same way; a few lines say all there is to say. */
+const WARNINGS_PER_INVOCATION = 5;
+
+export interface Observer {
+  /** Adds the request to each log line, logs a failure, and publishes the metrics. */
+  readonly middleware: MiddlewareObj;
+  invocation(context: Context): Invocation;
+}
+
+/** Structured logs and embedded metrics for a function of the Weir called `serviceName`. */
+export function observe(serviceName: string): Observer {
+  const logger = new Logger({ serviceName });
+  const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName });
+  const publish = (): void => {
+    if (metrics.hasStoredMetrics()) metrics.publishStoredMetrics();
+  };
+
+  return {
+    middleware: {
+      before: ({ context }) => logger.addContext(context),
+      after: publish,
+      onError: ({ error }) => {
+        logger.error('The invocation failed', { error });
+        publish();
+      },
+    },
+    invocation(context) {
+      let warnings = 0;
+      return {
+        hasTime: () => context.getRemainingTimeInMillis() > DEADLINE_MARGIN_MS,
+        count(metric, value) {
+          const unit = metric === METRICS.snapshotAge ? MetricUnit.Seconds : MetricUnit.Count;
+          metrics.addMetric(metric, unit, value);
+        },
+        warn(message, error) {
+          if (warnings++ < WARNINGS_PER_INVOCATION) logger.warn(message, { error });
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import middy from '@middy/core';
+import sqsPartialBatchFailure from '@middy/sqs-partial-batch-failure';
+import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
+import { METRICS } from '../../lib/aws/metrics.js';
+import type { QueuedMessage, Stage } from '../../lib/pipeline/batch.js';
+import { observe } from './observe.js';
+
+export type QueueHandler = (event: SQSEvent, context: Context) => Promise<unknown>;
+
+/** Runs a stage on SQS batches. A message is deleted only if the stage names it as finished. */
+export function queueHandler(name: string, stage: Stage): QueueHandler {
+  const observer = observe(name);
+
+  return middy<SQSEvent>()
+    .use(observer.middleware)
+    .use(sqsPartialBatchFailure({ logger: () => undefined }))
+    .handler(async ({ Records }, context): Promise<PromiseSettledResult<void>[]> => {
+      const invocation = observer.invocation(context);
+      const messages = Records.map(toMessage);
+      const done = new Set(
+        await stage(messages, invocation).catch((error: unknown) => {
+          invocation.warn('Handing the whole batch back to its queue', error);
+          return [];
+        }),
+      );
+      const retried = messages.length - done.size;
+      if (retried > 0) invocation.count(METRICS.retried, retried);
+      return messages.map((message) =>
+        done.has(message)
+          ? { status: 'fulfilled', value: undefined }
+          : { status: 'rejected', reason: 'not finished' },
+      );
+    });
+}
+
+function toMessage({ messageId, body, eventSourceARN, attributes }: SQSRecord): QueuedMessage {
+  return {
+    id: messageId,
+    body,
+    queue: eventSourceARN.slice(eventSourceARN.lastIndexOf(':') + 1),
+    sentAt: Number(attributes.SentTimestamp),
+  };
+}

@@ -1,0 +1,53 @@
+import type { MetricName } from '../aws/metrics.js';
+
+export interface QueuedMessage {
+  readonly id: string;
+  readonly body: string;
+  /** The name of the queue that it came from. */
+  readonly queue: string;
+  readonly sentAt: number;
+}
+
+/** What a stage needs from the function that runs it. */
+export interface Invocation {
+  /** False once the deadline is near. Work that has not begun is then handed back. */
+  hasTime(): boolean;
+  count(metric: MetricName, value: number): void;
+  warn(message: string, cause: unknown): void;
+}
+
+/** A stage answers with the messages that it has finished. All others return to their queue. */
+export type Stage = (
+  messages: readonly QueuedMessage[],
+  invocation: Invocation,
+) => Promise<QueuedMessage[]>;
+
+/** Follows units of work through several steps. One that fails a step is left out of `intact`. */
+export class Work<T> {
+  private readonly failed = new Set<T>();
+
+  constructor(
+    private readonly units: readonly T[],
+    private readonly invocation: Invocation,
+  ) {}
+
+  get intact(): T[] {
+    return this.units.filter((unit) => !this.failed.has(unit));
+  }
+
+  /** Runs a step that `units` depend on, if there is time for it. */
+  async attempt<R>(units: Iterable<T>, step: () => Promise<R>): Promise<R | undefined> {
+    try {
+      if (this.invocation.hasTime()) return await step();
+      for (const unit of units) this.failed.add(unit);
+    } catch (error) {
+      this.fail(units, error);
+    }
+    return undefined;
+  }
+
+  fail(units: Iterable<T>, cause: unknown): void {
+    for (const unit of units) this.failed.add(unit);
+    this.invocation.warn('Handing messages back to their queue', cause);
+  }
+}

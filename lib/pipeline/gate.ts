@@ -1,0 +1,156 @@
+import pMap from 'p-map';
+import { packJson } from '../aws/format.js';
+import { METRICS } from '../aws/metrics.js';
+import { quarantine } from '../aws/quarantine.js';
+import { heldSpool } from '../aws/spool.js';
+import type { Stack } from '../aws/stack.js';
+import { groupBy } from '../collections.js';
+import type { Config } from '../config/config.js';
+import { queues } from '../names.js';
+import { isReading } from '../reading.js';
+import { SECOND } from '../time.js';
+import { Work, type Invocation, type QueuedMessage, type Stage } from './batch.js';
+import { decide, type Decided, type Decision } from './decide.js';
+import { learnFrom, newsFrom, writeDeltas } from './deltas.js';
+import { openEnvelope } from './envelope.js';
+import { modelReader, type Model } from './model.js';
+import { byLedger, publicationReader, type Publication } from './publication.js';
+import { blocksOf, healthOf, refusalOf, storeMessages, type Parcel } from './routing.js';
+
+const CALLS = { concurrency: 16 };
+
+/**
+ * Judges a partition's inbox. Verdicts are recorded first, and every later write has a key that
+ * follows from them, so a message can be retried from any point.
+ */
+export function gateStage(stack: Stack): Stage {
+  const readModel = modelReader(stack);
+  const readPublication = publicationReader(stack.config);
+
+  return async (messages, invocation) => {
+    const model = await readModel();
+    const opened = messages.flatMap((message) => {
+      try {
+        const envelope = {
+          partition: inboxOf(stack.config, message),
+          ...openEnvelope(message, 'readings'),
+        };
+        return [{ message, publication: readPublication(envelope) }];
+      } catch (error) {
+        invocation.warn('Handing back a message that this release cannot open', error);
+        return [];
+      }
+    });
+    // A queue can deliver one publication twice in the same batch.
+    const distinct = new Map(opened.map(({ publication }) => [publication.source, publication]));
+    const work = new Work([...distinct.values()], invocation);
+
+    const ready = model.gate ? work.intact : await hold(stack, work);
+    const attempts = await pMap(
+      byLedger(ready),
+      ({ holder, arrivals }) =>
+        work.attempt(
+          arrivals.map(({ publication }) => publication),
+          () => decide(stack.tables.ledger, model.gate, holder, arrivals),
+        ),
+      CALLS,
+    );
+    const decided = attempts.filter((ledger) => ledger !== undefined);
+    const decisions = decided.flatMap((ledger) => ledger.decisions);
+    await Promise.all([
+      report(stack, model, decided, invocation),
+      refuse(stack, decisions, work),
+      route(stack, decisions, work),
+    ]);
+
+    const done = new Set(work.intact.map(({ source }) => source));
+    return opened.filter(({ publication }) => done.has(publication.source)).map((o) => o.message);
+  };
+}
+
+function inboxOf({ name, partitions }: Config, { queue }: QueuedMessage): string | undefined {
+  return partitions.find((partition) => queues.inbox(name, partition.name) === queue)?.name;
+}
+
+/** Keeps readings until the warm-up ends. Gives back the publications that need no model. */
+async function hold({ tables }: Stack, work: Work<Publication>): Promise<Publication[]> {
+  const spool = heldSpool(tables.state);
+  const readable = groupBy(work.intact, (p) => p.arrivals.some(({ input }) => isReading(input)));
+  const put = ({ source, envelope }: Publication): Promise<void> =>
+    spool.put(source, { envelope: packJson(envelope) });
+  await pMap(readable.get(true) ?? [], (held) => work.attempt([held], () => put(held)), CALLS);
+  return readable.get(false) ?? [];
+}
+
+async function refuse(
+  stack: Stack,
+  decisions: readonly Decision[],
+  work: Work<Publication>,
+): Promise<void> {
+  const refusals = decisions.flatMap((decision) => {
+    const entry = refusalOf(stack.config, decision);
+    return entry ? [{ entry, publication: decision.arrival.publication }] : [];
+  });
+  await pMap(
+    refusals,
+    ({ entry, publication }) => work.attempt([publication], () => quarantine(stack, entry)),
+    CALLS,
+  );
+}
+
+async function route(
+  { config, queues: outbox }: Stack,
+  decisions: readonly Decision[],
+  work: Work<Publication>,
+): Promise<void> {
+  const parcels = [...groupBy(decisions, ({ arrival }) => arrival.publication)].flatMap(
+    ([publication, own]) => parcelsOf(config, publication, own),
+  );
+  for (const [{ origins }, cause] of await outbox.send(storeMessages(config, parcels))) {
+    work.fail(origins, cause);
+  }
+}
+
+function parcelsOf(
+  config: Config,
+  origin: Publication,
+  decisions: readonly Decision[],
+): Parcel<Publication>[] {
+  const accepted = decisions
+    .toSorted((a, b) => a.arrival.index - b.arrival.index)
+    .flatMap(({ arrival: { input, time }, entry: { verdict } }) =>
+      isReading(input) && verdict.verdict === 'accepted' ? [{ reading: input, time, verdict }] : [],
+    );
+  const { source, home, envelope } = origin;
+  const blocks = blocksOf(config, { source, receivedAt: envelope.receivedAt }, accepted);
+  const changes = decisions.flatMap((d) => healthOf(d, config.summaries.unhealthyAfter) ?? []);
+  return [
+    ...blocks.map((block) => ({ origin, partition: block.partition, block })),
+    ...changes.map((health) => ({ origin, partition: home, health })),
+  ];
+}
+
+/**
+ * Only the invocation that made a decision reports it, so nothing is counted twice. Retrying the
+ * messages would not bring a lost report back, so its failure is not theirs.
+ */
+async function report(
+  stack: Stack,
+  model: Model,
+  decided: readonly Decided[],
+  invocation: Invocation,
+): Promise<void> {
+  const { exchangedAt } = model.head;
+  if (exchangedAt) invocation.count(METRICS.snapshotAge, (Date.now() - exchangedAt) / SECOND);
+  if (decided.every(({ fresh, duplicates }) => fresh.length + duplicates === 0)) return;
+
+  const verdicts = decided.flatMap(({ fresh }) => fresh.map(({ entry }) => entry.verdict.verdict));
+  for (const verdict of ['accepted', 'rejected', 'invalid'] as const) {
+    invocation.count(METRICS[verdict], verdicts.filter((given) => given === verdict).length);
+  }
+  try {
+    await writeDeltas(stack, learnFrom(model, decided), newsFrom(stack.config, decided));
+  } catch (error) {
+    invocation.warn(`The statistics will lack ${verdicts.length} readings`, error);
+  }
+}
