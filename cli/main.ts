@@ -2,6 +2,9 @@ import { CommanderError } from 'commander';
 import { messageOf, UsageError } from '../lib/errors.js';
 import { createProgram } from './program.js';
 
+// Weir supports the Node that it runs on, so the SDK's notice about its own plans is noise.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
 // A reader that has seen enough, such as `head`, is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

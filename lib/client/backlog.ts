@@ -1,0 +1,50 @@
+import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
+import pMap from 'p-map';
+import { readSnapshotHead } from '../aws/snapshots.js';
+import { deltaSpool, heldSpool } from '../aws/spool.js';
+import type { Stack } from '../aws/stack.js';
+import { take } from '../collections.js';
+import { queues } from '../names.js';
+
+/** Messages that wait or are being worked on. SQS gives these as estimates. */
+export interface Backlog {
+  readonly inbox: number;
+  readonly store: number;
+  readonly facts: number;
+  readonly deadLetters: number;
+}
+
+export async function backlog(stack: Stack): Promise<Backlog> {
+  const { name, partitions } = stack.config;
+  const total = async (names: string[]): Promise<number> => {
+    const depths = await pMap(names, (queue) => depth(stack, queue), { concurrency: 16 });
+    return depths.reduce((sum, n) => sum + n, 0);
+  };
+  // In the order that readings flow, so that one on its way is not missed between two queues.
+  return {
+    inbox: await total(partitions.map((partition) => queues.inbox(name, partition.name))),
+    store: await total(partitions.map((partition) => queues.store(name, partition.name))),
+    facts: await total([queues.shared(name, 'facts')]),
+    deadLetters: await total([queues.shared(name, 'dead-letters')]),
+  };
+}
+
+export async function depth({ queues: outbox }: Stack, queue: string): Promise<number> {
+  const { Attributes = {} } = await outbox.client.send(
+    new GetQueueAttributesCommand({
+      QueueUrl: outbox.url(queue),
+      AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
+    }),
+  );
+  return Object.values(Attributes).reduce((sum, n) => sum + Number(n), 0);
+}
+
+/** Whether every reading sent before `since` has been stored, refused or held, and shows in `status`. */
+export async function hasSettled(stack: Stack, since: number): Promise<boolean> {
+  const { state } = stack.tables;
+  const head = await readSnapshotHead(state);
+  if ((head.exchangedAt ?? 0) < since) return false;
+  if (head.model && (await take(heldSpool(state).list(1), 1)).length > 0) return false;
+  const { inbox, store } = await backlog(stack);
+  return inbox + store === 0 && (await take(deltaSpool(state).list(1), 1)).length === 0;
+}

@@ -1,0 +1,25 @@
+import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { readOutputs } from '../aws/outputs.js';
+import { clientOptions, openStack, type AwsOptions, type Stack } from '../aws/stack.js';
+import { messageOf, WeirError } from '../errors.js';
+
+export interface ConnectOptions extends AwsOptions {
+  /** The CloudFormation stack that holds the Weir: `weir-<name>`, unless it is your own. */
+  readonly stackName: string;
+}
+
+/** Finds a running Weir, and the configuration it was deployed with, by its stack's outputs. */
+export async function connect({ stackName, ...aws }: ConnectOptions): Promise<Stack> {
+  const client = new CloudFormationClient(clientOptions(aws));
+  try {
+    const { Stacks } = await client.send(new DescribeStacksCommand({ StackName: stackName }));
+    const { config, resources } = readOutputs(Stacks?.[0]?.Outputs ?? []);
+    return openStack(config, resources, aws);
+  } catch (error) {
+    throw new WeirError(`Cannot open the stack ${stackName}: ${messageOf(error)}`, {
+      cause: error,
+    });
+  } finally {
+    client.destroy();
+  }
+}

@@ -1,0 +1,47 @@
+import { approveRegime, decodeSnapshot, encodeSnapshot, fit, type Snapshot } from '../ams/index.js';
+import { backOff } from '../aws/retry.js';
+import { commitSnapshot, readSnapshot } from '../aws/snapshots.js';
+import type { Stack } from '../aws/stack.js';
+import { WeirError } from '../errors.js';
+import type { Reading } from '../reading.js';
+
+const ATTEMPTS = 8;
+
+/**
+ * Fits the model to history, in time order, so that the stack needs no warm-up. The history is not
+ * stored. Whatever is held goes through the gate at the next exchange.
+ */
+export async function seed(
+  stack: Stack,
+  history: readonly Reading[],
+  { replace = false }: { replace?: boolean } = {},
+): Promise<void> {
+  if (history.length === 0) throw new WeirError('There are no readings to fit.');
+  const fitted = fit(stack.config, history);
+  await changeModel(stack, (current) => {
+    if (!current || replace) return fitted;
+    throw new WeirError('The stack has a snapshot already. Pass --replace to discard it.');
+  });
+}
+
+/** Approves the new regime that `status` shows as pending. */
+export function adopt(stack: Stack): Promise<void> {
+  return changeModel(stack, (current) => {
+    if (!current)
+      throw new WeirError('The stack is still warming up, so there is nothing to adopt.');
+    return approveRegime(stack.config, current);
+  });
+}
+
+async function changeModel(
+  { tables }: Stack,
+  change: (current: Snapshot | undefined) => Snapshot,
+): Promise<void> {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const { head, model } = await readSnapshot(tables.state, () => ['model']);
+    const next = encodeSnapshot(change(model && decodeSnapshot(model)));
+    if (await commitSnapshot(tables.state, head, { model: next, held: undefined })) return;
+    await backOff(attempt);
+  }
+  throw new WeirError('The exchange kept changing the snapshot, and nothing was done. Try again.');
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import pMap from 'p-map';
+import { Broker } from '../aws/broker.js';
+import { FORMAT_VERSION, type Envelope } from '../aws/messages.js';
+import type { Stack } from '../aws/stack.js';
+import { chunks, groupBy } from '../collections.js';
+import type { Config } from '../config/config.js';
+import { hash53 } from '../hash.js';
+import { LIMITS } from '../limits.js';
+import { NO_DEVICE, queues, topics } from '../names.js';
+import { encodeReadings, encodeUnreadable, topicLevel } from '../payloads/index.js';
+import { isReading, type Reading, type Unreadable } from '../reading.js';
+
+const DEVICES_AT_ONCE = 8;
+
+/** A file's row: a reading, or the text of one that could not be read. */
+export type Sendable = Reading | (Unreadable & { readonly text: string });
+
+export type Publish = (message: {
+  readonly partition: string;
+  readonly topic: string;
+  readonly payload: Uint8Array;
+}) => Promise<unknown>;
+
+/** Publishes through IoT Core, or straight to the inboxes of a stack that has no IoT rules. */
+export function publisher(stack: Stack): Publish {
+  if (stack.config.deployment.iotRules) {
+    const broker = new Broker(stack);
+    return ({ topic, payload }) => broker.publish(topic, payload);
+  }
+  return ({ partition, topic, payload }) => {
+    const body: Envelope = {
+      ...{ v: FORMAT_VERSION, kind: 'readings', partition, id: randomUUID(), topic },
+      receivedAt: Date.now(),
+      payload: Buffer.from(payload).toString('base64'),
+    };
+    return stack.queues.sendAll([{ queue: queues.inbox(stack.config.name, partition), body }]);
+  };
+}
+
+export interface SenderOptions {
+  /** The most readings in one message. */
+  readonly batch: number;
+  /** Default: each device keeps to one partition, and the fleet is spread over all. */
+  readonly partition?: string;
+}
+
+/** Sends rows as their devices would: each device's in order, on its own topic. */
+export function sender(
+  config: Config,
+  publish: Publish,
+  options: SenderOptions,
+): (rows: readonly Sendable[]) => Promise<void> {
+  const homes = config.partitions.filter(({ available }) => available).map(({ name }) => name);
+  const tellApart = repeatNumberer();
+  let turn = 0;
+
+  async function sendDevice([device, rows]: [string | null, Sendable[]]): Promise<void> {
+    const level = device === null ? NO_DEVICE : topicLevel(device);
+    const payloads = [
+      ...chunks(rows.filter(isReading).map(tellApart), options.batch).flatMap((batch) =>
+        encodeWithinLimit(config, batch),
+      ),
+      ...rows.flatMap((row) => (isReading(row) ? [] : [encodeUnreadable(row)])),
+    ];
+    for (const payload of payloads) {
+      const spread = device === null ? turn++ : hash53(device);
+      const partition = options.partition ?? homes[spread % homes.length];
+      await publish({ partition, topic: topics.readings(config.name, partition, level), payload });
+    }
+  }
+
+  return async (rows) => {
+    await pMap(
+      groupBy(rows, ({ device }) => device),
+      sendDevice,
+      { concurrency: DEVICES_AT_ONCE },
+    );
+  };
+}
+
+/** Under a coarse clock, two rows can be equal and both real. An id keeps them from being a resend. */
+function repeatNumberer(): (reading: Reading) => Reading {
+  const latest = new Map<string, { time: number; repeats: number }>();
+  return (reading) => {
+    const { device, time, id } = reading;
+    if (device === null || time === null || id !== undefined) return reading;
+    const last = latest.get(device);
+    if (last?.time === time) return { ...reading, id: `repeat-${++last.repeats}` };
+    latest.set(device, { time, repeats: 0 });
+    return reading;
+  };
+}
+
+function encodeWithinLimit(config: Config, readings: readonly Reading[]): Uint8Array[] {
+  const payload = encodeReadings(config, readings);
+  if (payload.length <= LIMITS.payloadBytes || readings.length === 1) return [payload];
+  const halves = chunks(readings, Math.ceil(readings.length / 2));
+  return halves.flatMap((half) => encodeWithinLimit(config, half));
+}

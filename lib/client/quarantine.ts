@@ -1,0 +1,60 @@
+import { queryQuarantine, type Quarantined } from '../aws/quarantine.js';
+import type { Stack } from '../aws/stack.js';
+
+export interface QuarantineFilter {
+  readonly device?: string;
+  readonly reason?: string;
+  readonly verdict?: Quarantined['verdict'];
+  readonly kind?: Quarantined['kind'];
+  /** The partition that a reading was sent to. */
+  readonly partition?: string;
+  /** The first reading time to include, in milliseconds since 1970. */
+  readonly from?: number;
+  /** The first reading time to leave out. */
+  readonly to?: number;
+}
+
+/** What is in the quarantine, most recently received first. */
+export async function* quarantined(
+  stack: Stack,
+  filter: QuarantineFilter = {},
+): AsyncGenerator<Quarantined> {
+  for await (const entry of queryQuarantine(stack, { pageSize: 200 })) {
+    if (matches(entry, filter)) yield entry;
+  }
+}
+
+export interface QuarantinePage {
+  readonly entries: Quarantined[];
+  /** Pass as `before` to go on. Null at the end. A page can be short and still have more after it. */
+  readonly next: string | null;
+}
+
+/** A page gives up looking for matches after this many entries. */
+const PAGE_SEARCH = 1000;
+
+/** Like `quarantined`, but reads a bounded amount whatever the filter. */
+export async function quarantinePage(
+  stack: Stack,
+  { before, limit, ...filter }: QuarantineFilter & { before?: string; limit: number },
+): Promise<QuarantinePage> {
+  const entries: Quarantined[] = [];
+  let searched = 0;
+  for await (const entry of queryQuarantine(stack, { before, pageSize: Math.min(limit, 50) })) {
+    if (matches(entry, filter)) entries.push(entry);
+    if (entries.length === limit || ++searched === PAGE_SEARCH) return { entries, next: entry.id };
+  }
+  return { entries, next: null };
+}
+
+function matches(entry: Quarantined, filter: QuarantineFilter): boolean {
+  const { from = -Infinity, to = Infinity, partition = entry.home } = filter;
+  const fields = ['device', 'reason', 'verdict', 'kind'] as const;
+  return (
+    !entry.release?.done &&
+    entry.time >= from &&
+    entry.time < to &&
+    entry.home === partition &&
+    fields.every((field) => filter[field] === undefined || filter[field] === entry[field])
+  );
+}

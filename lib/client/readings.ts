@@ -1,0 +1,87 @@
+import { queryQuarantine } from '../aws/quarantine.js';
+import { queryBlocks, readingsOf, type StoredReading } from '../aws/readings.js';
+import { readSnapshot } from '../aws/snapshots.js';
+import type { Stack } from '../aws/stack.js';
+import type { Variable } from '../config/variables.js';
+import { everyVariable, unpackOverview } from '../pipeline/overview.js';
+import { Tally, type Outcome } from '../tally/tally.js';
+
+export interface ReadingsFilter {
+  /** Default: every partition, removed ones too. */
+  readonly partitions?: readonly string[];
+  readonly device?: string;
+  /** The first time to include, in milliseconds since 1970. */
+  readonly from?: number;
+  /** The first time to leave out. */
+  readonly to?: number;
+}
+
+/** Sorting the buffer for every block would cost more than reading it. */
+const SORT_AFTER = 2000;
+
+/** Stored readings in time order. A range is read by key, not by scanning the table. */
+export async function* readings(
+  stack: Stack,
+  filter: ReadingsFilter = {},
+): AsyncGenerator<StoredReading> {
+  const { device, from = -Infinity, to = Infinity } = filter;
+  const partitions = [...new Set(filter.partitions ?? (await storedLayout(stack)).partitions)];
+  const byTime = (a: StoredReading, b: StoredReading): number => a.time - b.time;
+
+  // Blocks come in the order of their first times, so what is older than a new block is final.
+  let buffer: StoredReading[] = [];
+  let sortAt = SORT_AFTER;
+  for await (const block of queryBlocks(stack, { partitions, device, from, to })) {
+    if (buffer.length >= sortAt) {
+      const start = block.readings[0].time;
+      yield* buffer.sort(byTime).filter(({ time }) => time <= start);
+      buffer = buffer.filter(({ time }) => time > start);
+      sortAt = 2 * buffer.length + SORT_AFTER;
+    }
+    buffer.push(...readingsOf(block).filter(({ time }) => time >= from && time < to));
+  }
+  yield* buffer.sort(byTime);
+}
+
+export interface Layout {
+  readonly partitions: string[];
+  readonly variables: Variable[];
+}
+
+/** The configured partitions and variables, then the removed ones that the tables may still hold. */
+export async function storedLayout({ config, tables }: Stack): Promise<Layout> {
+  const { overview } = await readSnapshot(tables.state, () => ['overview']);
+  const { tally, variables } = unpackOverview(config, overview);
+  const configured = config.partitions.map(({ name }) => name);
+  return {
+    partitions: [...new Set([...configured, ...tally.partitions.map(([name]) => name)])],
+    variables: everyVariable(config, variables),
+  };
+}
+
+/** Counts what the tables hold by reading all of it, where `status` gives the running statistics. */
+export async function recount(stack: Stack): Promise<Outcome> {
+  const { config } = stack;
+  const tally = new Tally(config);
+  for await (const block of queryBlocks(stack, await storedLayout(stack))) {
+    const columns = config.variables.map(({ name }) => block.variables.indexOf(name));
+    for (const { score, flag, values } of block.readings) {
+      const { reason = null, detail = null } = flag ?? {};
+      const verdict = {
+        verdict: 'accepted',
+        partition: block.partition,
+        score,
+        reason,
+        detail,
+      } as const;
+      tally.add(
+        verdict,
+        columns.map((column) => values[column] ?? null),
+      );
+    }
+  }
+  for await (const entry of queryQuarantine(stack)) {
+    if (entry.kind === 'reading' && !entry.release?.done) tally.add({ ...entry, partition: null });
+  }
+  return tally.outcome();
+}

@@ -1,0 +1,107 @@
+import {
+  DeleteMessageBatchCommand,
+  ReceiveMessageCommand,
+  type Message,
+} from '@aws-sdk/client-sqs';
+import { FORMAT_VERSION, type Envelope } from '../aws/messages.js';
+import type { Outgoing } from '../aws/queues.js';
+import { allRules } from '../aws/rules.js';
+import { SQS } from '../aws/service-limits.js';
+import type { Stack } from '../aws/stack.js';
+import type { Config } from '../config/config.js';
+import { queues, type SharedQueue } from '../names.js';
+import { parseObject } from '../pipeline/envelope.js';
+import { livePartition } from '../pipeline/routing.js';
+import { depth } from './backlog.js';
+
+const SHARED_QUEUES = new Map<unknown, SharedQueue>([
+  ['facts', 'facts'],
+  ['device-facts', 'facts'],
+  ['subscribe', 'subscribe'],
+  ['summary', 'deliveries'],
+  ['timer', 'deliveries'],
+]);
+
+/** A queue's depth is an estimate, so a run may take this many more messages than it gave. */
+const DEPTH_MARGIN = 1000;
+
+export interface Redriven {
+  readonly moved: number;
+  /** Messages that stay in the dead-letter queue: not Weir's, or their queue refused them. */
+  readonly left: number;
+}
+
+/** Sends dead letters back to their queues. Each is deleted only once its queue has taken it. */
+export async function redrive(
+  stack: Stack,
+  onProgress?: (soFar: Redriven) => void,
+): Promise<Redriven> {
+  const { client } = stack.queues;
+  const deadLetters = queues.shared(stack.config.name, 'dead-letters');
+  const QueueUrl = stack.queues.url(deadLetters);
+  const left = new Set<string | undefined>();
+  let moved = 0;
+
+  // Bounded, since a message that fails again comes back here.
+  for (let budget = (await depth(stack, deadLetters)) + DEPTH_MARGIN; budget > 0;) {
+    const { Messages = [] } = await client.send(
+      new ReceiveMessageCommand({
+        QueueUrl,
+        MaxNumberOfMessages: SQS.batchEntries,
+        WaitTimeSeconds: 1,
+        VisibilityTimeout: 60,
+        MessageSystemAttributeNames: ['SentTimestamp'],
+      }),
+    );
+    if (Messages.length === 0) break;
+    budget -= Messages.length;
+
+    const returning = Messages.flatMap((letter) => {
+      const outgoing = wayBack(stack.config, letter);
+      return outgoing ? [{ ...outgoing, letter }] : [];
+    });
+    const unsent = await stack.queues.send(returning);
+    const sent = returning.filter((message) => !unsent.has(message)).map(({ letter }) => letter);
+    for (const letter of Messages) if (!sent.includes(letter)) left.add(letter.MessageId);
+    if (sent.length > 0) {
+      // One that cannot be deleted is redriven again later, which is a harmless redelivery.
+      const Entries = sent.map(({ ReceiptHandle }, i) => ({ Id: String(i), ReceiptHandle }));
+      await client.send(new DeleteMessageBatchCommand({ QueueUrl, Entries }));
+    }
+    moved += sent.length;
+    onProgress?.({ moved, left: left.size });
+  }
+  return { moved, left: left.size };
+}
+
+function wayBack(config: Config, letter: Message): Outgoing | undefined {
+  const fields = parseObject(letter.Body ?? '');
+  const body = fields?.ruleName ? fromRuleFailure(config, fields, letter) : fields;
+  if (!body) return undefined;
+
+  const partition = livePartition(config, body.partition as string | undefined);
+  if (body.kind === 'readings') return { queue: queues.inbox(config.name, partition), body };
+  if (body.kind === 'store') return { queue: queues.store(config.name, partition), body };
+  const shared = SHARED_QUEUES.get(body.kind);
+  return shared && { queue: queues.shared(config.name, shared), body };
+}
+
+/** A rule that could not reach its queue leaves IoT Core's own report, with the payload inside. */
+function fromRuleFailure(
+  config: Config,
+  report: Record<string, unknown>,
+  letter: Message,
+): Envelope | undefined {
+  const rule = allRules(config).find(({ name }) => name === report.ruleName);
+  return (
+    rule && {
+      v: FORMAT_VERSION,
+      kind: rule.kind,
+      partition: rule.partition,
+      id: letter.MessageId ?? '',
+      topic: report.topic as string,
+      receivedAt: Number(letter.Attributes?.SentTimestamp),
+      payload: report.base64OriginalPayload as string | undefined,
+    }
+  );
+}

@@ -1,0 +1,106 @@
+import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../ams/index.js';
+import { readHeads, type DeviceState } from '../aws/ledger.js';
+import { readSnapshot } from '../aws/snapshots.js';
+import type { Stack } from '../aws/stack.js';
+import {
+  unpackOverview,
+  type Activity,
+  type Overview,
+  type Sampled,
+} from '../pipeline/overview.js';
+import { Tally, type Outcome } from '../tally/tally.js';
+import { MINUTE, SECOND } from '../time.js';
+import { backlog, type Backlog } from './backlog.js';
+
+/** The snapshot is stale once this many exchanges in a row have been missed. */
+const STALE_EXCHANGES = 5;
+
+/** The recent reject rate is taken over this long. */
+const RECENT = 5 * MINUTE;
+
+export interface DeviceStatus extends Omit<DeviceState, 'history'> {
+  readonly device: string;
+}
+
+/** A stack as of its last exchange. Times are in milliseconds since 1970. */
+export interface Status extends Outcome {
+  readonly name: string;
+  /** Null once the warm-up has ended. */
+  readonly warmup: { readonly held: number; readonly needed: number } | null;
+  /** Null until an exchange has run. */
+  readonly snapshot: { readonly ageSeconds: number; readonly stale: boolean } | null;
+  /** The threshold, and any new regime. Null during the warm-up. */
+  readonly model: SnapshotView | null;
+  /** Resent readings that were recognised and dropped. */
+  readonly duplicates: number;
+  readonly recent: { readonly perSecond: number; readonly rejectRate: number | null };
+  readonly queues: Backlog;
+  /** The devices with the most refusals or the longest run of them, worst first. */
+  readonly devices: readonly DeviceStatus[];
+}
+
+/** What a chart of the stack needs besides its status. */
+export interface Detail {
+  readonly status: Status;
+  readonly activity: readonly Activity[];
+  readonly sample: readonly Sampled[];
+}
+
+export async function status(stack: Stack): Promise<Status> {
+  return (await detail(stack)).status;
+}
+
+/** Reads a bounded amount, however large the tables are. */
+export async function detail(stack: Stack): Promise<Detail> {
+  const { config, tables } = stack;
+  const [{ head, model, ...blobs }, queues] = await Promise.all([
+    readSnapshot(tables.state, () => ['model', 'overview']),
+    backlog(stack),
+  ]);
+  const overview = unpackOverview(config, blobs.overview);
+  const age = head.exchangedAt === undefined ? null : Math.max(0, Date.now() - head.exchangedAt);
+  const staleAfter = STALE_EXCHANGES * config.deployment.exchangeMinutes * MINUTE;
+  return {
+    activity: overview.activity,
+    sample: overview.sample,
+    status: {
+      name: config.name,
+      ...new Tally(config).merge(overview.tally).outcome(),
+      duplicates: overview.duplicates,
+      warmup: model ? null : { held: head.held ?? 0, needed: config.gate.warmup },
+      snapshot:
+        age === null ? null : { ageSeconds: Math.round(age / SECOND), stale: age > staleAfter },
+      model: model ? describeSnapshot(config, decodeSnapshot(model)) : null,
+      recent: recent(overview.activity, head.exchangedAt),
+      queues,
+      devices: await worstDevices(stack, overview),
+    },
+  };
+}
+
+/** Throughput is that of the last exchange's interval, which is 0 if it had nothing to merge. */
+function recent(activity: readonly Activity[], exchangedAt = 0): Status['recent'] {
+  const total = ({ accepted, rejected, invalid }: Activity): number =>
+    accepted + rejected + invalid;
+  const last = activity.at(-1);
+  const seconds = last?.to === exchangedAt ? (last.to - last.from) / SECOND : 0;
+  const window = activity.filter(({ to }) => exchangedAt - to < RECENT);
+  const judged = window.reduce((sum, entry) => sum + total(entry), 0);
+  return {
+    perSecond: last && seconds > 0 ? total(last) / seconds : 0,
+    rejectRate:
+      judged > 0 ? window.reduce((sum, { rejected }) => sum + rejected, 0) / judged : null,
+  };
+}
+
+async function worstDevices({ tables }: Stack, { watched }: Overview): Promise<DeviceStatus[]> {
+  const names = watched.map(([device]) => device);
+  const heads = await readHeads(tables.ledger, names);
+  return heads
+    .map(({ state: { accepted, rejected, invalid, run, lastReason, lastSeen } }, i) => ({
+      device: names[i],
+      ...{ accepted, rejected, invalid, run, lastReason, lastSeen },
+    }))
+    .filter(({ rejected, invalid }) => rejected + invalid > 0)
+    .sort((a, b) => b.rejected + b.invalid - (a.rejected + a.invalid));
+}
