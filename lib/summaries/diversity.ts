@@ -1,0 +1,68 @@
+import { compareContent } from './event.js';
+import type { Candidate } from './fusion.js';
+import { describe, Description, WEIGHTS, type Described, type Traits } from './traits.js';
+
+/** What matters in live data. Each tier outweighs all below it, and the fitted traits. */
+const PRIORITY = { pinned: 10_000, changedState: 200, changedNumber: 100, swing: 50, measured: 8 };
+
+/** What a fact loses for each one already chosen that it resembles. */
+const REPETITION = { property: 2, text: 4, secondOpinion: 300 };
+
+/** Picks `k` facts greedily, best first: each is worth its score, less what it would repeat. */
+export function rankByDiversity(
+  entity: string,
+  candidates: readonly Candidate[],
+  k: number,
+  pinned: ReadonlySet<string>,
+): Candidate[] {
+  const description = new Description(entity, candidates.map(describe));
+  const { facts } = description;
+  const scores = facts.map((fact) => priority(fact, pinned) + weigh(description.traits(fact)));
+
+  const chosen: Candidate[] = [];
+  while (chosen.length < Math.min(k, facts.length)) {
+    const best = indexOfBest(facts, scores);
+    chosen.push(facts[best].candidate);
+    scores[best] = -Infinity;
+    for (let i = 0; i < facts.length; i++) scores[i] -= repetition(facts[i], facts[best]);
+  }
+  return chosen;
+}
+
+export function repetition(fact: Described, chosen: Described): number {
+  const sameText = fact.text !== null && fact.text === chosen.text && !fact.candidate.single;
+  const cost = sameText ? REPETITION.text : 0;
+  if (fact.candidate.group !== chosen.candidate.group) return cost;
+  // A second thermometer waits until every other property has had its turn.
+  return cost + (fact.candidate.single ? REPETITION.secondOpinion : REPETITION.property);
+}
+
+export function weigh(traits: Traits, weights = WEIGHTS): number {
+  let sum = 0;
+  for (const name in traits) sum += traits[name as keyof Traits] * weights[name as keyof Traits];
+  return sum;
+}
+
+function priority({ candidate, property }: Described, pinned: ReadonlySet<string>): number {
+  const { value, unit } = candidate.event.fact;
+  const isNumber = typeof value === 'number';
+  let total = pinned.has(candidate.group) ? PRIORITY.pinned : 0;
+  if (candidate.changed) total += isNumber ? PRIORITY.changedNumber : PRIORITY.changedState;
+  // A bare number in a knowledge graph, such as a page count, is not a measurement.
+  if (isNumber && candidate.single && (unit !== undefined || property.site === undefined)) {
+    total += PRIORITY.measured;
+  }
+  return total + PRIORITY.swing * candidate.swing;
+}
+
+function indexOfBest(facts: readonly Described[], scores: readonly number[]): number {
+  let best = 0;
+  for (let i = 1; i < scores.length; i++) {
+    if (scores[i] < scores[best] || scores[i] === -Infinity) continue;
+    const wins =
+      scores[i] > scores[best] ||
+      compareContent(facts[i].candidate.event.fact, facts[best].candidate.event.fact) < 0;
+    if (wins) best = i;
+  }
+  return best;
+}

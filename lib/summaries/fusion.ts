@@ -1,0 +1,126 @@
+import { hash53 } from '../hash.js';
+import { merge, sameValue, type Entry } from './entry.js';
+import { newestFirst } from './event.js';
+import { append } from './maps.js';
+import type { Vocabulary } from './vocabulary.js';
+
+/** What earlier windows last heard from one publisher about one single-valued property. */
+export type Latest = readonly [at: number, order: number, fingerprint: number];
+
+/** How many of those are kept for one subscription and entity. */
+const LATEST_KEPT = 256;
+
+/** A fused fact that may go into a summary. */
+export interface Candidate extends Entry {
+  /** Equal for the facts of one property that point the same way. */
+  readonly group: string;
+  readonly incoming: boolean;
+  readonly single: boolean;
+  /** How far a number has moved, in this window and since the last, from 0 to 1. */
+  readonly swing: number;
+}
+
+/**
+ * Keeps each publisher's newest value of each single-valued property, and drops a value that
+ * arrived after a newer one was summarised.
+ *
+ * @param latest Is brought up to date.
+ */
+export function currentFacts(
+  entity: string,
+  entries: Iterable<Entry>,
+  vocabulary: Vocabulary,
+  latest: Map<number, Latest>,
+): Candidate[] {
+  const candidates: Candidate[] = [];
+  const sources = new Map<string, Entry[]>();
+  const add = (entry: Entry, single: boolean, changed: boolean, swing: number): void => {
+    const { event, count, range } = entry;
+    const incoming = event.fact.subject !== entity;
+    const key = vocabulary.key(event.fact.property);
+    const group = incoming ? `^${key}` : key;
+    candidates.push({ event, count, range, changed, group, incoming, single, swing });
+  };
+
+  for (const entry of entries) {
+    const { fact } = entry.event;
+    if (vocabulary.isSingleValued(fact)) {
+      append(
+        sources,
+        `${fact.subject}\0${vocabulary.key(fact.property)}\0${fact.publisher}`,
+        entry,
+      );
+    } else {
+      add(entry, false, false, 0);
+    }
+  }
+  for (const [source, spellings] of sources) {
+    const entry = spellings.sort(byAge).reduce(merge);
+    const { at, order, fact } = entry.event;
+    const key = hash53(source);
+    const before = latest.get(key);
+    if (before && (before[0] - at || before[1] - order) > 0) continue;
+
+    const fingerprint = typeof fact.value === 'number' ? fact.value : hash53(String(fact.value));
+    const changed = entry.changed || (before !== undefined && before[2] !== fingerprint);
+    add(entry, true, changed, swingOf(entry, before?.[2] ?? fingerprint));
+    latest.set(key, [at, order, fingerprint]);
+  }
+  forgetOldest(latest);
+  return candidates;
+}
+
+/** Makes one fact of those that say the same, whoever published them and in whatever unit. */
+export function distinctFacts(candidates: readonly Candidate[]): Candidate[] {
+  const groups = new Map<string, Candidate[]>();
+  for (const candidate of candidates) append(groups, candidate.group, candidate);
+
+  const distinct: Candidate[] = [];
+  for (const group of groups.values()) {
+    if (group.length === 1) distinct.push(group[0]);
+    else for (const candidate of mergeEqual(group)) distinct.push(candidate);
+  }
+  return distinct;
+}
+
+function mergeEqual(group: Candidate[]): Candidate[] {
+  const byUnit = new Map<string | undefined, Map<unknown, number>>();
+  const kept: Candidate[] = [];
+  for (const candidate of group.sort(byAge)) {
+    const { subject, value, unit } = candidate.event.fact;
+    const said = candidate.incoming ? subject : value;
+    const indexes = byUnit.get(unit) ?? new Map<unknown, number>();
+    byUnit.set(unit, indexes);
+
+    let index = indexes.get(said) ?? -1;
+    if (index < 0 && unit !== undefined && byUnit.size > 1) {
+      index = kept.findIndex((other) => sameValue(other, candidate));
+    }
+    if (index < 0) {
+      indexes.set(said, kept.push(candidate) - 1);
+    } else {
+      const twin = kept[index];
+      const swing = Math.max(twin.swing, candidate.swing);
+      kept[index] = { ...twin, ...merge(twin, candidate), swing };
+    }
+  }
+  return kept;
+}
+
+function swingOf({ range, event }: Entry, previous: number): number {
+  if (!range || typeof event.fact.value !== 'number') return 0;
+  const low = Math.min(range[0], previous);
+  const high = Math.max(range[1], previous);
+  // Halved, since the difference of two finite numbers can overflow.
+  return (high / 2 - low / 2) / (Math.abs(high / 2) + Math.abs(low / 2)) || 0;
+}
+
+function forgetOldest(latest: Map<number, Latest>): void {
+  if (latest.size <= LATEST_KEPT) return;
+  const newest = [...latest].sort(([a, [aAt]], [b, [bAt]]) => bAt - aAt || a - b);
+  for (const [key] of newest.slice(LATEST_KEPT)) latest.delete(key);
+}
+
+export function byAge(a: Entry, b: Entry): number {
+  return newestFirst(a.event, b.event);
+}

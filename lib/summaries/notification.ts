@@ -1,0 +1,34 @@
+import type { FactValue } from '../fact.js';
+
+/** `count`: windowSize. `time`: maxWait. `size`: the limit on bytes. `end`: of the file. */
+export type ClosedBy = 'count' | 'time' | 'size' | 'end';
+
+/** What a subscriber is told when a window closes. */
+export interface Notification {
+  /** The same each time that this window is delivered. */
+  readonly id: string;
+  readonly subscriber: string;
+  readonly subscription: string;
+  readonly entity: string;
+  /** Counts this subscription's notifications about this entity, from 1. They can overtake. */
+  readonly sequence: number;
+  readonly closedBy: ClosedBy;
+  /** How many events the window took, duplicates included. */
+  readonly events: number;
+  /** Best first. */
+  readonly facts: readonly SummaryFact[];
+}
+
+export interface SummaryFact {
+  readonly subject: string;
+  readonly property: string;
+  readonly value: FactValue;
+  readonly unit?: string;
+  /** ISO 8601. Absent only for a fact from a file that gave it no credible time. */
+  readonly time?: string;
+  readonly publisher?: string;
+  /** For a number that the window held more than once: its range, and how many there were. */
+  readonly min?: number;
+  readonly max?: number;
+  readonly count?: number;
+}
