@@ -13,7 +13,7 @@ const LAMBDA: BuildOptions = {
   mainFields: ['module', 'main'],
   outExtension: { '.js': '.mjs' },
   banner: {
-    js: "import{createRequire as _r}from'node:module';const require=_r(import.meta.url);",
+    js: "import{createRequire as weirCreateRequire}from'node:module';const require=weirCreateRequire(import.meta.url);",
   },
 };
 
