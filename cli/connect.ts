@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { readAddress, type LocalAddress } from '../infra/local/address.js';
 import type { Stack } from '../lib/aws/stack.js';
 import type { ConnectOptions } from '../lib/client/connect.js';
-import { messageOf, WeirError } from '../lib/errors.js';
+import { WeirError } from '../lib/errors.js';
 import { stackName } from '../lib/names.js';
 import { configPath } from './options.js';
 
@@ -18,7 +17,7 @@ interface StackFlags {
 export function addStackOptions(command: Command): Command {
   return command
     .optionsGroup('Stack:')
-    .option('--stack <name>', 'a deployed stack (default: the local one, else the configured one)')
+    .option('--stack <name>', 'a deployed stack (default: the local one in this folder)')
     .option('--profile <name>', 'the AWS profile')
     .option('--region <name>', 'the AWS region')
     .option('--endpoint-url <url>', 'another endpoint than AWS, such as LocalStack')
@@ -26,23 +25,31 @@ export function addStackOptions(command: Command): Command {
 }
 
 /**
- * Opens the local stack if one runs in this folder and no flag points elsewhere. Otherwise it opens
- * the stack that `--stack` or the configuration names, with the usual AWS settings.
+ * The stack that a command is for: a deployed one if any stack flag is given, and otherwise the
+ * local one that runs in this folder, if there is one. Nothing reaches AWS unless a flag asks for it.
  */
-export async function openStackOf(command: Command): Promise<Stack> {
+export async function findStack(command: Command): Promise<ConnectOptions | undefined> {
   const { stack, profile, region, endpointUrl: endpoint } = command.optsWithGlobals<StackFlags>();
-  const { connect } = await import('../lib/client/connect.js');
   const path = configPath(command);
-
-  const local = (stack ?? profile ?? region ?? endpoint) ? undefined : readAddress();
-  if (local && (path === undefined || local.stackName === (await configuredStack(path)))) {
-    return connect(localOptions(local));
+  if (stack ?? profile ?? region ?? endpoint) {
+    return { stackName: stack ?? (await configuredStack(path)), profile, region, endpoint };
   }
-  const options = { stackName: stack ?? (await configuredStack(path)), profile, region, endpoint };
-  return connect(options).catch((error: unknown) => {
-    if (stack !== undefined) throw error;
-    throw new WeirError(`${messageOf(error)}\nFor a stack on this machine, start \`weir local\`.`);
-  });
+  const local = readAddress();
+  if (local && path !== undefined && local.stackName !== (await configuredStack(path))) {
+    throw new WeirError(`The stack that runs in this folder is ${local.stackName}, not ${path}'s.`);
+  }
+  return local && localOptions(local);
+}
+
+export async function openStackOf(command: Command): Promise<Stack> {
+  const options = await findStack(command);
+  if (!options) {
+    throw new WeirError(
+      'No local stack is running in this folder. Start `weir local`, or name a deployed stack with --stack.',
+    );
+  }
+  const { connect } = await import('../lib/client/connect.js');
+  return connect(options);
 }
 
 /** The local stack takes any credentials, so the operator's own are never sent to it. */
@@ -57,11 +64,6 @@ export function localOptions(local: Omit<LocalAddress, 'pid'>): ConnectOptions {
 }
 
 async function configuredStack(path: string | undefined): Promise<string> {
-  const { DEFAULT_CONFIG_PATH, readConfigFile } = await import('../lib/config-file.js');
-  if (path === undefined && !existsSync(DEFAULT_CONFIG_PATH)) {
-    throw new WeirError(
-      'No local stack is running in this folder. Start `weir local`, or name a deployed stack with --stack.',
-    );
-  }
+  const { readConfigFile } = await import('../lib/config-file.js');
   return stackName(readConfigFile(path).config.name);
 }
