@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import { PortTakenError } from '../../infra/local/listen.js';
+import { WeirError } from '../../lib/errors.js';
+import { addStackOptions, openStackOf } from '../connect.js';
+import { examples, integer } from '../options.js';
+import { note, print, printJson } from '../terminal.js';
+
+interface Flags {
+  port: number;
+  json?: boolean;
+}
+
+export function declareConsole(program: Command): void {
+  const command = program
+    .command('console')
+    .description('Serve a live web page of a stack on this machine, until Ctrl-C')
+    .option('--port <port>', 'the port on 127.0.0.1; 0 takes any free one', integer(0, 65_535), 0)
+    .option('--json', 'print the address as JSON');
+  addStackOptions(command)
+    .addHelpText('after', examples('weir console', 'weir console --stack weir-plant --port 8080'))
+    .action(runConsole);
+}
+
+async function runConsole({ port, json }: Flags, command: Command): Promise<void> {
+  const stack = await openStackOf(command);
+  const { startConsole } = await import('../console/index.js');
+  const running = await startConsole(stack, { port }).catch((error: unknown) => {
+    if (!(error instanceof PortTakenError)) throw error;
+    throw new WeirError(`${error.message} Choose another with --port, or 0 for any free one.`);
+  });
+  const interrupted = new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+  });
+
+  if (json) printJson({ url: running.url });
+  else print(running.url);
+  note(`This is the console of ${stack.config.name}. Ctrl-C stops it.`);
+  await interrupted;
+  await running.close();
+}

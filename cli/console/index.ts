@@ -1,0 +1,47 @@
+import { createServer, type IncomingMessage } from 'node:http';
+import { listen } from '../../infra/local/listen.js';
+import type { Stack } from '../../lib/aws/stack.js';
+import { messageOf } from '../../lib/errors.js';
+import { checkSender, json, readJson, Refusal, send, type Reply } from './http.js';
+import { routes, type Route } from './routes.js';
+
+export interface RunningConsole {
+  readonly url: string;
+  /** Call it while the stack still runs, so that the console's subscriptions can be removed. */
+  close(): Promise<void>;
+}
+
+/**
+ * Serves the console of a stack on loopback. It reads nothing until a page asks.
+ * @param options.port Default: any free one. A taken one throws `PortTakenError`.
+ */
+export async function startConsole(
+  stack: Stack,
+  { port = 0 }: { port?: number } = {},
+): Promise<RunningConsole> {
+  const table = routes(stack);
+  const server = createServer((request, response) => {
+    answer(table, request).then(
+      (reply) => send(response, 200, reply),
+      (error: unknown) => {
+        const status = error instanceof Refusal ? error.status : 502;
+        send(response, status, json({ error: messageOf(error) }));
+      },
+    );
+  });
+  return {
+    url: `http://${await listen(server, port)}`,
+    async close() {
+      await new Promise((resolve) => server.close(resolve).closeAllConnections());
+    },
+  };
+}
+
+async function answer(table: Map<string, Route>, request: IncomingMessage): Promise<Reply> {
+  checkSender(request);
+  const [path, ...query] = (request.url ?? '').split('?');
+  const route = table.get(`${request.method} ${path}`);
+  if (!route) throw new Refusal(404, 'There is no such page.');
+  if (request.method === 'POST') return route(await readJson(request));
+  return route(Object.fromEntries(new URLSearchParams(query.join('?'))));
+}

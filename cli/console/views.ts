@@ -1,0 +1,43 @@
+/** Turns what is stored by name into what the pages draw, which is by position. */
+import type { Quarantined } from '../../lib/aws/quarantine.js';
+import type { Variable } from '../../lib/config/variables.js';
+import type { Value } from '../../lib/reading.js';
+import type { Outcome } from '../../lib/tally/tally.js';
+import type { Entry, PartitionView } from '../web/data.js';
+
+const PAYLOAD_BYTES = 1024;
+
+export function inOrder(variables: readonly Variable[], values: Record<string, Value>): Value[] {
+  return variables.map(({ name }) => (Object.hasOwn(values, name) ? values[name] : null));
+}
+
+/** Splits an outcome into its counts and its partitions. */
+export function splitOutcome<Whole extends Outcome>({
+  partitions,
+  variables,
+  ...counts
+}: Whole): [Omit<Whole, 'partitions' | 'variables'>, PartitionView[]] {
+  const views = partitions.map(({ name, count, mean, std }) => ({
+    name,
+    count,
+    moments: variables.map(({ name: variable, type }) => {
+      const centre = type === 'numeric' ? mean[variable] : null;
+      return centre === null ? null : ([centre, std[variable] ?? 0] as const);
+    }),
+  }));
+  return [counts, views];
+}
+
+export function toEntry(variables: readonly Variable[], entry: Quarantined): Entry {
+  const { id, kind, reason, topic, time, device, verdict, detail, values, payload } = entry;
+  return {
+    ...{ id, kind, reason, topic, time, device, verdict, detail },
+    partition: null,
+    values: values ? inOrder(variables, values) : [],
+    payload: payload === undefined ? null : excerpt(Buffer.from(payload, 'base64')),
+  };
+}
+
+function excerpt(bytes: Buffer): string {
+  return bytes.toString('utf8', 0, PAYLOAD_BYTES) + (bytes.length > PAYLOAD_BYTES ? '…' : '');
+}

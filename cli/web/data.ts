@@ -1,0 +1,96 @@
+/** What the pages are given: by the console's server, or inside a report. Types only. */
+import type { Quarantined, Status } from '../../lib/client/index.js';
+import type { Variable } from '../../lib/config/variables.js';
+import type { Value, Verdict } from '../../lib/reading.js';
+import type { Notification } from '../../lib/summaries/notification.js';
+import type { Outcome } from '../../lib/tally/tally.js';
+
+/** A judged reading. Whatever has a `detail` was refused, or flagged in observe-only mode. */
+export interface Point {
+  /** In milliseconds since 1970; the row, in the report of a file that has no times. */
+  readonly time: number;
+  readonly device: string | null;
+  readonly verdict: Verdict['verdict'];
+  readonly partition: string | null;
+  readonly detail: string | null;
+  /** In the order of the variables. Empty for what could not be read. */
+  readonly values: readonly Value[];
+}
+
+/** What gives a point's numbers their meaning. */
+export interface Frame {
+  readonly variables: readonly Variable[];
+  readonly clock: 'time' | 'row';
+}
+
+export interface PartitionView {
+  readonly name: string;
+  readonly count: number;
+  /** Mean and standard deviation, in the order of the variables; null where there is none. */
+  readonly moments: readonly (readonly [mean: number, std: number] | null)[];
+}
+
+export interface Counts {
+  readonly accepted: number;
+  readonly rejected: number;
+  readonly invalid: number;
+}
+
+/** The verdicts in a stretch of time, or of rows. */
+export interface Period extends Counts {
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface DeviceView extends Counts {
+  readonly device: string;
+  /** Readings refused since its last accepted one. */
+  readonly run: number;
+}
+
+export interface Overview extends Frame {
+  readonly status: Omit<Status, 'partitions' | 'variables'>;
+  readonly gate: { readonly rejectRate: number; readonly observeOnly: boolean };
+  /** How often it is worth asking again. */
+  readonly refreshSeconds: number;
+  readonly partitions: readonly PartitionView[];
+  readonly activity: readonly Period[];
+  /** A sample of recently accepted readings, then the latest refused ones, newest first. */
+  readonly points: readonly Point[];
+}
+
+export interface Entry extends Point, Pick<Quarantined, 'id' | 'kind' | 'reason' | 'topic'> {
+  /** The start of the bytes as text, where they could not be read. */
+  readonly payload: string | null;
+}
+
+export interface EntryPage {
+  readonly entries: readonly Entry[];
+  /** Where the next, older page starts. Null at the end. */
+  readonly next: string | null;
+}
+
+export interface Summary extends Notification {
+  readonly receivedAt: number;
+}
+
+export interface ReportPoint extends Point {
+  readonly row: number;
+  readonly reason: string | null;
+}
+
+export interface Report extends Frame {
+  readonly source: string;
+  readonly gate: Overview['gate'] & { readonly profile: string; readonly warmup: number };
+  readonly outcome: Omit<Outcome, 'partitions' | 'variables'>;
+  readonly partitions: readonly PartitionView[];
+  /** By row. */
+  readonly activity: readonly Period[];
+  /** Samples, each in row order. */
+  readonly accepted: readonly ReportPoint[];
+  readonly refused: readonly ReportPoint[];
+  readonly deviceCount: number;
+  /** The devices with the most refusals, worst first, each with a sample of its readings. */
+  readonly devices: readonly (DeviceView & { readonly series: readonly Point[] })[];
+  readonly rates: readonly { readonly rate: number; readonly rejected: number }[];
+}
