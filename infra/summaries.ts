@@ -1,22 +1,48 @@
+import { Annotations, Duration, Stack, Validations } from 'aws-cdk-lib';
+import { Alias } from 'aws-cdk-lib/aws-kms';
+import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
+import { destinationResource, TOPIC_ARN_PREFIX_VARIABLE } from '../lib/aws/destinations.js';
 import { sharedRule } from '../lib/aws/rules.js';
-import { queues } from '../lib/names.js';
+import { SQS } from '../lib/aws/service-limits.js';
+import type { Destination } from '../lib/config/summaries.js';
+import { queues, topics } from '../lib/names.js';
+import { DESTINATIONS, REPLY_LEVEL } from '../lib/summaries/subscription.js';
+import type { Handler } from './bundles.js';
+import { WeirFunction } from './function.js';
+import { CONSUME, grant, grantPattern, grantQueue, grantTable, SEND } from './grants.js';
 import { WorkQueue } from './queue.js';
 import { addRule } from './rule.js';
 import type { Shared } from './shared.js';
 
-/** The path from facts and subscriptions to notifications. */
+/** The path from facts and subscriptions to notifications. No function feeds a queue before it. */
 export class Summaries extends Construct {
   /** Facts from publishers, and accepted readings from the store. */
   readonly facts: WorkQueue;
-  readonly subscribe: WorkQueue;
+  /** What subscribers ask for over MQTT. */
+  readonly requests: WorkQueue;
+  /** Notifications, and the timers of open windows. */
   readonly deliveries: WorkQueue;
+  readonly summarise: LambdaFunction;
+  readonly subscribe: LambdaFunction;
+  /** Grant it the key of an existing destination that is encrypted with one of your own. */
+  readonly deliver: LambdaFunction;
+  /** By name, the queues and topics made for destinations that name no `arn`. */
+  readonly destinationQueues = new Map<string, Queue>();
+  readonly destinationTopics = new Map<string, Topic>();
 
-  constructor(scope: Construct, id: string, shared: Shared) {
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly shared: Shared,
+  ) {
     super(scope, id);
-    const { name } = shared.config;
+    const { config, tables } = shared;
+    const { name } = config;
     this.facts = new WorkQueue(this, 'Facts', { shared, queueName: queues.shared(name, 'facts') });
-    this.subscribe = new WorkQueue(this, 'SubscribeQueue', {
+    this.requests = new WorkQueue(this, 'SubscribeQueue', {
       shared,
       queueName: queues.shared(name, 'subscribe'),
       batchWindowSeconds: 0,
@@ -26,8 +52,82 @@ export class Summaries extends Construct {
       queueName: queues.shared(name, 'deliveries'),
       batchWindowSeconds: 0,
     });
-
     addRule(this, shared, sharedRule(name, 'facts'), this.facts);
-    addRule(this, shared, sharedRule(name, 'subscribe'), this.subscribe);
+    addRule(this, shared, sharedRule(name, 'subscribe'), this.requests);
+
+    this.summarise = this.addConsumer('Summarise', 'summarise', this.facts);
+    grantTable(this.summarise, tables.summaries, 'GetItem', 'Query', 'PutItem', 'BatchWriteItem');
+    grantTable(this.summarise, tables.quarantine, 'PutItem');
+    grantQueue(this.summarise, this.deliveries, SEND);
+
+    this.subscribe = this.addConsumer('Subscribe', 'subscribe', this.requests);
+    grantTable(this.subscribe, tables.summaries, 'GetItem', 'PutItem');
+    this.grantPublish(this.subscribe, `*/${REPLY_LEVEL}`);
+
+    this.deliver = this.addConsumer('Deliver', 'deliver', this.deliveries);
+    grantTable(this.deliver, tables.summaries, 'GetItem', 'Query', 'PutItem');
+    this.grantPublish(this.deliver, '*');
+    for (const [key, destination] of Object.entries(config.summaries.destinations)) {
+      const action = destination.type === 'sqs' ? SEND : ['sns:Publish'];
+      grant(this.deliver, action, destination.arn ?? this.addDestination(key, destination));
+    }
+
+    const overMqtt = config.summaries.subscriptions.some(
+      (s) => s.destination === DESTINATIONS.mqtt,
+    );
+    if (overMqtt && !config.deployment.iotRules) {
+      Annotations.of(this).addWarningV2(
+        'weir:mqtt-without-iot',
+        'deployment.iotRules is off, so summaries for MQTT will end as dead letters. Give those subscriptions another destination.',
+      );
+    }
+  }
+
+  private addConsumer(id: string, handler: Handler, queue: WorkQueue): LambdaFunction {
+    const consumer = new WeirFunction(this, id, { shared: this.shared, handler });
+    grantQueue(consumer, queue, CONSUME);
+    queue.feed(consumer);
+    return consumer;
+  }
+
+  /** @param levels What may follow `summaries/` in a topic. */
+  private grantPublish({ role }: LambdaFunction, levels: string): void {
+    const { name, deployment } = this.shared.config;
+    if (!deployment.iotRules || !role) return;
+    const resourceName = topics.summaries(name, levels);
+    const arn = Stack.of(this).formatArn({ service: 'iot', resource: 'topic', resourceName });
+    grantPattern(role, ['iot:Publish'], arn, "Each subscriber has its own topics under Weir's.");
+    if (deployment.iotEndpoint !== undefined) return;
+    grantPattern(role, ['iot:DescribeEndpoint'], '*', 'The action takes no resource.');
+  }
+
+  /** @returns Its ARN. */
+  private addDestination(key: string, { type }: Destination): string {
+    const name = destinationResource(this.shared.config.name, key);
+    if (type === 'sns') {
+      const masterKey = Alias.fromAliasName(this, `Key-${key}`, 'alias/aws/sns');
+      const topic = new Topic(this, `Topic-${key}`, {
+        topicName: name,
+        masterKey,
+        enforceSSL: true,
+      });
+      const prefix = Stack.of(this).formatArn({ service: 'sns', resource: '' });
+      this.deliver.addEnvironment(TOPIC_ARN_PREFIX_VARIABLE, prefix);
+      this.destinationTopics.set(key, topic);
+      return topic.topicArn;
+    }
+    const queue = new Queue(this, `Queue-${key}`, {
+      queueName: name,
+      retentionPeriod: Duration.days(SQS.maxRetentionDays),
+      encryption: QueueEncryption.SQS_MANAGED,
+      enforceSSL: true,
+    });
+    Validations.of(queue).acknowledge({
+      id: 'AwsSolutions-SQS3',
+      reason:
+        'Weir only sends to this queue. What to do with a failed message is up to its reader.',
+    });
+    this.destinationQueues.set(key, queue);
+    return queue.queueArn;
   }
 }

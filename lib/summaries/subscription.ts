@@ -4,6 +4,9 @@ export type Ranking = (typeof RANKINGS)[number];
 /** The destinations that every stack has. `none` reaches only those who follow the subscriber. */
 export const DESTINATIONS = { mqtt: 'mqtt', none: 'none' } as const;
 
+/** The last level of the topic for answers. No subscription's id can start with an underscore. */
+export const REPLY_LEVEL = '_reply';
+
 /** The paper's subscription (its equation 2), with every default filled in. */
 export interface Subscription {
   readonly subscriber: string;

@@ -1,4 +1,3 @@
-import type { SummariesConfig } from '../config/summaries.js';
 import type { Fact } from '../fact.js';
 import { memo } from './maps.js';
 import { localName, words } from './words.js';
@@ -6,7 +5,11 @@ import { localName, words } from './words.js';
 /** The property under which a stack reports that a device's readings are being refused. */
 export const HEALTH = 'health';
 
-export type VocabularySettings = Pick<SummariesConfig, 'synonyms' | 'singleValued' | 'multiValued'>;
+interface VocabularySettings {
+  readonly synonyms: readonly (readonly string[])[];
+  readonly singleValued: readonly string[];
+  readonly multiValued: readonly string[];
+}
 
 /** Says which properties are the same one, and which have one value at a time. */
 export class Vocabulary {

@@ -25,7 +25,7 @@ export interface WindowOptions {
   readonly subscription: Subscription;
   readonly entity: string;
   readonly vocabulary: Vocabulary;
-  /** Close a window early once its facts could take this many bytes as JSON. */
+  /** Close a window early rather than let its facts take more bytes than this in a notification. */
   readonly maxBytes?: number;
 }
 
@@ -56,7 +56,7 @@ export class TumblingWindow {
       closed: this.#closed,
       notified: this.#notified,
       openedAt: this.#openedAt,
-      entries: [...this.#entries.values()],
+      entries: [...this.#entries.values()].map(withoutId),
       latest: [...this.#latest],
       digests: this.#digests,
     };
@@ -70,12 +70,15 @@ export class TumblingWindow {
 
   /** Counts an event, and appends to `out` the notification of any window that it closes. */
   add(event: FactEvent, out: Notification[]): void {
-    const { subscription, maxBytes = Infinity } = this.#options;
+    const { subscription, maxBytes } = this.#options;
+    const entry = entryOf(event);
     if ((event.receivedAt ?? -Infinity) >= (this.dueAt ?? Infinity)) this.close('time', out);
+    if (maxBytes !== undefined && this.#bytes + sizeOf(entry) + RANGE_BYTES > maxBytes) {
+      this.close('size', out);
+    }
     this.#openedAt ??= event.receivedAt;
-    this.#insert(entryOf(event));
+    this.#insert(entry);
     if (this.#events >= subscription.windowSize) this.close('count', out);
-    else if (this.#bytes >= maxBytes) this.close('size', out);
   }
 
   /** Closes the window, unless it is empty, and appends its notification, if any, to `out`. */
@@ -160,13 +163,18 @@ function digest(entries: readonly Entry[]): number {
   return hash53([...new Set(lines)].sort().join('\n'));
 }
 
+/** The most that `min`, `max` and `count` add to a fact. */
+const RANGE_BYTES = 80;
+
 const utf8 = new TextEncoder();
 
-/**
- * No less than the entry takes in a notification, since it has more fields. SQS and SNS get each
- * half of a surrogate pair as an escape of six bytes.
- */
+/** SQS and SNS get each half of a surrogate pair as an escape of six bytes. */
 function sizeOf(entry: Entry): number {
-  return utf8.encode(JSON.stringify(entry).replace(/[\ud800-\udfff\ufffe\uffff]/g, '\\u0000'))
-    .length;
+  const json = `${JSON.stringify(summaryFact(entry, true))},`;
+  return utf8.encode(json.replace(/[\ud800-\udfff\ufffe\uffff]/g, '\\u0000')).length;
+}
+
+/** A fact's id has served its purpose once the fact is counted, and does not deflate. */
+function withoutId(entry: Entry): Entry {
+  return { ...entry, event: { ...entry.event, fact: { ...entry.event.fact, id: undefined } } };
 }

@@ -1,0 +1,30 @@
+import type { Notification } from '../summaries/notification.js';
+import type { Subscription } from '../summaries/subscription.js';
+import type { Block, Health, Versioned } from './messages.js';
+
+/** What the store sends to the facts queue: only what some subscription wants. */
+export interface DeviceFactsMessage extends Versioned {
+  readonly kind: 'device-facts';
+  readonly blocks: readonly Block[];
+  readonly health: readonly Health[];
+}
+
+/** A closed window's notification, on the deliveries queue. */
+export interface SummaryMessage extends Versioned {
+  readonly kind: 'summary';
+  readonly destination: string;
+  readonly notification: Notification;
+}
+
+/** Waits on the deliveries queue until a window's `maxWait` has run out. */
+export interface TimerMessage extends Versioned {
+  readonly kind: 'timer';
+  /** As it was when the window opened. */
+  readonly subscription: Subscription;
+  readonly entity: string;
+  /** How many windows had closed before this one. */
+  readonly window: number;
+  readonly dueAt: number;
+}
+
+export type DeliveryMessage = SummaryMessage | TimerMessage;

@@ -1,0 +1,63 @@
+import { updateSubscriber } from '../aws/registry.js';
+import type { Stack } from '../aws/stack.js';
+import { destinationNames } from '../config/summaries.js';
+import { addressOf, DirectoryCache } from '../pipeline/summaries/directory.js';
+import { parseSubscription, type SubscriptionRequest } from '../summaries/request.js';
+import {
+  SubscriptionError,
+  withoutSubscription,
+  withSubscription,
+  type Origin,
+} from '../summaries/subscriber.js';
+import { DESTINATIONS, isLive, type Subscription } from '../summaries/subscription.js';
+import { compareText } from '../summaries/words.js';
+
+/**
+ * Adds a subscription, or replaces the subscriber's one with the same id. It covers every fact
+ * published after this resolves.
+ *
+ * @throws SubscriptionError if it has mistakes or would pass a limit.
+ */
+export async function subscribe(stack: Stack, request: SubscriptionRequest): Promise<Subscription> {
+  const { summaries, deployment } = stack.config;
+  const change = { origin: 'operator', at: Date.now() } as const;
+  const subscription = parseSubscription(request, change.at);
+  const destinations = destinationNames(summaries).filter(
+    (name) => deployment.iotRules || name !== DESTINATIONS.mqtt,
+  );
+  if (!destinations.includes(subscription.destination)) {
+    throw new SubscriptionError(`destination: must be one of ${destinations.join(', ')}`);
+  }
+  await updateSubscriber(stack, subscription.subscriber, (record) =>
+    withSubscription(record, subscription, change, summaries.subscriptions),
+  );
+  return subscription;
+}
+
+/**
+ * Removes a subscription, and with it the facts in its open windows.
+ *
+ * @returns false if there was none.
+ * @throws SubscriptionError for one that the configuration declares.
+ */
+export async function unsubscribe(stack: Stack, subscriber: string, id: string): Promise<boolean> {
+  const change = { origin: 'operator', at: Date.now() } as const;
+  let found = false;
+  await updateSubscriber(stack, subscriber, (record) => {
+    const after = withoutSubscription(record, id, change, stack.config.summaries.subscriptions);
+    found = after.held.length < record.held.length;
+    return found ? after : record;
+  });
+  return found;
+}
+
+/** The subscriptions that have not expired, by subscriber and id. */
+export async function listSubscriptions(
+  stack: Stack,
+): Promise<(Subscription & { readonly origin: Origin })[]> {
+  const { subscriptions } = await new DirectoryCache(stack).current();
+  return [...subscriptions.values()]
+    .map(({ subscription, origin }) => ({ ...subscription, origin }))
+    .filter((subscription) => isLive(subscription, Date.now()))
+    .sort((a, b) => compareText(addressOf(a), addressOf(b)));
+}

@@ -1,0 +1,2 @@
+export { deployedStack } from '../aws/deployed.js';
+export { subscribeStage } from '../pipeline/summaries/subscribe.js';

@@ -1,0 +1,112 @@
+import { Broker } from '../../aws/broker.js';
+import { FORMAT_VERSION, type Envelope } from '../../aws/messages.js';
+import { updateSubscriber } from '../../aws/registry.js';
+import { IOT } from '../../aws/service-limits.js';
+import type { Stack } from '../../aws/stack.js';
+import { groupBy } from '../../collections.js';
+import { topics } from '../../names.js';
+import { readRequest, type Request } from '../../summaries/request.js';
+import {
+  SubscriptionError,
+  withoutSubscription,
+  withSubscription,
+  type Subscriber,
+} from '../../summaries/subscriber.js';
+import { REPLY_LEVEL, type Subscription } from '../../summaries/subscription.js';
+import { Work, type QueuedMessage, type Stage } from '../batch.js';
+import { openEnvelope, payloadOf } from '../envelope.js';
+
+type Reply = { readonly requestId?: string } & (
+  | { readonly status: 'subscribed' | 'unsubscribed'; readonly subscription: string }
+  | { readonly status: 'refused'; readonly error: string }
+);
+
+interface Asked {
+  readonly message: QueuedMessage;
+  readonly envelope: Envelope;
+}
+
+/** Applies what subscribers publish. The topic alone says who is asking, so none can act for another. */
+export function subscribeStage(stack: Stack): Stage {
+  const { name, summaries, deployment } = stack.config;
+  const broker = new Broker(stack);
+
+  const serve = async (subscriber: string, asked: readonly Asked[]): Promise<void> => {
+    const requests = asked
+      .map(({ envelope }) => envelope)
+      .sort((a, b) => a.receivedAt - b.receivedAt)
+      .map((envelope) => ({
+        at: envelope.receivedAt,
+        request: readRequest(subscriber, payloadOf(envelope), envelope.receivedAt),
+      }));
+    let replies: Reply[] = [];
+    await updateSubscriber(stack, subscriber, (record) => {
+      replies = [];
+      for (const { request, at } of requests) {
+        const outcome = apply(record, request, at, summaries.subscriptions);
+        record = outcome.record;
+        replies.push(outcome.reply);
+      }
+      return record;
+    });
+
+    const topic = `${topics.summaries(name, subscriber)}/${REPLY_LEVEL}`;
+    if (!deployment.iotRules || Buffer.byteLength(topic) > IOT.topicBytes) return;
+    for (const reply of replies) {
+      if (reply.status !== 'refused' && reply.requestId === undefined) continue;
+      await broker.publish(topic, JSON.stringify({ v: FORMAT_VERSION, ...reply }));
+    }
+  };
+
+  return async (messages, invocation) => {
+    const work = new Work(messages, invocation);
+    const asked = messages.flatMap((message) => {
+      try {
+        return [{ message, envelope: openEnvelope(message, 'subscribe') }];
+      } catch (error) {
+        work.fail([message], error);
+        return [];
+      }
+    });
+    const bySubscriber = groupBy(asked, ({ envelope }) => envelope.topic.split('/').at(-1) ?? '');
+    if (bySubscriber.delete('')) invocation.warn('Dropping requests that name no subscriber', null);
+    await Promise.all(
+      [...bySubscriber].map(([subscriber, own]) =>
+        work.attempt(
+          own.map(({ message }) => message),
+          () => serve(subscriber, own),
+        ),
+      ),
+    );
+    return work.intact;
+  };
+}
+
+function apply(
+  record: Subscriber,
+  request: Request,
+  at: number,
+  declared: readonly Subscription[],
+): { record: Subscriber; reply: Reply } {
+  const { requestId } = request;
+  const change = { origin: 'mqtt', at } as const;
+  try {
+    switch (request.action) {
+      case 'subscribe':
+        return {
+          record: withSubscription(record, request.subscription, change, declared),
+          reply: { requestId, status: 'subscribed', subscription: request.subscription.id },
+        };
+      case 'unsubscribe':
+        return {
+          record: withoutSubscription(record, request.id, change, declared),
+          reply: { requestId, status: 'unsubscribed', subscription: request.id },
+        };
+      case 'refuse':
+        return { record, reply: { requestId, status: 'refused', error: request.error } };
+    }
+  } catch (error) {
+    if (!(error instanceof SubscriptionError)) throw error;
+    return { record, reply: { requestId, status: 'refused', error: error.message } };
+  }
+}
