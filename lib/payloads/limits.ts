@@ -9,8 +9,10 @@ export const INPUT_LIMITS = {
   factNameLength: 1024,
   /** Characters in a fact's value. */
   factValueLength: 4096,
-  /** Characters in a line of a file, or in one record of a JSON file. */
+  /** Characters in a line of a file. */
   lineLength: 4 * 1024 * 1024,
+  /** Characters in one value of a JSON document: an element of its array, or else all of it. */
+  recordLength: 64 * 1024 * 1024,
   /** Columns in a file, whether they are read or not. */
   columns: 4096,
 } as const;

@@ -1,0 +1,102 @@
+import type { Variable } from '../../lib/config/variables.js';
+import type { DecimalMark } from '../../lib/payloads/numbers.js';
+import { Problem } from '../../lib/payloads/problem.js';
+import { assemble } from '../../lib/payloads/readings.js';
+import { readText } from '../../lib/payloads/text.js';
+import { isMissingText, valueReader, type ValueReader } from '../../lib/payloads/values.js';
+import { isReading, type Reading, type Unreadable } from '../../lib/reading.js';
+import { unguardFormula } from '../export/columns.js';
+import { isBlank, textOf } from './cells.js';
+import type { Row } from './index.js';
+import type { Say } from './notes.js';
+import type { Roles } from './roles.js';
+import { remembering, speller } from './spellings.js';
+import type { Profile } from './survey.js';
+import type { Entry, Table } from './table.js';
+import type { Times } from './times.js';
+
+/** Where a variable's values are, and how they are written. */
+export interface Source {
+  readonly variable: Variable;
+  readonly column: Profile | undefined;
+  readonly decimal: DecimalMark | undefined;
+}
+
+export interface Plan {
+  readonly table: Table;
+  readonly roles: Roles;
+  readonly times: Times;
+  readonly sources: readonly Source[];
+  readonly say: Say;
+}
+
+const SUMMARY_LABEL =
+  /^(grand |sub)?(totals?|sum|summe|gesamt|average|avg|mean|min(imum)?|max(imum)?|count):?$/i;
+
+export async function* readRows(plan: Plan): AsyncGenerator<Row[]> {
+  const read = entryReader(plan);
+  let row = 0;
+  for await (const entries of plan.table.entries('final')) {
+    const rows: Row[] = [];
+    for (const entry of entries) {
+      const result = read(entry);
+      if (isSummary(entry, result, plan.roles))
+        plan.say(`A row of "${labelOf(entry)}" sums up the others, and is skipped.`);
+      else if (!isReading(result)) rows.push({ ...result, text: entry.text, row: ++row });
+      else rows.push(Object.assign(result, { row: ++row }));
+    }
+    if (rows.length > 0) yield rows;
+  }
+}
+
+function entryReader(plan: Plan): (entry: Entry) => Reading | Unreadable {
+  const { device, id } = plan.roles;
+  const readDevice = device && textReader(plan, device, (cell) => readText('device', cell));
+  const indices = plan.sources.map(({ column }) => column?.index ?? -1);
+  const readers = plan.sources.map(({ variable, column, decimal }): ValueReader => {
+    if (!column) return () => null;
+    const read = valueReader(variable, { decimal, unit: column.unit });
+    if (variable.type === 'nominal') return textReader(plan, column, read);
+    return variable.type === 'numeric' ? read : remembering(unguarded(plan, read));
+  });
+
+  return ({ cells, problem }) => {
+    if (problem) return { device: null, time: null, ...problem };
+    return assemble({
+      device: device && readDevice ? readDevice(cells[device.index]) : null,
+      time: plan.times.read(cells),
+      id: id && readText('id', cells[id.index]),
+      values: readers.map((read, i) => {
+        const cell = cells[indices[i]];
+        return cell instanceof Problem ? cell : read(cell);
+      }),
+    });
+  };
+}
+
+/** A person's table has `NA` and slips of the shift key. JSON has null, and an export is exact. */
+function textReader<T>(
+  plan: Plan,
+  column: Profile,
+  read: (cell: unknown) => T,
+): (cell: unknown) => T | string | null | Problem {
+  if (plan.roles.isExport) return remembering(unguarded(plan, read));
+  if (plan.table.format === 'json') return remembering(read);
+  const spell = speller(column, plan.say);
+  return remembering((cell) => (isMissingText(textOf(cell)) ? null : spell(read(cell))));
+}
+
+function unguarded<T>({ roles, table }: Plan, read: (cell: unknown) => T): (cell: unknown) => T {
+  if (!roles.isExport || table.format !== 'delimited') return read;
+  return (cell) => read(typeof cell === 'string' ? unguardFormula(cell) : cell);
+}
+
+/** A spreadsheet's row of totals has its label where the others have a time or a number. */
+function isSummary(entry: Entry, result: Reading | Unreadable, { time }: Roles): boolean {
+  const isOdd = !isReading(result) || (result.time === null && time.length > 0);
+  return isOdd && SUMMARY_LABEL.test(labelOf(entry));
+}
+
+function labelOf({ cells }: Entry): string {
+  return textOf(cells.find((cell) => !isBlank(cell)));
+}
