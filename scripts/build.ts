@@ -1,20 +1,29 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { configSchema } from '../lib/config/config.js';
 import { bundleFunctions } from './bundle-functions.js';
+import { bundleWeb } from './bundle-web.js';
+import { demoReadings } from './demo-readings.js';
 
-const modules = ['lib', 'infra', 'cli'].flatMap((folder) =>
-  readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
-    .map((file) => `${folder}/${file}`),
-);
+const modules = ['lib', 'infra', 'cli']
+  .flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((file) => `${folder}/${file}`),
+  )
+  .filter((file) => /(?<!\.d)\.ts$/.test(file) && !/^cli\/web[\\/]/.test(file));
 
-rmSync('dist', { recursive: true, force: true });
+// The declarations come from `build:types`, which is too slow to repeat before every test run.
+mkdirSync('dist', { recursive: true });
+for (const entry of readdirSync('dist')) {
+  if (entry !== 'types') rmSync(`dist/${entry}`, { recursive: true });
+}
+
 await Promise.all([
   build({ entryPoints: ['index.ts', ...modules], outdir: 'dist', target: 'node20', format: 'esm' }),
   bundleFunctions('dist/bundles'),
+  bundleWeb('dist/web'),
 ]);
+writeFileSync('dist/demo.csv', demoReadings());
 writeFileSync(
   'dist/weir.config.schema.json',
   JSON.stringify(z.toJSONSchema(configSchema, { io: 'input' }), null, 2),
