@@ -1,4 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { UsageError } from '../lib/errors.js';
+import { parseTime } from '../lib/payloads/time.js';
 
 /** Parses a flag's value as a whole number within bounds. */
 export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -23,4 +25,29 @@ export function examples(...lines: string[]): string {
 /** The file that `--config` names, before or after the subcommand. */
 export function configPath(command: Command): string | undefined {
   return command.optsWithGlobals<{ config?: string }>().config;
+}
+
+/** Parses a flag's value as a time, in milliseconds since 1970. Without a zone it is in UTC. */
+export function instant(text: string): number {
+  const time = parseTime(text);
+  // A bare year would otherwise be read as seconds since 1970.
+  if (!Number.isNaN(time) && !/^\d{1,7}$/.test(text)) return time;
+  throw new InvalidArgumentError('Give a date or a time, such as 2026-01-05 or 2026-01-05T10:00Z.');
+}
+
+/** The flags that pick a span of reading times. */
+export function addRangeOptions(command: Command): Command {
+  return command
+    .option('--from <time>', 'the first reading time to include (UTC unless it says)', instant)
+    .option('--to <time>', 'the first reading time to leave out', instant)
+    .hook('preAction', () => {
+      const { from = -Infinity, to = Infinity } = command.opts<{ from?: number; to?: number }>();
+      if (from >= to) throw new UsageError('--from must be earlier than --to.');
+    });
+}
+
+/** Refuses a name that is not among the `known` ones, such as a misspelt partition. */
+export function checkKnown(flag: string, name: string | undefined, known: readonly string[]): void {
+  if (name === undefined || known.includes(name)) return;
+  throw new UsageError(`${flag} must be one of ${known.join(', ')}; "${name}" is not.`);
 }

@@ -1,4 +1,12 @@
-import { approveRegime, decodeSnapshot, encodeSnapshot, fit, type Snapshot } from '../ams/index.js';
+import {
+  approveRegime,
+  decodeSnapshot,
+  describeSnapshot,
+  encodeSnapshot,
+  fit,
+  type RegimeView,
+  type Snapshot,
+} from '../ams/index.js';
 import { backOff } from '../aws/retry.js';
 import { commitSnapshot, readSnapshot } from '../aws/snapshots.js';
 import type { Stack } from '../aws/stack.js';
@@ -24,23 +32,26 @@ export async function seed(
   });
 }
 
-/** Approves the new regime that `status` shows as pending. */
-export function adopt(stack: Stack): Promise<void> {
-  return changeModel(stack, (current) => {
+/** Approves the new regime that `status` shows, and gives it back. */
+export async function adopt(stack: Stack): Promise<RegimeView> {
+  const before = await changeModel(stack, (current) => {
     if (!current)
       throw new WeirError('The stack is still warming up, so there is nothing to adopt.');
     return approveRegime(stack.config, current);
   });
+  // `approveRegime` has thrown unless there was a snapshot with a regime.
+  return describeSnapshot(stack.config, decodeSnapshot(before as Uint8Array)).regime as RegimeView;
 }
 
+/** @returns The model that was replaced. */
 async function changeModel(
   { tables }: Stack,
   change: (current: Snapshot | undefined) => Snapshot,
-): Promise<void> {
+): Promise<Uint8Array | undefined> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { head, model } = await readSnapshot(tables.state, () => ['model']);
     const next = encodeSnapshot(change(model && decodeSnapshot(model)));
-    if (await commitSnapshot(tables.state, head, { model: next, held: undefined })) return;
+    if (await commitSnapshot(tables.state, head, { model: next, held: undefined })) return model;
     await backOff(attempt);
   }
   throw new WeirError('The exchange kept changing the snapshot, and nothing was done. Try again.');

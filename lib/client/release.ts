@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { Gate } from '../ams/index.js';
 import { uniqueId } from '../aws/format.js';
 import { recordable } from '../aws/ledger-format.js';
@@ -12,6 +13,8 @@ import { blocksOf, storeMessages } from '../pipeline/routing.js';
 import { isReading, type Accepted, type Reading } from '../reading.js';
 import { Tally } from '../tally/tally.js';
 
+const RELEASES_AT_ONCE = 8;
+
 export type Released = { readonly id: string } & (
   | { readonly outcome: 'released' | 'already-released'; readonly partitions: string[] }
   | { readonly outcome: 'refused' | 'not-found'; readonly detail: string }
@@ -20,6 +23,7 @@ export type Released = { readonly id: string } & (
 export interface ReleaseOptions {
   /** Store a reading even if the gate would reject it again. It must still be readable. */
   readonly force?: boolean;
+  readonly onProgress?: (done: number) => void;
 }
 
 /**
@@ -30,12 +34,13 @@ export interface ReleaseOptions {
 export async function release(
   stack: Stack,
   ids: readonly string[],
-  { force = false }: ReleaseOptions = {},
+  { force = false, onProgress }: ReleaseOptions = {},
 ): Promise<Released[]> {
   const { gate } = await modelReader(stack)();
-  const results: Released[] = [];
-  for (const id of ids) results.push(await releaseOne(stack, id, { gate, force }));
-  return results;
+  let done = 0;
+  const releaseNext = (id: string): Promise<Released> =>
+    releaseOne(stack, id, { gate, force }).finally(() => onProgress?.(++done));
+  return pMap(new Set(ids), releaseNext, { concurrency: RELEASES_AT_ONCE });
 }
 
 interface Judge {

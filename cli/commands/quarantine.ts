@@ -1,0 +1,113 @@
+import { Option, type Command } from 'commander';
+import type { Quarantined, QuarantineFilter, Released, Stack } from '../../lib/client/index.js';
+import { take } from '../../lib/collections.js';
+import { UsageError, WeirError } from '../../lib/errors.js';
+import { iso } from '../../lib/time.js';
+import { addStackOptions, openStackOf } from '../connect.js';
+import { quarantineTable } from '../operator/format.js';
+import { addRangeOptions, checkKnown, examples, integer } from '../options.js';
+import { count, note, print, printable, printJson, progress } from '../terminal.js';
+
+interface Flags extends QuarantineFilter {
+  all?: boolean;
+  json?: boolean;
+}
+
+const FILTERS = ['device', 'reason', 'verdict', 'kind', 'partition', 'from', 'to'] as const;
+
+export function declareQuarantine(program: Command): void {
+  const quarantine = program
+    .command('quarantine')
+    .description('List refused readings with their reasons, and release chosen ones')
+    .addHelpText(
+      'after',
+      examples('weir quarantine --device mote-1', 'weir quarantine release --all --device mote-1'),
+    );
+
+  addFilters(quarantine.command('list', { isDefault: true }))
+    .description('List them, most recently received first (the default)')
+    .option('--limit <n>', 'how many to list', integer(1), 50)
+    .option('--all', 'list every one')
+    .option('--json', 'print a JSON array')
+    .addHelpText('after', examples('weir quarantine list --reason outlier --from 2026-01-05'))
+    .action(runList);
+
+  addFilters(quarantine.command('release'))
+    .description('Judge them again, and store those that pass')
+    .argument('[ids...]', 'from the list')
+    .option('--all', 'release every reading that the filters match')
+    .option('--force', 'store them even if the gate would reject them again')
+    .option('--json', 'print a JSON array')
+    .addHelpText('after', examples('weir quarantine release --all --device mote-1 --force'))
+    .action(runRelease);
+}
+
+function addFilters(command: Command): Command {
+  return addRangeOptions(addStackOptions(command))
+    .option('--device <name>', 'only those of one device')
+    .option('--partition <name>', 'only those sent to one partition')
+    .option('--reason <code>', 'only those with one reason, such as outlier or range')
+    .addOption(
+      new Option('--verdict <verdict>', 'only one verdict').choices(['rejected', 'invalid']),
+    )
+    .addOption(new Option('--kind <kind>', 'only readings or facts').choices(['reading', 'fact']));
+}
+
+async function matching(
+  stack: Stack,
+  filter: QuarantineFilter,
+): Promise<AsyncIterable<Quarantined>> {
+  const { quarantined, storedLayout } = await import('../../lib/client/index.js');
+  checkKnown('--partition', filter.partition, (await storedLayout(stack)).partitions);
+  return quarantined(stack, filter);
+}
+
+async function runList(flags: Flags & { limit: number }, command: Command): Promise<void> {
+  const limit = flags.all ? Infinity : flags.limit;
+  const found = await take(await matching(await openStackOf(command), flags), limit + 1);
+  const entries = found.slice(0, limit);
+  if (flags.json) {
+    printJson(entries.map((e) => ({ ...e, time: iso(e.time), receivedAt: iso(e.receivedAt) })));
+  } else {
+    print(entries.length > 0 ? quarantineTable(entries) : 'Nothing in the quarantine matches.');
+  }
+  if (found.length > limit) note(`There are more than these ${count(limit)}. --all lists them.`);
+}
+
+async function runRelease(
+  ids: string[],
+  flags: Flags & { force?: boolean },
+  command: Command,
+): Promise<void> {
+  const filtered = FILTERS.some((name) => flags[name] !== undefined);
+  if (ids.length > 0 ? flags.all || filtered : !flags.all) {
+    throw new UsageError('Give either the ids to release, or --all with any filters.');
+  }
+  const stack = await openStackOf(command);
+  const { release } = await import('../../lib/client/index.js');
+  const found = flags.all ? await take(await matching(stack, { kind: 'reading', ...flags })) : [];
+  const chosen = [...ids, ...found.map(({ id }) => id)];
+
+  const line = progress();
+  const results = await release(stack, chosen, {
+    force: flags.force,
+    onProgress: (done) => line.update(`${count(done)} of ${count(chosen.length)}`),
+  });
+  line.done();
+  if (flags.json) printJson(results);
+  else print(formatReleases(results));
+
+  const missing = results.filter(({ outcome }) => outcome === 'not-found').map(({ id }) => id);
+  if (missing.length > 0) throw new WeirError(`Not in the quarantine: ${missing.join(', ')}`);
+}
+
+function formatReleases(results: readonly Released[]): string {
+  const total = (outcome: Released['outcome']): string =>
+    count(results.filter((result) => result.outcome === outcome).length);
+  return [
+    ...results.flatMap((r) =>
+      r.outcome === 'refused' ? printable(`${r.id} stays: ${r.detail}`) : [],
+    ),
+    `${total('released')} released, ${total('already-released')} released before, ${total('refused')} still refused.`,
+  ].join('\n');
+}
