@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { LOCAL_FOLDER } from '../../infra/local/address.js';
 import type { LocalStack } from '../../infra/local/index.js';
 import { PortTakenError } from '../../infra/local/listen.js';
@@ -7,6 +7,7 @@ import { DEFAULTS } from '../../infra/local/options.js';
 import type { Config } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
 import { stackName, topics } from '../../lib/names.js';
+import { decimal } from '../decimal.js';
 import { configPath, examples, integer } from '../options.js';
 import { count, note, print, printJson } from '../terminal.js';
 
@@ -24,6 +25,7 @@ const MAX_WARNINGS = 20;
 
 export function declareLocal(program: Command): void {
   const port = integer(0, 65_535);
+  const seconds = decimal(0.1, 3600);
   program
     .command('local')
     .description('Run the stack on this machine, until Ctrl-C')
@@ -91,10 +93,4 @@ function onceEach(): (text: string) => void {
     note(text);
     if (seen.add(text).size === MAX_WARNINGS) note('Further warnings are not shown.');
   };
-}
-
-function seconds(text: string): number {
-  const value = Number(text);
-  if (value >= 0.1 && value <= 3600) return value;
-  throw new InvalidArgumentError('Give a number from 0.1 to 3600.');
 }

@@ -31,7 +31,10 @@ export interface LocalStack {
   readonly region: string;
   /** Of the template and its nested templates, resolved. */
   readonly resources: readonly Resource[];
+  readonly outputs: Readonly<Record<string, string>>;
   depths(): Promise<QueueDepth[]>;
+  /** In a stepwise stack, delivers one batch of what waits in a queue, and gives its size. */
+  step(queueName: string): Promise<number>;
   /** Fires the schedule now. */
   exchange(): Promise<Outcome[]>;
   /** Waits until the functions have worked off their queues and an exchange has merged the result. */
@@ -136,6 +139,8 @@ async function assemble(
     stackName: deployment.stackName,
     region: REGION,
     resources: deployment.resources,
+    outputs: deployment.outputs,
+    step: (queueName) => triggers.step(queueName),
     depths: () => queues.depths(),
     exchange: () => triggers.schedule.fire(),
     drain: (drainOptions) => triggers.drain(drainOptions),

@@ -59,6 +59,14 @@ export class Mapping {
     void this.poll();
   }
 
+  /** In place of `start`: delivers one batch of what is waiting now, and gives its size. */
+  async step(): Promise<number> {
+    await this.fill(0);
+    const batch = this.takeBatch();
+    if (batch.length > 0) await this.deliver(batch);
+    return batch.length;
+  }
+
   /** Waits for the invocations in progress. Whatever else was received stays in its queue. */
   async stop(): Promise<void> {
     this.stopped = true;
@@ -78,21 +86,30 @@ export class Mapping {
     }
   }
 
-  /** Waits for a message, then takes more until the batch is full or its window has passed. */
+  /** Waits for a message, and then for the batch's window. */
   private async gather(): Promise<void> {
-    const { BatchSize = SQS.batchEntries, MaximumBatchingWindowInSeconds = 0 } = this.properties;
-    const room = (): number => Math.min(BatchSize - this.gathered.length, SQS.batchEntries);
+    const { MaximumBatchingWindowInSeconds = 0 } = this.properties;
     while (!this.stopped && this.gathered.length === 0) {
-      await this.receive(room(), LONG_POLL_SECONDS);
+      await this.receive(this.room(), LONG_POLL_SECONDS);
     }
-    const window = Math.min(MaximumBatchingWindowInSeconds, this.pace.batchWindowSeconds);
-    const closesAt = Date.now() + window * 1000;
-    while (!this.stopped && room() > 0) {
-      const wanted = room();
+    await this.fill(Math.min(MaximumBatchingWindowInSeconds, this.pace.batchWindowSeconds));
+  }
+
+  /** Takes messages until the batch is full, or the window has passed and none is waiting. */
+  private async fill(windowSeconds: number): Promise<void> {
+    const closesAt = Date.now() + windowSeconds * 1000;
+    while (!this.stopped && this.room() > 0) {
+      const wanted = this.room();
       if ((await this.receive(wanted, 0)) === wanted) continue;
       if (Date.now() >= closesAt) return;
       await sleep(GATHER_MILLISECONDS);
     }
+  }
+
+  /** How many messages the next call may receive. */
+  private room(): number {
+    const { BatchSize = SQS.batchEntries } = this.properties;
+    return Math.min(BatchSize - this.gathered.length, SQS.batchEntries);
   }
 
   private async receive(count: number, waitSeconds: number): Promise<number> {

@@ -46,7 +46,12 @@ export class Triggers {
       .filter(({ properties }) => properties.Enabled !== false)
       .map(({ properties }) => new Mapping(properties, pace, functions, dispatch));
     this.schedule = new Schedule(deployment, functions, seconds);
-    for (const mapping of this.mappings) mapping.start();
+    if (!settings.stepwise) for (const mapping of this.mappings) mapping.start();
+  }
+
+  step(queueName: string): Promise<number> {
+    const mapping = this.mappings.find((candidate) => candidate.queueName === queueName);
+    return mapping?.step() ?? Promise.resolve(0);
   }
 
   /** An exchange can end the warm-up and so refill the queues, which is why this takes rounds. */

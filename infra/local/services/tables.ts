@@ -21,7 +21,10 @@ type Action = (store: Store, input: object, done: (error: unknown, output: objec
 // Dynalite's actions are called without its HTTP server, which would be a second, unguarded port
 // and a second hop for every call.
 const require = createRequire(import.meta.url);
-const database = require('dynalite/db') as { create(options: object): Store };
+const database = require('dynalite/db') as {
+  create(options: object): Store;
+  itemSize(item: object): number;
+};
 const validations = require('dynalite/validations') as Validations;
 
 const ACTIONS = new Map(
@@ -35,6 +38,11 @@ const ACTIONS = new Map(
     return [name, { run, ...rules }];
   }),
 );
+
+/** The bytes that DynamoDB counts for an item in its wire form. */
+export function itemBytes(item: object): number {
+  return database.itemSize(item);
+}
 
 /** DynamoDB, on dynalite. */
 export class Tables {

@@ -1,0 +1,114 @@
+import { groupBy } from '../../lib/collections.js';
+import type { Config } from '../../lib/config/config.js';
+import { count, table } from '../terminal.js';
+import type { Estimate } from './estimate.js';
+import { PRICES } from './prices.js';
+import type { Traffic } from './traffic.js';
+import type { Charge } from './usage.js';
+
+const PARTS = ['processing', 'broker', 'storage', 'idle'] as const;
+type Part = (typeof PARTS)[number];
+
+const TITLES: Record<Part, string> = {
+  processing: 'Processing',
+  broker: "IoT Core's broker",
+  storage: "Storing a month's data",
+  idle: 'Idle stack',
+};
+
+/** What `weir cost --json` prints. Money is in US dollars. */
+export interface Bill {
+  readonly traffic: Traffic & Record<'partitions' | 'variables' | 'batchWindowSeconds', number>;
+  readonly readingsPerMonth: number;
+  readonly messagesPerGateBatch: number | null;
+  readonly monthly: Record<Part | 'total', number>;
+  /** Null without traffic. */
+  readonly perMillionReadings: Record<Part | 'total', number> | null;
+  /** A month's, dearest first. */
+  readonly charges: (Charge & { part: Part; dollars: number })[];
+}
+
+export function toBill(estimate: Estimate, traffic: Traffic, config: Config): Bill {
+  const { readings, gateBatch } = estimate;
+  const dollars = (factor: number): Bill['monthly'] => {
+    const parts = PARTS.map((part) => [part, estimate[part].dollars * factor] as const);
+    const all = [...parts, ['total', parts.reduce((sum, [, amount]) => sum + amount, 0)] as const];
+    return Object.fromEntries(all.map(([key, value]) => [key, round(value)])) as Bill['monthly'];
+  };
+  const charges = PARTS.flatMap((part) =>
+    estimate[part].charges.map(({ unit, by, quantity }) => ({
+      ...{ part, unit, by },
+      quantity: round(quantity),
+      dollars: round(quantity * PRICES[unit]),
+    })),
+  );
+  return {
+    traffic: {
+      ...traffic,
+      partitions: config.partitions.length,
+      variables: config.variables.length,
+      batchWindowSeconds: config.deployment.batchWindowSeconds,
+    },
+    readingsPerMonth: Math.round(readings),
+    messagesPerGateBatch: readings > 0 ? round(gateBatch) : null,
+    monthly: dollars(1),
+    perMillionReadings: readings > 0 ? dollars(1e6 / readings) : null,
+    charges: charges.filter(({ quantity }) => quantity > 0).sort((a, b) => b.dollars - a.dollars),
+  };
+}
+
+/** @param byCall Lists what consumed each unit, and not only the units. */
+export function describeBill(bill: Bill, byCall: boolean): string {
+  const { traffic, readingsPerMonth: readings, messagesPerGateBatch: batch, monthly } = bill;
+  const row = (label: string, quantity: string, dollars: number): string[] => [
+    label,
+    quantity.padStart(14),
+    money(dollars, 2).padStart(12),
+    readings > 0 ? money((dollars * 1e6) / readings, 3).padStart(18) : '',
+  ];
+  const rows = PARTS.filter((part) => monthly[part] > 0).flatMap((part) => {
+    const lines = groupBy(
+      bill.charges.filter((charge) => charge.part === part),
+      ({ unit, by }) => (byCall ? `${unit}, ${by}` : unit),
+    );
+    const totals = [...lines].map(([label, same]) => ({
+      label,
+      quantity: same.reduce((sum, { quantity }) => sum + quantity, 0),
+      dollars: same.reduce((sum, { dollars }) => sum + dollars, 0),
+    }));
+    return [
+      row(TITLES[part], '', monthly[part]),
+      ...totals
+        .sort((a, b) => b.dollars - a.dollars)
+        .map(({ label, quantity, dollars }) => row(`  ${label}`, amount(quantity), dollars)),
+    ];
+  });
+  const perMillion = readings > 0 ? 'A million readings' : '';
+  return [
+    `Devices: ${count(traffic.devices)}. Seconds between readings: ${count(traffic.intervalSeconds)}. ` +
+      `Readings a message: ${traffic.readingsPerMessage}. Readings a month: ${count(readings)}.`,
+    `Partitions: ${traffic.partitions}. Variables: ${traffic.variables}. ` +
+      `Batch window: ${traffic.batchWindowSeconds} s.` +
+      (batch === null ? '' : ` Messages in a gate's batch: ${batch.toFixed(1)}.`),
+    '',
+    table(
+      ['', 'Quantity'.padStart(14), 'A month'.padStart(12), perMillion],
+      [...rows, row('Total', '', monthly.total)],
+    ),
+    '',
+    'An estimate from a local run, at list prices in us-east-1 with no free tier.',
+  ].join('\n');
+}
+
+function money(dollars: number, decimals: number): string {
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return `$${dollars.toLocaleString('en-US', digits)}`;
+}
+
+function amount(quantity: number): string {
+  return quantity.toLocaleString('en-US', { maximumSignificantDigits: 3 });
+}
+
+function round(value: number): number {
+  return Number(value.toPrecision(5));
+}

@@ -1,0 +1,99 @@
+import type { Resource } from '../../infra/local/template/deployment.js';
+import { METRICS } from '../../lib/aws/metrics.js';
+import { MONTH_SECONDS } from './prices.js';
+import {
+  LONG_POLL_SECONDS,
+  messagesPerReceive,
+  POLLERS,
+  readingsPerSecond,
+  type Traffic,
+} from './traffic.js';
+import type { Trial } from './trial.js';
+import { Usage, type Charge } from './usage.js';
+
+/** A month's usage, in four parts that add up to the bill. */
+export interface Estimate {
+  readonly readings: number;
+  /** The mean number of messages in one invocation of a gate. */
+  readonly gateBatch: number;
+  /** What the stack costs with no traffic at all. */
+  readonly idle: Usage;
+  /** From the rule to the tables and the subscribers. */
+  readonly processing: Usage;
+  /** IoT Core's charge for the devices' messages, which any use of them would pay. */
+  readonly broker: Usage;
+  /** Keeping what a month of traffic leaves in the tables. */
+  readonly storage: Usage;
+}
+
+/** Scales a trial to a month of the traffic. */
+export function estimate(trial: Trial, traffic: Traffic): Estimate {
+  const { steady } = trial;
+  const readings = readingsPerSecond(traffic) * MONTH_SECONDS;
+  const scale = readings / steady.readings;
+  const gateRuns = steady.invocations.get('gate') ?? 0;
+
+  const usage = steady.usage
+    .times(scale)
+    .plus(receives(trial, scale))
+    .plus(exchanging(trial, gateRuns * scale));
+  const isBroker = ({ unit, by }: Charge): boolean => unit === 'IoT messages' && by === 'devices';
+  const isStorage = ({ unit }: Charge): boolean => unit === 'DynamoDB GB-months';
+  return {
+    readings,
+    gateBatch: (steady.messages.get('gate') ?? 0) / gateRuns,
+    idle: idleUsage(trial),
+    processing: usage.only((charge) => !isBroker(charge) && !isStorage(charge)),
+    broker: usage.only(isBroker),
+    storage: usage.only(isStorage),
+  };
+}
+
+function idleUsage({ resources, config, exchanges }: Trial): Usage {
+  const ofType = (type: string): Resource[] => resources.filter((r) => r.type === `AWS::${type}`);
+  const pollers = ofType('Lambda::EventSourceMapping').length * POLLERS;
+  const usage = exchanges.none.usage
+    .times(exchangesPerMonth(config))
+    .add('SQS requests', 'idle polling', (pollers * MONTH_SECONDS) / LONG_POLL_SECONDS)
+    .add('Custom metrics', 'functions', Object.keys(METRICS).length)
+    .add('Dashboards', 'dashboard', ofType('CloudWatch::Dashboard').length);
+  for (const { properties } of ofType('CloudWatch::Alarm')) {
+    const { Metrics } = properties as { Metrics?: { MetricStat?: object }[] };
+    usage.add('Alarm metrics', 'alarms', Metrics?.filter((m) => m.MetricStat).length ?? 1);
+  }
+  return usage;
+}
+
+/** The gates and the store have a queue for each partition; any other function has one. */
+function receives({ steady, config }: Trial, scale: number): Usage {
+  const usage = new Usage();
+  for (const [name, count] of steady.messages) {
+    const queues = name === 'gate' || name === 'store' ? config.partitions.length : 1;
+    const messages = count * scale;
+    const calls = messages && messages / messagesPerReceive(messages / MONTH_SECONDS / queues);
+    usage.add('SQS requests', `${name}: ReceiveMessage`, calls);
+  }
+  return usage;
+}
+
+/** What `deltas` a month add to the idle exchanges, and the gates' fetching of each new snapshot. */
+function exchanging({ exchanges, refresh, steady, config }: Trial, deltas: number): Usage {
+  const { none, one, many } = exchanges;
+  const runs = exchangesPerMonth(config);
+  const busyRuns = runs * -Math.expm1(-deltas / runs);
+  const measuredDeltas = steady.invocations.get('gate') ?? 1;
+  const perFurtherDelta = many.usage.plus(one.usage, -1).times(1 / measuredDeltas);
+  const fetches = Math.min(deltas, busyRuns * POLLERS * config.partitions.length);
+  return new Usage()
+    .plus(one.usage.plus(none.usage, -1), busyRuns)
+    .plus(perFurtherDelta, deltas - busyRuns)
+    .plus(
+      refresh.usage.only(({ by }) => by === 'gate: Query on state'),
+      fetches,
+    )
+    .only(({ quantity }) => quantity > 0);
+}
+
+function exchangesPerMonth({ deployment }: Trial['config']): number {
+  return MONTH_SECONDS / (deployment.exchangeMinutes * 60);
+}

@@ -1,0 +1,84 @@
+import { seededRandom, type Random } from '../../lib/ams/random.js';
+import { range } from '../../lib/collections.js';
+import type { Variable } from '../../lib/config/variables.js';
+import type { Reading, Value } from '../../lib/reading.js';
+
+/** How much of a device's state carries over to its next reading. */
+const PERSISTENCE = 0.98;
+/** The share of a value's spread that is the variable's own; the rest follows the device's state. */
+const NOISE = 0.15;
+const FACTORS = 2;
+const CATEGORIES = 4;
+const SIGNIFICANT_DIGITS = 4;
+
+export interface FleetSettings {
+  readonly variables: readonly Variable[];
+  readonly devices: number;
+  readonly intervalSeconds: number;
+  /** Starts every device's name. */
+  readonly prefix: string;
+  readonly seed: number;
+}
+
+export type FleetReading = Reading & { readonly device: string; readonly time: number };
+
+/**
+ * Invented devices. Each wanders slowly through a space that all share, so its variables are
+ * correlated, its readings follow each other, and now and then it crosses into another partition.
+ */
+export class Fleet {
+  private readonly random: Random;
+  private readonly devices: { name: string; time: number; state: number[] }[];
+  private turn = 0;
+
+  constructor(private readonly settings: FleetSettings) {
+    this.random = seededRandom(settings.seed);
+    const start = Date.UTC(2020, 0, 1);
+    this.devices = range(settings.devices).map((i) => ({
+      name: `${settings.prefix}-${String(i + 1).padStart(4, '0')}`,
+      time: start + Math.floor(this.random() * settings.intervalSeconds * 1000),
+      state: range(FACTORS).map(() => this.normal()),
+    }));
+  }
+
+  /** The next readings of the next device in turn. */
+  next(count: number): FleetReading[] {
+    const { variables, intervalSeconds } = this.settings;
+    const device = this.devices[this.turn++ % this.devices.length];
+    return range(count).map(() => {
+      const step = Math.sqrt(1 - PERSISTENCE ** 2);
+      device.state = device.state.map((factor) => PERSISTENCE * factor + step * this.normal());
+      device.time += Math.ceil(intervalSeconds * 1000);
+      const [x, y] = device.state;
+      const values = variables.map((variable, i) =>
+        valueOf(variable, x * Math.cos(i) + y * Math.sin(i) + NOISE * this.normal()),
+      );
+      return { device: device.name, time: device.time, values };
+    });
+  }
+
+  private normal(): number {
+    const radius = Math.sqrt(-2 * Math.log(1 - this.random()));
+    return radius * Math.cos(2 * Math.PI * this.random());
+  }
+}
+
+/** A value of the variable's type and range for a standard score `z`. */
+function valueOf(variable: Variable, z: number): Value {
+  const bucket = (count: number): number => Math.floor(count / (1 + Math.exp(-z)));
+  switch (variable.type) {
+    case 'binary':
+      return z > 0;
+    case 'nominal':
+      return `category-${bucket(CATEGORIES)}`;
+    case 'ordinal':
+      return variable.levels[bucket(variable.levels.length)];
+    case 'numeric': {
+      const min = variable.min ?? (variable.max ?? 100) - 100;
+      const span = (variable.max ?? min + 100) - min;
+      if (span === 0) return min;
+      const decimals = SIGNIFICANT_DIGITS - Math.ceil(Math.log10(span));
+      return Number((min + span * (0.5 + z / 12)).toFixed(Math.min(Math.max(decimals, 0), 100)));
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import { groupBy } from '../../lib/collections.js';
+import type { Call, Interceptor, Reply } from '../../infra/local/calls.js';
+import type { Invocation } from '../../infra/local/lambda/functions.js';
+import type { LogLine } from '../../infra/local/lambda/logs.js';
+import { itemBytes } from '../../infra/local/services/tables.js';
+import { TABLE_KEYS } from '../../lib/aws/environment.js';
+import { BILLED_BYTES, GIGABYTE, MONTH_SECONDS } from './prices.js';
+import { Usage } from './usage.js';
+
+/** What a call from a function to another service is taken to last on AWS. */
+const CALL_MILLISECONDS = 8;
+/** Lambda gives a function one whole core at this size, and a share of one below it. */
+const WHOLE_CORE_MEGABYTES = 1769;
+/** The START, END and REPORT lines that Lambda logs for each invocation. */
+const PLATFORM_LOG_BYTES = 350;
+const ITEM_OVERHEAD_BYTES = 100;
+const READS = new Set(['GetItem', 'BatchGetItem', 'Query', 'Scan']);
+
+type Item = Record<string, { S?: string; N?: string } | undefined>;
+
+interface TableInput {
+  TableName?: string;
+  Item?: Item;
+  RequestItems?: Record<string, { PutRequest?: { Item: Item } }[] | object>;
+}
+
+type Consumed = { TableName: string; CapacityUnits: number };
+
+/** What a stretch of a run consumed. */
+export interface Metered {
+  /** Less the mappings' receives, which depend on the timing of real traffic. */
+  readonly usage: Usage;
+  /** By function. */
+  readonly invocations: Map<string, number>;
+  readonly messages: Map<string, number>;
+}
+
+/** Counts what a local stack would be billed for. It expects one invocation at a time. */
+export class Meter {
+  /** The short name of each table. */
+  readonly tables = new Map<string, string>();
+  private usage = new Usage();
+  private invoked: { invocation: Invocation; callsInSeries: number }[] = [];
+  private callsInSeries = 0;
+  private readonly storedKeys = new Set<string>();
+
+  readonly interceptor: Interceptor = async (call, next) => {
+    const place = this.callsInSeries + 1;
+    const asked = call.service === 'dynamodb' ? { ReturnConsumedCapacity: 'TOTAL' } : {};
+    const reply = await next({ ...call, input: { ...call.input, ...asked } });
+    // A call that starts after another has ended is counted as having waited for it.
+    if (call.caller.type === 'function') this.callsInSeries = Math.max(this.callsInSeries, place);
+    if (call.caller.type !== 'operator') this.count(call, reply);
+    return reply;
+  };
+
+  readonly onInvocation = (invocation: Invocation): void => {
+    this.invoked.push({ invocation, callsInSeries: this.callsInSeries });
+    this.callsInSeries = 0;
+  };
+
+  readonly onLog = ({ source, text }: LogLine): void => {
+    this.usage.add('Log GB', source, Buffer.byteLength(text) / GIGABYTE);
+  };
+
+  onPublication(payloadBytes: number, basicIngest: boolean): void {
+    const units = Math.ceil(payloadBytes / BILLED_BYTES.iot);
+    this.usage.add('IoT rules and actions', 'devices', 2 * units);
+    if (!basicIngest) this.usage.add('IoT messages', 'devices', units);
+  }
+
+  async during(work: () => Promise<unknown>): Promise<Metered> {
+    [this.usage, this.invoked] = [new Usage(), []];
+    await work();
+    const metered: Metered = { usage: this.usage, invocations: new Map(), messages: new Map() };
+    for (const [name, runs] of groupBy(this.invoked, (run) => run.invocation.function.name)) {
+      const { memoryMegabytes } = runs[0].invocation.function;
+      // The median leaves out compilation, and whatever else this machine was doing.
+      const busy = median(runs.map(({ invocation }) => invocation.busyMilliseconds));
+      const computing = busy * runs.length * Math.max(1, WHOLE_CORE_MEGABYTES / memoryMegabytes);
+      const waiting = sum(runs.map((run) => run.callsInSeries)) * CALL_MILLISECONDS;
+      metered.usage
+        .add('Lambda requests', name, runs.length)
+        .add('Lambda GB-seconds', name, ((computing + waiting) / 1000) * (memoryMegabytes / 1024))
+        .add('Log GB', name, (runs.length * PLATFORM_LOG_BYTES) / GIGABYTE);
+      metered.invocations.set(name, runs.length);
+      metered.messages.set(name, sum(runs.map(({ invocation }) => recordsIn(invocation.event))));
+    }
+    this.usage = new Usage();
+    return metered;
+  }
+
+  private count(call: Call, reply: Reply): void {
+    const { service, action, caller, input } = call;
+    const by = `${caller.type === 'rule' ? 'rules' : caller.name}: ${action}`;
+    if (service === 'dynamodb') {
+      this.countCapacity(by, call, reply);
+      this.countStorage(input);
+    } else if (action === 'Publish' && service === 'iot') {
+      const { payload } = input as { payload: Buffer };
+      this.usage.add('IoT messages', by, Math.ceil(payload.length / BILLED_BYTES.iot));
+    } else if (service !== 'iot' && action !== 'ReceiveMessage') {
+      const units = Math.ceil(JSON.stringify(input).length / BILLED_BYTES.request);
+      this.usage.add(service === 'sqs' ? 'SQS requests' : 'SNS requests', by, units);
+    }
+  }
+
+  private countCapacity(by: string, { action, input }: Call<TableInput>, { body }: Reply): void {
+    const unit = READS.has(action) ? 'DynamoDB read units' : 'DynamoDB write units';
+    // A failed condition is billed, though its reply does not say so.
+    const refused = { TableName: input.TableName ?? '', CapacityUnits: 1 };
+    const { ConsumedCapacity = refused } = body as { ConsumedCapacity?: Consumed | Consumed[] };
+    for (const { TableName, CapacityUnits } of [ConsumedCapacity].flat()) {
+      // So is a query that finds nothing.
+      this.usage.add(unit, `${by} on ${this.tables.get(TableName)}`, CapacityUnits || 1);
+    }
+  }
+
+  /** Counts each new item for as much of a month as it lives. */
+  private countStorage({ TableName = '', Item, RequestItems = {} }: TableInput): void {
+    const batched = Object.entries(RequestItems).flatMap(([table, requests]) =>
+      Array.isArray(requests) ? requests.map((r) => [table, r.PutRequest?.Item] as const) : [],
+    );
+    for (const [table, item] of [[TableName, Item] as const, ...batched]) {
+      const name = this.tables.get(table) ?? table;
+      const key = JSON.stringify([name, item?.[TABLE_KEYS.partition], item?.[TABLE_KEYS.sort]]);
+      // The state table's items are deleted at the next exchange.
+      if (!item || name === 'state' || this.storedKeys.has(key)) continue;
+      this.storedKeys.add(key);
+      const lifetime = Number(item[TABLE_KEYS.expiry]?.N ?? Infinity) - Date.now() / 1000;
+      const gigabytes = (itemBytes(item) + ITEM_OVERHEAD_BYTES) / GIGABYTE;
+      this.usage.add('DynamoDB GB-months', name, gigabytes * Math.min(1, lifetime / MONTH_SECONDS));
+    }
+  }
+}
+
+function recordsIn(event: { Records?: unknown[] }): number {
+  return event.Records?.length ?? 0;
+}
+
+function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
+}

@@ -1,0 +1,34 @@
+import { SQS } from '../../lib/aws/service-limits.js';
+import type { Config } from '../../lib/config/config.js';
+
+export interface Traffic {
+  readonly devices: number;
+  /** Between two readings of one device. */
+  readonly intervalSeconds: number;
+  readonly readingsPerMessage: number;
+  /** Devices publish straight to the rules, and skip the broker's charge. */
+  readonly basicIngest: boolean;
+}
+
+/** Lambda reads each queue with this many pollers, and each gathers batches of its own. */
+export const POLLERS = 5;
+export const LONG_POLL_SECONDS = 20;
+
+/** A long poll returns with the first message, so a receive finds only what came since the last. */
+const RECEIVE_SECONDS = 0.025;
+
+export function readingsPerSecond({ devices, intervalSeconds }: Traffic): number {
+  return devices / intervalSeconds;
+}
+
+/** The mean number of messages that one poller of an inbox sees in one batch window. */
+export function messagesPerWindow(traffic: Traffic, { partitions, deployment }: Config): number {
+  const perInbox = readingsPerSecond(traffic) / traffic.readingsPerMessage / partitions.length;
+  return (perInbox / POLLERS) * Math.max(deployment.batchWindowSeconds, RECEIVE_SECONDS);
+}
+
+/** The mean of a Poisson count, given that it is not 0, up to the most that a receive returns. */
+export function messagesPerReceive(queueMessagesPerSecond: number): number {
+  const mean = (queueMessagesPerSecond / POLLERS) * RECEIVE_SECONDS;
+  return Math.min(mean / -Math.expm1(-mean), SQS.batchEntries);
+}

@@ -1,0 +1,209 @@
+import mqtt, { type MqttClient } from 'mqtt';
+import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
+import type { Resource } from '../../infra/local/template/deployment.js';
+import { seededRandom } from '../../lib/ams/random.js';
+import { readOutputs } from '../../lib/aws/outputs.js';
+import { IOT } from '../../lib/aws/service-limits.js';
+import { range } from '../../lib/collections.js';
+import { parseConfig, type Config, type ConfigInput } from '../../lib/config/config.js';
+import { UsageError, WeirError } from '../../lib/errors.js';
+import { queues, topics } from '../../lib/names.js';
+import { encodeReadings } from '../../lib/payloads/index.js';
+import { Fleet, type FleetReading } from './fleet.js';
+import { Meter, type Metered } from './meter.js';
+import { messagesPerWindow, type Traffic } from './traffic.js';
+
+/** Many devices, so that the model knows the whole space and refuses about its usual share. */
+const WARMUP = { devices: 125, readings: 8 };
+/** A ledger turns a page every few dozen readings. Each device starts somewhere on the way. */
+const MAX_HEAD_START = 40;
+/** The least that is measured, of each. */
+const SAMPLE = { readings: 300, messages: 100, invocations: 16 };
+const MIN_DEVICES = 8;
+/** Gates are alike, so this many stand in for them all. */
+const MAX_GATES = 4;
+/** Below this, nearly every batch is of one message anyway. */
+const MIN_MESSAGES_PER_WINDOW = 0.01;
+
+/** What a local run of some traffic consumed. */
+export interface Trial {
+  readonly config: Config;
+  readonly resources: readonly Resource[];
+  /** The traffic itself, without exchanges. */
+  readonly steady: Metered & { readonly readings: number };
+  /** One message, whose gate must first fetch the snapshot that an exchange has changed. */
+  readonly refresh: Metered;
+  /** An exchange of no deltas, of one, and of one for each gate invocation in `steady`. */
+  readonly exchanges: Record<'none' | 'one' | 'many', Metered>;
+}
+
+/** Runs a sample of the traffic through the local stack, in the batches that it would fill on AWS. */
+export async function runTrial(
+  input: ConfigInput,
+  traffic: Traffic,
+  onProgress: (readings: number) => void = () => undefined,
+): Promise<Trial> {
+  const meter = new Meter();
+  const config = {
+    ...input,
+    gate: { ...input.gate, warmup: WARMUP.devices * WARMUP.readings },
+    deployment: { ...input.deployment, iotRules: true },
+  };
+  let failure: string | undefined;
+  const stack = await startLocalStack({
+    config,
+    stepwise: true,
+    exchangeSeconds: 0,
+    interceptors: [meter.interceptor],
+    onLog: meter.onLog,
+    onInvocation(invocation) {
+      failure ??= invocation.error;
+      meter.onInvocation(invocation);
+    },
+  });
+  try {
+    const device = await mqtt.connectAsync(stack.mqttUrl, { reconnectPeriod: 0 });
+    const driver = new Driver(stack, device, meter, parseConfig(config), traffic, onProgress);
+    const trial = await driver.run().finally(() => device.endAsync(true));
+    if (failure) throw new WeirError(`A function failed during the trial run: ${failure}`);
+    return trial;
+  } finally {
+    await stack.stop();
+  }
+}
+
+/**
+ * Plays the share of the traffic that one poller of each queue would see, a batch window at a time
+ * and without waiting for the clock. What the gates send on in one window is then also the share
+ * of one poller of the queues behind them.
+ */
+class Driver {
+  private readonly random = seededRandom(1);
+  private readonly fleet: Fleet;
+  private readonly devices: number;
+  private readonly perWindow: number;
+  private readings = 0;
+
+  constructor(
+    private readonly stack: LocalStack,
+    private readonly device: MqttClient,
+    private readonly meter: Meter,
+    private readonly config: Config,
+    private readonly traffic: Traffic,
+    private readonly onProgress: (readings: number) => void,
+  ) {
+    const { batchSize } = config.deployment;
+    const perWindow = Math.max(messagesPerWindow(traffic, config), MIN_MESSAGES_PER_WINDOW);
+    this.perWindow = Math.min(perWindow, 2 * batchSize);
+    // As few devices as keep each from coming twice in a batch, so that their ledgers fill soon.
+    const largestBatch = Math.min(Math.ceil(perWindow + 3 * Math.sqrt(perWindow)), batchSize);
+    this.devices = Math.min(traffic.devices, Math.max(largestBatch, MIN_DEVICES));
+    this.fleet = new Fleet({
+      ...traffic,
+      ...config,
+      devices: this.devices,
+      prefix: 'sensor',
+      seed: 1,
+    });
+
+    const outputs = Object.entries(stack.outputs);
+    const { resources } = readOutputs(
+      outputs.map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue })),
+    );
+    for (const [key, name] of Object.entries(resources)) {
+      meter.tables.set(name as string, key.replace('Table', ''));
+    }
+  }
+
+  async run(): Promise<Trial> {
+    const { stack, meter, config } = this;
+    const exchange = (): Promise<Metered> => meter.during(() => stack.exchange());
+    await this.warmUp();
+    await this.play(0.25);
+    await stack.exchange();
+    // Every gate fetches the new snapshot now, and not in the stretch that is measured.
+    for (const gate of range(Math.min(config.partitions.length, MAX_GATES))) {
+      await this.batch(gate, 1);
+    }
+    await this.settle();
+
+    const before = this.readings;
+    const steady = {
+      ...(await meter.during(() => this.play(1))),
+      readings: this.readings - before,
+    };
+    const many = await exchange();
+    const refresh = await meter.during(() => this.batch(0, 1));
+    const exchanges = { many, one: await exchange(), none: await exchange() };
+    return { config, resources: stack.resources, steady, refresh, exchanges };
+  }
+
+  private async warmUp(): Promise<void> {
+    const { devices, readings } = WARMUP;
+    const wide = new Fleet({ ...this.traffic, ...this.config, devices, prefix: 'early', seed: 2 });
+    await Promise.all(range(devices).map(() => this.publish(0, wide.next(readings))));
+    await this.settle();
+    await this.stack.exchange();
+
+    const headStart = (): FleetReading[] =>
+      this.fleet.next(Math.ceil(this.random() * MAX_HEAD_START));
+    await Promise.all(range(this.devices).map(() => this.publish(0, headStart())));
+    await this.settle();
+  }
+
+  /** Plays whole windows until a `share` of a sample has been sent. */
+  private async play(share: number): Promise<void> {
+    const { readingsPerMessage } = this.traffic;
+    const batch = Math.min(this.perWindow, this.config.deployment.batchSize);
+    const wanted = Math.max(
+      SAMPLE.readings,
+      Math.max(SAMPLE.messages, SAMPLE.invocations * batch) * readingsPerMessage,
+    );
+    const until = this.readings + share * wanted;
+    while (this.readings < until) {
+      const sizes = this.config.partitions.map(() => this.arrivals());
+      for (const [i, size] of sizes.entries()) if (size > 0) await this.batch(i % MAX_GATES, size);
+      if (sizes.some((size) => size > 0)) await this.settle();
+    }
+  }
+
+  /** A Poisson count of messages, as the gaps between them fill a window, up to a full batch. */
+  private arrivals(): number {
+    const gap = (): number => -Math.log(1 - this.random());
+    let count = 0;
+    for (let time = gap(); time < this.perWindow; time += gap()) count++;
+    return Math.min(count, this.config.deployment.batchSize);
+  }
+
+  private async batch(gate: number, size: number): Promise<void> {
+    const { name, partitions } = this.config;
+    const messages = range(size).map(() => this.fleet.next(this.traffic.readingsPerMessage));
+    await Promise.all(messages.map((readings) => this.publish(gate, readings)));
+    while ((await this.stack.step(queues.inbox(name, partitions[gate].name))) > 0);
+    this.onProgress(this.readings);
+  }
+
+  private async publish(gate: number, readings: readonly FleetReading[]): Promise<void> {
+    const { name, partitions } = this.config;
+    const payload = Buffer.from(encodeReadings(this.config, readings));
+    if (payload.length > IOT.payloadBytes) {
+      throw new UsageError(
+        `A message of ${readings.length} such readings has ${payload.length} bytes, and IoT Core takes ${IOT.payloadBytes}.`,
+      );
+    }
+    this.readings += readings.length;
+    this.meter.onPublication(payload.length, this.traffic.basicIngest);
+    const topic = topics.readings(name, partitions[gate].name, readings[0].device);
+    await this.device.publishAsync(topic, payload, { qos: 1 });
+  }
+
+  /** Delivers everything that waits, and whatever that sends on. */
+  private async settle(): Promise<void> {
+    let delivered;
+    do {
+      delivered = 0;
+      const waiting = (await this.stack.depths()).filter(({ ready }) => ready > 0);
+      for (const { name } of waiting) delivered += await this.stack.step(name);
+    } while (delivered > 0);
+  }
+}
