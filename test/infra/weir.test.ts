@@ -1,0 +1,315 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { App, Stack, Token } from 'aws-cdk-lib';
+import { Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { Queue } from 'aws-cdk-lib/aws-sqs';
+import { ACCOUNT, nameIn, REGION } from '../../infra/local/calls.js';
+import { Weir } from '../../infra/weir.js';
+import { readOutputs } from '../../lib/aws/outputs.js';
+import { parseConfig } from '../../lib/config/config.js';
+import { ConfigError } from '../../lib/errors.js';
+import { scratchFolder } from '../support/cli.js';
+import { allows } from '../support/permissions.js';
+import { deployer, PLANT } from '../support/template.js';
+
+const deploy = deployer();
+const plant = deploy();
+const workQueues = plant.all('SQS::Queue').filter((queue) => queue.RedrivePolicy);
+
+describe('the default stack', () => {
+  test('keeps its tables encrypted, recoverable and past its own deletion', () => {
+    const tables = Object.values(plant.template.Resources).filter(
+      ({ Type }) => Type === 'AWS::DynamoDB::Table',
+    );
+    expect(tables).toHaveLength(5);
+    for (const table of tables) {
+      expect(table).toMatchObject({
+        DeletionPolicy: 'Retain',
+        UpdateReplacePolicy: 'Retain',
+        Properties: {
+          BillingMode: 'PAY_PER_REQUEST',
+          SSESpecification: { SSEEnabled: true },
+          PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
+          TimeToLiveSpecification: { AttributeName: 'expires', Enabled: true },
+        },
+      });
+    }
+  });
+
+  test('gives every queue a consumer that reports partial failures and has time to finish', () => {
+    expect(workQueues).toHaveLength(4 * 2 + 3);
+    for (const queue of workQueues) {
+      const mappings = plant
+        .all('Lambda::EventSourceMapping')
+        .filter(({ EventSourceArn }) => nameIn(EventSourceArn) === queue.QueueName);
+      expect(mappings).toMatchObject([{ FunctionResponseTypes: ['ReportBatchItemFailures'] }]);
+      const [{ FunctionName, BatchSize, MaximumBatchingWindowInSeconds: window = 0 }] = mappings;
+      const consumer = plant.resources.find(({ ref }) => ref === FunctionName).properties;
+      expect(queue.VisibilityTimeout).toBeGreaterThanOrEqual(6 * consumer.Timeout + window);
+      expect(BatchSize).toBeLessThanOrEqual(window > 0 ? 10_000 : 10);
+    }
+  });
+
+  test('keeps dead letters longer than any queue keeps a message', () => {
+    const [dead] = plant.all('SQS::Queue').filter((queue) => !queue.RedrivePolicy);
+    for (const { RedrivePolicy, MessageRetentionPeriod } of workQueues) {
+      expect(nameIn(RedrivePolicy.deadLetterTargetArn)).toBe(dead.QueueName);
+      expect(RedrivePolicy.maxReceiveCount).toBeGreaterThanOrEqual(5);
+      expect(MessageRetentionPeriod).toBeLessThan(dead.MessageRetentionPeriod);
+    }
+  });
+
+  test('reserves no concurrency, so it deploys to an account whose quota is 10', () => {
+    for (const properties of plant.all('Lambda::Function')) {
+      expect(properties).not.toHaveProperty('ReservedConcurrentExecutions');
+      expect(properties).toMatchObject({ Runtime: 'nodejs24.x', Architectures: ['arm64'] });
+    }
+  });
+
+  test('has rules that wrap the payload, and fall back on the dead-letter queue', () => {
+    const rules = plant.all('IoT::TopicRule');
+    expect(rules).toHaveLength(4 + 2);
+    for (const { TopicRulePayload: rule } of rules) {
+      expect(rule.AwsIotSqlVersion).toBe('2016-03-23');
+      expect(rule.Sql).toContain("encode(*, 'base64') AS payload");
+      expect(nameIn(rule.ErrorAction.Sqs.QueueUrl)).toBe('weir-plant-dead-letters');
+    }
+  });
+
+  test('ships the logic and the resolved configuration in its layer', () => {
+    const [{ Content }] = plant.all('Lambda::LayerVersion');
+    const file = join(plant.assetPath(Content.S3Key), 'nodejs/node_modules/weir-layer/config.json');
+    expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual(parseConfig(PLANT));
+  });
+
+  test('describes itself in its outputs', () => {
+    const { config, resources } = readOutputs(
+      Object.entries(plant.outputs).map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue })),
+    );
+    expect(config).toEqual(parseConfig(PLANT));
+    expect(resources.queueUrlPrefix).toBe(`http://queues.test/${ACCOUNT}/`);
+  });
+
+  test('sends every alarm to one topic, and points it at a section of the runbook', () => {
+    const [topic] = plant.ofType('AWS::SNS::Topic');
+    const runbook = readFileSync('docs/operations.md', 'utf8').toLowerCase().split('\n');
+    const sections = new Set();
+    for (const { AlarmActions, AlarmDescription } of plant.all('CloudWatch::Alarm')) {
+      const [, anchor] = /docs\/operations\.md#([\w-]+)/.exec(AlarmDescription);
+      expect(AlarmActions).toEqual([topic.ref]);
+      expect(runbook).toContain(`### ${anchor.replaceAll('-', ' ')}`);
+      sections.add(anchor);
+    }
+    expect([...sections].sort().join(' ')).toBe(
+      'dead-letters queue-age reject-rate retries rule-failures stale-snapshot',
+    );
+    expect(plant.all('SNS::TopicPolicy')[0].PolicyDocument.Statement).toContainEqual(
+      expect.objectContaining({
+        Effect: 'Allow',
+        Principal: { Service: 'cloudwatch.amazonaws.com' },
+      }),
+    );
+  });
+
+  test('alarms when the exchange falls silent', () => {
+    expect(plant.all('CloudWatch::Alarm')).toContainEqual(
+      expect.objectContaining({
+        MetricName: 'Exchanges',
+        ComparisonOperator: 'LessThanThreshold',
+        TreatMissingData: 'breaching',
+      }),
+    );
+  });
+});
+
+describe('settings', () => {
+  test('tune the mappings, the schedule and the alarms', () => {
+    const { all } = deploy({
+      deployment: {
+        batchWindowSeconds: 0,
+        maxConcurrency: 3,
+        exchangeMinutes: 5,
+        alarmEmail: 'ops@example.com',
+      },
+    });
+    for (const mapping of all('Lambda::EventSourceMapping')) {
+      expect(mapping).toMatchObject({ BatchSize: 10, ScalingConfig: { MaximumConcurrency: 3 } });
+    }
+    expect(all('Events::Rule')).toMatchObject([{ ScheduleExpression: 'rate(5 minutes)' }]);
+    expect(all('SNS::Subscription')).toMatchObject([{ Endpoint: 'ops@example.com' }]);
+  });
+
+  test("LocalStack's switches leave out IoT Core and the layer", () => {
+    const stack = deploy({ deployment: { iotRules: false, layer: false } });
+    expect(stack.resources.filter(({ type }) => /IoT|Layer/.test(type))).toEqual([]);
+    for (const { Code } of stack.all('Lambda::Function')) {
+      for (const file of ['index.mjs', 'node_modules/weir-layer/config.json']) {
+        expect(existsSync(join(stack.assetPath(Code.S3Key), file))).toBe(true);
+      }
+    }
+  });
+
+  test('partition names with spaces, hyphens or accents get legal, distinct resources', () => {
+    const partitions = ['floor-1', 'floor_1', 'floor 1', 'floor1', 'Floor1', 'étage.1', '一階'];
+    const { all } = deploy({ partitions });
+    const rules = all('IoT::TopicRule').map(({ RuleName }) => RuleName);
+    const queues = all('SQS::Queue').map(({ QueueName }) => QueueName);
+    expect(new Set(rules.filter((name) => /^\w{1,128}$/.test(name))).size).toBe(7 + 2);
+    expect(new Set(queues.filter((name) => /^[\w-]{1,80}$/.test(name))).size).toBe(7 * 2 + 4);
+  });
+
+  test("a fleet's own topic feeds the same inbox as Weir's, under a name that never changes", () => {
+    const rules = deploy({ partitions: [{ name: 'north', topic: 'tele/+/SENSOR' }] })
+      .all('IoT::TopicRule')
+      .map(({ RuleName, TopicRulePayload: { Sql, Actions } }) =>
+        [RuleName, Sql.split(' FROM ')[1], nameIn(Actions[0].Sqs.QueueUrl)].join(' '),
+      );
+    expect(rules.sort()).toEqual([
+      "weir_plant_facts 'weir/plant/facts/+' weir-plant-facts",
+      "weir_plant_fleet_north 'tele/+/SENSOR' weir-plant-inbox-north",
+      "weir_plant_readings_north 'weir/plant/readings/north/+' weir-plant-inbox-north",
+      "weir_plant_subscribe 'weir/plant/subscribe/+' weir-plant-subscribe",
+    ]);
+  });
+});
+
+describe('mistakes at synth', () => {
+  const outdir = scratchFolder();
+  const newStack = () => new Stack(new App({ outdir }), 'Mine');
+  const problems = (changes, stack = newStack()) => {
+    try {
+      new Weir(stack, `Weir${stack.node.children.length}`, { ...PLANT, ...changes });
+      return [];
+    } catch (error) {
+      if (error instanceof ConfigError) return error.problems;
+      throw error;
+    }
+  };
+  const fleets = (...topics) => ({
+    partitions: topics.map((topic, index) => ({ name: `p${index}`, topic })),
+  });
+
+  test('are listed together, by field', () => {
+    expect(problems({ name: '1st', deployment: { layers: false } })).toEqual([
+      expect.stringMatching(/^name:/),
+      expect.stringMatching(/^deployment\.layers:/),
+    ]);
+  });
+
+  test.each([
+    [['tele/+/SENSOR', 'tele/kitchen/+']],
+    [['tele/#', 'tele']],
+    [['#']],
+    [['weir/plant/summaries/x/y']],
+    [['+/+/readings/p0/+']],
+  ])('include topics that two rules would take, or that would loop: %j', (topics) => {
+    expect(problems(fleets(...topics))).toEqual([expect.stringMatching(/\.topic: overlaps/)]);
+  });
+
+  test('do not include topics that only look alike', () => {
+    expect(problems(fleets('tele/+', 'tele/+/SENSOR', '+/things/+/x', '$aws/things/+/x'))).toEqual(
+      [],
+    );
+  });
+
+  test('include a value that only the deployment knows', () => {
+    const variables = { heat: { unit: Token.asString({ Ref: 'Unit' }) } };
+    expect(problems({ variables })).toEqual([expect.stringMatching(/^variables: must be known/)]);
+  });
+
+  test('include a second Weir in one stack', () => {
+    const stack = newStack();
+    expect(problems({}, stack)).toEqual([]);
+    expect(problems({ name: 'other' }, stack)).toEqual([
+      expect.stringMatching(/has a Weir already/),
+    ]);
+  });
+});
+
+describe('the outlet', () => {
+  const outletOf = (stack) =>
+    stack.all('Lambda::Function').flatMap((f) => f.Environment?.Variables.WEIR_OUTLET_TOPIC ?? []);
+
+  test('does not exist until something is attached', () => {
+    expect(outletOf(plant)).toEqual([]);
+  });
+
+  test('is one topic, from which each attachment picks its partitions', () => {
+    const stack = deploy({}, (scope) => {
+      scope.weir.attachQueue(new Queue(scope, 'Queue'), { partitions: ['north'] });
+      scope.weir.attachFunction(
+        new LambdaFunction(scope, 'Handler', {
+          runtime: Runtime.NODEJS_22_X,
+          handler: 'index.handler',
+          code: Code.fromInline('exports.handler = async () => {};'),
+        }),
+      );
+    });
+    const [TopicArn] = outletOf(stack);
+    expect(stack.all('SNS::Subscription')).toEqual([
+      expect.objectContaining({
+        TopicArn,
+        Protocol: 'sqs',
+        RawMessageDelivery: true,
+        FilterPolicy: { partition: ['north'] },
+      }),
+      { TopicArn, Protocol: 'lambda', Endpoint: expect.any(String) },
+    ]);
+  });
+
+  test.each([[['nort']], [[]]])(
+    'refuses the partitions %j, which nothing matches',
+    (partitions) => {
+      const attach = (scope) => scope.weir.attachQueue(new Queue(scope, 'Queue'), { partitions });
+      expect(() => deploy({}, attach)).toThrow(ConfigError);
+    },
+  );
+});
+
+describe('the IoT policies', () => {
+  const stack = deploy({
+    partitions: [
+      { name: 'north', topic: 'tele/+/SENSOR' },
+      { name: 'south', topic: 'site/+/+/#' },
+    ],
+  });
+  // The simulator knows IAM's variables and not IoT Core's, so the thing's are filled in here.
+  const documentOf = (name) => {
+    const { PolicyDocument } = stack.all('IoT::Policy').find((p) => p.PolicyName === name);
+    const text = JSON.stringify(PolicyDocument);
+    return JSON.parse(text.replaceAll('${iot:Connection.Thing.ThingName}', 'me'), (key, value) =>
+      key === 'Condition' ? undefined : value,
+    );
+  };
+
+  test.each([
+    ['device_north', 'Connect', 'client/NAME'],
+    ['device_north', 'Publish', 'topic/weir/plant/readings/north/NAME'],
+    ['device_north', 'Publish', 'topic/tele/NAME/SENSOR'],
+    ['device_north', 'Publish', 'topic/$aws/rules/weir_plant_fleet_north/tele/NAME/SENSOR'],
+    ['publisher', 'Publish', 'topic/weir/plant/facts/NAME'],
+    ['subscriber', 'Publish', 'topic/weir/plant/subscribe/NAME'],
+    ['subscriber', 'Subscribe', 'topicfilter/weir/plant/summaries/NAME/#'],
+    ['subscriber', 'Receive', 'topic/weir/plant/summaries/NAME/boiler'],
+  ])('%s may %s on %s under its own name only', async (policy, action, resource) => {
+    const may = (name) => thingMay(policy, action, resource.replace('NAME', name));
+    expect([await may('me'), await may('me2'), await may('+')]).toEqual([true, false, false]);
+  });
+
+  test.each([
+    ['device_north', 'Publish', 'topic/weir/plant/readings/south/me'],
+    ['device_north', 'Publish', 'topic/weir/plant/facts/me'],
+    ['device_south', 'Publish', 'topic/site/a/other/me'],
+    ['subscriber', 'Publish', 'topic/weir/plant/summaries/me/boiler'],
+  ])('%s may not %s on %s', async (policy, action, resource) => {
+    expect(await thingMay(policy, action, resource)).toBe(false);
+  });
+
+  function thingMay(policy, action, resource) {
+    return allows([documentOf(`weir_plant_${policy}`)], {
+      role: `arn:aws:iam::${ACCOUNT}:role/thing`,
+      action: `iot:${action}`,
+      resource: `arn:aws:iot:${REGION}:${ACCOUNT}:${resource}`,
+    });
+  }
+});
