@@ -24,6 +24,10 @@ export function kindOf(cell: unknown): Kind {
   return unitIn(text) ? 'number' : 'text';
 }
 
+export function isMeasured(kind: Kind): boolean {
+  return kind !== 'text' && kind !== 'missing';
+}
+
 /** The unit in a cell such as `21.5 °C`. A code such as `3A` or `12m` is no quantity. */
 export function unitIn(text: string): string | undefined {
   const quantity = splitQuantity(text);

@@ -13,10 +13,12 @@ export const NUMERIC_DATE = /^(?:\p{L}+\.?,? )?\d\d?[-/.]\d\d?[-/.]\d\d/u;
  * Reads on until a date exists in one order only. If none does, the order is the one in which the
  * rows run on through midnight where the other leaps a month.
  * @param textOf Gives a row's date, with its time of day.
+ * @param fallback The configuration's order, which the file itself overrules.
  */
 export async function findDateOrder(
   table: Table,
   textOf: (cells: readonly unknown[]) => string,
+  fallback?: DateOrder,
 ): Promise<DateOrder> {
   const parsers = ORDERS.map((dateOrder) => timeParser({ dateOrder }));
   const longestSteps = [0, 0];
@@ -36,7 +38,7 @@ export async function findDateOrder(
       previous = times;
     }
   }
-  if (!example) return 'dmy';
+  if (fallback || !example) return fallback ?? 'dmy';
   const continuous = ORDERS.filter((_, i) => longestSteps[i] < DAY);
   if (continuous.length === 1) return continuous[0];
   throw new WeirError(

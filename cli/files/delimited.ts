@@ -1,10 +1,10 @@
 import Papa from 'papaparse';
 import { Problem } from '../../lib/payloads/problem.js';
-import { byFrequency } from './cells.js';
+import { byFrequency, isMeasured, kindOf } from './cells.js';
 import { firstOf, type Entries, type Entry } from './table.js';
 import type { TextFile } from './text.js';
 
-/** In order of preference: where both fit, a comma is more likely a decimal mark than a separator. */
+/** In order of preference, where several fit as well. */
 const SEPARATORS = ['\t', ';', '|', ','];
 const SNIFFED_LINES = 200;
 /** How far a quoted field may run before its opening quote is taken for a stray one. */
@@ -17,21 +17,35 @@ export async function findSeparator(file: TextFile): Promise<string> {
   if (declared) return declared;
 
   const lines = head.filter((line) => line.trim() !== '' && !isComment(line));
-  const fit = (separator: string): number => {
-    const split = lineSplitter(separator);
-    const widths = lines.map((line) => split(line)?.length ?? 0);
-    // A logger may leave out a row's last empty fields, so any width beyond one counts a little.
-    const cut = widths.filter((width) => width > 1);
-    return cut.length < lines.length / 2 ? 0 : cut.length + (byFrequency(cut).at(0)?.[1] ?? 0);
-  };
-  const fits = SEPARATORS.map(fit);
-  const best = SEPARATORS.find((_, i) => fits[i] > 0 && fits[i] >= 0.8 * Math.max(...fits));
-  const isOneColumn =
-    best === ',' &&
-    lines.every((line, i) => (i === 0 ? !line.includes(',') : /^-?\d+(,\d+)?$/.test(line)));
-  if (isOneColumn) return ';';
+  const cuts = SEPARATORS.map((separator) => cutAt(separator, lines));
+  const regularity = Math.max(...cuts.map((cut) => cut.regularity));
+  const likely = cuts.filter((cut) => cut.regularity > 0 && cut.regularity >= 0.8 * regularity);
+  const best = likely.sort((a, b) => b.measured - a.measured).at(0)?.separator;
+  if (best === ',' && isOneColumn(lines)) return ';';
   if (best) return best;
-  return fit(' ') > 0 && lines.some((line) => /(^|\s)-?[\d.]+(\s|$)/.test(line)) ? ' ' : ';';
+  const spaced = cutAt(' ', lines);
+  return spaced.regularity > 0 && spaced.measured > 0 && !isOneColumn(lines) ? ' ' : ';';
+}
+
+/** How evenly a separator cuts the lines, and how much of them it turns into numbers and times. */
+function cutAt(
+  separator: string,
+  lines: readonly string[],
+): { separator: string; regularity: number; measured: number } {
+  const parse = parser(separator);
+  const rows = lines.map((line) => parse(line)?.[0] ?? []).filter((row) => row.length > 1);
+  if (rows.length <= lines.length / 3) return { separator, regularity: 0, measured: 0 };
+  const values = rows
+    .slice(-10)
+    .flat()
+    .filter((cell) => isMeasured(kindOf(cell)));
+  const even = byFrequency(rows.map((row) => row.length))[0][1];
+  return { separator, regularity: rows.length + even, measured: values.join('').length };
+}
+
+/** One name over values such as `21,5` or `21.5 °C`, whose commas and spaces separate nothing. */
+function isOneColumn([header, ...lines]: readonly string[]): boolean {
+  return !header.includes(',') && lines.every((line) => kindOf(line) !== 'text');
 }
 
 /** A remark, or the fence around text that was copied from a page. */
@@ -64,11 +78,6 @@ function parser(separator: string): (text: string) => string[][] | undefined {
     const { data, errors } = core.parse(`${tidy(text)}\n`, 0, false) as Papa.ParseResult<string[]>;
     return errors.length === 0 ? data.slice(0, -1) : undefined;
   };
-}
-
-function lineSplitter(separator: string): (line: string) => string[] | undefined {
-  const parse = parser(separator);
-  return (line) => parse(line)?.[0];
 }
 
 const STRAY_QUOTE = new Problem('malformed', 'the row has a quote that is not closed');

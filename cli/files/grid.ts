@@ -4,6 +4,7 @@ import { LIMITS } from '../../lib/limits.js';
 import { INPUT_LIMITS } from '../../lib/payloads/limits.js';
 import { Problem } from '../../lib/payloads/problem.js';
 import { isKnownUnit } from '../../lib/payloads/units.js';
+import { unguardFormula } from '../export/columns.js';
 import { count } from '../terminal.js';
 import { isBlank, textOf } from './cells.js';
 import { isComment } from './delimited.js';
@@ -59,7 +60,9 @@ function columnsOf(
 ): Column[] {
   if (!header && variables?.length === width) return variables.map(({ name }) => ({ name }));
   const shift = hasRowNames ? [''] : [];
-  const names = header ? [...shift, ...header.cells.map(textOf)] : Array<string>(width).fill('');
+  const names = header
+    ? [...shift, ...header.cells.map(textOf).map(unguardFormula)]
+    : Array<string>(width).fill('');
   if (header && isComment(header.text)) names[0] = names[0].replace(/^#+\s*(?=.)/, '');
   const unitNames = [...shift, ...(units?.cells.map(textOf) ?? [])];
   const isUnused = (index: number): boolean =>

@@ -2,7 +2,7 @@ import { WeirError } from '../../lib/errors.js';
 import { quote } from '../../lib/payloads/problem.js';
 import { fold } from '../../lib/payloads/text.js';
 import { isKnownUnit } from '../../lib/payloads/units.js';
-import { commonest, isBlank, kindOf, textOf, type Kind } from './cells.js';
+import { commonest, isBlank, isMeasured, kindOf, textOf } from './cells.js';
 import { isComment } from './delimited.js';
 import type { Entry } from './table.js';
 
@@ -17,8 +17,6 @@ export interface Heading {
   /** Each row starts with its own name, for which the header has no field, as R writes tables. */
   readonly hasRowNames: boolean;
 }
-
-const MEASURED: readonly Kind[] = ['number', 'date', 'clock', 'boolean'];
 
 /**
  * Tells a title, the header and a row of units from the data.
@@ -104,10 +102,6 @@ class Shape {
       words.length >= texts.filter((text) => text !== '').length / 2
     );
   }
-}
-
-function isMeasured(kind: Kind): boolean {
-  return MEASURED.includes(kind);
 }
 
 function guessHeader(name: string, head: readonly Entry[], shape: Shape): Entry | undefined {

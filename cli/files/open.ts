@@ -46,8 +46,9 @@ async function read(bytes: Bytes, options: FileOptions, config?: Config): Promis
   const roles = assignRoles(table, profiles, options, config);
 
   if (roles.isExport) say('This is an export, so its partition, score and flag are left out.');
-  const { timeZone = config?.payload.timeZone, dateOrder = config?.payload.dateOrder } = options;
-  const times = await timesIn(table, roles.time, { timeZone, dateOrder }, say);
+  const { timeZone = config?.payload.timeZone, dateOrder } = options;
+  const usualOrder = config?.payload.dateOrder;
+  const times = await timesIn(table, roles.time, { timeZone, dateOrder, usualOrder }, say);
   if (roles.device) say(`Device: ${roles.device.name}.`);
 
   const inferred = config ? undefined : inferVariables(table.name, roles, codes, say);
@@ -60,7 +61,7 @@ async function read(bytes: Bytes, options: FileOptions, config?: Config): Promis
   const payload = withoutUndefined({
     ...config?.payload,
     ...labelSettings(roles),
-    ...times.settings,
+    ...withoutUndefined(times.settings),
   });
   const variables = inferred
     ? [...inferred].map(([{ name }, input]) => [name, input] as const)

@@ -1,7 +1,7 @@
 import { WeirError } from '../../lib/errors.js';
 import { parseNumber } from '../../lib/payloads/numbers.js';
 import { Problem, quote } from '../../lib/payloads/problem.js';
-import { timeParser, type TimeSettings } from '../../lib/payloads/time.js';
+import { timeParser, type DateOrder, type TimeSettings } from '../../lib/payloads/time.js';
 import { isMissingWord } from '../../lib/payloads/values.js';
 import { textOf } from './cells.js';
 import { findDateOrder, NUMERIC_DATE } from './date-order.js';
@@ -18,14 +18,19 @@ export interface Times {
   readonly settings: TimeSettings;
 }
 
+interface GivenSettings extends TimeSettings {
+  /** Used only where the file leaves the order open. */
+  readonly usualOrder?: DateOrder;
+}
+
 /** Works out how the time is written in `columns`, of which there may be none. */
 export async function timesIn(
   table: Table,
   columns: readonly Profile[],
-  given: TimeSettings,
+  given: GivenSettings,
   say: Say,
 ): Promise<Times> {
-  const none = { read: () => null, settings: given };
+  const none = { read: () => null, settings: { timeZone: given.timeZone } };
   const [first] = columns;
   if (columns.length === 0 || first.kind === 'missing') return none;
 
@@ -41,7 +46,9 @@ export async function timesIn(
   }
 
   const needsOrder = first.texts.some((text) => NUMERIC_DATE.test(text));
-  const dateOrder = given.dateOrder ?? (needsOrder ? await findDateOrder(table, spell) : undefined);
+  const dateOrder =
+    given.dateOrder ??
+    (needsOrder ? await findDateOrder(table, spell, given.usualOrder) : undefined);
   const settings = { timeZone: given.timeZone, dateOrder };
   const isZoned =
     (first.kind === 'number' && columns.length === 1 && holdsInstants(first)) ||

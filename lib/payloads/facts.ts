@@ -85,7 +85,9 @@ function readName(what: string, input: unknown): string | Problem {
   const name =
     typeof input === 'boolean' ? null : readText(what, input, INPUT_LIMITS.factNameLength);
   if (name === null) return new Problem('malformed', `the fact has no ${what}`);
-  return name instanceof Problem ? name : name.replace(BRACKETED_IRI, '$1');
+  return name instanceof Problem
+    ? name
+    : (/^<([^<>]*[^<>\s][^<>]*)>$/.exec(name)?.[1].trim() ?? name);
 }
 
 function readValue(
@@ -104,11 +106,15 @@ function readValue(
   if (text === null) return new Problem('no-values', `${property} has no value`);
   if (BRACKETED_IRI.test(text)) return { value: text.slice(1, -1), kind: 'iri' };
 
-  // Text is a number only with a unit: alone, "02139" is a postcode and "4K" a screen.
-  const quantity = unit === null ? splitQuantity(text) : { number: text, unit };
-  const isMeasured =
-    quantity && (unit !== null || (/^[°º℃℉%]/.test(quantity.unit) && isKnownUnit(quantity.unit)));
-  const number = isMeasured ? parseNumber(quantity.number) : NaN;
+  const quantity = unit === null ? quantityIn(text) : { number: text, unit };
+  const number = quantity ? parseNumber(quantity.number) : NaN;
   if (!quantity || !Number.isFinite(number)) return { value: text, kind, ...withUnit };
   return { value: number + 0, kind, unit: unitSymbol(quantity.unit) };
+}
+
+/** Text is a number only with a plain unit: "02139" is a postcode, "4K" a screen and "1st" a place. */
+function quantityIn(text: string): { number: string; unit: string } | undefined {
+  const quantity = splitQuantity(text);
+  if (!quantity || !isKnownUnit(quantity.unit)) return undefined;
+  return /^([a-z]|st|nd|rd|th|am|pm)$/i.test(quantity.unit) ? undefined : quantity;
 }

@@ -1,0 +1,118 @@
+import { writeFileSync } from 'node:fs';
+import { basename, dirname, relative, sep } from 'node:path';
+import type { Command } from 'commander';
+import { messageOf, WeirError } from '../../lib/errors.js';
+import { LIMITS } from '../../lib/limits.js';
+import { packagePath } from '../../lib/package.js';
+import { isReading } from '../../lib/reading.js';
+import {
+  addFileOptions,
+  openReadings,
+  type FileOptions,
+  type ReadingsFile,
+} from '../files/index.js';
+import { configPath, examples, integer } from '../options.js';
+import { count, note, print, printJson } from '../terminal.js';
+
+interface InitOptions extends FileOptions {
+  readonly name?: string;
+  readonly partitions?: string[];
+  readonly out?: string;
+  readonly force?: boolean;
+  readonly json?: boolean;
+}
+
+const DEFAULT_PARTITIONS = 4;
+const CHECKED_ROWS = 100_000;
+
+export function declareInit(program: Command): void {
+  const command = program
+    .command('init')
+    .description('write a configuration inferred from a sample of readings')
+    .argument('<file>', 'CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not; - is standard input')
+    .option('--name <name>', "names the stack and its topics (default: from the file's name)")
+    .option(
+      '--partitions <n or names>',
+      `how many, or their names (default: ${DEFAULT_PARTITIONS})`,
+      partitionNames,
+    )
+    .option('--out <path>', 'where to write it, or - for standard output (default: as --config)')
+    .option('--force', 'replace a configuration that exists')
+    .option('--json', 'print the configuration too, and nothing else');
+  addFileOptions(command)
+    .addHelpText(
+      'after',
+      examples(
+        'weir init readings.csv',
+        'weir init history.xlsx --name plant --partitions north,south --missing=-200',
+      ),
+    )
+    .action(init);
+}
+
+async function init(path: string, options: InitOptions, command: Command): Promise<void> {
+  const { parseConfig } = await import('../../lib/config/config.js');
+  const { DEFAULT_CONFIG_PATH } = await import('../../lib/config-file.js');
+  const out = options.out ?? configPath(command) ?? DEFAULT_CONFIG_PATH;
+
+  const file = await openReadings(path, options);
+  await reportUnreadable(file);
+  const input = file.configInput(
+    options.name ?? nameFrom(path),
+    options.partitions ?? numbered(DEFAULT_PARTITIONS),
+  );
+  parseConfig(input);
+  if (out === '-') return print(JSON.stringify(input, null, 2));
+
+  write(out, `${JSON.stringify({ $schema: schemaFrom(out), ...input }, null, 2)}\n`, options.force);
+  if (options.json) return printJson(input);
+  print(`Wrote ${out}. Add each variable's unit and range there if you know them.`);
+  print(`Next: \`weir replay FILE --config ${out}\` to try it, or \`weir local\` to run it.`);
+}
+
+/** Shows at once whether the configuration fits its own sample. */
+async function reportUnreadable({ batches }: ReadingsFile): Promise<void> {
+  let rows = 0;
+  const unreadable = [];
+  for await (const batch of batches) {
+    for (const row of batch) if (!isReading(row)) unreadable.push(`row ${row.row}: ${row.detail}`);
+    if ((rows += batch.length) >= CHECKED_ROWS) break;
+  }
+  if (unreadable.length === 0) return;
+  note(
+    `${count(unreadable.length)} of ${count(rows)} rows would be invalid, first ${unreadable[0]}.`,
+  );
+}
+
+function write(path: string, text: string, force = false): void {
+  try {
+    writeFileSync(path, text, { flag: force ? 'w' : 'wx' });
+  } catch (error) {
+    throw new WeirError(
+      (error as NodeJS.ErrnoException).code === 'EEXIST'
+        ? `${path} exists already. Replace it with --force, or write elsewhere with --out.`
+        : `${path} cannot be written: ${messageOf(error)}`,
+    );
+  }
+}
+
+function partitionNames(text: string): string[] {
+  if (/^\s*-?[\d.]*\s*$/.test(text)) return numbered(integer(1, LIMITS.partitions)(text));
+  return text.split(',').map((name) => name.trim());
+}
+
+function numbered(length: number): string[] {
+  return Array.from({ length }, (_, index) => `p${index + 1}`);
+}
+
+function nameFrom(path: string): string {
+  const stem = basename(path).split('.')[0].normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const name = stem.replace(/[^a-z\d]+/g, '-').replace(/^[^a-z]+/, '');
+  return name.slice(0, 24).replace(/-$/, '') || 'sensors';
+}
+
+/** Lets an editor check and complete the file, where Weir is installed in the same project. */
+function schemaFrom(out: string): string | undefined {
+  const path = relative(dirname(out), packagePath('dist', 'weir.config.schema.json'));
+  return path.startsWith(`node_modules${sep}`) ? `./${path.replaceAll(sep, '/')}` : undefined;
+}
