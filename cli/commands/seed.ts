@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { LOCAL_FOLDER } from '../../infra/local/address.js';
+import type { ConnectOptions } from '../../lib/client/index.js';
+import type { Config } from '../../lib/config/config.js';
+import { stackName } from '../../lib/names.js';
+import { isReading, type Reading } from '../../lib/reading.js';
+import { addStackOptions, findStack, localOptions } from '../connect.js';
+import { addFileOptions, openReadings, type FileOptions } from '../files/index.js';
+import { configPath, examples, integer } from '../options.js';
+import { count, note, print, printJson, progress } from '../terminal.js';
+
+interface Flags extends FileOptions {
+  rows: number;
+  replace?: boolean;
+  json?: boolean;
+}
+
+export function declareSeed(program: Command): void {
+  addFileOptions(addStackOptions(program.command('seed')))
+    .description('Fit the first snapshot from history, so that a stack needs no warm-up')
+    .argument('<file>', 'past readings, or - for standard input; they are not stored')
+    .option('--rows <n>', "fit at most this many, from the file's end", integer(10), 50_000)
+    .option('--replace', 'discard the snapshot that the stack has')
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples('weir seed last-year.csv', 'weir seed last-year.csv --stack weir-plant'),
+    )
+    .action(runSeed);
+}
+
+async function runSeed(path: string, flags: Flags, command: Command): Promise<void> {
+  const running = await findStack(command);
+  if (running) return seedStack(running, path, flags);
+
+  const { readConfigFile } = await import('../../lib/config-file.js');
+  const { input, config } = readConfigFile(configPath(command));
+  const dataDir = join(LOCAL_FOLDER, stackName(config.name));
+  note(`No local stack is running, so this seeds ${dataDir} for the next \`weir local\`.`);
+  const { startLocalStack } = await import('../../infra/local/index.js');
+  const local = await startLocalStack({ config: input, dataDir, exchangeSeconds: 0 });
+  await seedStack(localOptions(local), path, flags).finally(() => local.stop());
+}
+
+async function seedStack(options: ConnectOptions, path: string, flags: Flags): Promise<void> {
+  const { connect, seed } = await import('../../lib/client/index.js');
+  const stack = await connect(options);
+  const history = await readHistory(stack.config, path, flags);
+  await seed(stack, history, flags);
+  if (flags.json) printJson({ fitted: history.length });
+  else print(`Fitted ${stack.config.name}'s snapshot to ${count(history.length)} readings.`);
+}
+
+async function readHistory(config: Config, path: string, flags: Flags): Promise<Reading[]> {
+  const file = await openReadings(path, flags, config);
+  const line = progress();
+  let history: Reading[] = [];
+  let rows = 0;
+  for await (const batch of file.batches) {
+    for (const row of batch) if (isReading(row)) history.push(row);
+    if (history.length > 2 * flags.rows) history = history.slice(-flags.rows);
+    line.update(`${count((rows += batch.length))} rows read`);
+  }
+  line.done();
+  return history.slice(-flags.rows).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
+}

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import type { Stack } from '../../lib/client/index.js';
+import { WeirError } from '../../lib/errors.js';
+import { LIMITS } from '../../lib/limits.js';
+import { MINUTE, SECOND } from '../../lib/time.js';
+import { addStackOptions, openStackOf } from '../connect.js';
+import { addFileOptions, openReadings, type FileOptions } from '../files/index.js';
+import { rounds } from '../operator/rounds.js';
+import { checkKnown, examples, integer } from '../options.js';
+import { count, print, printJson, progress } from '../terminal.js';
+
+interface Flags extends FileOptions {
+  batch: number;
+  rate?: number;
+  partition?: string;
+  wait?: boolean;
+  json?: boolean;
+}
+
+/** Rows that are grouped by device at a time. No device gets further ahead of another than this. */
+const ROUND_ROWS = 1000;
+
+export function declareSend(program: Command): void {
+  addFileOptions(addStackOptions(program.command('send')))
+    .description("Publish a file's readings to a stack, as its devices would")
+    .argument('<file>', 'the readings, or - for standard input')
+    .option(
+      '--batch <n>',
+      'the most readings in a message',
+      integer(1, LIMITS.readingsPerMessage),
+      50,
+    )
+    .option('--rate <n>', 'the most readings a second (default: no limit)', integer(1))
+    .option('--partition <name>', 'send all to one inbox (default: devices are spread over all)')
+    .option('--wait', 'return only once the stack has worked them off')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('weir send readings.csv --wait'))
+    .action(runSend);
+}
+
+async function runSend(path: string, flags: Flags, command: Command): Promise<void> {
+  const stack = await openStackOf(command);
+  const { config } = stack;
+  checkKnown(
+    '--partition',
+    flags.partition,
+    config.partitions.map(({ name }) => name),
+  );
+  const { publisher, sender } = await import('../../lib/client/publish.js');
+  const file = await openReadings(path, flags, config);
+  const send = sender(config, publisher(stack), flags);
+
+  const { rate = Infinity } = flags;
+  const line = progress();
+  const startedAt = Date.now();
+  let sent = 0;
+  for await (const rows of rounds(file.batches, () => Math.min(ROUND_ROWS, Math.ceil(rate / 4)))) {
+    await sleep(Math.max(0, startedAt + (sent / rate) * SECOND - Date.now()));
+    await send(rows);
+    sent += rows.length;
+    line.update(`${count(sent)} rows sent`);
+  }
+  if (flags.wait) await settle(stack, () => line.update('Waiting for the stack to work them off'));
+  line.done();
+  if (flags.json) printJson({ sent });
+  else print(`Sent ${count(sent)} rows to ${config.name}.`);
+}
+
+async function settle(stack: Stack, onWait: () => void): Promise<void> {
+  const { hasSettled } = await import('../../lib/client/index.js');
+  const minutes = 10 + 3 * stack.config.deployment.exchangeMinutes;
+  const since = Date.now();
+  while (!(await hasSettled(stack, since))) {
+    if (Date.now() - since > minutes * MINUTE) {
+      throw new WeirError(
+        `All rows were sent, but the stack is still busy after ${minutes} minutes.`,
+      );
+    }
+    onWait();
+    await sleep(Math.min(5 * SECOND, 200 + (Date.now() - since) / 10));
+  }
+}

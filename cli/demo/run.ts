@@ -1,0 +1,93 @@
+import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
+import { serveLocalStack } from '../../infra/local/serve.js';
+import { connect, quarantined, recount, type Stack } from '../../lib/client/index.js';
+import { groupBy, take } from '../../lib/collections.js';
+import { topics } from '../../lib/names.js';
+import { localOptions } from '../connect.js';
+import { startConsole } from '../console/index.js';
+import { formatOutcome } from '../outcome.js';
+import { formatSummary } from '../summarise/format.js';
+import { note, print, printJson, table } from '../terminal.js';
+import { iso } from '../../lib/time.js';
+import type { Source } from './source.js';
+import { stream } from './stream.js';
+
+const SUMMARIES_SHOWN = 3;
+const REFUSALS = { shown: 6, considered: 500 };
+
+/** Streams the source through a stack that is gone afterwards. */
+export async function runOnce(source: Source, json: boolean): Promise<void> {
+  const local = await startLocalStack({ config: source.config, exchangeSeconds: 0 });
+  try {
+    await demonstrate(local, await connect(localOptions(local)), source, json);
+    if (!json) note('To look around in the web console, run this in a terminal or add --stay.');
+  } finally {
+    await local.stop();
+  }
+}
+
+/** Streams the source, then keeps the stack and its console up until Ctrl-C. */
+export async function runAndStay(source: Source, json: boolean): Promise<void> {
+  const served = await serveLocalStack({ config: source.config });
+  const tell = json ? note : print;
+  try {
+    const stack = await connect(localOptions(served.stack));
+    const web = await startConsole(stack);
+    try {
+      tell(`Console: ${web.url}`);
+      await demonstrate(served.stack, stack, source, json, served.signal);
+      const { name, partitions } = stack.config;
+      tell('');
+      tell(`The console is at ${web.url}`);
+      tell(
+        `Devices can publish to ${served.stack.mqttUrl} on ${topics.readings(name, partitions[0].name, 'DEVICE')}`,
+      );
+      tell('In this folder, try `npx weir status` and `npx weir quarantine`. Ctrl-C stops it.');
+      await served.interrupted;
+    } finally {
+      await web.close();
+    }
+  } finally {
+    await served.close();
+  }
+}
+
+async function demonstrate(
+  local: LocalStack,
+  stack: Stack,
+  source: Source,
+  json: boolean,
+  signal?: AbortSignal,
+): Promise<void> {
+  note('Streaming over MQTT, through the IoT rules, SQS and the functions, to DynamoDB…');
+  let summaries = 0;
+  await stream(local, stack, source, {
+    signal,
+    onSummary: json
+      ? undefined
+      : (summary) =>
+          summaries++ < SUMMARIES_SHOWN && print(`\nSummary of ${formatSummary(summary)}`),
+  });
+  if (signal?.aborted) return;
+
+  const outcome = await recount(stack);
+  if (json) return printJson(outcome);
+  print(`\n${formatOutcome(outcome)}`);
+  if (outcome.accepted < outcome.rows)
+    print(`\nSome of the quarantine:\n${await someRefusals(stack)}`);
+}
+
+/** The most striking refusal of each device and reason comes first. */
+async function someRefusals(stack: Stack): Promise<string> {
+  const entries = await take(quarantined(stack), REFUSALS.considered);
+  entries.sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
+  const kinds = [...groupBy(entries, ({ device, reason }) => `${reason} ${device}`).values()];
+  const shown = [...new Set([...kinds.map(([first]) => first), ...entries])].slice(
+    0,
+    REFUSALS.shown,
+  );
+  return table(
+    ['time', 'device', 'reason', 'detail'],
+    shown.map(({ time, device, reason, detail }) => [iso(time), device ?? '-', reason, detail]),
+  );
+}

@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import { readConfigFile } from '../../lib/config-file.js';
+import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
+import { WeirError } from '../../lib/errors.js';
+import { packagePath } from '../../lib/package.js';
+import { isReading } from '../../lib/reading.js';
+import { openReadings, type FileOptions, type Row } from '../files/index.js';
+import { rounds } from '../operator/rounds.js';
+
+const PARTITIONS = ['north', 'south', 'east', 'west'];
+
+const DEMO: ConfigInput = {
+  name: 'demo',
+  partitions: PARTITIONS,
+  variables: {
+    temperature: { unit: '°C', min: -40, max: 85 },
+    humidity: { unit: '%', min: 0, max: 100 },
+  },
+};
+
+const MIN_WARMUP = 10;
+
+/** An exchange follows each round. Rounds grow with the file, so a long one does not crawl. */
+const roundRows = (rowsSoFar: number): number => Math.max(200, Math.ceil(rowsSoFar / 20));
+
+export interface Source {
+  readonly config: ConfigInput;
+  /** The first device, for the demo's subscription. */
+  readonly device: string | null;
+  readonly rounds: AsyncIterable<Row[]>;
+}
+
+/** The readings to stream and a configuration for them: the named one, or else one that fits. */
+export async function openSource(
+  path: string | undefined,
+  configPath: string | undefined,
+  options: FileOptions,
+): Promise<Source> {
+  const given = configPath ? readConfigFile(asTyped(configPath)).input : path ? undefined : DEMO;
+  const file = await openReadings(
+    path === undefined ? packagePath('dist', 'demo.csv') : asTyped(path),
+    path === undefined ? { ...options, onNote: () => undefined } : options,
+    given && parseConfig(given),
+  );
+  const config = given ?? file.configInput('demo', PARTITIONS);
+  const { warmup } = parseConfig(config).gate;
+
+  // A warm-up longer than the file would never end, so the start of the file is read ahead.
+  const batches = file.batches[Symbol.asyncIterator]();
+  const ahead: Row[][] = [];
+  let readable = 0;
+  while (readable < 2 * warmup) {
+    const next = await batches.next();
+    if (next.done) break;
+    ahead.push(next.value);
+    readable += next.value.filter(isReading).length;
+  }
+  if (readable < MIN_WARMUP) {
+    throw new WeirError(
+      `The warm-up needs ${MIN_WARMUP} readable rows, and the file has ${readable}.`,
+    );
+  }
+
+  async function* everything(): AsyncGenerator<Row[]> {
+    yield* ahead;
+    yield* { [Symbol.asyncIterator]: () => batches };
+  }
+  const shortened = Math.max(MIN_WARMUP, Math.min(warmup, Math.floor(readable / 2)));
+  return {
+    config: { ...config, gate: { ...config.gate, warmup: shortened } },
+    device: ahead.flat().find(isReading)?.device ?? null,
+    rounds: rounds(everything(), roundRows),
+  };
+}
+
+/** `npm start` runs in the package's folder, whichever folder it was typed in. */
+function asTyped(path: string): string {
+  const { npm_lifecycle_event: script, INIT_CWD: folder } = process.env;
+  return script === 'start' && folder && path !== '-' ? resolve(folder, path) : path;
+}
