@@ -110,7 +110,7 @@ export class Weir extends Construct {
     const role = functionRole(this, 'StoreRole', shared);
     grantPartitionQueues(role, this.config.name, 'store', CONSUME);
     grantTable(role, this.tables.readings, 'BatchWriteItem');
-    grantTable(role, this.tables.summaries, 'GetItem', 'Query');
+    grantTable(role, this.tables.summaries, 'Query');
     grantQueue(role, this.summaries.facts, SEND);
     return new WeirFunction(this, 'Store', { shared, handler: 'store', role });
   }

@@ -1,0 +1,161 @@
+import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { Queue } from 'aws-cdk-lib/aws-sqs';
+import { ACCOUNT, nameIn, refusal, REGION } from '../../infra/local/calls.js';
+import { connect, quarantined, readings, redrive, release } from '../../lib/client/index.js';
+import { deniedRequests, permissionCheck } from '../support/permissions.js';
+import { useStack } from '../support/stack.js';
+
+const check = permissionCheck();
+const stack = useStack({
+  config: {
+    name: 'plant',
+    partitions: ['north', 'south'],
+    variables: { temperature: {} },
+    gate: { warmup: 40 },
+    summaries: {
+      destinations: { queue: { type: 'sqs' }, topic: { type: 'sns' } },
+      subscriptions: ['mqtt', 'queue', 'topic'].map((destination) => ({
+        subscriber: destination,
+        destination,
+        entity: 'boiler',
+        windowSize: 7,
+        maxWait: 1,
+      })),
+    },
+  },
+  extend: (scope) => {
+    scope.weir.attachQueue(new Queue(scope, 'All', { queueName: 'all' }));
+    scope.weir.attachQueue(new Queue(scope, 'South', { queueName: 'south' }), {
+      partitions: ['south'],
+    });
+  },
+  interceptors: [check.interceptor],
+});
+
+const ofType = (type) => stack.resources.filter((resource) => resource.type === `AWS::${type}`);
+const operator = () => connect({ stackName: stack.stackName, ...stack.sdk });
+async function collect(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}
+
+/** Takes every path: warm-up, resend, quarantine, release, a failing rule, facts and summaries. */
+beforeAll(async () => {
+  const start = Date.now() - 3_600_000;
+  const series = (from, count) =>
+    Array.from({ length: count }, (_, i) => ({
+      time: start + 1000 * (from + i),
+      temperature: 20 + Math.sin(from + i),
+    }));
+
+  await stack.publish('weir/plant/subscribe/panel', { entity: 'hot water', maxWait: 1 });
+  await stack.publish('weir/plant/subscribe/panel', '???');
+  await stack.publishReadings('boiler', series(0, 50));
+  await stack.drain();
+
+  for (let from = 50; from < 650; from += 200) {
+    await stack.publishReadings('boiler', series(from, 200));
+    await stack.drain();
+  }
+  await stack.publishReadings('boiler', series(0, 50));
+  await stack.publishReadings('pump', { temperature: 4000 }, 'south');
+  await stack.publishReadings('pump', '???', 'south');
+  await stack.publish('weir/plant/facts/bms', {
+    subject: 'boiler',
+    property: 'label',
+    value: 'Hot water',
+  });
+  await stack.publish('weir/plant/facts/bms', '???');
+  await stack.intercepting(
+    async (call, next) =>
+      call.caller.type === 'rule' && call.input.QueueUrl.includes('inbox')
+        ? refusal('sqs', 'InternalError', 'The inbox is down.', 500)
+        : next(call),
+    () => stack.publishReadings('boiler', series(650, 1)),
+  );
+  await stack.drain();
+
+  const weir = await operator();
+  const rejected = await collect(quarantined(weir, { device: 'pump', verdict: 'rejected' }));
+  await release(weir, [rejected[0].id], { force: true });
+  await redrive(weir);
+  await stack.drain({ delayed: true });
+});
+
+test('the roles allow every call that the functions, mappings and rules make', async () => {
+  expect(await check.denied(stack.resources)).toEqual([]);
+});
+
+test('taking away any one grant makes one of those calls fail', async () => {
+  // Lambda itself makes the first two calls, and a function on an emulator knows its IoT endpoint.
+  const onlyOnAws = /^logs:|^sqs:GetQueueAttributes$|^iot:DescribeEndpoint$/;
+  const spare = [];
+  for (const policy of ofType('IAM::Policy')) {
+    const { PolicyDocument, Roles } = policy.properties;
+    const grants = PolicyDocument.Statement.flatMap(({ Effect, Action, Resource }) =>
+      [Action].flat().map((action) => ({ Effect, Action: action, Resource })),
+    );
+    for (const grant of grants.filter(({ Action }) => !onlyOnAws.test(Action))) {
+      const Statement = grants.filter((other) => other !== grant);
+      const properties = { Roles, PolicyDocument: { ...PolicyDocument, Statement } };
+      const affected = check
+        .requests()
+        .filter(({ role, action }) => nameIn(role) === Roles[0] && action === grant.Action);
+      const denied = await deniedRequests(affected, [{ ...policy, properties }]);
+      if (denied.length === 0) spare.push(`${Roles[0]} ${grant.Action} ${grant.Resource}`);
+    }
+  }
+  expect(spare).toEqual([]);
+});
+
+async function maySend(role, queue) {
+  const resource = `arn:aws:sqs:${REGION}:${ACCOUNT}:${queue}`;
+  const request = { role, action: 'sqs:SendMessage', resource };
+  return (await deniedRequests([request], stack.resources)).length === 0;
+}
+
+test("no rule can write to a store queue, or to another Weir's inbox", async () => {
+  const [{ properties }] = ofType('IoT::TopicRule');
+  const role = properties.TopicRulePayload.Actions[0].Sqs.RoleArn;
+  expect(await maySend(role, 'weir-plant-inbox-north')).toBe(true);
+  expect(await maySend(role, 'weir-plant-store-north')).toBe(false);
+  expect(await maySend(role, 'weir-plant2-inbox-north')).toBe(false);
+});
+
+test("no function can feed itself, even through others, so no chain nears Lambda's limit of 16", async () => {
+  const mappings = ofType('Lambda::EventSourceMapping').map(({ properties }) => properties);
+  const feeds = new Map();
+  for (const { ref, properties } of ofType('Lambda::Function')) {
+    feeds.set(ref, []);
+    for (const { EventSourceArn, FunctionName } of mappings) {
+      if (await maySend(properties.Role, nameIn(EventSourceArn))) feeds.get(ref).push(FunctionName);
+    }
+  }
+  const longestChain = (from, length = 1) =>
+    length === 16
+      ? length
+      : Math.max(length, ...feeds.get(from).map((next) => longestChain(next, length + 1)));
+  // Exchange, gate, store, summarise, deliver.
+  expect(Math.max(...[...feeds.keys()].map((name) => longestChain(name)))).toBe(5);
+});
+
+test('an attached queue gets exactly the stored readings of its partitions', async () => {
+  const sqs = new SQSClient(stack.sdk);
+  async function received(queue) {
+    const QueueUrl = `${stack.endpoint}/${ACCOUNT}/${queue}`;
+    const { Messages = [] } = await sqs.send(
+      new ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages: 10, VisibilityTimeout: 600 }),
+    );
+    const batch = Messages.flatMap(({ Body }) => JSON.parse(Body).readings);
+    return batch.length === 0 ? [] : [...batch, ...(await received(queue))];
+  }
+  const byKey = (list) => Object.fromEntries(list.map((reading) => [reading.key, reading]));
+  const stored = await collect(readings(await operator()));
+  const south = stored.filter(({ partition }) => partition === 'south');
+
+  expect(south.length).toBeGreaterThan(0);
+  expect(south.length).toBeLessThan(stored.length);
+  expect(byKey(await received('all'))).toEqual(byKey(stored));
+  expect(byKey(await received('south'))).toEqual(byKey(south));
+});
