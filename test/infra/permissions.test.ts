@@ -1,7 +1,8 @@
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { ACCOUNT, nameIn, refusal, REGION } from '../../infra/local/calls.js';
-import { connect, quarantined, readings, redrive, release } from '../../lib/client/index.js';
+import { redrive, release } from '../../lib/client/index.js';
+import { operate } from '../support/operator.js';
 import { deniedRequests, permissionCheck } from '../support/permissions.js';
 import { useStack } from '../support/stack.js';
 
@@ -33,12 +34,7 @@ const stack = useStack({
 });
 
 const ofType = (type) => stack.resources.filter((resource) => resource.type === `AWS::${type}`);
-const operator = () => connect({ stackName: stack.stackName, ...stack.sdk });
-async function collect(iterable) {
-  const items = [];
-  for await (const item of iterable) items.push(item);
-  return items;
-}
+let operator;
 
 /** Takes every path: warm-up, resend, quarantine, release, a failing rule, facts and summaries. */
 beforeAll(async () => {
@@ -76,10 +72,10 @@ beforeAll(async () => {
   );
   await stack.drain();
 
-  const weir = await operator();
-  const rejected = await collect(quarantined(weir, { device: 'pump', verdict: 'rejected' }));
-  await release(weir, [rejected[0].id], { force: true });
-  await redrive(weir);
+  operator = await operate(stack);
+  const [rejected] = await operator.refused({ device: 'pump', verdict: 'rejected' });
+  await release(operator.stack, [rejected.id], { force: true });
+  await redrive(operator.stack);
   await stack.drain({ delayed: true });
 });
 
@@ -151,7 +147,7 @@ test('an attached queue gets exactly the stored readings of its partitions', asy
     return batch.length === 0 ? [] : [...batch, ...(await received(queue))];
   }
   const byKey = (list) => Object.fromEntries(list.map((reading) => [reading.key, reading]));
-  const stored = await collect(readings(await operator()));
+  const stored = await operator.stored();
   const south = stored.filter(({ partition }) => partition === 'south');
 
   expect(south.length).toBeGreaterThan(0);
