@@ -20,7 +20,7 @@ const LOOK_BACK = 5 * SECOND;
 export interface Listener {
   /** Called once for each notification. */
   onNotification(notification: Notification): void;
-  /** Called when a poll fails. Polling goes on. */
+  /** Called when polls begin to fail. Polling goes on. */
   onError?(error: unknown): void;
 }
 
@@ -94,10 +94,17 @@ async function poll(
   };
 
   const stopping = new AbortController();
+  let isFailing = false;
   const polling = (async () => {
     for (let isLast = false; !isLast;) {
       isLast = await sleep(POLL_MS, false, { signal: stopping.signal }).catch(() => true);
-      await catchUp().catch((error: unknown) => listener.onError?.(error));
+      try {
+        await catchUp();
+        isFailing = false;
+      } catch (error) {
+        if (!isFailing) listener.onError?.(error);
+        isFailing = true;
+      }
     }
   })();
   return {

@@ -1,4 +1,4 @@
-import { compareContent } from './event.js';
+import { compareContent, isDated } from './event.js';
 import type { Candidate } from './fusion.js';
 import { describe, Description, WEIGHTS, type Described, type Traits } from './traits.js';
 
@@ -44,15 +44,15 @@ export function weigh(traits: Traits, weights = WEIGHTS): number {
 }
 
 function priority({ candidate, property }: Described, pinned: ReadonlySet<string>): number {
-  const { value, unit } = candidate.event.fact;
-  const isNumber = typeof value === 'number';
-  let total = pinned.has(candidate.group) ? PRIORITY.pinned : 0;
-  if (candidate.changed) total += isNumber ? PRIORITY.changedNumber : PRIORITY.changedState;
-  // A bare number in a knowledge graph, such as a page count, is not a measurement.
-  if (isNumber && candidate.single && (unit !== undefined || property.site === undefined)) {
-    total += PRIORITY.measured;
-  }
-  return total + PRIORITY.swing * candidate.swing;
+  const { event, group, single, changed, swing } = candidate;
+  let total = pinned.has(group) ? PRIORITY.pinned : 0;
+  // In a dump of a knowledge graph a number measures nothing now, and a second one is no change.
+  if (!single || (property.site !== undefined && !isDated(event))) return total;
+
+  const isNumber = typeof event.fact.value === 'number';
+  if (isNumber) total += PRIORITY.measured + PRIORITY.swing * swing;
+  if (changed) total += isNumber ? PRIORITY.changedNumber : PRIORITY.changedState;
+  return total;
 }
 
 function indexOfBest(facts: readonly Described[], scores: readonly number[]): number {

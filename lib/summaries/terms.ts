@@ -3,6 +3,8 @@ import { localName, siteOf, words } from './words.js';
 
 /** What the ranking reads from an IRI or a piece of text. */
 export interface Term {
+  /** One string for all its copies, which is quicker to compare. */
+  readonly text: string;
   /** Of the local name, in the singular, less the likes of "of" and "the". */
   readonly words: readonly string[];
   readonly site: string | undefined;
@@ -26,6 +28,7 @@ export const termOf = memo((text): Term => {
     if (word[0] > '9') letters += word.length;
   }
   return {
+    text,
     words: all.filter((word) => !FILLERS.has(word)).map(singular),
     site: siteOf(text),
     namespace: text.slice(0, Math.max(text.lastIndexOf('/'), text.lastIndexOf('#')) + 1),

@@ -47,7 +47,8 @@ const BROAD_CLASSES = new Set(
 export function describe(candidate: Candidate): Described {
   const { subject, property, value } = candidate.event.fact;
   const text = candidate.incoming ? subject : typeof value === 'string' ? value : null;
-  return { candidate, property: propertyTermOf(property), text, value: termOf(text ?? '') };
+  const term = termOf(text ?? '');
+  return { candidate, property: propertyTermOf(property), text: text && term.text, value: term };
 }
 
 /** All that a window says about an entity. Traits need nothing else, so no count is shared. */

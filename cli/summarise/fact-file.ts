@@ -1,0 +1,58 @@
+import type { Fact } from '../../lib/fact.js';
+import { factsReader } from '../../lib/payloads/index.js';
+import { isObject } from '../../lib/payloads/json.js';
+import { Problem } from '../../lib/payloads/problem.js';
+import type { TimeSettings } from '../../lib/payloads/time.js';
+import type { Pass } from '../files/bytes.js';
+import { jsonRecords, type JsonRecord } from '../files/json-records.js';
+import { headOf, type TextFile } from '../files/text.js';
+import { readTriples, readTurtle, type Skipped } from './rdf.js';
+
+const HEAD_LENGTH = 4096;
+
+export type FactBatches = (pass: Pass) => AsyncIterable<(Fact | Skipped)[]>;
+
+/** Tells Turtle, N-Triples and JSON apart by what the file starts with. */
+export async function factBatches(
+  file: TextFile,
+  settings: TimeSettings | undefined,
+  now: number,
+): Promise<FactBatches> {
+  const head = await headOf(file, HEAD_LENGTH);
+  const lines = head.split(/[\r\n]+/).filter((line) => !/^\s*(#|$)/.test(line));
+  const turtle: FactBatches = (pass) => readTurtle(file.name, file.lines(pass));
+  const hasDirective = lines.some((line) => /^\s*@?(prefix|base)\s.*</i.test(line));
+  if (hasDirective || /\.(ttl|trig)(\.gz)?$/i.test(file.name)) return turtle;
+
+  const records = jsonRecords(file, head);
+  if (records) {
+    const read = recordReader(settings, now);
+    return async function* (pass) {
+      for await (const batch of records(pass)) yield batch.flatMap(read);
+    };
+  }
+  const isLineByLine =
+    /\.n[tq](\.gz)?$/i.test(file.name) ||
+    (lines.some((line) => /^\s*(<|_:).*\.\s*$/.test(line)) && !/[;,]\s*$/m.test(head));
+  if (!isLineByLine) return turtle;
+  return async function* (pass) {
+    let line = 1;
+    for await (const batch of file.lines(pass)) {
+      yield readTriples(batch, line);
+      line += batch.length;
+    }
+  };
+}
+
+function recordReader(
+  settings: TimeSettings | undefined,
+  now: number,
+): (record: JsonRecord) => (Fact | Skipped)[] {
+  const read = factsReader(settings);
+  return ({ line, json }) => {
+    const named = isObject(json) ? json.publisher : undefined;
+    const publisher = typeof named === 'string' || typeof named === 'number' ? String(named) : '';
+    const facts = json instanceof Problem ? json : read(json, publisher.trim(), now);
+    return facts instanceof Problem ? [{ where: `line ${line}`, detail: facts.detail }] : facts;
+  };
+}

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import type { SummariesConfig } from '../../lib/config/summaries.js';
+import { WeirError } from '../../lib/errors.js';
+import type { TimeSettings } from '../../lib/payloads/time.js';
+import { recording, SummaryEngine, type Notification } from '../../lib/summaries/index.js';
+import { parseQuery } from '../../lib/summaries/query.js';
+import { openText } from '../files/text.js';
+import { count, note, progress } from '../terminal.js';
+import { factBatches } from './fact-file.js';
+import { formatSummary } from './format.js';
+
+const PROBLEMS_SHOWN = 10;
+
+export interface SummariseOptions {
+  readonly summaries: SummariesConfig;
+  readonly times?: TimeSettings;
+  readonly encoding?: string;
+  readonly json?: boolean;
+}
+
+/** Runs the subscriptions over a file of facts, and prints each notification as its window closes. */
+export async function summariseFile(path: string, options: SummariseOptions): Promise<void> {
+  const { summaries, times, encoding, json } = options;
+  const now = Date.now();
+  const file = await openText(path, { encoding });
+  const batches = await factBatches(file, times, now);
+  const engine = new SummaryEngine(summaries);
+
+  // A label can come after the facts that it names, so a file that can be read twice is.
+  const hasKeywords = summaries.subscriptions.some((s) => parseQuery(s.entity).type === 'keywords');
+  if (hasKeywords && file.progress() !== null) {
+    for await (const batch of batches('preview')) {
+      for (const input of batch) if ('subject' in input) engine.preview(input);
+    }
+  }
+
+  const answered = new Set<string>();
+  const emit = async (notifications: readonly Notification[]): Promise<void> => {
+    for (const { subscriber, subscription } of notifications) {
+      answered.add(`${subscriber}/${subscription}`);
+    }
+    const lines = notifications.map(
+      (n) => `${json ? JSON.stringify(n) : `${formatSummary(n)}\n`}\n`,
+    );
+    if (!process.stdout.write(lines.join(''))) await once(process.stdout, 'drain');
+  };
+
+  const date = recording(now);
+  const line = progress();
+  let facts = 0;
+  let skipped = 0;
+  for await (const batch of batches('final')) {
+    const closed: Notification[] = [];
+    for (const input of batch) {
+      if ('subject' in input) {
+        facts++;
+        closed.push(...engine.publish(date(input)));
+      } else if (skipped++ < PROBLEMS_SHOWN) {
+        note(`${file.name}, ${input.where}: ${input.detail}`);
+      }
+    }
+    await emit(closed);
+    line.update(`${count(facts)} facts`);
+  }
+  line.done();
+  await emit(engine.closeAll());
+
+  if (facts === 0) throw new WeirError(`${file.name} holds no facts that can be read.`);
+  if (skipped > 0) note(`Read ${count(facts)} facts, and passed over ${count(skipped)}.`);
+  for (const { subscriber, id, entity } of summaries.subscriptions) {
+    if (!answered.has(`${subscriber}/${id}`)) note(`No fact is about ${entity}.`);
+  }
+}
