@@ -1,6 +1,12 @@
-import { exchange, fit, Gate, newHistory } from '../../lib/ams/index.js';
-import type { DeviceHistory, GateSetup, Learner, Snapshot } from '../../lib/ams/index.js';
-import { invalid, isReading, type Reading, type Unreadable, type Verdict } from '../../lib/reading.js';
+import { exchange, fit, Gate, Histories } from '../../lib/ams/index.js';
+import type { GateSetup, Learner, Snapshot } from '../../lib/ams/index.js';
+import {
+  invalid,
+  isReading,
+  type Reading,
+  type Unreadable,
+  type Verdict,
+} from '../../lib/reading.js';
 
 export const DEFAULT_EXCHANGE_EVERY = 50;
 
@@ -28,7 +34,7 @@ interface Stage {
 
 /** The whole scheme in memory: the warm-up, one gate, and an exchange every so many readings. */
 export class Replay {
-  private readonly histories = new Map<string, DeviceHistory>();
+  private readonly histories = new Histories();
   private held: Pick<Decision, 'row' | 'reading'>[] = [];
   private warmup: Reading[] = [];
   private stage: Stage | null = null;
@@ -72,7 +78,7 @@ export class Replay {
       return;
     }
     const { snapshot, gate, learner } = this.stage as Stage;
-    const verdict = gate.judge(reading, null, this.historyOf(reading));
+    const verdict = gate.judge(reading, null, this.histories.of(reading));
     onDecision({ row, reading, verdict, gate });
     if (!learn) return;
     learner.add(reading, verdict);
@@ -85,12 +91,5 @@ export class Replay {
     const gate = new Gate(this.setup, snapshot);
     this.stage = { snapshot, gate, learner: gate.learner() };
     this.sinceExchange = 0;
-  }
-
-  private historyOf({ device }: Reading): DeviceHistory | null {
-    if (device === null) return null;
-    let history = this.histories.get(device);
-    if (!history) this.histories.set(device, (history = newHistory()));
-    return history;
   }
 }

@@ -5,7 +5,10 @@ import { byScore, type ByScore } from './snapshot.js';
 const ENOUGH = 30;
 /** Keeps a stream that never varies from making every change look enormous. */
 const LEAST_SPREAD = 0.3;
-const FENCE = 7.54;
+/** How far the fence is beyond the 90th percentile, in distances from the 75th to the 90th. */
+const FENCE = 9;
+/** Beyond about this many spreads a level counts logarithmically: new is not the same as wrong. */
+const LEVEL_KNEE = 2.5;
 
 /** Where one kind of score usually lies. */
 class Range {
@@ -56,23 +59,42 @@ export class Calibration {
   constructor(scores: ByScore<Histogram>, rejectRate: number) {
     const { level } = (this.ranges = byScore((kind) => new Range(scores[kind], rejectRate)));
     this.threshold = this.thresholdAt(rejectRate);
-    this.stretch = this.threshold / level.normalise(level.limit(rejectRate));
+    this.stretch = this.threshold / this.level(level.limit(rejectRate));
   }
 
   thresholdAt(rate: number): number {
     const { level, total } = this.ranges;
-    return total.ready ? Math.max(total.limit(rate), 0.1) : level.normalise(level.limit(rate));
+    return total.ready ? Math.max(total.limit(rate), 0.1) : this.level(level.limit(rate));
   }
 
   /** NaN where there is no step, or too little is known of steps. */
   total(level: number, step: number): number {
     const { ranges } = this;
-    return ranges.step.ready ? ranges.level.normalise(level) + ranges.step.normalise(step) : NaN;
+    return ranges.step.ready ? this.level(level) + ranges.step.normalise(step) : NaN;
   }
 
   score(level: number, total: number): number {
     const { ranges } = this;
     if (ranges.total.ready && !Number.isNaN(total)) return total;
-    return ranges.level.normalise(level) * this.stretch;
+    return this.level(level) * this.stretch;
+  }
+
+  /** Whether the step, rather than the level, makes up most of a reading's score. */
+  blamesStep({ level, step }: ByScore<number>): boolean {
+    return this.ranges.total.ready && this.ranges.step.normalise(step) > this.level(level);
+  }
+
+  /**
+   * Whether a score belongs in its histogram. Those of rejected readings do, or the threshold could
+   * only fall. Those beyond a fence do not, or a broken sensor would raise it until it got in.
+   */
+  records(scores: ByScore<number>, kind: keyof ByScore<number>): boolean {
+    const within = scores[kind] < this.ranges[kind].fence;
+    return within && (kind !== 'total' || scores.level < this.ranges.level.fence);
+  }
+
+  private level(level: number): number {
+    const spreads = this.ranges.level.normalise(level);
+    return spreads > 0 ? LEVEL_KNEE * Math.log1p(spreads / LEVEL_KNEE) : spreads;
   }
 }

@@ -33,7 +33,7 @@ export function addCategories(into: Categories, other: Categories, factor = 1): 
 }
 
 /** The labels, commonest first. */
-export function commonest(counts: Counts): string[] {
+export function commonest(counts: Counts = new Map()): string[] {
   return [...counts]
     .filter(([label]) => label !== OTHER)
     .sort(([a, x], [b, y]) => y - x || (a < b ? -1 : 1))

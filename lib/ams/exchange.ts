@@ -7,9 +7,9 @@ import { boundSample, offer } from './sample.js';
 import { byScore, emptyCluster, emptyDelta, roomFor, SCORES } from './snapshot.js';
 import type { Cluster, Delta, GateSetup, Room, Snapshot } from './snapshot.js';
 
-const HALF_LIFE_READINGS = 2000;
+const HALF_LIFE_READINGS = 4000;
 /** However busy the fleet is, it remembers more than its last minute. */
-const HALF_LIFE_EXCHANGES = 60;
+const HALF_LIFE_EXCHANGES = 120;
 /** A quiet partition keeps the weight of this many readings. */
 const LEAST_WEIGHT = 30;
 

@@ -6,8 +6,11 @@ import type { Population } from './population.js';
 import { alternatives, interval, quantity } from './wording.js';
 
 const MOST_NAMED = 3;
-/** A second variable is named only if it is this many standard deviations out by itself. */
+/** After the worst, a variable is named only if it is this many standard deviations out. */
 const CLEARLY_OUT = 4;
+
+/** What a model expects of each axis that is present, given the others. */
+type Expect = (z: Float64Array) => Expectation[];
 
 interface Suspect {
   /** In standard deviations, or what a label's surprise amounts to in those. */
@@ -17,50 +20,63 @@ interface Suspect {
 
 /**
  * Says which variables made a point an outlier, and what was expected of them.
- * @param expectations Of the model that objected most.
+ * @param expect Of the model that objected most.
  * @param partition The one that came closest to explaining the point.
  */
 export function explain(
   population: Population,
   values: readonly Value[],
   point: Point,
-  expectations: readonly Expectation[],
+  expect: Expect,
   partition: number,
 ): string {
   const suspects = [
-    ...expectations.flatMap((expected) => suspectValue(population, values, point, expected)),
+    ...suspectValues(population, values, point, expect),
     ...suspectLabels(population, values, point, partition),
-  ].sort((a, b) => b.excess - a.excess);
-  // One wild value drags what is expected of its correlates with it, so only its equals are named.
-  const least = Math.max(CLEARLY_OUT, 0.9 * suspects[0].excess);
-  return suspects
-    .filter(({ excess }, i) => i === 0 || (i < MOST_NAMED && excess >= least))
-    .map(({ describe }) => describe())
-    .join('; ');
+  ]
+    .sort((a, b) => b.excess - a.excess)
+    .filter(({ excess }, i) => i === 0 || excess >= CLEARLY_OUT);
+  const named = suspects.slice(0, MOST_NAMED).map(({ describe }) => describe());
+  if (suspects.length > MOST_NAMED) named.push(`and ${suspects.length - MOST_NAMED} more`);
+  return named.join('; ');
 }
 
-function suspectValue(
+/** A wild value drags along what is expected of its correlates, so each is set aside in turn. */
+function suspectValues(
   { layout }: Population,
   values: readonly Value[],
   { z }: Point,
-  { axis, mean, deviation }: Expectation,
+  expect: Expect,
 ): Suspect[] {
-  const column = layout.columns[axis];
-  const excess = Math.abs(z[axis] - mean) / deviation;
-  if (!column || Number.isNaN(excess)) return [];
-  const describe = (): string => {
-    const { variable, index } = column;
-    const { centre, scale } = layout.axes[axis];
-    // Several mild departures can add up to an outlier. The band then narrows to exclude the worst.
-    const reach = deviation * Math.min(3, 0.8 * excess || 1);
-    const band = interval(
-      variable,
-      centre + scale * (mean - reach),
-      centre + scale * (mean + reach),
-    );
-    return `${variable.name} ${quantity(variable, values[index])} where ${band} was expected`;
-  };
-  return [{ excess, describe }];
+  const excessOf = ({ axis, mean, deviation }: Expectation): number =>
+    Math.abs(z[axis] - mean) / deviation;
+  const sound = z.slice();
+  const found: Expectation[] = [];
+  for (let rest = expect(sound); rest.length > 0; rest = expect(sound)) {
+    const worst = rest.reduce((a, b) => (excessOf(b) > excessOf(a) ? b : a));
+    if (found.length > 0 && excessOf(worst) < CLEARLY_OUT) break;
+    found.push(worst);
+    sound[worst.axis] = NaN;
+  }
+
+  return found.flatMap((first) => {
+    const { axis } = first;
+    const column = layout.columns[axis];
+    if (!column) return [];
+    const givenSound = found.length > 1 ? expect(sound.with(axis, z[axis])) : [];
+    const expected = givenSound.find((other) => other.axis === axis) ?? first;
+    const excess = excessOf(expected);
+    const describe = (): string => {
+      const { variable, index } = column;
+      const { centre, scale } = layout.axes[axis];
+      // Mild departures can add up to an outlier. The band then narrows to exclude the worst.
+      const reach = scale * expected.deviation * Math.min(3, 0.8 * excess || 1);
+      const middle = centre + scale * expected.mean;
+      const band = interval(variable, middle - reach, middle + reach);
+      return `${variable.name} ${quantity(variable, values[index])} where ${band} was expected`;
+    };
+    return [{ excess, describe }];
+  });
 }
 
 function suspectLabels(

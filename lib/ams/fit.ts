@@ -1,54 +1,36 @@
 import type { Reading } from '../reading.js';
 import { basisOf, fitAxis, hasAxis, type Axis } from './axes.js';
 import { Calibration } from './calibration.js';
-import { addLabel, boundCategories, commonest, type Categories } from './categories.js';
 import { check } from './checks.js';
-import { binOf, emptyHistogram, type Histogram } from './histogram.js';
-import { newHistory, type DeviceHistory } from './history.js';
-import { kMeans, nearest } from './kmeans.js';
-import { Mixture } from './mixture.js';
-import { addVector, emptyMoments, type Moments } from './moments.js';
-import { sum, trim } from './numbers.js';
-import { Layout, numberOf, type Point } from './point.js';
+import { binOf, emptyHistogram } from './histogram.js';
+import { Histories } from './history.js';
+import { emptyMoments } from './moments.js';
+import { clamp, sum } from './numbers.js';
+import { Layout, numberOf } from './point.js';
 import { Population } from './population.js';
-import { seededRandom } from './random.js';
 import { matchPartitions } from './reshape.js';
-import { boundSample } from './sample.js';
-import { byScore, emptyCluster, roomFor } from './snapshot.js';
-import type { Cluster, GateSetup, Snapshot } from './snapshot.js';
-import { StepModel } from './steps.js';
+import { byScore, SCORES, type GateSetup, type Snapshot } from './snapshot.js';
+import { addLesson, StepModel } from './steps.js';
+import { WarmUp } from './warm-up.js';
 
-const TRIMMED = 0.1;
-const FOLDS = 5;
-/** k-means sees at most this many readings. */
-const CLUSTERED = 4000;
-
-interface Member {
-  readonly reading: Reading;
-  readonly point: Point;
-  /** `point.z` with a guess for each missing value. */
-  filled: Float64Array;
-  cluster: number;
-  readonly fold: number;
-}
+/** A longer history is thinned to this many runs of consecutive readings, evenly spaced. */
+const RUNS = 40;
+const RUN_LENGTH = 500;
+/** A variable with fewer values waits for an axis. */
+const LEAST_VALUES = 20;
+/** Each rehearsal learns one more of: steps, their scores, the total's scores, and the fences. */
+const REHEARSALS = 5;
+/** The share of the warm-up that stays out of the partitions, beside what is beyond the fence. */
+const LEFT_OUT = 0.01;
 
 /** Fits the first snapshot to readings in time order. They may include faults. */
 export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
+  const { profile } = setup.gate;
   const histories = new Histories();
-  const sound = readings.filter((r) => !check(setup.variables, r.values, histories.of(r)));
+  const sound = thin(readings.filter((r) => !check(setup.variables, r.values, histories.of(r))));
   const axes = fitAxes(setup, sound);
   const layout = new Layout(setup.variables, axes);
-  const members = sound
-    .map((reading) => ({ reading, point: layout.locate(reading.values) }))
-    .filter(({ point }) => point.known > 0)
-    .map((member, i) => ({
-      ...member,
-      filled: member.point.z.map((z) => z || 0),
-      cluster: 0,
-      fold: i % FOLDS,
-    }));
-  const room = roomFor(setup);
-  const categories = countLabels(layout, members, room.labels);
+  const points = sound.map(({ values }) => layout.locate(values).z);
   const blank: Snapshot = {
     exchanges: 0,
     adoptions: 0,
@@ -56,164 +38,82 @@ export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
     basis: basisOf(axes),
     dimension: axes.length,
     freshness: axes.map(() => 1),
-    wander: axes.map(() => 0),
+    wander: axes.map((_, j) => (profile === 'frozen' ? wander(points.map((z) => z[j])) : 0)),
     clusters: [],
-    categories,
+    categories: new Map(),
     steps: emptyMoments(axes.length),
     scores: byScore(emptyHistogram),
-    paper: setup.gate.profile === 'paper',
+    paper: profile === 'paper',
     newcomers: new Map(),
     witnesses: [],
     upheaval: null,
   };
-  const summarise = (group: readonly Member[], count: number): Cluster[] => {
-    const random = seededRandom(setup.gate.seed);
-    return setup.partitions.slice(0, count).map(({ name }, k) => {
-      const own = group.filter((member) => member.cluster === k);
-      const cluster = emptyCluster(name, axes.length);
-      for (const { filled } of own) addVector(cluster.moments, filled);
-      const rows = own.map(({ point }) => ({ ticket: random() * 2 ** 32, z: point.z }));
-      const sample = boundSample(rows, room.clusterRows);
-      return { ...cluster, sample, categories: countLabels(layout, own, room.clusterLabels) };
-    });
-  };
-  const model = (clusters: Cluster[]): Mixture =>
-    new Mixture(new Population(layout, { clusters, categories }), blank);
 
-  let core: Member[] = trim(members, TRIMMED, ({ filled }) => sum(filled.map((z) => z * z)));
-  for (let pass = 0; pass < 3; pass++) {
-    const mixture = model(summarise(core, 1));
-    core = trim(members, TRIMMED, ({ point }) => mixture.score(point));
-    for (const member of members) {
-      const { point } = member;
-      member.filled = point.z.map((z, j) =>
-        Number.isNaN(z) ? mixture.predict(point, 0, j).mean : z,
-      );
-    }
+  const warmUp = new WarmUp(setup, layout, blank, sound);
+  // A model that goes on learning must start as wide as it will become, or its threshold is stale.
+  if (profile !== 'frozen') {
+    const { scores } = rehearse(setup, layout, { ...blank, ...warmUp.partitions() }, warmUp, false);
+    warmUp.readmit(new Calibration(scores, LEFT_OUT).ranges.level.limit(LEFT_OUT));
   }
-  const count = assignClusters(setup, layout, categories, core);
-  const clusters = summarise(core, count);
-
-  const folds = Array.from({ length: FOLDS }, (_, fold) =>
-    model(
-      members.length < 2 * FOLDS
-        ? clusters
-        : summarise(
-            core.filter((m) => m.fold !== fold),
-            count,
-          ),
-    ),
-  );
-  const levels = members.map(({ point, fold }) => folds[fold].score(point));
-  const population = new Population(layout, { clusters, categories });
-  let stepped = { steps: blank.steps, scores: members.map(() => NaN) };
-  for (let pass = 0; pass < (blank.paper ? 0 : 3); pass++) {
-    stepped = walk(
-      new StepModel(population, { ...blank, steps: stepped.steps }),
-      members,
-      axes.length,
-    );
-  }
-  const scores = calibrate(setup, levels, stepped.scores);
-  return matchPartitions(setup, { ...blank, clusters, steps: stepped.steps, scores });
+  const snapshot = { ...blank, ...warmUp.partitions() };
+  return matchPartitions(setup, rehearse(setup, layout, snapshot, warmUp, !blank.paper));
 }
 
-class Histories {
-  private readonly byDevice = new Map<string, DeviceHistory>();
-
-  of({ device }: Reading): DeviceHistory | null {
-    if (device === null) return null;
-    const history = this.byDevice.get(device) ?? newHistory();
-    this.byDevice.set(device, history);
-    return history;
-  }
+function thin(readings: readonly Reading[]): readonly Reading[] {
+  const period = readings.length / RUNS;
+  return readings.filter((_, i) => (readings.length - 1 - i) % period < RUN_LENGTH);
 }
 
 function fitAxes({ variables }: GateSetup, readings: readonly Reading[]): Axis[] {
+  const enough = clamp(readings.length / 2, 1, LEAST_VALUES);
   return variables.flatMap((variable, i) => {
     if (!hasAxis(variable)) return [];
     const values = readings.map((r) => numberOf(variable, r.values[i])).filter(Number.isFinite);
-    return values.length >= Math.min(20, Math.max(1, readings.length / 2))
-      ? [fitAxis(variable, values)]
-      : [];
+    return values.length >= enough ? [fitAxis(variable, values)] : [];
   });
 }
 
-function countLabels(layout: Layout, members: readonly Member[], room: number): Categories {
-  const categories: Categories = new Map();
-  for (const [j, { variable }] of layout.labelled.entries()) {
-    for (const { point } of members) {
-      const label = point.labels[j];
-      if (label !== null) addLabel(categories, variable.name, label);
-    }
-  }
-  boundCategories(categories, room);
-  return categories;
+/**
+ * Near 1 for a variable that drifted throughout the warm-up, and so has not yet shown its range;
+ * near 0 for a steady one. It is the square of the variance between the means of four quarters.
+ */
+function wander(series: readonly number[]): number {
+  const values = series.filter((z) => !Number.isNaN(z)).map((z) => clamp(z, -3, 3));
+  const length = Math.floor(values.length / 4);
+  if (length === 0) return 0;
+  const means = [0, 1, 2, 3].map((q) => sum(values.slice(q * length, (q + 1) * length)) / length);
+  return (sum(means.map((mean) => (mean - sum(means) / 4) ** 2)) / 4) ** 2;
 }
 
-/** @returns How many clusters there are: fewer than partitions if there are too few distinct points. */
-function assignClusters(
-  setup: GateSetup,
+/** Runs the warm-up past the gate's models until the steps and the scores have settled. */
+function rehearse(
+  { gate }: GateSetup,
   layout: Layout,
-  categories: Categories,
-  members: Member[],
-): number {
-  if (members.length === 0) return 1;
-  const common = layout.labelled.map(({ variable }) =>
-    commonest(categories.get(variable.name) ?? new Map<string, number>()).slice(0, 8),
-  );
-  const vectors = members.map(({ filled, point }) =>
-    Float64Array.from([
-      ...filled.map((z, j) => z * Math.sqrt(layout.weights[j])),
-      ...common.flatMap((labels, j) =>
-        labels.map((label) =>
-          label === point.labels[j] ? Math.sqrt(layout.labelled[j].weight) : 0,
-        ),
-      ),
-    ]),
-  );
-  const random = seededRandom(setup.gate.seed);
-  const some = vectors.filter(() => random() * vectors.length < CLUSTERED);
-  const centres = kMeans(some, setup.partitions.length, random);
-  members.forEach((member, i) => (member.cluster = nearest(centres, vectors[i])));
-  return centres.length;
-}
-
-function walk(
-  model: StepModel,
-  members: readonly Member[],
-  size: number,
-): { steps: Moments; scores: number[] } {
-  const histories = new Histories();
-  const lessons: { lesson: number[]; score: number }[] = [];
-  const scores = members.map(({ reading, point }) => {
-    const history = histories.of(reading);
-    if (!history) return NaN;
-    const score = model.score(point, reading.time, history);
-    if (!Number.isNaN(score)) lessons.push({ lesson: model.lesson(), score });
-    model.advance(point, reading.time, history);
-    return score;
-  });
-  const steps = emptyMoments(size);
-  for (const { lesson } of trim(lessons, 0.05, ({ score }) => score)) addVector(steps, lesson);
-  return { steps, scores };
-}
-
-function calibrate({ gate }: GateSetup, levels: number[], steps: number[]): Snapshot['scores'] {
-  let scores = byScore(emptyHistogram);
-  for (let pass = 0; pass < 4; pass++) {
-    const calibration = new Calibration(scores, gate.rejectRate);
-    const all = {
-      level: levels,
-      step: steps,
-      total: levels.map((level, i) => calibration.total(level, steps[i])),
-    };
-    scores = byScore((kind): Histogram => {
-      const histogram = emptyHistogram();
-      for (const score of all[kind])
-        if (score < calibration.ranges[kind].fence) histogram[binOf(score)]++;
-      return histogram;
-    });
+  start: Snapshot,
+  warmUp: WarmUp,
+  withHistory: boolean,
+): Snapshot {
+  const population = new Population(layout, start);
+  const members = warmUp.scoreOutOfFold();
+  let snapshot = start;
+  for (let round = 0; round < REHEARSALS; round++) {
+    const calibration = new Calibration(snapshot.scores, gate.rejectRate);
+    const model = new StepModel(population, snapshot);
+    const histories = new Histories();
+    const steps = emptyMoments(layout.axes.length);
+    const scores = byScore(emptyHistogram);
+    for (const { reading, point, level } of members) {
+      const history = withHistory ? histories.of(reading) : null;
+      const step = history ? model.score(point.z, reading.time, history) : NaN;
+      const scored = { level, step, total: calibration.total(level, step) };
+      const outlier = round > 0 && calibration.score(level, scored.total) > calibration.threshold;
+      for (const kind of SCORES) {
+        if (calibration.records(scored, kind)) scores[kind][binOf(scored[kind])]++;
+      }
+      if (!outlier && !Number.isNaN(step)) addLesson(steps, model.lesson(), snapshot.steps);
+      if (history) model.advance(point.z, reading.time, history, outlier);
+    }
+    snapshot = { ...snapshot, steps, scores };
   }
-  return scores;
+  return snapshot;
 }

@@ -2,6 +2,7 @@ import type { Reading, Verdict } from '../reading.js';
 import { Calibration } from './calibration.js';
 import { check, type Objection } from './checks.js';
 import { explain } from './explain.js';
+import type { Expectation } from './gaussian.js';
 import type { DeviceHistory } from './history.js';
 import { Learner, type Evidence } from './learner.js';
 import { Mixture } from './mixture.js';
@@ -59,12 +60,12 @@ export class Gate {
     if (objection || point.known === 0) return this.verdict(home, null, objection, null);
 
     const past = this.snapshot.paper ? null : history;
-    const step = past ? steps.score(point, reading.time, past) : NaN;
+    const step = past ? steps.score(point.z, reading.time, past) : NaN;
     const total = calibration.total(level, step);
     const score = calibration.score(level, total);
     const evidence = { level, step, total, lesson: Number.isNaN(step) ? null : steps.lesson() };
     const outlier = score > this.threshold ? this.objectTo(reading, evidence) : null;
-    if (past) steps.advance(point, reading.time, past);
+    if (past) steps.advance(point.z, reading.time, past, outlier !== null);
     return this.verdict(home, score, outlier, evidence);
   }
 
@@ -89,15 +90,13 @@ export class Gate {
     return this.population.clusters[this.selector.select(this.point, home, densities)].name;
   }
 
-  private objectTo({ values }: Reading, { level, step }: Evidence): Objection {
-    const { point, mixture } = this;
-    const { ranges } = this.calibration;
-    const partition = mixture.likeliest();
-    const expectations =
-      ranges.total.ready && ranges.step.normalise(step) > ranges.level.normalise(level)
-        ? this.steps.expectations(point)
-        : mixture.expectations(point, partition);
-    const detail = explain(this.population, values, point, expectations, partition);
+  private objectTo({ values }: Reading, evidence: Evidence): Objection {
+    const partition = this.mixture.likeliest();
+    const expect = (z: Float64Array): Expectation[] =>
+      this.calibration.blamesStep(evidence)
+        ? this.steps.expectations(z)
+        : this.mixture.expectations(z, partition);
+    const detail = explain(this.population, values, this.point, expect, partition);
     return { reason: 'outlier', detail };
   }
 

@@ -1,4 +1,4 @@
-import type { Value } from '../reading.js';
+import type { Reading, Value } from '../reading.js';
 
 /** What the gate remembers of one device. It is plain and small, being stored with every message. */
 export interface DeviceHistory {
@@ -16,4 +16,17 @@ export interface DeviceHistory {
 
 export function newHistory(): DeviceHistory {
   return { basis: 0, time: null, interval: 0, track: [], runs: [] };
+}
+
+/** The histories of a whole fleet, for a run in memory. */
+export class Histories {
+  private readonly byDevice = new Map<string, DeviceHistory>();
+
+  /** Null for a reading without a device. */
+  of({ device }: Pick<Reading, 'device'>): DeviceHistory | null {
+    if (device === null) return null;
+    let history = this.byDevice.get(device);
+    if (!history) this.byDevice.set(device, (history = newHistory()));
+    return history;
+  }
 }

@@ -5,7 +5,7 @@ export type { RegimeChange, RegimeView, SnapshotView } from './describe.js';
 export { exchange } from './exchange.js';
 export { fit } from './fit.js';
 export { Gate, type Judgement } from './gate.js';
-export { newHistory, type DeviceHistory } from './history.js';
+export { Histories, newHistory, type DeviceHistory } from './history.js';
 export type { Learner } from './learner.js';
 export { approveRegime } from './regime.js';
 export type { Delta, GateSetup, Snapshot } from './snapshot.js';

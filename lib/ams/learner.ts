@@ -11,6 +11,7 @@ import { seededRandom, type Random } from './random.js';
 import { boundSample, offer } from './sample.js';
 import { emptyCluster, emptyDelta, roomFor, SCORES } from './snapshot.js';
 import type { ByScore, Cluster, Delta, GateSetup, Room, Snapshot } from './snapshot.js';
+import { addLesson } from './steps.js';
 
 /** A reading's scores before calibration; NaN for one that could not be computed. */
 export interface Evidence extends ByScore<number> {
@@ -68,7 +69,7 @@ export class Learner {
       const row = { ticket: this.ticket(reading), z: point.z.slice() };
       offer(delta.outlierSample, row, this.room.outlierRows);
     } else {
-      if (evidence.lesson) addVector(delta.steps, evidence.lesson);
+      if (evidence.lesson) addLesson(delta.steps, evidence.lesson, this.snapshot.steps);
       this.store(reading, point, partition);
     }
   }
@@ -115,10 +116,7 @@ export class Learner {
   private impute(point: Point, { name, moments }: Cluster): void {
     const { population, snapshot } = this;
     const partition = population.clusters.findIndex((cluster) => cluster.name === name);
-    const predictions = Array.from(point.gaps, (gap) =>
-      this.mixture.predict(point, partition, gap.charCodeAt(0)),
-    );
-    for (const { axis, mean, deviation } of predictions) {
+    for (const { axis, mean, deviation } of this.mixture.predictMissing(point, partition)) {
       // The model's deviation includes its ridge and weight, which must not compound.
       const own = population.clusters[partition].moments;
       const known = Math.min(deviation ** 2, own.scatter[cell(axis, axis)] / (own.n || 1));
@@ -128,11 +126,9 @@ export class Learner {
     }
   }
 
-  /** Rejected scores count too, up to the fence: without them the threshold would only ever fall. */
   private noteScores(evidence: Evidence): void {
-    const { ranges } = this.calibration;
     for (const kind of SCORES) {
-      if (!(evidence[kind] < ranges[kind].fence)) continue;
+      if (!this.calibration.records(evidence, kind)) continue;
       const bins = this.delta.scores[kind];
       const bin = binOf(evidence[kind]);
       bins.set(bin, (bins.get(bin) ?? 0) + 1);

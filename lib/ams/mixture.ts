@@ -1,14 +1,19 @@
 import { Gaussian, type Expectation } from './gaussian.js';
 import { cell } from './moments.js';
 import { indexOfMax } from './numbers.js';
-import { ByGaps, type Point } from './point.js';
+import { ByGaps, presentAxes, type Point } from './point.js';
 import type { Population } from './population.js';
 import type { Snapshot } from './snapshot.js';
 
 /** Variance added to every partition, as a share of the overall variance. */
-const RIDGE = 0.01;
+const RIDGE = 0.02;
 const MIXTURE_WEIGHT = 0.7;
-const MARGINAL_WEIGHT = 0.15;
+/** The distance from the overall mean counts too: a tight cluster of outliers is still far out. */
+const MARGINAL_WEIGHT = 0.5;
+/** A partition's weight is its share to this power, as a small one may be such a cluster. */
+const SHARE_POWER = 2;
+/** How much a wandering variable's overall variance is widened. */
+const WANDER_ALLOWANCE = 3;
 
 interface Components {
   readonly gaussians: readonly Gaussian[];
@@ -25,6 +30,7 @@ export class Mixture {
   readonly logDensities: Float64Array;
   private readonly white: Float64Array;
   private readonly components: ByGaps<Components>;
+  private readonly covariances: readonly Float64Array[];
   private readonly paper: boolean;
   private readonly variances: readonly number[];
 
@@ -36,17 +42,19 @@ export class Mixture {
     this.paper = snapshot.paper;
     this.logDensities = new Float64Array(clusters.length);
     this.white = new Float64Array(layout.axes.length);
-    this.variances = population.variances;
-    const covariances = clusters.map(({ moments }) => this.covariance(moments.scatter, moments.n));
+    this.variances = population.variances.map(
+      (overall, j) => overall * (1 + WANDER_ALLOWANCE * snapshot.wander[j]),
+    );
+    this.covariances = clusters.map(({ moments }) => this.covariance(moments.scatter, moments.n));
     const reference = this.covariance(overall.scatter, overall.n);
     this.components = new ByGaps((present) => {
       const { logVolume } = new Gaussian(overall.mean, reference, present);
       const gaussians = clusters.map(
-        (c, k) => new Gaussian(c.moments.mean, covariances[k], present),
+        (c, k) => new Gaussian(c.moments.mean, this.covariances[k], present),
       );
       const logPeaks = gaussians.map((gaussian, k) => {
         const share = this.paper ? 1 : (clusters[k].moments.n + 1e-9) / (overall.n + 1e-9);
-        return Math.log(share) + logVolume - gaussian.logVolume;
+        return SHARE_POWER * Math.log(share) + logVolume - gaussian.logVolume;
       });
       // Fisher: √χ² is close to normal, about √(n − ½), with a spread that does not depend on n.
       const middle = (axes: number): number => Math.sqrt(Math.max(axes - 0.5, 0));
@@ -91,13 +99,15 @@ export class Mixture {
   }
 
   /** What one partition expects of each present axis, given the others. */
-  expectations(point: Point, partition: number): Expectation[] {
-    return this.components.for(point).gaussians[partition].leaveOneOut(point.z);
+  expectations(z: Float64Array, partition: number): Expectation[] {
+    const { mean } = this.population.clusters[partition].moments;
+    return new Gaussian(mean, this.covariances[partition], presentAxes(z)).leaveOneOut(z);
   }
 
-  /** What one partition expects of an axis that is missing. */
-  predict(point: Point, partition: number, axis: number): Expectation {
-    return this.components.for(point).gaussians[partition].predict(point.z, axis);
+  /** What one partition expects of each axis that is missing. */
+  predictMissing(point: Point, partition: number): Expectation[] {
+    const gaussian = this.components.for(point).gaussians[partition];
+    return Array.from(point.gaps, (gap) => gaussian.predict(point.z, gap.charCodeAt(0)));
   }
 
   /** Shrunk towards the pooled covariance, so that a small partition is still well conditioned. */
@@ -112,7 +122,8 @@ export class Mixture {
         if (j === i || !paper) covariance[at] = (scatter[at] + prior * pooled[at]) / (n + prior);
       }
       // A light variable is treated as a noisy one, which in the limit marginalises it out.
-      const ridge = population.grain(i) + (paper ? 0 : RIDGE * variances[i]);
+      const ridge =
+        population.grain(i) + (paper ? 0 : (RIDGE + this.snapshot.wander[i]) * variances[i]);
       covariance[at - 1] = (covariance[at - 1] + ridge) / layout.weights[i];
     }
     return covariance;

@@ -63,7 +63,7 @@ export interface Snapshot {
   readonly dimension: number;
   /** For each axis, the share of what is remembered that was learned before it went missing. */
   readonly freshness: readonly number[];
-  /** For each axis, the variance of its wandering during the warm-up. */
+  /** For each axis, how much it drifted in a warm-up after which nothing is learned. */
   readonly wander: readonly number[];
   readonly clusters: readonly Cluster[];
   readonly categories: Categories;

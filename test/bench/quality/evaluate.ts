@@ -15,7 +15,11 @@ export interface Labelled {
 export function readLabelled(path: string): Labelled {
   const [header, ...rows] = parse(readFileSync(path), { delimiter: [',', ';'] });
   const column = (...names: string[]) => header.findIndex((name) => names.includes(name));
-  const [time, device, label] = [column('time', 'datetime'), column('device'), column('label', 'anomaly')];
+  const [time, device, label] = [
+    column('time', 'datetime'),
+    column('device'),
+    column('label', 'anomaly'),
+  ];
   const names = header.filter((name) => !NOT_VARIABLES.includes(name));
   const columns = names.map((name) => column(name));
   const readings = rows.map((row) => ({
@@ -41,7 +45,8 @@ export function evaluate({ names, readings }: Labelled, gate: ConfigInput['gate'
     onDecision({ row, verdict: { score, partition } }) {
       const { values, fault } = readings[row - 1];
       if (partition !== null) stored.get(partition)?.push(values);
-      if (row > config.gate.warmup) scored.push({ score: score ?? Infinity, rejected: partition === null, fault });
+      if (row > config.gate.warmup)
+        scored.push({ score: score ?? Infinity, rejected: partition === null, fault });
     },
   });
   for (const reading of readings) replay.push(reading);
@@ -51,5 +56,11 @@ export function evaluate({ names, readings }: Labelled, gate: ConfigInput['gate'
   const scales = names.map((_, j) => deviation(good.map(({ values }) => values[j])));
   const groups = [...stored.values()].filter((rows) => rows.length > 0);
   const { adoptions } = replay.snapshot!;
-  return { scored, ...ranking(scored), ...verdicts(scored), spread: spread(groups, scales), adoptions };
+  return {
+    scored,
+    ...ranking(scored),
+    ...verdicts(scored),
+    spread: spread(groups, scales),
+    adoptions,
+  };
 }

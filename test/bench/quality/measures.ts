@@ -13,7 +13,7 @@ export function ranking(rows: Scored[]) {
   const faults = rows.filter((row) => row.fault).length;
   const good = rows.length - faults;
   let [auc, ap, hits, alarms] = [0, 0, 0, 0];
-  for (let i = 0; i < ordered.length; ) {
+  for (let i = 0; i < ordered.length;) {
     const [hitsBefore, alarmsBefore, { score }] = [hits, alarms, ordered[i]];
     do {
       if (ordered[i].fault) hits++;
