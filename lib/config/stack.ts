@@ -14,7 +14,7 @@ export const deploymentSchema = z.strictObject({
     .int()
     .min(0)
     .max(60)
-    .default(2)
+    .default(10)
     .describe('How long a queue gathers messages for one invocation. Longer is cheaper.'),
   batchSize: z
     .int()
