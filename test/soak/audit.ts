@@ -1,0 +1,134 @@
+import { isDeepStrictEqual } from 'node:util';
+import { DeleteMessageBatchCommand, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
+import type { Interceptor } from '../../infra/local/calls.js';
+import { unpackJson } from '../../lib/aws/format.js';
+import { readHeads } from '../../lib/aws/ledger.js';
+import { quarantined, readings, status, type Stack } from '../../lib/client/index.js';
+import { groupBy, range, take } from '../../lib/collections.js';
+import type { News } from '../../lib/pipeline/overview.js';
+import type { Notification } from '../../lib/summaries/notification.js';
+import { HEALTH } from '../../lib/summaries/vocabulary.js';
+import { Tally } from '../../lib/tally/tally.js';
+import { FOLLOWED, PUBLISHED_ENTITY, type Workload } from './workload.js';
+
+/** How a list of keys differs from the one expected, in which each key stands once. */
+function compare(expected: readonly unknown[], found: readonly unknown[]) {
+  const [wanted, distinct] = [new Set(expected), new Set(found)];
+  return {
+    lost: expected.filter((key) => !distinct.has(key)).length,
+    duplicated: found.length - distinct.size,
+    unexpected: [...distinct].filter((key) => !wanted.has(key)).length,
+  };
+}
+
+export async function readTables(stack: Stack) {
+  return { stored: await take(readings(stack)), refused: await take(quarantined(stack)) };
+}
+
+type Tables = Awaited<ReturnType<typeof readTables>>;
+
+/** Each reading must be in exactly one place, as it was sent. */
+export function auditReadings({ readings: sent }: Workload, { stored, refused }: Tables) {
+  const found = [...stored, ...refused].map((item) => {
+    const { device, values = null } = item;
+    const serial = values?.serial ?? /"serial":(\d+)/.exec(atob(item['payload']))?.[1];
+    return { serial: Number(serial), content: { device, values: values && { ...values } } };
+  });
+  const serials = found.map(({ serial }) => serial);
+  return {
+    stored: stored.length,
+    quarantined: refused.length,
+    ...compare(range(sent.length), serials),
+    altered: found.filter((f) => !isDeepStrictEqual(f.content, sent[f.serial])).length,
+  };
+}
+
+/** Sees the deltas that really reach the table, so it belongs beneath the faults. */
+export function deltaWitness() {
+  const written = new Map<string, News>();
+  const interceptor: Interceptor = (call, next) => {
+    const { Item } = call.input as { Item?: Record<string, { S: string; B: string }> };
+    if (Item?.news) written.set(Item.sk.S, unpackJson(Buffer.from(Item.news.B, 'base64')));
+    return next(call);
+  };
+  return { interceptor, written };
+}
+
+/**
+ * A gate that dies between its verdicts and its delta leaves the statistics short, which is
+ * allowed. Since that could hide a double count, the ledgers and the merge are checked exactly.
+ */
+export async function auditStatistics(
+  stack: Stack,
+  workload: Workload,
+  { stored, refused }: Tables,
+  deltas: Iterable<News>,
+) {
+  const shown = await status(stack);
+  const excesses = [
+    shown.rejected + shown.invalid - refused.length,
+    ...shown.partitions.map((p) => p.count - stored.filter((r) => r.partition === p.name).length),
+  ];
+
+  const reported = new Tally(stack.config);
+  for (const { tally } of deltas) reported.merge(tally);
+
+  const byDevice = groupBy(workload.readings, ({ device }) => device);
+  const devices = [...byDevice.keys()].filter((device) => device !== null);
+  const ledgerErrors = (await readHeads(stack.tables.ledger, devices)).map(({ state }, i) =>
+    Math.abs(state.accepted + state.rejected + state.invalid - byDevice.get(devices[i]).length),
+  );
+  const sum = (values: number[]) => values.reduce((total, value) => total + Math.max(value, 0), 0);
+  return {
+    counted: shown.rows,
+    countedTwice: sum(excesses),
+    misMerged: Math.abs(shown.rows - reported.outcome().rows),
+    ledgerErrors: sum(ledgerErrors),
+  };
+}
+
+/** Each fact must be in exactly one notification, and a repeated notification must be the same. */
+export function auditNotifications(
+  workload: Workload,
+  { stored }: Tables,
+  deliveries: readonly Notification[],
+) {
+  const copies = [...groupBy(deliveries, ({ id }) => id).values()];
+  const expected = [
+    ...range(workload.facts).map((value) => [PUBLISHED_ENTITY, value].join()),
+    ...stored
+      .filter(({ device }) => FOLLOWED.includes(device))
+      .flatMap(({ device, time, values }) =>
+        Object.entries(values).map((fact) => [device, time, ...fact].join()),
+      ),
+  ];
+  const found = copies
+    .flatMap(([{ facts }]) => facts)
+    .filter(({ property }) => property !== HEALTH)
+    .map(({ subject, time, property, value }) =>
+      subject === PUBLISHED_ENTITY
+        ? [subject, value].join()
+        : [subject, Date.parse(time), property, value].join(),
+    );
+  return {
+    delivered: deliveries.length,
+    distinct: copies.length,
+    facts: expected.length,
+    ...compare(expected, found),
+    altered: copies.filter((same) => same.some((n) => !isDeepStrictEqual(n, same[0]))).length,
+  };
+}
+
+/** Empties a queue, and gives its messages as JSON. */
+export async function receiveAll({ queues }: Stack, queue: string) {
+  const QueueUrl = queues.url(queue);
+  const bodies = [];
+  for (;;) {
+    const receive = new ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages: 10 });
+    const { Messages = [] } = await queues.client.send(receive);
+    if (Messages.length === 0) return bodies;
+    bodies.push(...Messages.map(({ Body }) => JSON.parse(Body)));
+    const Entries = Messages.map(({ ReceiptHandle }, i) => ({ Id: `${i}`, ReceiptHandle }));
+    await queues.client.send(new DeleteMessageBatchCommand({ QueueUrl, Entries }));
+  }
+}

@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { refusal, type Call, type Dispatch, type Interceptor } from '../../infra/local/calls.js';
+import type { Random } from '../../lib/ams/random.js';
+import { failEntries, isTo, leaveUnprocessed, refused } from '../support/faults.js';
+
+interface Fault {
+  /** Among the calls that it applies to. */
+  chance: number;
+  applies(call: Call): boolean;
+  inject: Interceptor;
+}
+
+const byFunction = ({ caller }: Call) => caller.type === 'function';
+const byExchange = (call: Call) => byFunction(call) && call.caller.name === 'exchange';
+const byRule = ({ caller }: Call) => caller.type === 'rule';
+const writes = (call: Call) =>
+  byFunction(call) && /Put|Write|Delete|Send|Publish/.test(call.action);
+const isAction = (pattern: RegExp) => (call: Call) => byFunction(call) && pattern.test(call.action);
+const toDeadLetters = ({ input }) => input.QueueUrl.endsWith('dead-letters');
+
+/** The chances that a queue mistreats one delivery of one message. */
+const DELIVERY = { repeated: 0.05, repeatedAtOnce: 0.03, regrouped: 0.04, deadLettered: 0.005 };
+/** A message that is doomed to the dead-letter queue still reaches a function now and then. */
+const DOOMED_WITHHELD = 0.9;
+
+/** Makes AWS misbehave in every way that it is allowed to, and counts what it has done. */
+export class Faults {
+  enabled = true;
+  calls = 0;
+  /** Calls that had a fault. */
+  faulted = 0;
+  readonly byKind: Record<string, number> = {};
+  private readonly doomed = new Set<string>();
+  /** Receipts of messages that will come again, whatever the function answers. */
+  private readonly undeletable = new Set<string>();
+  private readonly faults: [kind: string, Fault][];
+
+  constructor(private readonly random: Random) {
+    const kill: Interceptor = async (call, next) => {
+      if (random() < 0.5) await next(call);
+      call.caller.kill?.();
+      return refused(call);
+    };
+    this.faults = Object.entries<Fault>({
+      throttled: {
+        chance: 0.015,
+        applies: byFunction,
+        inject: async ({ service }) => refusal(service, 'ThrottlingException', 'Rate exceeded'),
+      },
+      refused: { chance: 0.01, applies: byFunction, inject: async (call) => refused(call) },
+      // The SDK repeats the write after a server's error, and gives up after any other.
+      writtenButFailed: {
+        chance: 0.06,
+        applies: writes,
+        async inject(call, next) {
+          await next(call);
+          return random() < 0.7
+            ? refusal(call.service, 'InternalError', 'Lost', 500)
+            : refused(call);
+        },
+      },
+      failedEntries: {
+        chance: 0.08,
+        applies: isAction(/^SendMessageBatch$/),
+        inject(call, next) {
+          const index = Math.floor(random() * call.input.Entries.length);
+          return failEntries(call, next, (i) => i === index);
+        },
+      },
+      unprocessedItems: { chance: 0.1, applies: isAction(/^Batch/), inject: leaveUnprocessed },
+      killed: { chance: 0.003, applies: byFunction, inject: kill },
+      exchangeKilled: { chance: 0.04, applies: (c) => byExchange(c) && writes(c), inject: kill },
+      // Long enough for another function to overtake this one between its read and its write.
+      stalled: {
+        chance: 0.02,
+        applies: byFunction,
+        inject: (call, next) => sleep(random() * 200).then(() => next(call)),
+      },
+      ruleFailed: {
+        chance: 0.03,
+        applies: (call) => byRule(call) && !toDeadLetters(call),
+        inject: async (call) => refused(call),
+      },
+      shuffled: {
+        chance: 0.15,
+        applies: (call) => byRule(call) && !toDeadLetters(call),
+        inject: (call, next) => next({ ...call, input: { ...call.input, DelaySeconds: random() } }),
+      },
+    });
+  }
+
+  readonly interceptor: Interceptor = (call, next) => {
+    if (!this.enabled || call.caller.type === 'operator') return next(call);
+    if (call.action === 'ReceiveMessage') return this.receive(call, next);
+    this.calls++;
+    if (call.action === 'DeleteMessageBatch') return this.delete(call, next);
+
+    const hit = this.faults.find(([, f]) => f.applies(call) && this.random() < f.chance);
+    if (!hit) return next(call);
+    this.faulted++;
+    this.note(hit[0]);
+    return hit[1].inject(call, next);
+  };
+
+  note(kind: string) {
+    this.byKind[kind] = (this.byKind[kind] ?? 0) + 1;
+  }
+
+  /** A poll that finds nothing is not counted as a call. */
+  private async receive(call, next: Dispatch) {
+    const reply = await next(call);
+    const { Messages = [] } = reply.body as { Messages?: Record<string, string>[] };
+    if (Messages.length === 0 || !this.enabled) return reply;
+
+    const [delivered, returned] = [[], []];
+    let faulted = false;
+    for (const message of Messages) {
+      const kind = Object.keys(DELIVERY).find((key) => this.random() < DELIVERY[key]);
+      if (kind) this.note(kind);
+      if (kind === 'deadLettered') this.doomed.add(message.MessageId);
+      faulted ||= kind !== undefined;
+
+      const isDoomed = this.doomed.has(message.MessageId);
+      const isWithheld = kind === 'regrouped' || (isDoomed && this.random() < DOOMED_WITHHELD);
+      if (isWithheld || kind === 'repeatedAtOnce') returned.push(message);
+      else if (isDoomed || kind === 'repeated') this.undeletable.add(message.ReceiptHandle);
+      if (!isWithheld) delivered.splice(this.random() * (delivered.length + 1), 0, message);
+    }
+    this.calls++;
+    if (faulted) this.faulted++;
+    await showAgain(call, next, returned, 0);
+    return { ...reply, body: { Messages: delivered } };
+  }
+
+  private async delete(call, next: Dispatch) {
+    const kept = call.input.Entries.filter((entry) => this.undeletable.delete(entry.ReceiptHandle));
+    await showAgain(call, next, kept, this.random());
+    return failEntries(call, next, (i) => kept.includes(call.input.Entries[i]));
+  }
+}
+
+async function showAgain(call, next: Dispatch, messages, VisibilityTimeout: number) {
+  if (messages.length === 0) return;
+  const Entries = messages.map(({ ReceiptHandle }, i) => ({
+    Id: `${i}`,
+    ReceiptHandle,
+    VisibilityTimeout,
+  }));
+  const input = { QueueUrl: call.input.QueueUrl, Entries };
+  await next({ ...call, action: 'ChangeMessageVisibilityBatch', input });
+}
+
+/** Breaks deduplication from outside: the gates find the ledger empty, and no write to it fails. */
+export const defeatLedger: Interceptor = async (call, next) => {
+  if (!byFunction(call) || !isTo('Ledger', call)) return next(call);
+  if (call.action !== 'PutItem') return { status: 200, body: {} };
+  const { TableName, Item } = call.input as Record<string, unknown>;
+  return next({ ...call, input: { TableName, Item } });
+};

@@ -1,0 +1,143 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import mqtt, { type MqttClient } from 'mqtt';
+import type { Interceptor } from '../../infra/local/calls.js';
+import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
+import { seededRandom } from '../../lib/ams/random.js';
+import { backlog, connect, redrive, type Stack } from '../../lib/client/index.js';
+import { queues, topics } from '../../lib/names.js';
+import { permissionCheck } from '../support/permissions.js';
+import { sdkSettings } from '../support/stack.js';
+import * as audit from './audit.js';
+import { Faults } from './faults.js';
+import { soakConfig, Workload } from './workload.js';
+
+/** Devices wait while this many messages are queued, so that a long soak is a stream. */
+const MAX_QUEUED = 120;
+const EXCHANGE_MILLISECONDS = 700;
+const DOUBLE_FIRE = 0.3;
+const MAX_REDRIVES = 20;
+
+export interface SoakOptions {
+  readings: number;
+  seed: number;
+  /** Placed beneath the faults. */
+  sabotage?: Interceptor;
+  onProgress?: (sent: number) => void;
+}
+
+/** Streams a workload through a misbehaving local stack, and compares what came out with it. */
+export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions) {
+  const workload = new Workload(readings, seededRandom(seed));
+  const faults = new Faults(seededRandom(-seed - 1));
+  const deltas = audit.deltaWitness();
+  const permissions = permissionCheck();
+  const config = soakConfig(readings);
+  const local = await startLocalStack({
+    config,
+    exchangeSeconds: 0,
+    batchWindowSeconds: 0.05,
+    retrySeconds: 0.1,
+    concurrency: 2,
+    interceptors: [permissions.interceptor, faults.interceptor, deltas.interceptor].concat(
+      sabotage ?? [],
+    ),
+  });
+  const device = await mqtt.connectAsync(local.mqttUrl, { reconnectPeriod: 0 });
+  try {
+    const stack = await connect({ stackName: local.stackName, ...sdkSettings(local) });
+    const notifications = [];
+    device.on('message', (_, body) => notifications.push(JSON.parse(String(body))));
+    await device.subscribeAsync(`${topics.summaries(config.name, 'soak')}/#`, { qos: 1 });
+
+    const redriven = await withExchanges(local, faults, seed, async () => {
+      await stream(local, device, workload, onProgress);
+      return complete(local, stack);
+    });
+    // Calls that were stalled, or whose function was killed, have landed by the end of this.
+    faults.enabled = false;
+    const lastRedriven = await complete(local, stack);
+    notifications.push(...(await audit.receiveAll(stack, queues.destination(config.name, 'soak'))));
+
+    const tables = await audit.readTables(stack);
+    const report = {
+      seed,
+      sent: workload.readings.length,
+      calls: faults.calls,
+      faults: faults.faulted,
+      faultRate: Number((faults.faulted / faults.calls).toFixed(4)),
+      ...audit.auditReadings(workload, tables),
+      redriven: redriven + lastRedriven,
+      deadLetters: (await backlog(stack)).deadLetters,
+      statistics: await audit.auditStatistics(stack, workload, tables, deltas.written.values()),
+      notifications: audit.auditNotifications(workload, tables, notifications),
+      deniedCalls: await permissions.denied(local.resources),
+      faultsByKind: { ...faults.byKind, ...workload.resends },
+    };
+    return { ...report, problems: problemsIn(report) };
+  } finally {
+    await device.endAsync(true);
+    await local.stop();
+  }
+}
+
+/** The figures of a report that must be 0, and are not. */
+function problemsIn(report) {
+  const wrong = (prefix: string, figures: object, ...names: string[]) =>
+    names.filter((name) => figures[name] > 0).map((name) => `${prefix}${name}: ${figures[name]}`);
+  const differences = ['lost', 'duplicated', 'unexpected', 'altered'];
+  return [
+    ...wrong('', report, ...differences, 'deadLetters'),
+    ...wrong('statistics.', report.statistics, 'countedTwice', 'misMerged', 'ledgerErrors'),
+    ...wrong('notifications.', report.notifications, ...differences),
+    ...report.deniedCalls.map((call) => `denied: ${call}`),
+  ];
+}
+
+async function stream(
+  local: LocalStack,
+  device: MqttClient,
+  workload: Workload,
+  onProgress: SoakOptions['onProgress'],
+) {
+  const queued = async () =>
+    (await local.depths())
+      .filter(({ name }) => /-(inbox|store|facts)/.test(name))
+      .reduce((sum, { ready, inFlight }) => sum + ready + inFlight, 0);
+
+  for (const [topic, payload] of workload.publications()) {
+    while ((await queued()) > MAX_QUEUED) await sleep(20);
+    await device.publishAsync(topic, payload, { qos: 1 });
+    onProgress?.(workload.readings.length);
+  }
+}
+
+/** Keeps the schedule firing, now and then twice at once, while `work` runs. */
+async function withExchanges<T>(local: LocalStack, faults: Faults, seed, work: () => Promise<T>) {
+  const random = seededRandom(seed + 0.5);
+  let working = true;
+  const schedule = (async () => {
+    while (working) {
+      const twice = random() < DOUBLE_FIRE;
+      if (twice) faults.note('exchangeFiredTwice');
+      await Promise.all([local.exchange(), twice && local.exchange()]);
+      await sleep(EXCHANGE_MILLISECONDS);
+    }
+  })();
+  try {
+    return await work();
+  } finally {
+    working = false;
+    await schedule;
+  }
+}
+
+/** Drains and redrives until no dead letter is left, and gives how many there were. */
+async function complete(local: LocalStack, stack: Stack) {
+  let redriven = 0;
+  for (let round = 0; round < MAX_REDRIVES; round++) {
+    await local.drain({ delayed: true });
+    if ((await backlog(stack)).deadLetters === 0) break;
+    redriven += (await redrive(stack)).moved;
+  }
+  return redriven;
+}

@@ -1,0 +1,159 @@
+import { Fleet } from '../../cli/cost/fleet.js';
+import type { Random } from '../../lib/ams/random.js';
+import { chunks } from '../../lib/collections.js';
+import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
+import { NO_DEVICE, topics } from '../../lib/names.js';
+
+const DEVICES = 24;
+/** These send an id and no time, and these neither a name nor anything to know a resend by. */
+const CLOCKLESS = ['sensor-0021', 'sensor-0022'];
+const NAMELESS = ['sensor-0023', 'sensor-0024'];
+export const FOLLOWED = ['sensor-0001', 'sensor-0002'];
+export const PUBLISHED_ENTITY = 'boiler';
+
+const MAX_READINGS_A_MESSAGE = 40;
+const CHANCE = {
+  single: 0.3,
+  outlier: 0.01,
+  unreadable: 0.005,
+  malformed: 0.03,
+  resend: 0.08,
+  regroup: 0.08,
+  facts: 0.1,
+};
+
+const WINDOW = { subscriber: 'soak', ranking: 'none', windowSize: 40, maxWait: 1 };
+
+export function soakConfig(readings: number) {
+  return {
+    name: 'soak',
+    partitions: ['north', 'south', 'east'],
+    // `serial` is carried without being judged, and tells every reading from every other.
+    variables: { flow: {}, pressure: {}, level: { min: 0, max: 100 }, serial: { weight: 0 } },
+    gate: { warmup: Math.max(10, Math.min(1000, Math.floor(readings / 5))) },
+    summaries: {
+      destinations: { soak: { type: 'sqs' } },
+      subscriptions: [
+        ...FOLLOWED.map((entity) => ({ ...WINDOW, entity, destination: 'soak' })),
+        { ...WINDOW, entity: PUBLISHED_ENTITY },
+      ],
+    },
+  } satisfies ConfigInput;
+}
+
+export interface Sent {
+  device: string | null;
+  /** Null where it cannot be read. */
+  values: Record<string, unknown> | null;
+}
+
+/** What a fleet publishes, with its mistakes and resends, and the record of what that amounts to. */
+export class Workload {
+  /** Each distinct reading, at the index of its serial. */
+  readonly readings: Sent[] = [];
+  /** Distinct facts have the values 0, 1, 2 and so on. */
+  facts = 0;
+  readonly resends = { resent: 0, regroupedResend: 0 };
+  private readonly config;
+  private readonly fleet: Fleet;
+  private readonly history = new Map<string, object[]>();
+  private readonly resendable: [topic: string, payload: string][] = [];
+
+  constructor(
+    private readonly total: number,
+    private readonly random: Random,
+  ) {
+    this.config = parseConfig(soakConfig(total));
+    const { variables } = this.config;
+    const seed = Math.floor(random() * 2 ** 32);
+    this.fleet = new Fleet({
+      variables,
+      devices: DEVICES,
+      intervalSeconds: 60,
+      prefix: 'sensor',
+      seed,
+    });
+  }
+
+  *publications(): Generator<[topic: string, payload: string]> {
+    while (this.readings.length < this.total) {
+      yield this.chance('malformed') ? this.malformed() : this.message();
+      if (this.chance('facts')) yield* this.factsMessages();
+      if (this.chance('resend') && this.resendable.length > 0) {
+        this.resends.resent++;
+        // Mostly one so recent that its original is still in flight, and sometimes any.
+        yield this.pick(this.random() < 0.7 ? this.resendable.slice(-5) : this.resendable);
+      }
+      if (this.chance('regroup') && this.history.size > 0) yield* this.regrouped();
+    }
+  }
+
+  private message(): [string, string] {
+    const wanted = this.chance('single') ? 1 : this.upTo(MAX_READINGS_A_MESSAGE);
+    const readings = this.fleet.next(Math.min(wanted, this.total - this.readings.length));
+    const { device: name } = readings[0];
+    const device = NAMELESS.includes(name) ? null : name;
+    const isClockless = CLOCKLESS.includes(name);
+
+    const payloads = readings.map(({ time, values: [flow, pressure, level] }) => {
+      const serial = this.readings.length;
+      const values = { flow: this.chance('outlier') ? 5000 : flow, pressure, level, serial };
+      // Unreadable input is known again only by its device and time.
+      const isUnreadable = this.chance('unreadable') && !isClockless;
+      this.readings.push({ device, values: isUnreadable ? null : values });
+      const identity = isClockless ? { id: `r${serial}` } : { time };
+      return { ...identity, ...values, ...(isUnreadable && { flow: 'wet' }) };
+    });
+    const publication: [string, string] = [this.topic(device), JSON.stringify(payloads)];
+    if (device !== null) {
+      this.history.set(device, [...(this.history.get(device) ?? []).slice(-200), ...payloads]);
+      this.resendable.push(publication);
+    }
+    return publication;
+  }
+
+  private malformed(): [string, string] {
+    const serial = this.readings.push({ device: 'garbled', values: null }) - 1;
+    return [this.topic('garbled'), `{"serial":${serial},"flow":`];
+  }
+
+  /** A device's latest readings again, cut into other arrays, and maybe sent to other inboxes. */
+  private *regrouped(): Generator<[string, string]> {
+    const [device, payloads] = this.pick([...this.history]);
+    const again = payloads.slice(-this.upTo(2 * MAX_READINGS_A_MESSAGE));
+    for (const group of chunks(again, Math.ceil(again.length / this.upTo(3)))) {
+      this.resends.regroupedResend++;
+      yield [this.topic(device), JSON.stringify(group)];
+    }
+  }
+
+  private *factsMessages(): Generator<[string, string]> {
+    const facts = Array.from({ length: this.upTo(10) }, () => {
+      const value = this.facts++;
+      return { id: `f${value}`, subject: PUBLISHED_ENTITY, property: 'cycles', value };
+    });
+    const topic = topics.facts(this.config.name, 'plant');
+    yield [topic, JSON.stringify(facts)];
+    // A fact is remembered for minutes and a soak can last longer, so its resend follows at once.
+    if (!this.chance('resend')) return;
+    this.resends.resent++;
+    yield [topic, JSON.stringify(facts.toReversed())];
+  }
+
+  private topic(device: string | null) {
+    const { name, partitions } = this.config;
+    return topics.readings(name, this.pick(partitions).name, device ?? NO_DEVICE);
+  }
+
+  private chance(of: keyof typeof CHANCE) {
+    return this.random() < CHANCE[of];
+  }
+
+  private upTo(most: number) {
+    return 1 + Math.floor(this.random() * most);
+  }
+
+  private pick<T>(items: readonly T[]) {
+    return items[this.upTo(items.length) - 1];
+  }
+}
