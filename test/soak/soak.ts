@@ -3,8 +3,9 @@ import mqtt, { type MqttClient } from 'mqtt';
 import type { Interceptor } from '../../infra/local/calls.js';
 import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
 import { seededRandom } from '../../lib/ams/random.js';
+import { destinationResource } from '../../lib/aws/destinations.js';
 import { backlog, connect, redrive, type Stack } from '../../lib/client/index.js';
-import { queues, topics } from '../../lib/names.js';
+import { topics } from '../../lib/names.js';
 import { permissionCheck } from '../support/permissions.js';
 import { sdkSettings } from '../support/stack.js';
 import * as audit from './audit.js';
@@ -56,7 +57,7 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
     // Calls that were stalled, or whose function was killed, have landed by the end of this.
     faults.enabled = false;
     const lastRedriven = await complete(local, stack);
-    notifications.push(...(await audit.receiveAll(stack, queues.destination(config.name, 'soak'))));
+    notifications.push(...(await audit.receiveAll(stack, destinationResource(config.name, 'soak'))));
 
     const tables = await audit.readTables(stack);
     const report = {

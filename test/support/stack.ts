@@ -10,6 +10,7 @@ import type { LogLine, Metric } from '../../infra/local/lambda/logs.js';
 import type { WeirStack } from '../../infra/stack.js';
 import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
 import { topics } from '../../lib/names.js';
+import { permissionCheck } from './permissions.js';
 
 export interface TestStackOptions extends LocalSettings {
   config: ConfigInput;
@@ -37,6 +38,7 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
   const metrics: Metric[] = [];
   const invocations: Invocation[] = [];
   const calls: Call[] = [];
+  const permissions = permissionCheck();
   let temporary: Interceptor | undefined;
 
   const stack = await withSource(input, extend, (source) =>
@@ -51,6 +53,7 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
       ...settings,
       ...source,
       interceptors: [
+        permissions.interceptor,
         (call, next) => (calls.push(call), next(call)),
         (call, next) => (temporary ? temporary(call, next) : next(call)),
         ...(settings.interceptors ?? []),
@@ -102,9 +105,12 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
       return work().finally(() => (temporary = undefined));
     },
 
+    /** Fails if a role's policy in the template would have refused any call that was made. */
     async stop() {
       await device.endAsync(true);
       await stack.stop();
+      const denied = await permissions.denied(stack.resources);
+      if (denied.length > 0) throw new Error(['IAM would deny:', ...denied].join('\n  '));
     },
   };
 }

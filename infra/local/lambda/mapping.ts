@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message, ReceiveMessageResult } from '@aws-sdk/client-sqs';
 import type { SQSBatchResponse } from 'aws-lambda';
 import { LAMBDA, SQS } from '../../../lib/aws/service-limits.js';
+import { chunks } from '../../../lib/collections.js';
 import { client, nameIn, REGION, type Client, type Dispatch } from '../calls.js';
 import type { FunctionDefinition } from './definitions.js';
 import type { Functions } from './functions.js';
@@ -38,6 +39,8 @@ export class Mapping {
   batches = 0;
   private readonly target: FunctionDefinition;
   private readonly sqs: Client;
+  /** Hastening a retry is this host's doing, so it is not done under the function's role. */
+  private readonly hostSqs: Client;
   private readonly running = new Set<Promise<void>>();
   /** Received and not yet handed over. */
   private readonly gathered: Message[] = [];
@@ -53,6 +56,7 @@ export class Mapping {
     this.target = functions.find(properties.FunctionName);
     const { name, role } = this.target;
     this.sqs = client(dispatch, 'sqs', { type: 'mapping', name, role });
+    this.hostSqs = client(dispatch, 'sqs');
   }
 
   start(): void {
@@ -144,11 +148,13 @@ export class Mapping {
     const Records = messages.map((message) => toRecord(message, this.properties.EventSourceArn));
     const failed = this.failures(messages, await this.functions.invoke(this.target, { Records }));
     const done = messages.filter((message) => !failed.includes(message));
+    const QueueUrl = this.queueName;
+    const sooner = { VisibilityTimeout: this.pace.retrySeconds };
     await Promise.allSettled([
-      ...this.inBatches('DeleteMessageBatch', done, {}),
-      ...this.inBatches('ChangeMessageVisibilityBatch', failed, {
-        VisibilityTimeout: this.pace.retrySeconds,
-      }),
+      ...entriesFor(done).map((Entries) => this.sqs('DeleteMessageBatch', { QueueUrl, Entries })),
+      ...entriesFor(failed, sooner).map((Entries) =>
+        this.hostSqs('ChangeMessageVisibilityBatch', { QueueUrl, Entries }),
+      ),
     ]);
   }
 
@@ -161,19 +167,12 @@ export class Mapping {
     // Lambda fails the whole batch when it is told of a message that was not in it.
     return failed.length < ids.size ? messages : failed;
   }
+}
 
-  private *inBatches(
-    action: string,
-    messages: readonly Message[],
-    fields: object,
-  ): Generator<Promise<object>> {
-    for (let start = 0; start < messages.length; start += SQS.batchEntries) {
-      const Entries = messages
-        .slice(start, start + SQS.batchEntries)
-        .map(({ ReceiptHandle }, i) => ({ Id: String(i), ReceiptHandle, ...fields }));
-      yield this.sqs(action, { QueueUrl: this.queueName, Entries });
-    }
-  }
+function entriesFor(messages: readonly Message[], fields: object = {}): object[][] {
+  return chunks(messages, SQS.batchEntries).map((batch) =>
+    batch.map(({ ReceiptHandle }, i) => ({ Id: String(i), ReceiptHandle, ...fields })),
+  );
 }
 
 function toRecord(message: Message, eventSourceARN: string): object {
