@@ -18,7 +18,7 @@ import { packOverview, unpackOverview, withNews, type News, type Overview } from
 import { returnHeld, warmUp } from './warm-up.js';
 
 /** What one round merges at most. A backlog takes several rounds, or several runs. */
-const ROUND = { deltas: 4000, bytes: 48 * 1024 * 1024 };
+const ROUND = { deltas: 2000, bytes: 48 * 1024 * 1024 };
 
 /** Longer than any gate runs, and so than any retry of a delta's write can come after the first. */
 const REWRITE_WINDOW = 2 * MINUTE;

@@ -1,6 +1,5 @@
 import pMap from 'p-map';
 import { packJson } from '../aws/format.js';
-import { METRICS } from '../aws/metrics.js';
 import { quarantine } from '../aws/quarantine.js';
 import { heldSpool } from '../aws/spool.js';
 import type { Stack } from '../aws/stack.js';
@@ -8,13 +7,12 @@ import { groupBy } from '../collections.js';
 import type { Config } from '../config/config.js';
 import { queues } from '../names.js';
 import { isReading } from '../reading.js';
-import { SECOND } from '../time.js';
-import { Work, type Invocation, type QueuedMessage, type Stage } from './batch.js';
-import { decide, type Decided, type Decision } from './decide.js';
-import { learnFrom, newsFrom, writeDeltas } from './deltas.js';
+import { Work, type QueuedMessage, type Stage } from './batch.js';
+import { decide, type Decision } from './decide.js';
 import { openEnvelope } from './envelope.js';
-import { modelReader, type Model } from './model.js';
+import { modelReader } from './model.js';
 import { byLedger, publicationReader, type Publication } from './publication.js';
+import { reporter } from './report.js';
 import { blocksOf, healthOf, refusalOf, storeMessages, type Parcel } from './routing.js';
 
 const CALLS = { concurrency: 16 };
@@ -26,6 +24,7 @@ const CALLS = { concurrency: 16 };
 export function gateStage(stack: Stack): Stage {
   const readModel = modelReader(stack);
   const readPublication = publicationReader(stack.config);
+  const report = reporter(stack);
 
   return async (messages, invocation) => {
     const model = await readModel();
@@ -58,7 +57,7 @@ export function gateStage(stack: Stack): Stage {
     const decided = attempts.filter((ledger) => ledger !== undefined);
     const decisions = decided.flatMap((ledger) => ledger.decisions);
     await Promise.all([
-      report(stack, model, decided, invocation),
+      report(model, decided, invocation),
       refuse(stack, decisions, work),
       route(stack, decisions, work),
     ]);
@@ -128,29 +127,4 @@ function parcelsOf(
     ...blocks.map((block) => ({ origin, partition: block.partition, block })),
     ...changes.map((health) => ({ origin, partition: home, health })),
   ];
-}
-
-/**
- * Only the invocation that made a decision reports it, so nothing is counted twice. Retrying the
- * messages would not bring a lost report back, so its failure is not theirs.
- */
-async function report(
-  stack: Stack,
-  model: Model,
-  decided: readonly Decided[],
-  invocation: Invocation,
-): Promise<void> {
-  const { exchangedAt } = model.head;
-  if (exchangedAt) invocation.count(METRICS.snapshotAge, (Date.now() - exchangedAt) / SECOND);
-  if (decided.every(({ fresh, duplicates }) => fresh.length + duplicates === 0)) return;
-
-  const verdicts = decided.flatMap(({ fresh }) => fresh.map(({ entry }) => entry.verdict.verdict));
-  for (const verdict of ['accepted', 'rejected', 'invalid'] as const) {
-    invocation.count(METRICS[verdict], verdicts.filter((given) => given === verdict).length);
-  }
-  try {
-    await writeDeltas(stack, learnFrom(model, decided), newsFrom(stack.config, decided));
-  } catch (error) {
-    invocation.warn(`The statistics will lack ${verdicts.length} readings`, error);
-  }
 }

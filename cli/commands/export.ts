@@ -1,0 +1,67 @@
+import { extname } from 'node:path';
+import { Option, type Command } from 'commander';
+import type { ReadingsFilter, StoredReading } from '../../lib/client/index.js';
+import { UsageError } from '../../lib/errors.js';
+import { addStackOptions, openStackOf } from '../connect.js';
+import { EXPORT_FORMATS, writeReadings, type ExportFormat } from '../export/index.js';
+import { addRangeOptions, checkKnown, examples, repeatable } from '../options.js';
+import { writeWhole } from '../output-file.js';
+import { count, note, progress } from '../terminal.js';
+
+interface Flags extends Omit<ReadingsFilter, 'partitions'> {
+  partition?: string[];
+  format?: ExportFormat;
+  output?: string;
+}
+
+export function declareExport(program: Command): void {
+  const format = new Option('--format <format>', "default: by the file's extension, else csv");
+  addRangeOptions(addStackOptions(program.command('export')))
+    .description('Write stored readings, in time order, as CSV, JSON Lines or Parquet')
+    .option('--partition <name>', 'only this partition; may be repeated', repeatable)
+    .option('--device <name>', 'only this device')
+    .addOption(format.choices(EXPORT_FORMATS))
+    .option('-o, --output <file>', 'default: standard output')
+    .addHelpText(
+      'after',
+      examples(
+        'weir export --output readings.csv',
+        'weir export --partition north --from 2026-01-05 --to 2026-01-06 --output day.parquet',
+      ),
+    )
+    .action(runExport);
+}
+
+async function runExport(flags: Flags, command: Command): Promise<void> {
+  const format = flags.format ?? formatOf(flags.output);
+  if (format === 'parquet' && flags.output === undefined && process.stdout.isTTY) {
+    throw new UsageError('Parquet is not text. Name a file with --output.');
+  }
+  const stack = await openStackOf(command);
+  const { readings, storedLayout } = await import('../../lib/client/index.js');
+  const { partitions, variables } = await storedLayout(stack);
+  for (const name of flags.partition ?? []) checkKnown('--partition', name, partitions);
+
+  const line = progress();
+  async function* chosen(): AsyncGenerator<StoredReading> {
+    let read = 0;
+    for await (const reading of readings(stack, {
+      ...flags,
+      partitions: flags.partition ?? partitions,
+    })) {
+      if (++read % 1000 === 0) line.update(`${count(read)} readings`);
+      yield reading;
+    }
+  }
+  const written = await writeWhole(flags.output, (output) =>
+    writeReadings(chosen(), { format, variables, output }),
+  );
+  note(`Exported ${count(written)} readings.`);
+}
+
+function formatOf(path = ''): ExportFormat {
+  const extension = extname(path).slice(1).toLowerCase().replace('ndjson', 'jsonl') || 'csv';
+  const format = EXPORT_FORMATS.find((known) => known === extension);
+  if (format) return format;
+  throw new UsageError(`.${extension} names no format. Add --format ${EXPORT_FORMATS.join(', ')}.`);
+}

@@ -1,0 +1,181 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { refusal } from '../../infra/local/calls.js';
+import { release } from '../../lib/client/index.js';
+import { queues } from '../../lib/names.js';
+import { iso } from '../../lib/time.js';
+import { scratchFolder, weir } from '../support/cli.js';
+import { DEVICES, PLANT, payloadAt, payloads, START } from '../support/fleet.js';
+import { operate, type Operator } from '../support/operator.js';
+import { until, useStack } from '../support/stack.js';
+
+const folder = scratchFolder();
+const local = useStack({ config: { ...PLANT, retention: { readingsDays: 30 } } });
+let operator: Operator;
+beforeAll(async () => void (operator = await operate(local)));
+
+const run = (...args: string[]) =>
+  weir([...args, '--stack', local.stackName], { cwd: folder, env: local.env });
+const json = async (...args: string[]) => JSON.parse((await run(...args, '--json')).stdout);
+
+function writeCsv(name: string, from: number, to: number, extra: string[] = []) {
+  const rows = DEVICES.flatMap((device) =>
+    payloads(device, from, to).map((p) => [iso(p.time), device, p.temperature, p.humidity].join()),
+  );
+  const lines = ['time,device,temperature,humidity', ...rows.sort(), ...extra];
+  writeFileSync(join(folder, name), lines.join('\n'));
+}
+
+test('seed fits a snapshot from history, stores none of it, and does not overwrite unasked', async () => {
+  writeCsv('history.csv', 0, 100);
+  expect(await json('seed', 'history.csv')).toEqual({ fitted: 400 });
+  expect(await json('status')).toMatchObject({ warmup: null, rows: 0 });
+  expect(await run('seed', 'history.csv')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('--replace'),
+  });
+});
+
+test('send publishes every row, and status accounts for each', async () => {
+  const at = iso(START + 200 * 60_000);
+  writeCsv('today.csv', 100, 130, [
+    `${at},=cmd|x,20,55`,
+    `${at},=cmd|x,20,55`,
+    `${at},cool-1,20,99`,
+    `${at},cool-2,999,55`,
+    `${at},warm-1,hot,35`,
+  ]);
+  expect(await json('send', 'today.csv')).toEqual({ sent: 125 });
+  await local.drain();
+
+  const status = await json('status');
+  expect(status).toMatchObject({ rows: 125, invalid: 1, reasons: { range: 1 }, duplicates: 0 });
+  expect(status.accepted).toBeGreaterThan(110);
+  expect((await run('status')).stdout).toMatch(/125 readings[^]*north[^]*cool-2/);
+});
+
+test('quarantine lists and filters, with reasons', async () => {
+  expect((await run('quarantine', '--reason', 'range')).stdout).toMatch(/cool-2 +range .*999/);
+  const invalid = await json('quarantine', '--verdict', 'invalid');
+  expect(invalid).toMatchObject([{ device: 'warm-1', detail: expect.stringContaining('hot') }]);
+});
+
+test('a release judges again, or forces; releasing twice stores once', async () => {
+  const [{ id, time }] = await operator.refused({ device: 'cool-1' });
+  const { accepted, rejected } = await json('status');
+  expect(await json('quarantine', 'release', id)).toMatchObject([{ outcome: 'refused' }]);
+
+  const force = () => release(operator.stack, [id], { force: true });
+  await Promise.all([force(), force()]);
+  expect(await json('quarantine', 'release', id, '--force')).toMatchObject([
+    { outcome: 'already-released' },
+  ]);
+  await local.drain();
+
+  expect(await operator.stored({ device: 'cool-1', from: time })).toMatchObject([
+    { values: { temperature: 20, humidity: 99 } },
+  ]);
+  expect(await operator.refused({ device: 'cool-1', from: time })).toEqual([]);
+  expect(await json('status')).toMatchObject({ accepted: accepted + 1, rejected: rejected - 1 });
+});
+
+test('a release that is interrupted stays listed, and the next completes it', async () => {
+  const [{ id, time }] = await operator.refused({ reason: 'range' });
+  await local.intercepting(
+    async (call, next) =>
+      call.action === 'SendMessageBatch' ? refusal('sqs', 'AccessDenied', 'no') : next(call),
+    () => expect(release(operator.stack, [id], { force: true })).rejects.toThrow(),
+  );
+  expect(await json('quarantine', 'release', '--all', '--reason', 'range')).toMatchObject([
+    { id, outcome: 'released' },
+  ]);
+  await local.drain();
+  expect(await operator.stored({ device: 'cool-2', from: time })).toHaveLength(1);
+});
+
+test('what cannot be read cannot be forced', async () => {
+  const [{ id }] = await operator.refused({ verdict: 'invalid' });
+  expect(await release(operator.stack, [id, 'nothing'], { force: true })).toMatchObject([
+    { outcome: 'refused' },
+    { outcome: 'not-found' },
+  ]);
+});
+
+test('export holds exactly the stored values, and text stays text in a spreadsheet', async () => {
+  await run('export', '--output', 'all.csv');
+  const [header, ...rows] = readFileSync(join(folder, 'all.csv'), 'utf8').trim().split(/\r?\n/);
+  expect(header).toContain('time,device,partition');
+  expect(rows).toHaveLength((await json('status')).accepted);
+  expect(rows.filter((row) => row.includes("'=cmd|x"))).toHaveLength(2);
+
+  const [from, to] = [START + 110 * 60_000, START + 120 * 60_000];
+  const range = ['--device', 'warm-2', '--from', iso(from), '--to', iso(to)];
+  const { stdout } = await run('export', '--format', 'jsonl', ...range);
+  const refused = (await operator.refused({ device: 'warm-2' })).map(({ time }) => time);
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject(
+    payloads('warm-2', 110, 120)
+      .filter(({ time }) => !refused.includes(time))
+      .map((payload) => ({ ...payload, time: iso(payload.time) })),
+  );
+});
+
+test("retention runs from a reading's arrival, whatever its own time", () => {
+  const [write] = local.calls.filter(
+    ({ caller, action }) => caller.name === 'store' && action === 'BatchWriteItem',
+  );
+  const expires = Number(/"expires":{"N":"(\d+)"/.exec(JSON.stringify(write.input))?.[1]);
+  expect((expires * 1000 - Date.now()) / 86_400_000).toBeCloseTo(30, 1);
+});
+
+test('redrive completes dead letters and failed rule actions, and leaves what is not its own', async () => {
+  const deadLetters = queues.shared('plant', 'dead-letters');
+  const dead = async () => (await local.depths()).find(({ name }) => name === deadLetters)?.ready;
+  await local.intercepting(
+    async (call, next) => {
+      const toInbox =
+        call.caller.type === 'rule' && JSON.stringify(call.input).includes('inbox-south');
+      const fails = toInbox || (call.caller.name === 'store' && call.action === 'BatchWriteItem');
+      return fails ? refusal(call.service, 'AccessDeniedException', 'outage') : next(call);
+    },
+    async () => {
+      await local.publishReadings('unlucky', payloadAt('cool-1', 3));
+      await local.publishReadings('unlucky', payloadAt('cool-1', 4), 'south');
+      await until(async () => (await dead()) === 2);
+    },
+  );
+  const QueueUrl = operator.stack.queues.url(deadLetters);
+  await new SQSClient(local.sdk).send(new SendMessageCommand({ QueueUrl, MessageBody: 'foreign' }));
+
+  const { status, stdout } = await run('redrive', '--json');
+  expect([status, JSON.parse(stdout)]).toEqual([1, { moved: 2, left: 1 }]);
+  await local.drain();
+  const kept = [
+    ...(await operator.stored({ device: 'unlucky' })),
+    ...(await operator.refused({ device: 'unlucky' })),
+  ];
+  expect(kept).toHaveLength(2);
+});
+
+test.each([
+  [['export', '--partition', 'nort'], '--partition must be one of north, south'],
+  [['export', '--from', 'soon'], 'Give a date or a time'],
+  [['export', '--from', '2026-02-01', '--to', '2026-01-01'], '--from must be earlier'],
+  [['export', '--output', 'x.pdf'], '--format'],
+  [['quarantine', 'release'], 'Give either the ids'],
+])('%j is wrong usage', async (args, message) => {
+  expect(await run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
+
+test('without a stack, a command says how to get one and shows no stack trace', async () => {
+  expect(await weir(['status'], { cwd: folder })).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^weir: No local stack is running.*--stack\.\n$/),
+  });
+});
