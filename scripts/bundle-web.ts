@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -9,15 +9,15 @@ export async function bundleWeb(outdir: string): Promise<void> {
       console: 'cli/web/console/main.tsx',
       report: 'cli/web/report/main.tsx',
       style: 'cli/web/styles/index.css',
-      icon: 'cli/web/icon.svg',
     },
     outdir,
     bundle: true,
     minify: true,
     target: ['chrome123', 'firefox120', 'safari17.5'],
-    loader: { '.svg': 'copy' },
+    loader: { '.svg': 'dataurl' },
     metafile: true,
   });
+  copyFileSync('cli/web/icon.svg', join(outdir, 'icon.svg'));
   for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
     if (file.endsWith('.js')) appendFileSync(file, licences(Object.keys(inputs)));
   }

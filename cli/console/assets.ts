@@ -14,6 +14,7 @@ export function htmlDocument(head: string, scripts: string): string {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Weir</title>
+<link rel="icon" href="data:image/svg+xml,${encodeURIComponent(webAsset('icon.svg'))}">
 ${head}
 </head>
 <body>

@@ -4,6 +4,7 @@ import type { Stack } from '../../lib/aws/stack.js';
 import { messageOf } from '../../lib/errors.js';
 import { checkSender, json, readJson, Refusal, send, type Reply } from './http.js';
 import { routes, type Route } from './routes.js';
+import { Watches } from './watches.js';
 
 export interface RunningConsole {
   readonly url: string;
@@ -19,7 +20,8 @@ export async function startConsole(
   stack: Stack,
   { port = 0 }: { port?: number } = {},
 ): Promise<RunningConsole> {
-  const table = routes(stack);
+  const watches = new Watches(stack);
+  const table = routes(stack, watches);
   const server = createServer((request, response) => {
     answer(table, request).then(
       (reply) => send(response, 200, reply),
@@ -33,6 +35,7 @@ export async function startConsole(
     url: `http://${await listen(server, port)}`,
     async close() {
       await new Promise((resolve) => server.close(resolve).closeAllConnections());
+      await watches.close();
     },
   };
 }

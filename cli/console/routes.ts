@@ -7,14 +7,10 @@ import { htmlDocument, webAsset } from './assets.js';
 import { json, Refusal, type Reply } from './http.js';
 import { readOverview, readQuarantine, readSeries, refreshSeconds } from './reads.js';
 import { SharedReads } from './shared-reads.js';
+import type { Watches } from './watches.js';
 
 /** Takes the query of a GET or the body of a POST. */
 export type Route = (input: unknown) => Reply | Promise<Reply>;
-
-const PAGE = htmlDocument(
-  '<link rel="icon" href="/icon.svg">\n<link rel="stylesheet" href="/style.css">',
-  '<script src="/console.js"></script>',
-);
 
 const name = z.string().min(1).max(LIMITS.nameLength);
 const id = z.string().regex(/^[\w-]{1,64}$/, 'must be the id of a quarantined reading');
@@ -29,19 +25,27 @@ const quarantineQuery = z.strictObject({
   before: id.optional(),
 });
 const releaseBody = z.strictObject({ ids: z.array(id).min(1).max(100), force: z.boolean() });
+const watchBody = z.strictObject({
+  entity: z.string().trim().min(1).max(1024),
+  k: z.int().min(1).max(50),
+});
 
 /** Everything that the console serves, by method and path. Whatever changes a stack is a POST. */
-export function routes(stack: Stack): Map<string, Route> {
+export function routes(stack: Stack, watches: Watches): Map<string, Route> {
   const reads = new SharedReads(refreshSeconds(stack) * SECOND);
   const shared = <Input>(what: string, schema: z.ZodType<Input>, read: Work<Input>): Route =>
     api(schema, (input) => reads.get(what + JSON.stringify(input), () => read(input)));
 
+  const page = htmlDocument(
+    '<link rel="stylesheet" href="/style.css">',
+    '<script src="/console.js"></script>',
+  );
+
   return new Map(
     Object.entries({
-      'GET /': file('text/html', PAGE),
+      'GET /': file('text/html', page),
       'GET /console.js': file('text/javascript', webAsset('console.js')),
       'GET /style.css': file('text/css', webAsset('style.css')),
-      'GET /icon.svg': file('image/svg+xml', webAsset('icon.svg')),
       'GET /api/overview': shared('overview', nothing, () => readOverview(stack)),
       'GET /api/series': shared('series', deviceQuery, ({ device }) => readSeries(stack, device)),
       'GET /api/quarantine': shared('page', quarantineQuery, (q) => readQuarantine(stack, q)),
@@ -49,6 +53,7 @@ export function routes(stack: Stack): Map<string, Route> {
         reads.changing(release(stack, ids, { force })),
       ),
       'POST /api/adopt': api(nothing, () => reads.changing(adopt(stack))),
+      'POST /api/watch': api(watchBody, (terms) => watches.summaries(terms)),
     }),
   );
 }

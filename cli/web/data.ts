@@ -7,8 +7,8 @@ import type { Outcome } from '../../lib/tally/tally.js';
 
 /** A judged reading. Whatever has a `detail` was refused, or flagged in observe-only mode. */
 export interface Point {
-  /** In milliseconds since 1970; the row, in the report of a file that has no times. */
-  readonly time: number;
+  /** In milliseconds since 1970; the row, where the clock is `row`. A row can lack its time. */
+  readonly time: number | null;
   readonly device: string | null;
   readonly verdict: Verdict['verdict'];
   readonly partition: string | null;

@@ -1,1 +1,86 @@
-document.title = 'Weir';
+import { render, type VNode } from 'preact';
+import { drawRefusals } from '../charts/activity.js';
+import { Chart } from '../charts/chart.js';
+import type { Report } from '../data.js';
+import { count, counted, percent } from '../format.js';
+import { Card, Empty, Figure, Masthead, Notice } from '../parts/layout.js';
+import { PartitionScatter, PartitionTable } from '../parts/partitions.js';
+import { Devices } from './devices.js';
+import { Rates } from './rates.js';
+import { Refusals } from './refusals.js';
+
+function Page({ report }: { report: Report }): VNode {
+  const { source, gate, outcome, variables, clock, partitions, accepted, refused } = report;
+  const frame = { variables, clock };
+  const activity = { clock: 'row', periods: report.activity, rejectRate: gate.rejectRate } as const;
+  const isWhole = accepted.length + refused.length === outcome.rows;
+  const note = isWhole
+    ? 'Every reading of the file'
+    : `A sample of ${count(accepted.length)} accepted and ${count(refused.length)} refused readings`;
+  return (
+    <>
+      <Masthead title={source}>
+        <span class="note">
+          Replay report · {gate.profile} profile · warm-up of {counted(gate.warmup, 'reading')}
+        </span>
+      </Masthead>
+      <main>
+        {gate.observeOnly && (
+          <Notice tone="info" title="Observing only.">
+            Every readable reading was accepted. The gate would have rejected{' '}
+            {count(outcome.flagged)} ({percent(outcome.flagged, outcome.rows)}), which are marked.
+          </Notice>
+        )}
+        <Figures report={report} />
+        {outcome.rows === 0 && <Empty title="The file has no readings" />}
+        {outcome.accepted > 0 && (
+          <>
+            <div class="columns wide-first">
+              <PartitionScatter
+                {...{ frame, partitions, note }}
+                points={[...accepted, ...refused]}
+              />
+              <Rates report={report} />
+            </div>
+            <PartitionTable {...{ frame, partitions }} />
+            <Card
+              title="Refusals through the file"
+              note="The dashed line is the reject rate that was set"
+            >
+              <Chart
+                label="The share that was refused, by row"
+                draw={drawRefusals}
+                input={activity}
+              />
+            </Card>
+            <Devices report={report} />
+          </>
+        )}
+        {outcome.rows > 0 && <Refusals report={report} />}
+      </main>
+    </>
+  );
+}
+
+function Figures({ report }: { report: Report }): VNode {
+  const { rows, accepted, rejected, invalid } = report.outcome;
+  const { variables, deviceCount } = report;
+  const share = (part: number): string => `${percent(part, rows)} of the rows`;
+  const devices = deviceCount > 0 ? `, ${counted(deviceCount, 'device')}` : '';
+  return (
+    <dl class="figures">
+      <Figure
+        label="Rows"
+        value={count(rows)}
+        note={counted(variables.length, 'variable') + devices}
+      />
+      <Figure label="Accepted" value={count(accepted)} note={share(accepted)} />
+      <Figure label="Rejected" value={count(rejected)} note={share(rejected)} />
+      <Figure label="Invalid" value={count(invalid)} note={share(invalid)} />
+    </dl>
+  );
+}
+
+const report = JSON.parse(document.getElementById('data')?.textContent ?? '') as Report;
+document.title = `${report.source} · Weir report`;
+render(<Page report={report} />, document.getElementById('app') as HTMLElement);

@@ -1,0 +1,88 @@
+import type { Random } from '../../lib/ams/random.js';
+import type { Decision } from '../replay/engine.js';
+import type { Frame, Report } from '../web/data.js';
+import { enforced } from './enforced.js';
+import { Sample } from './sample.js';
+
+const LISTED = 20;
+const SAMPLED = 50;
+const SERIES = { accepted: 500, refused: 100 };
+
+interface Device {
+  readonly device: string;
+  accepted: number;
+  rejected: number;
+  invalid: number;
+  run: number;
+  sample: Sample | null;
+}
+
+/** Counts every device's verdicts, and keeps a series for those that look like being the worst. */
+export class Devices {
+  private readonly devices = new Map<string, Device>();
+  private readonly sampled: Device[] = [];
+
+  constructor(private readonly random: Random) {}
+
+  get size(): number {
+    return this.devices.size;
+  }
+
+  add(decision: Decision): void {
+    const { device: name } = decision.reading;
+    if (name === null) return;
+    const device = this.devices.get(name) ?? this.admit(name);
+    const verdict = enforced(decision.verdict);
+    device[verdict]++;
+    device.run = verdict === 'accepted' ? 0 : device.run + 1;
+    if (!device.sample && verdict !== 'accepted') this.challenge(device);
+    device.sample?.add(decision);
+  }
+
+  /** @param share How much of each series to give, from 0 to 1. */
+  worst(clock: Frame['clock'], share: number): Report['devices'] {
+    return [...this.devices.values()]
+      .sort((a, b) => refusals(b) - refusals(a))
+      .slice(0, LISTED)
+      .map(({ sample, ...counts }) => {
+        const { accepted = [], refused = [] } = sample?.points(clock, share) ?? {};
+        const series = [...accepted, ...refused].map(
+          ({ time, verdict, partition, detail, values }) => ({
+            ...{ time, device: null, verdict, partition, detail, values },
+          }),
+        );
+        return { ...counts, series };
+      });
+  }
+
+  private admit(name: string): Device {
+    const device: Device = {
+      device: name,
+      accepted: 0,
+      rejected: 0,
+      invalid: 0,
+      run: 0,
+      sample: null,
+    };
+    this.devices.set(name, device);
+    if (this.sampled.length < SAMPLED) this.startSample(device, this.sampled.length);
+    return device;
+  }
+
+  /** A device takes the place of the best-behaved one as soon as it has had more refusals. */
+  private challenge(device: Device): void {
+    const best = this.sampled.reduce((a, b) => (refusals(b) < refusals(a) ? b : a));
+    if (refusals(device) <= refusals(best)) return;
+    best.sample = null;
+    this.startSample(device, this.sampled.indexOf(best));
+  }
+
+  private startSample(device: Device, place: number): void {
+    device.sample = new Sample(SERIES, this.random);
+    this.sampled[place] = device;
+  }
+}
+
+function refusals({ rejected, invalid }: Device): number {
+  return rejected + invalid;
+}

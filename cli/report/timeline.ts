@@ -1,0 +1,38 @@
+import { chunks } from '../../lib/collections.js';
+import type { Verdict } from '../../lib/reading.js';
+import type { Period } from '../web/data.js';
+import { enforced } from './enforced.js';
+
+/** Even, so that they merge in pairs. */
+const MAX_PERIODS = 160;
+const FIRST_LENGTH = 50;
+
+type Counting = { -readonly [Key in keyof Period]: number };
+
+/** Verdicts by stretch of rows. Stretches double in length whenever there would be too many. */
+export class Timeline {
+  periods: Counting[] = [];
+  private length = FIRST_LENGTH;
+  private rows = 0;
+
+  add(verdict: Verdict): void {
+    if (this.rows === this.length * MAX_PERIODS) this.halve();
+    if (this.rows % this.length === 0) {
+      this.periods.push({ from: this.rows, to: this.rows, accepted: 0, rejected: 0, invalid: 0 });
+    }
+    const period = this.periods[this.periods.length - 1];
+    period.to = ++this.rows;
+    period[enforced(verdict)]++;
+  }
+
+  private halve(): void {
+    this.length *= 2;
+    this.periods = chunks(this.periods, 2).map(([a, b]) => ({
+      from: a.from,
+      to: b.to,
+      accepted: a.accepted + b.accepted,
+      rejected: a.rejected + b.rejected,
+      invalid: a.invalid + b.invalid,
+    }));
+  }
+}

@@ -1,0 +1,72 @@
+import * as Plot from '@observablehq/plot';
+import type { Frame, Period } from '../data.js';
+import { count, moment, percent } from '../format.js';
+import { clockScale } from './axis.js';
+import { REFUSED, TIP } from './marks.js';
+
+/** A short history is drawn as part of a longer one, not as a few huge bars. */
+const LEAST_PERIODS = 40;
+
+export interface Activity {
+  readonly clock: Frame['clock'];
+  /** Oldest first, and at least one. */
+  readonly periods: readonly Period[];
+  readonly rejectRate: number;
+}
+
+export function drawThroughput(activity: Activity): Plot.PlotOptions {
+  const perSecond = (period: Period): number =>
+    (1000 * total(period)) / Math.max(period.to - period.from, 1);
+  return bars(activity, perSecond, 'var(--series-0)', { label: 'Readings a second' });
+}
+
+export function drawRefusals(activity: Activity): Plot.PlotOptions {
+  const { periods, rejectRate } = activity;
+  const share = (period: Period): number =>
+    (100 * (period.rejected + period.invalid)) / (total(period) || 1);
+  const setting = 100 * rejectRate;
+  const domain = [0, Math.max(2 * setting, ...periods.map(share))];
+  const options = bars(activity, share, REFUSED, { label: 'Rejected or invalid (%)', domain });
+  const rule = Plot.ruleY([setting], { stroke: 'var(--text)', strokeDasharray: '4 4' });
+  return { ...options, marks: [rule, options.marks] };
+}
+
+function total({ accepted, rejected, invalid }: Period): number {
+  return accepted + rejected + invalid;
+}
+
+function bars(
+  { clock, periods }: Activity,
+  height: (period: Period) => number,
+  fill: string,
+  y: Plot.ScaleOptions,
+): Plot.PlotOptions {
+  const last = periods[periods.length - 1];
+  const room = clock === 'time' ? LEAST_PERIODS * (last.to - last.from) : 0;
+  const title = (period: Period): string =>
+    [
+      `Up to ${moment(period.to, clock)}`,
+      `${count(period.accepted)} accepted`,
+      `${count(period.rejected)} rejected (${percent(period.rejected, total(period))})`,
+      `${count(period.invalid)} invalid`,
+    ].join('\n');
+  const span = { x1: 'from', x2: 'to', y: height };
+  return {
+    height: 190,
+    marginLeft: 48,
+    marginTop: 28,
+    marginRight: 24,
+    marginBottom: clock === 'time' ? 52 : 42,
+    x: {
+      ...clockScale(clock),
+      labelAnchor: 'center',
+      domain: [Math.min(periods[0].from, last.to - room), last.to],
+    },
+    y: { grid: true, nice: true, tickSize: 0, tickSpacing: 30, labelArrow: 'none', ...y },
+    marks: [
+      Plot.rectY(periods, { ...span, fill, fillOpacity: 0.8, insetRight: 0.5 }),
+      Plot.ruleY([0], { stroke: 'var(--border)' }),
+      Plot.tip(periods, Plot.pointerX({ ...span, title, ...TIP })),
+    ],
+  };
+}

@@ -1,0 +1,150 @@
+import type { ScaleOptions } from '@observablehq/plot';
+import { groupBy } from '../../../lib/collections.js';
+import type { Variable } from '../../../lib/config/variables.js';
+import type { Frame, Point } from '../data.js';
+import { labelOf, moment, quantity, shorten, unitOf } from '../format.js';
+
+/** Stands where a variable's index would, for the time or the row. */
+export const CLOCK = -1;
+
+/** An axis reaches this many spans beyond the bulk of the accepted readings. */
+const REACH = 1.5;
+const BULK = 0.02;
+/** The difference of two ends must itself be a finite number. */
+const FARTHEST = 1e300;
+const MAX_CATEGORIES = 16;
+const CHARACTER_WIDTH = 6.6;
+
+export interface Axis {
+  readonly scale: ScaleOptions;
+  /** The room that its ticks need when it is the vertical axis. */
+  readonly margin: number;
+  /** Null where the point has no value. `beyond` is -1 or 1 for one that was moved to an end. */
+  place(point: Point): { at: number; beyond: number } | null;
+  describe(point: Point): string;
+}
+
+/** @param fitAll Span every value, even if one wild reading squashes the rest. */
+export function axisOf(
+  frame: Frame,
+  index: number,
+  points: readonly Point[],
+  fitAll = false,
+): Axis {
+  if (index === CLOCK) {
+    const axis = continuous(points, ({ time }) => time, fitAll);
+    return {
+      ...axis,
+      scale: { ...clockScale(frame.clock), domain: axis.scale.domain },
+      margin: 56,
+      describe: ({ time }) => moment(time, frame.clock),
+    };
+  }
+  const variable = frame.variables[index];
+  const numberOf = ({ values }: Point): number | null =>
+    typeof values[index] === 'number' ? values[index] : null;
+  const axis =
+    variable.type === 'numeric'
+      ? continuous(points, numberOf, fitAll)
+      : categorical(points, variable, index);
+  return {
+    ...axis,
+    scale: { ...axis.scale, label: labelOf(variable), labelArrow: 'none', tickSize: 0 },
+    describe: ({ values }) =>
+      `${shorten(variable.name)}: ${shorten(quantity(values[index], unitOf(variable)))}`,
+  };
+}
+
+export function clockScale(clock: Frame['clock']): ScaleOptions {
+  const shared = { labelArrow: 'none', tickSize: 0, tickSpacing: 90 } as const;
+  return clock === 'time'
+    ? { ...shared, type: 'utc', label: 'Time (UTC)' }
+    : { ...shared, type: 'linear', label: 'Row', tickFormat: ',~f' };
+}
+
+function continuous(
+  points: readonly Point[],
+  valueOf: (point: Point) => number | null,
+  fitAll: boolean,
+): Omit<Axis, 'describe'> {
+  const sorted = (some: readonly Point[]): number[] =>
+    some.flatMap((point) => valueOf(point) ?? []).sort((a, b) => a - b);
+  const all = sorted(points);
+  const usual = sorted(points.filter(({ detail }) => detail === null));
+  const [low, high] = widen(extent(fitAll || usual.length === 0 ? all : nearBulk(all, usual)));
+
+  const size = Math.max(Math.abs(low), Math.abs(high));
+  const isExtreme = size >= 1e12 || size < 1e-5;
+  const wholeDigits = Math.max(1, Math.floor(Math.log10(size)) + 1);
+  const decimals = Math.max(0, Math.ceil(-Math.log10((high - low) / 10)));
+  const characters = isExtreme ? 9 : wholeDigits * 1.2 + decimals + 1;
+  return {
+    scale: {
+      type: 'linear',
+      domain: [low, high],
+      ...(isExtreme && { tickFormat: '.4~e' }),
+    },
+    margin: Math.max(40, 12 + characters * CHARACTER_WIDTH),
+    place(point) {
+      const value = valueOf(point);
+      if (value === null) return null;
+      const at = Math.min(Math.max(value, low), high);
+      return { at, beyond: Math.sign(value - at) };
+    },
+  };
+}
+
+/** Those of `all` that are near enough to the bulk of `usual` to share a scale with it. */
+function nearBulk(all: readonly number[], usual: readonly number[]): number[] {
+  const cut = Math.floor(BULK * usual.length);
+  const bulk = extent(usual.slice(cut, usual.length - cut));
+  const [low, high] = widen(bulk[0] < bulk[1] ? bulk : extent(usual));
+  const reach = REACH * (high - low);
+  return all.filter((value) => value >= low - reach && value <= high + reach);
+}
+
+function extent(sorted: readonly number[]): number[] {
+  return [sorted.at(0), sorted.at(-1)].map((end = 0) =>
+    Math.min(Math.max(end, -FARTHEST), FARTHEST),
+  );
+}
+
+/** Gives a single value some room. */
+function widen([low, high]: readonly number[]): [number, number] {
+  const room = low < high ? 0 : Math.max(1, Math.abs(low) * 1e-8);
+  return [low - room, high + room];
+}
+
+function categorical(
+  points: readonly Point[],
+  variable: Variable,
+  index: number,
+): Omit<Axis, 'describe'> {
+  const textOf = ({ values }: Point): string | null => values[index]?.toString() ?? null;
+  const seen = points.flatMap((point) => textOf(point) ?? []);
+  const names = variable.type === 'ordinal' ? variable.levels : commonest(seen);
+  const labels = names.map((name) => shorten(name, 14));
+  if (seen.some((text) => !names.includes(text))) labels.push('(other)');
+  return {
+    scale: {
+      type: 'linear',
+      domain: [-0.4, labels.length - 0.6],
+      ticks: labels.map((_, i) => i),
+      tickFormat: (i: number) => labels[i],
+    },
+    margin: Math.max(40, 14 + CHARACTER_WIDTH * Math.max(...labels.map(({ length }) => length))),
+    place(point) {
+      const text = textOf(point);
+      if (text === null) return null;
+      return { at: names.includes(text) ? names.indexOf(text) : names.length, beyond: 0 };
+    },
+  };
+}
+
+function commonest(texts: readonly string[]): string[] {
+  return [...groupBy(texts, (text) => text)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, MAX_CATEGORIES)
+    .map(([text]) => text)
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+}

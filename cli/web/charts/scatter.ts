@@ -1,0 +1,104 @@
+import * as Plot from '@observablehq/plot';
+import { hash53 } from '../../../lib/hash.js';
+import type { Frame, PartitionView, Point } from '../data.js';
+import { axisOf, CLOCK, type Axis } from './axis.js';
+import { arrows, crosses, isObjectedTo, lookOf, place, tip, type Placed } from './marks.js';
+
+/** The readings of one category spread over this much of its room, so as not to hide each other. */
+const JITTER = 0.6;
+
+export interface Scatter {
+  readonly frame: Frame;
+  readonly points: readonly Point[];
+  readonly partitions: readonly string[];
+  readonly x: number;
+  readonly y: number;
+  readonly fitAll: boolean;
+  /** The partition that stands out while the others fade. */
+  readonly focus: string | null;
+}
+
+export function layOut({ frame, points, x, y, fitAll }: Scatter): {
+  axes: Axis[];
+  placed: Placed[];
+} {
+  const [across, up] = [x, y].map((index) => axisOf(frame, index, points, fitAll));
+  const jitter = (index: number, { time, values }: Point, side: string): number => {
+    if (index === CLOCK || frame.variables[index].type === 'numeric') return 0;
+    return JITTER * (hash53(`${side} ${time} ${values.join()}`) / 2 ** 53 - 0.5);
+  };
+  const placed = place(points, across, up).map((spot) => ({
+    ...spot,
+    x: spot.x + jitter(x, spot.point, 'x'),
+    y: spot.y + jitter(y, spot.point, 'y'),
+  }));
+  return { axes: [across, up], placed };
+}
+
+export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
+  const { frame, partitions, focus } = scatter;
+  const { axes, placed } = layOut(scatter);
+  const [across, up] = axes;
+  const accepted = placed.filter((spot) => !isObjectedTo(spot));
+  const inFocus = ({ point }: Placed): boolean => focus === null || point.partition === focus;
+  const look = ({ point }: Placed): ReturnType<typeof lookOf> =>
+    lookOf(Math.max(0, partitions.indexOf(point.partition ?? '')));
+  const dots = (some: readonly Placed[], fillOpacity: number): Plot.Markish =>
+    Plot.dot(
+      some.filter(({ bearing }) => bearing === null),
+      {
+        ...{ x: 'x', y: 'y', r: accepted.length > 1000 ? 2.3 : 3, fillOpacity },
+        fill: (spot: Placed) => look(spot).colour,
+        symbol: (spot: Placed) => look(spot).shape,
+      },
+    );
+  const ticks = across.scale.ticks;
+  const isCrowded = Array.isArray(ticks) && width / ticks.length < 70;
+  return {
+    height: Math.min(420, Math.max(300, width * 0.6)),
+    marginLeft: up.margin,
+    marginTop: 28,
+    marginRight: 16,
+    marginBottom: isCrowded ? 80 : scatter.x === CLOCK ? 52 : 42,
+    inset: 10,
+    grid: true,
+    x: { ...across.scale, labelAnchor: 'center', tickRotate: isCrowded ? -45 : 0 },
+    y: { tickSpacing: 50, ...up.scale },
+    color: { type: 'identity' },
+    symbol: { type: 'identity' },
+    marks: [
+      dots(
+        accepted.filter((spot) => !inFocus(spot)),
+        0.08,
+      ),
+      dots(accepted.filter(inFocus), 0.75),
+      arrows(accepted, 'var(--muted)'),
+      crosses(placed.filter(isObjectedTo)),
+      tip(placed, frame, axes),
+    ],
+  };
+}
+
+/** The two variables that tell the partitions apart best; with only one, it and the clock. */
+export function tellingPair({ variables }: Frame, partitions: readonly PartitionView[]): number[] {
+  const ranked = variables
+    .map((_, index) => ({ index, separation: separation(partitions, index) }))
+    .sort((a, b) => b.separation - a.separation)
+    .slice(0, 2)
+    .map(({ index }) => index)
+    .sort((a, b) => a - b);
+  return ranked.length === 2 ? ranked : [CLOCK, 0];
+}
+
+/** The share of a variable's variance that lies between the partitions. */
+function separation(partitions: readonly PartitionView[], index: number): number {
+  const groups = partitions.flatMap(({ count, moments }) => {
+    const own = moments[index];
+    return own ? { count, mean: own[0], std: own[1] } : [];
+  });
+  const sum = (term: (group: (typeof groups)[number]) => number): number =>
+    groups.reduce((total, group) => total + group.count * term(group), 0);
+  const centre = sum(({ mean }) => mean) / sum(() => 1);
+  const between = sum(({ mean }) => (mean - centre) ** 2);
+  return groups.length === 0 ? -1 : between / (between + sum(({ std }) => std ** 2)) || 0;
+}

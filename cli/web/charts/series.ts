@@ -1,0 +1,54 @@
+import * as Plot from '@observablehq/plot';
+import type { Frame, Point } from '../data.js';
+import { axisOf, CLOCK } from './axis.js';
+import { arrows, crosses, isObjectedTo, place, tip, type Placed } from './marks.js';
+
+const LINE = 'var(--series-0)';
+
+export interface Series {
+  readonly frame: Frame;
+  /** In time order. */
+  readonly points: readonly Point[];
+  readonly variable: number;
+  readonly fitAll: boolean;
+}
+
+/** One variable of one device over time. */
+export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.PlotOptions {
+  const { name, type } = frame.variables[variable];
+  const [across, up] = [CLOCK, variable].map((index) => axisOf(frame, index, points, fitAll));
+  const placed = place(points, across, up);
+  const accepted = placed.filter((spot) => !isObjectedTo(spot));
+  const objected = placed.filter(isObjectedTo);
+  const isBlamed = ({ point }: Placed): boolean => blames(point.detail ?? '', name);
+  const rows = Array.isArray(up.scale.ticks) ? up.scale.ticks.length : 0;
+  const within = accepted.filter(({ bearing }) => bearing === null);
+  return {
+    height: Math.max(170, 80 + 13 * rows),
+    marginLeft: Math.max(up.margin, 52),
+    marginTop: 26,
+    marginRight: 20,
+    marginBottom: 36,
+    inset: 8,
+    x: { ...across.scale, label: null },
+    y: { tickSpacing: 32, ...up.scale, grid: true },
+    marks: [
+      type === 'numeric' && within.length > 1
+        ? Plot.line(within, { x: 'x', y: 'y', stroke: LINE, strokeWidth: 1.2 })
+        : Plot.dot(within, { x: 'x', y: 'y', fill: LINE, r: 2 }),
+      arrows(accepted, LINE),
+      crosses(
+        objected.filter((spot) => !isBlamed(spot)),
+        'var(--muted)',
+        2,
+      ),
+      crosses(objected.filter(isBlamed)),
+      tip(placed, frame, [up]),
+    ],
+  };
+}
+
+/** Each clause of an explanation starts with the variable that it is about. */
+export function blames(detail: string, variable: string): boolean {
+  return `; ${detail}`.includes(`; ${variable} `);
+}

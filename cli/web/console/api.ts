@@ -1,0 +1,85 @@
+import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../../lib/errors.js';
+
+type Query = Record<string, string>;
+
+export function get<Result>(path: string, query: Query = {}): Promise<Result> {
+  const given = Object.entries(query).filter(([, value]) => value !== '');
+  return call(`/api/${path}?${new URLSearchParams(given)}`);
+}
+
+export function post<Result>(path: string, body: object = {}): Promise<Result> {
+  const headers = { 'content-type': 'application/json' };
+  return call(`/api/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
+}
+
+async function call<Result>(url: string, request?: RequestInit): Promise<Result> {
+  const response = await fetch(url, request).catch(() => {
+    throw new Error('The console has stopped. Start it again with “weir console”.');
+  });
+  const body: unknown = await response.json();
+  if (!response.ok) throw new Error((body as { error: string }).error);
+  return body as Result;
+}
+
+export interface Live<Data> {
+  /** The last answer, which is kept through a failure. Undefined until the first. */
+  readonly data?: Data;
+  readonly error?: string;
+}
+
+interface Pace<Data> {
+  /** Between an answer and the next question. */
+  readonly seconds: (data: Data | undefined) => number;
+  readonly paused?: boolean;
+}
+
+/**
+ * Asks again and again, while the tab can be seen.
+ * @param key Names the question. When it changes, the old answer is dropped.
+ */
+export function useLive<Data>(key: string, ask: () => Promise<Data>, pace: Pace<Data>): Live<Data> {
+  const [state, setState] = useState<Live<Data> & { key: string }>({ key });
+  useEffect(() => {
+    let isCurrent = !pace.paused;
+    let data = state.key === key ? state.data : undefined;
+    void (async () => {
+      while (isCurrent) {
+        const outcome = await ask().then(
+          (answer) => ({ data: (data = answer) }),
+          (error: unknown) => ({ data, error: messageOf(error) }),
+        );
+        if (isCurrent) setState({ key, ...outcome });
+        await new Promise((resolve) => setTimeout(resolve, 1000 * pace.seconds(data)));
+        await untilVisible();
+      }
+    })();
+    return () => void (isCurrent = false);
+  }, [key, pace.paused]);
+  return state.key === key ? state : {};
+}
+
+async function untilVisible(): Promise<void> {
+  if (!document.hidden) return;
+  await new Promise((resolve) => {
+    document.addEventListener('visibilitychange', resolve, { once: true });
+  });
+}
+
+/** Work that a button starts: whether it is under way, and why it failed. */
+export function useAction(): {
+  busy: boolean;
+  error?: string;
+  run: (work: () => Promise<void>) => void;
+} {
+  const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
+  const run = (work: () => Promise<void>): void => {
+    if (state.busy) return;
+    setState({ busy: true });
+    work().then(
+      () => setState({ busy: false }),
+      (error: unknown) => setState({ busy: false, error: messageOf(error) }),
+    );
+  };
+  return { ...state, run };
+}

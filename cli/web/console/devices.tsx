@@ -1,0 +1,74 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Overview, Point } from '../data.js';
+import { counted } from '../format.js';
+import { DeviceRanking, SeriesPanels } from '../parts/devices.js';
+import { Card, Empty, Name } from '../parts/layout.js';
+import { get, useLive } from './api.js';
+import { go, link, type ViewProps } from './route.js';
+import { knownDevices, Search } from './search.js';
+import { Loaded } from './states.js';
+
+export function DevicesView({ overview, params }: ViewProps): VNode {
+  const { devices } = overview.status;
+  // The worst device opens first, and stays open when another overtakes it.
+  const [worst, setWorst] = useState(devices.at(0)?.device);
+  if (worst === undefined && devices.length > 0) setWorst(devices[0].device);
+  const chosen = params.device ?? worst;
+  const choose = (device: string): void => go('devices', { device });
+  return (
+    <div class="columns wide-last">
+      <Card title="Devices" note="Ranked by rejected and invalid readings">
+        <Search
+          label="Any device"
+          placeholder="Its exact name"
+          action="Show"
+          value=""
+          suggestions={knownDevices(overview)}
+          onSubmit={(device) => device && choose(device)}
+        />
+        {devices.length === 0 && <Empty title="No device has had a reading refused" />}
+        <DeviceRanking devices={devices} chosen={chosen} onChoose={choose} />
+      </Card>
+      {chosen === undefined ? (
+        <section class="card">
+          <Empty title="No device is chosen">Name one to see its latest readings.</Empty>
+        </section>
+      ) : (
+        <Device key={chosen} device={chosen} overview={overview} />
+      )}
+    </div>
+  );
+}
+
+function Device({ device, overview }: { device: string; overview: Overview }): VNode {
+  const { variables, clock, refreshSeconds } = overview;
+  const live = useLive(device, () => get<Point[]>('series', { device }), {
+    seconds: () => refreshSeconds,
+  });
+  const refused = live.data?.filter(({ verdict }) => verdict !== 'accepted').length ?? 0;
+  const note = live.data?.length
+    ? `Its latest ${counted(live.data.length, 'reading')}, with ${counted(refused, 'refusal')}`
+    : undefined;
+  const tools = (
+    <>
+      <a href={link('quarantine', { device })}>Its quarantine</a>
+      <a href={link('summaries', { entity: `<${device}>` })}>Its summaries</a>
+    </>
+  );
+  return (
+    <Card title={<Name text={device} length={256} />} note={note} tools={tools}>
+      <Loaded live={live} what="its readings">
+        {(points) =>
+          points.length > 0 ? (
+            <SeriesPanels frame={{ variables, clock }} points={points} />
+          ) : (
+            <Empty title="No recent readings">
+              The name must be exact. A device’s series goes back about two weeks.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,119 @@
+import type { VNode } from 'preact';
+import { drawRefusals, drawThroughput } from '../charts/activity.js';
+import { Chart } from '../charts/chart.js';
+import type { Overview } from '../data.js';
+import { count, counted, duration, number, percent } from '../format.js';
+import { Card, Empty, Figure } from '../parts/layout.js';
+import { PartitionScatter, PartitionTable } from '../parts/partitions.js';
+import { Refusal } from '../parts/refusals.js';
+import { link, type ViewProps } from './route.js';
+
+const LATEST_REFUSALS = 7;
+
+export function OverviewView({ overview }: ViewProps): VNode {
+  const { status, variables, clock, partitions, points } = overview;
+  const frame = { variables, clock };
+  if (status.rows === 0) {
+    return (
+      <>
+        <Figures overview={overview} />
+        <section class="card">
+          <Empty title="No reading has been judged yet">
+            Publish to{' '}
+            <code>
+              weir/{status.name}/readings/{partitions[0].name}/DEVICE
+            </code>
+            , or run <code>weir send FILE</code>. To skip the warm-up, run{' '}
+            <code>weir seed FILE</code>.
+          </Empty>
+        </section>
+      </>
+    );
+  }
+  return (
+    <>
+      <Figures overview={overview} />
+      <div class="columns wide-first">
+        {status.accepted > 0 && (
+          <PartitionScatter
+            {...{ frame, partitions, points }}
+            note="A sample of recent readings, and the latest rejected ones"
+          />
+        )}
+        <Latest overview={overview} />
+      </div>
+      <PartitionTable {...{ frame, partitions }} />
+      <Traffic overview={overview} />
+    </>
+  );
+}
+
+function Figures({ overview: { status, gate } }: { overview: Overview }): VNode {
+  const { rows, accepted, rejected, invalid, recent, snapshot, queues } = status;
+  const [age, ageUnit] = snapshot ? duration(snapshot.ageSeconds) : ['–'];
+  return (
+    <dl class="figures">
+      <Figure
+        label="Accepted"
+        value={count(accepted)}
+        note={rows > 0 ? `${percent(accepted, rows)} of ${count(rows)}` : 'none judged yet'}
+      />
+      <Figure label="Rejected" value={count(rejected)} note={`and ${count(invalid)} invalid`} />
+      <Figure
+        label="Reject rate"
+        value={recent.rejectRate === null ? '–' : percent(recent.rejectRate)}
+        note={`last 5 min; set to ${percent(gate.rejectRate)}`}
+      />
+      <Figure
+        label="Throughput"
+        value={number(recent.perSecond, 2)}
+        unit="a second"
+        note={`${counted(queues.inbox + queues.store, 'message')} queued`}
+      />
+      <Figure
+        label="Snapshot age"
+        value={age}
+        unit={ageUnit}
+        note={snapshot?.stale ? 'stale' : snapshot ? 'since the last exchange' : 'no exchange yet'}
+        alarming={snapshot?.stale}
+      />
+      <Figure
+        label="Dead letters"
+        value={count(queues.deadLetters)}
+        note={queues.deadLetters > 0 ? 'waiting for a redrive' : 'nothing to redrive'}
+        alarming={queues.deadLetters > 0}
+      />
+    </dl>
+  );
+}
+
+function Latest({ overview: { points, clock } }: { overview: Overview }): VNode {
+  const refused = points.filter(({ verdict }) => verdict !== 'accepted').slice(0, LATEST_REFUSALS);
+  return (
+    <Card title="Latest in the quarantine" tools={<a href={link('quarantine')}>See all</a>}>
+      {refused.length === 0 && <Empty title="The quarantine is empty" />}
+      <ul class="rows">
+        {refused.map((point, i) => (
+          <li key={i}>
+            <Refusal point={point} clock={clock} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Traffic({ overview: { activity, clock, gate } }: { overview: Overview }): VNode | null {
+  if (activity.length === 0) return null;
+  const input = { clock, periods: activity, rejectRate: gate.rejectRate };
+  return (
+    <div class="columns">
+      <Card title="Throughput" note="One bar for each exchange">
+        <Chart label="Readings a second, over time" draw={drawThroughput} input={input} />
+      </Card>
+      <Card title="Refusals" note="The dashed line is the reject rate that was set">
+        <Chart label="The share that was refused, over time" draw={drawRefusals} input={input} />
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,202 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Entry, EntryPage, Overview } from '../data.js';
+import { count } from '../format.js';
+import { anyOf, Pager, Select, Toggle } from '../parts/controls.js';
+import { Card, Empty } from '../parts/layout.js';
+import { Refusal } from '../parts/refusals.js';
+import { get, useLive } from './api.js';
+import { ReleaseDialog } from './release.js';
+import { go, link, type ViewProps } from './route.js';
+import { knownDevices, Search } from './search.js';
+import { Loaded } from './states.js';
+
+const SORTS = [
+  ['', 'Everything'],
+  ['rejected', 'Rejected readings'],
+  ['invalid', 'Invalid readings'],
+  ['facts', 'Invalid facts'],
+] as const;
+
+export function QuarantineView({ overview, params }: ViewProps): VNode {
+  const { device = '', reason = '', partition = '', show = '' } = params;
+  const filter = { device, reason, partition, show };
+  const change = (part: Partial<typeof filter>): void => go('quarantine', { ...filter, ...part });
+  const reasons = anyOf('Any', [...Object.keys(overview.status.reasons), reason]);
+  const homes = anyOf('Any partition', [...overview.partitions.map(({ name }) => name), partition]);
+  return (
+    <Card title="Quarantine" note="What the gate refused and why, latest first. Times are in UTC">
+      <div class="filters">
+        <Search
+          label="Device"
+          placeholder="Any"
+          action="Filter"
+          value={device}
+          suggestions={knownDevices(overview)}
+          onSubmit={(text) => change({ device: text })}
+        />
+        <Select<string>
+          label="Show"
+          value={show}
+          choices={SORTS}
+          onChange={(to) => change({ show: to })}
+        />
+        <Select
+          label="Reason"
+          value={reason}
+          choices={reasons}
+          onChange={(to) => change({ reason: to })}
+        />
+        <Select
+          label="Sent to"
+          value={partition}
+          choices={homes}
+          onChange={(to) => change({ partition: to })}
+        />
+      </div>
+      <Entries key={JSON.stringify(filter)} filter={filter} overview={overview} />
+    </Card>
+  );
+}
+
+function Entries({
+  filter,
+  overview,
+}: {
+  filter: Record<string, string>;
+  overview: Overview;
+}): VNode {
+  const [starts, setStarts] = useState<string[]>([]);
+  const [selected, setSelected] = useState<readonly Entry[]>([]);
+  const [reviewed, setReviewed] = useState<readonly Entry[] | null>(null);
+  const [released, setReleased] = useState<readonly string[]>([]);
+
+  const { show, ...fields } = filter;
+  const sort = show === 'facts' ? { kind: 'fact' } : { kind: show && 'reading', verdict: show };
+  const before = starts.at(-1) ?? '';
+  const live = useLive(
+    before,
+    () => get<EntryPage>('quarantine', { ...fields, ...(sort as Record<string, string>), before }),
+    {
+      seconds: () => overview.refreshSeconds,
+      // Rows must not move from under a selection.
+      paused: selected.length > 0 || reviewed !== null,
+    },
+  );
+  const turn = (to: string[]): void => {
+    setSelected([]);
+    setStarts(to);
+  };
+  const onReleased = (ids: readonly string[]): void => {
+    setReleased([...released, ...ids]);
+    setSelected(selected.filter(({ id }) => !ids.includes(id)));
+  };
+
+  return (
+    <>
+      <Loaded live={live} what="the quarantine">
+        {({ entries: all, next }) => {
+          const entries = all.filter(({ id }) => !released.includes(id));
+          const isFiltered = Object.values(filter).some(Boolean);
+          return (
+            <>
+              {entries.length > 0 ? (
+                <List {...{ entries, selected }} onSelect={setSelected} onReview={setReviewed} />
+              ) : (
+                <Nothing
+                  isFiltered={isFiltered}
+                  hasOlder={next !== null}
+                  hasNewer={before !== ''}
+                />
+              )}
+              <Pager
+                labels={['Newer', 'Older']}
+                onBack={before === '' ? null : () => turn(starts.slice(0, -1))}
+                onForward={next === null ? null : () => turn([...starts, next])}
+              />
+            </>
+          );
+        }}
+      </Loaded>
+      {reviewed && (
+        <ReleaseDialog
+          entries={reviewed}
+          variables={overview.variables}
+          onReleased={onReleased}
+          onClose={() => setReviewed(null)}
+        />
+      )}
+    </>
+  );
+}
+
+interface ListProps {
+  readonly entries: readonly Entry[];
+  readonly selected: readonly Entry[];
+  readonly onSelect: (entries: readonly Entry[]) => void;
+  readonly onReview: (entries: readonly Entry[]) => void;
+}
+
+function List({ entries, selected, onSelect, onReview }: ListProps): VNode {
+  const readings = entries.filter(({ kind }) => kind === 'reading');
+  const isSelected = ({ id }: Entry): boolean => selected.some((other) => other.id === id);
+  const toggle = (entry: Entry): void =>
+    onSelect(
+      isSelected(entry) ? selected.filter(({ id }) => id !== entry.id) : [...selected, entry],
+    );
+  return (
+    <>
+      <div class="selection">
+        <Toggle
+          label={
+            selected.length > 0
+              ? `${count(selected.length)} selected; updates are paused`
+              : 'Select all'
+          }
+          checked={selected.length > 0}
+          onChange={(checked) => onSelect(checked ? readings : [])}
+        />
+        <button
+          type="button"
+          class="primary"
+          aria-disabled={selected.length === 0}
+          onClick={() => selected.length > 0 && onReview(selected)}
+        >
+          Release selected…
+        </button>
+      </div>
+      <ul class="rows entries">
+        {entries.map((entry) => (
+          <li key={entry.id}>
+            <input
+              type="checkbox"
+              aria-label={`Select: ${entry.detail}`}
+              disabled={entry.kind !== 'reading'}
+              checked={isSelected(entry)}
+              onChange={() => toggle(entry)}
+            />
+            <Refusal point={entry} clock="time" />
+            <button type="button" onClick={() => onReview([entry])}>
+              {entry.kind === 'reading' ? 'Release…' : 'Inspect…'}
+            </button>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Nothing(props: { isFiltered: boolean; hasOlder: boolean; hasNewer: boolean }): VNode {
+  if (props.hasOlder) {
+    return <Empty title="No match in this stretch">Choose Older to search further back.</Empty>;
+  }
+  if (props.hasNewer) return <Empty title="There is nothing older" />;
+  if (!props.isFiltered) {
+    return <Empty title="The quarantine is empty">Whatever the gate refuses appears here.</Empty>;
+  }
+  return (
+    <Empty title="Nothing matches">
+      <a href={link('quarantine')}>Clear the filters</a>
+    </Empty>
+  );
+}

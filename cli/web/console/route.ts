@@ -1,0 +1,32 @@
+/** The view and its settings are kept in the address, so that links and the back button work. */
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview } from '../data.js';
+
+export type View = 'overview' | 'devices' | 'quarantine' | 'summaries';
+export type Params = Partial<Record<string, string>>;
+
+export interface ViewProps {
+  readonly overview: Overview;
+  readonly params: Params;
+}
+
+export function link(view: View, params: Params = {}): string {
+  const given = Object.entries(params).flatMap(([key, value]) => (value ? [[key, value]] : []));
+  return `#${view}${given.length > 0 ? `?${new URLSearchParams(given)}` : ''}`;
+}
+
+export function go(view: View, params?: Params): void {
+  location.hash = link(view, params);
+}
+
+export function useRoute(): { view: string; params: Params } {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = (): void => setHash(location.hash);
+    addEventListener('hashchange', follow);
+    follow();
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  const [view, query] = hash.slice(1).split('?');
+  return { view, params: Object.fromEntries(new URLSearchParams(query)) };
+}

@@ -1,0 +1,102 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Chart } from '../charts/chart.js';
+import { REFUSED } from '../charts/marks.js';
+import { blames, drawSeries } from '../charts/series.js';
+import type { DeviceView, Frame, Point } from '../data.js';
+import { count, counted, labelOf, percent } from '../format.js';
+import { Toggle } from './controls.js';
+import { Bar, Empty, Name } from './layout.js';
+
+const FIRST_PANELS = 4;
+/** A run shorter than this is ordinary bad luck. */
+const NOTABLE_RUN = 3;
+
+interface RankingProps {
+  readonly devices: readonly DeviceView[];
+  readonly chosen: string | undefined;
+  readonly onChoose: (device: string) => void;
+}
+
+export function DeviceRanking({ devices, chosen, onChoose }: RankingProps): VNode {
+  const refusals = ({ rejected, invalid }: DeviceView): number => rejected + invalid;
+  const most = Math.max(...devices.map(refusals));
+  return (
+    <ol class="ranking">
+      {devices.map((view) => {
+        const { device, accepted, invalid, run } = view;
+        const total = accepted + refusals(view);
+        const notes = [
+          `${percent(refusals(view), total)} of ${counted(total, 'reading')}`,
+          invalid > 0 && `${count(invalid)} invalid`,
+          run >= NOTABLE_RUN && `the last ${count(run)} in a row`,
+        ];
+        return (
+          <li key={device}>
+            <button type="button" aria-pressed={device === chosen} onClick={() => onChoose(device)}>
+              <Name text={device} length={28} />
+              <b>{count(refusals(view))}</b>
+              <Bar share={refusals(view) / most} colour={REFUSED} />
+              <span class="note">{notes.filter(Boolean).join(' · ')}</span>
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+/** A chart for each variable, starting with those that were blamed most. */
+export function SeriesPanels({ frame, points }: { frame: Frame; points: readonly Point[] }): VNode {
+  const measured = frame.variables
+    .map((_, i) => i)
+    .filter((i) => points.some(({ values }) => (values[i] ?? null) !== null));
+  const blame = frame.variables.map(
+    ({ name }) => points.filter(({ detail }) => detail !== null && blames(detail, name)).length,
+  );
+  // The order is kept through live updates, so that no chart moves while it is being read.
+  const [firstBlame] = useState(blame);
+  const [showAll, setShowAll] = useState(false);
+  const [fitAll, setFitAll] = useState(false);
+  if (measured.length === 0) return <Empty title="None of these readings could be read" />;
+
+  const ranked = measured.sort((a, b) => firstBlame[b] - firstBlame[a]);
+  const shown = showAll ? ranked : ranked.slice(0, FIRST_PANELS);
+  return (
+    <>
+      <div class="legend">
+        <span class="key">
+          <i class="stroke" /> Accepted
+        </span>
+        <span class="key">
+          <i class="cross" /> Rejected for this variable
+        </span>
+        {measured.length > 1 && (
+          <span class="key">
+            <i class="cross faint" /> For another
+          </span>
+        )}
+        <span class="key">
+          <i class="arrow" /> Beyond the edge
+        </span>
+        <Toggle label="Fit all" checked={fitAll} onChange={setFitAll} />
+      </div>
+      {shown.map((variable) => (
+        <Chart
+          key={variable}
+          label={`${labelOf(frame.variables[variable])} by ${frame.clock}, with ${counted(blame[variable], 'rejection')}`}
+          draw={drawSeries}
+          input={{ frame, points, variable, fitAll }}
+        />
+      ))}
+      <p class="axis-label">{frame.clock === 'time' ? 'Time (UTC)' : 'Row'}</p>
+      {ranked.length > FIRST_PANELS && (
+        <div class="pager">
+          <button type="button" onClick={() => setShowAll(!showAll)}>
+            {showAll ? 'Show fewer variables' : `Show all ${ranked.length} variables`}
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+/** The furniture of both pages. */
+import type { ComponentChildren, VNode } from 'preact';
+import icon from '../icon.svg';
+import { shorten } from '../format.js';
+
+interface Parent {
+  readonly children?: ComponentChildren;
+}
+
+export function Masthead({ title, children }: Parent & { title: string }): VNode {
+  return (
+    <header class="masthead">
+      <h1>
+        <img src={icon} alt="" width="24" height="24" />
+        Weir {title && <Name text={title} />}
+      </h1>
+      {children}
+    </header>
+  );
+}
+
+interface CardProps extends Parent {
+  readonly title: ComponentChildren;
+  readonly note?: ComponentChildren;
+  readonly tools?: ComponentChildren;
+}
+
+export function Card({ title, note, tools, children }: CardProps): VNode {
+  return (
+    <section class="card">
+      <header>
+        <div>
+          <h2>{title}</h2>
+          {note && <p class="note">{note}</p>}
+        </div>
+        {tools && <div class="tools">{tools}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+interface FigureProps {
+  readonly label: string;
+  readonly value: string;
+  readonly unit?: string;
+  readonly note: string;
+  readonly alarming?: boolean;
+}
+
+/** One headline number, in a `<dl class="figures">`. */
+export function Figure({ label, value, unit, note, alarming }: FigureProps): VNode {
+  return (
+    <div class={alarming ? 'alarming' : undefined}>
+      <dt>{label}</dt>
+      <dd class="value">
+        {value} {unit && <small>{unit}</small>}
+      </dd>
+      <dd class="note">{note}</dd>
+    </div>
+  );
+}
+
+interface NoticeProps extends Parent {
+  readonly tone: 'info' | 'warning' | 'error';
+  readonly title: string;
+  readonly action?: ComponentChildren;
+}
+
+export function Notice({ tone, title, action, children }: NoticeProps): VNode {
+  return (
+    <div class={`notice ${tone}`} role={tone === 'error' ? 'alert' : 'status'}>
+      <div>
+        <strong>{title}</strong> {children}
+      </div>
+      {action}
+    </div>
+  );
+}
+
+export function Empty({ title, children }: Parent & { title: string }): VNode {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+/** Text from a device. It cannot turn its neighbours' direction, or push them out of sight. */
+export function Name({ text, length }: { text: string; length?: number }): VNode {
+  const short = shorten(text, length);
+  return <bdi title={short === text ? undefined : text}>{short}</bdi>;
+}
+
+/** A table that may be larger than its place. The keyboard can scroll it. */
+export function Scroller({ label, children }: Parent & { label: string }): VNode {
+  return (
+    <div class="scroller" role="region" aria-label={label} tabIndex={0}>
+      {children}
+    </div>
+  );
+}
+
+export function Bar({ share, colour }: { share: number; colour: string }): VNode {
+  return (
+    <span class="bar" aria-hidden="true">
+      <span style={{ width: `${100 * (share || 0)}%`, background: colour }} />
+    </span>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Frame, Point } from '../data.js';
+import { moment } from '../format.js';
+import { Name } from './layout.js';
+
+interface Props {
+  readonly point: Point & { readonly reason?: string | null };
+  readonly clock: Frame['clock'];
+  /** More about where it came from. */
+  readonly children?: ComponentChildren;
+}
+
+/** Why a reading was refused, over who sent it and when. */
+export function Refusal({ point, clock, children }: Props): VNode {
+  const { detail, reason, verdict, device, time } = point;
+  return (
+    <div class="refusal">
+      <p>
+        <bdi>{detail}</bdi>
+      </p>
+      <p class="note">
+        {reason && <span class={`tag ${verdict}`}>{reason}</span>}
+        {device !== null && <Name text={device} />}
+        <span>{moment(time, clock)}</span>
+        {children}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import type { VNode } from 'preact';
+import { REFUSED } from '../charts/marks.js';
+import type { Report } from '../data.js';
+import { count, percent } from '../format.js';
+import { Bar, Card } from '../parts/layout.js';
+
+export function Rates({ report: { rates, gate, outcome } }: { report: Report }): VNode {
+  const most = Math.max(...rates.map(({ rejected }) => rejected));
+  return (
+    <Card title="At other reject rates" note="How many readings each setting would have rejected">
+      <table class="rates">
+        <thead>
+          <tr>
+            <th scope="col">Setting</th>
+            <th scope="col" class="number">
+              Rejected
+            </th>
+            <th scope="col">Share</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rates.map(({ rate, rejected }) => (
+            <tr key={rate} aria-current={rate === gate.rejectRate}>
+              <th scope="row">
+                {percent(rate)} {rate === gate.rejectRate && <span class="tag">this run</span>}
+              </th>
+              <td class="number">{count(rejected)}</td>
+              <td>
+                <Bar share={rejected / most} colour={REFUSED} /> {percent(rejected, outcome.rows)}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p class="note">
+        The setting is the share of good readings that you accept to lose; real faults come on top.
+        The other rows are estimates, from this run’s scores. For an exact count, replay with{' '}
+        <code>--reject-rate</code>.
+      </p>
+    </Card>
+  );
+}
