@@ -35,7 +35,7 @@ export function declareLocal(program: Command): void {
     .option('--exchange-seconds <s>', 'time between exchanges', seconds, DEFAULTS.exchangeSeconds)
     .option(
       '--concurrency <n>',
-      'invocations at once a queue',
+      'batches at once a function',
       integer(1, 16),
       DEFAULTS.concurrency,
     )

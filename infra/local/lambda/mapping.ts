@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message, ReceiveMessageResult } from '@aws-sdk/client-sqs';
 import type { SQSBatchResponse } from 'aws-lambda';
+import type { LimitFunction } from 'p-limit';
 import { LAMBDA, SQS } from '../../../lib/aws/service-limits.js';
 import { chunks } from '../../../lib/collections.js';
 import { client, nameIn, REGION, type Client, type Dispatch } from '../calls.js';
@@ -14,7 +15,6 @@ export interface MappingProperties {
   BatchSize?: number;
   MaximumBatchingWindowInSeconds?: number;
   FunctionResponseTypes?: string[];
-  ScalingConfig?: { MaximumConcurrency?: number };
   Enabled?: boolean;
 }
 
@@ -23,12 +23,13 @@ export interface Pace {
   readonly batchWindowSeconds: number;
   /** How soon a failed message comes back, in place of its queue's visibility timeout. */
   readonly retrySeconds: number;
-  /** Invocations at once for each queue. */
+  /** How many batches a function works on at once. */
   readonly concurrency: number;
 }
 
 const LONG_POLL_SECONDS = 20;
-const GATHER_MILLISECONDS = 10;
+const GATHER_MILLISECONDS = 25;
+const PATIENCE_WINDOWS = 10;
 /** Roughly what Lambda adds to each message in an event. */
 const RECORD_OVERHEAD_BYTES = 700;
 
@@ -50,6 +51,8 @@ export class Mapping {
     private readonly properties: MappingProperties,
     private readonly pace: Pace,
     private readonly functions: Functions,
+    /** Shared by the mappings of one function. */
+    private readonly slots: LimitFunction,
     dispatch: Dispatch,
   ) {
     this.queueName = nameIn(properties.EventSourceArn);
@@ -78,25 +81,33 @@ export class Mapping {
   }
 
   private async poll(): Promise<void> {
-    const { MaximumConcurrency = Infinity } = this.properties.ScalingConfig ?? {};
     while (!this.stopped) {
       await this.gather();
-      if (this.stopped) return;
-      const run = this.deliver(this.takeBatch()).finally(() => this.running.delete(run));
-      this.running.add(run);
-      if (this.running.size >= Math.min(this.pace.concurrency, MaximumConcurrency)) {
-        await Promise.race(this.running);
-      }
+      await new Promise<void>((onTaken) => {
+        const run = this.slots(async () => {
+          // More may have come during the wait for a slot.
+          await this.fill(0);
+          const batch = this.stopped ? [] : this.takeBatch();
+          onTaken();
+          if (batch.length > 0) await this.deliver(batch);
+        }).finally(() => this.running.delete(run));
+        this.running.add(run);
+      });
     }
   }
 
   /** Waits for a message, and then for the batch's window. */
   private async gather(): Promise<void> {
     const { MaximumBatchingWindowInSeconds = 0 } = this.properties;
+    const window = Math.min(MaximumBatchingWindowInSeconds, this.pace.batchWindowSeconds);
     while (!this.stopped && this.gathered.length === 0) {
       await this.receive(this.room(), LONG_POLL_SECONDS);
     }
-    await this.fill(Math.min(MaximumBatchingWindowInSeconds, this.pace.batchWindowSeconds));
+    await this.fill(window);
+    // Like Lambda, it scales out for a backlog or a slow function, and not for a trickle.
+    if (this.running.size > 0 && this.room() > 0) {
+      await Promise.race([...this.running, sleep(PATIENCE_WINDOWS * window * 1000)]);
+    }
   }
 
   /** Takes messages until the batch is full, or the window has passed and none is waiting. */

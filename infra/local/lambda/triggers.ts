@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { groupBy } from '../../../lib/collections.js';
 import { WeirError } from '../../../lib/errors.js';
 import type { Dispatch } from '../calls.js';
 import { DEFAULTS, type LocalSettings } from '../options.js';
@@ -41,10 +43,14 @@ export class Triggers {
     };
     const seconds = settings.exchangeSeconds ?? DEFAULTS.exchangeSeconds;
     this.queues = queues;
-    this.mappings = deployment
+    const enabled = deployment
       .ofType<MappingProperties>('AWS::Lambda::EventSourceMapping')
-      .filter(({ properties }) => properties.Enabled !== false)
-      .map(({ properties }) => new Mapping(properties, pace, functions, dispatch));
+      .map(({ properties }) => properties)
+      .filter(({ Enabled }) => Enabled !== false);
+    this.mappings = [...groupBy(enabled, (m) => m.FunctionName).values()].flatMap((same) => {
+      const slots = pLimit(pace.concurrency);
+      return same.map((properties) => new Mapping(properties, pace, functions, slots, dispatch));
+    });
     this.schedule = new Schedule(deployment, functions, seconds);
     if (!settings.stepwise) for (const mapping of this.mappings) mapping.start();
   }
