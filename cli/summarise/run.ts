@@ -3,11 +3,11 @@ import type { SummariesConfig } from '../../lib/config/summaries.js';
 import { WeirError } from '../../lib/errors.js';
 import type { TimeSettings } from '../../lib/payloads/time.js';
 import { recording, SummaryEngine, type Notification } from '../../lib/summaries/index.js';
-import { parseQuery } from '../../lib/summaries/query.js';
 import { openText } from '../files/text.js';
 import { count, note, progress } from '../terminal.js';
 import { factBatches } from './fact-file.js';
 import { formatSummary } from './format.js';
+import { resolveNames } from './names.js';
 
 const PROBLEMS_SHOWN = 10;
 
@@ -24,25 +24,16 @@ export async function summariseFile(path: string, options: SummariseOptions): Pr
   const now = Date.now();
   const file = await openText(path, { encoding });
   const batches = await factBatches(file, times, now);
-  const engine = new SummaryEngine(summaries);
-
-  // A label can come after the facts that it names, so a file that can be read twice is.
-  const hasKeywords = summaries.subscriptions.some((s) => parseQuery(s.entity).type === 'keywords');
-  if (hasKeywords && file.progress() !== null) {
-    for await (const batch of batches('preview')) {
-      for (const input of batch) if ('subject' in input) engine.preview(input);
-    }
-  }
+  const isPipe = file.progress() === null;
+  const engine = new SummaryEngine(isPipe ? summaries : await resolveNames(summaries, batches));
 
   const answered = new Set<string>();
   const emit = async (notifications: readonly Notification[]): Promise<void> => {
-    for (const { subscriber, subscription } of notifications) {
-      answered.add(`${subscriber}/${subscription}`);
+    for (const notification of notifications) {
+      answered.add(`${notification.subscriber}/${notification.subscription}`);
+      const text = json ? JSON.stringify(notification) : `${formatSummary(notification)}\n`;
+      if (!process.stdout.write(`${text}\n`)) await once(process.stdout, 'drain');
     }
-    const lines = notifications.map(
-      (n) => `${json ? JSON.stringify(n) : `${formatSummary(n)}\n`}\n`,
-    );
-    if (!process.stdout.write(lines.join(''))) await once(process.stdout, 'drain');
   };
 
   const date = recording(now);

@@ -38,11 +38,6 @@ export class SummaryEngine {
     return out;
   }
 
-  /** Takes note of a label ahead of time, so that keywords also find the facts before it. */
-  preview(fact: Fact): void {
-    this.#matcher.learnAlias(fact);
-  }
-
   /** Closes the windows whose `maxWait` has run out. */
   closeDue(now: number): Notification[] {
     const out: Notification[] = [];

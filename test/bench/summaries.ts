@@ -1,4 +1,4 @@
-/** npm run bench:summaries -- [DIR] [--fit] [--only paper|esbm|speed] */
+/** npm run bench:summaries -- [DIR] [--fit] [--only paper|esbm|speed|stack] */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -14,6 +14,7 @@ import {
 } from './summaries/esbm.js';
 import { crossValidation, fit } from './summaries/fit.js';
 import { INTERVAL_MS, runApproach, type Approach } from './summaries/paper.js';
+import { FACTS_PER_SECOND, stackLatencies } from './summaries/stack.js';
 import { throughput, WORKLOADS } from './summaries/speed.js';
 
 const SEEDS = [1, 2, 3, 4, 5];
@@ -22,8 +23,8 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: { fit: { type: 'boolean' }, only: { type: 'string' } },
 });
-for (const [name, section] of Object.entries({ paper, esbm, speed })) {
-  if ((flags.only ?? name) === name) section();
+for (const [name, section] of Object.entries({ paper, esbm, speed, stack })) {
+  if ((flags.only ?? name) === name) await section();
 }
 
 function paper() {
@@ -97,4 +98,17 @@ function speed() {
   );
   print('Facts a second in memory: 50 subscriptions, windows of 50, k = 10');
   print(table(['facts', 'ranking', 'alone', 'beside 10,000 that do not match'], rows));
+  print();
+}
+
+async function stack() {
+  print(`End-to-end latency over MQTT on the local stack, at ${FACTS_PER_SECOND} facts a second`);
+  const header = [
+    'window',
+    'approach',
+    'notifications',
+    'latency ms',
+    'of which after the closing event',
+  ];
+  print(table(header, await stackLatencies()));
 }

@@ -36,7 +36,7 @@ const OUTBOX_PATIENCE_MS = [25, 75, 200];
 /** What one caller does to a window. */
 interface Errand<M extends DeliveryMessage> {
   /** The next change, or undefined once there is none. It may be asked again after a lost race. */
-  change(record: WindowRecord): Promise<WindowUpdate | undefined>;
+  change(record: WindowRecord): Promise<WindowUpdate | undefined> | WindowUpdate | undefined;
   canSend(message: DeliveryMessage): message is M;
   send(messages: M[]): Promise<void>;
 }
@@ -89,14 +89,12 @@ export class WindowKeeper {
   ): Promise<void> {
     await this.run({
       change: (record) => {
-        if (record.state?.closed !== timer.window || record.state.openedAt === null) {
-          return Promise.resolve(undefined);
-        }
+        if (record.state?.closed !== timer.window || record.state.openedAt === null)
+          return undefined;
         const window = this.open(record);
         const closed: Notification[] = [];
         window.close('time', closed);
-        const outbox = isWanted ? this.addressed(closed) : [];
-        return Promise.resolve({ state: window.state, outbox, counted: [] });
+        return { state: window.state, outbox: isWanted ? this.addressed(closed) : [], counted: [] };
       },
       canSend: (message) => message.kind === 'summary',
       send: deliver,
