@@ -1,0 +1,50 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { LIMITS } from '../../lib/limits.js';
+import { addFileOptions } from '../files/index.js';
+import { configPath, examples, integer } from '../options.js';
+import type { ReplayFlags } from '../replay/run.js';
+
+export function declareReplay(program: Command): void {
+  const command = program
+    .command('replay')
+    .description('run the gate over a file, with no services')
+    .argument('<file>', 'CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not; - is standard input')
+    .option('--partitions <n>', 'how many partitions (default: 4)', integer(1, LIMITS.partitions))
+    .option(
+      '--warmup <rows>',
+      'readings to fit the first partitions to (default: 1000, or all of a shorter file)',
+      integer(10, 100_000),
+    )
+    .option('--exchange-every <rows>', 'readings between exchanges (default: 50)', integer(1))
+    .option('--reject-rate <rate>', 'the share of good readings to reject (default: 0.01)', rate)
+    .addOption(
+      new Option('--profile <name>', 'how the gate learns (default: adaptive)').choices([
+        'adaptive',
+        'frozen',
+        'paper',
+      ]),
+    )
+    .option('--observe-only', 'accept every readable row, and flag those that would be rejected')
+    .option('--seed <n>', 'seeds every random choice (default: 1)', integer(0))
+    .option('--decisions <path>', "write each row's verdict as JSON Lines")
+    .option('--report <path>', 'write a report as one HTML file')
+    .option('--json', 'print the outcome as JSON');
+  addFileOptions(command)
+    .addHelpText(
+      'after',
+      `\nThe columns are inferred unless --config names a configuration, which these flags override.\n${examples(
+        'weir replay readings.csv --ignore label --report report.html',
+        'weir replay history.xlsx --config weir.config.json --decisions verdicts.jsonl',
+      )}`,
+    )
+    .action(async (path: string, flags: ReplayFlags) => {
+      const { replayFile } = await import('../replay/run.js');
+      await replayFile(path, { ...flags, config: configPath(command) });
+    });
+}
+
+function rate(text: string): number {
+  const value = Number(text);
+  if (value > 0 && value <= 0.25) return value;
+  throw new InvalidArgumentError('Give a share above 0 and at most 0.25, such as 0.01 for 1%.');
+}

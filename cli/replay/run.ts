@@ -1,0 +1,120 @@
+import { basename } from 'node:path';
+import { describeSnapshot } from '../../lib/ams/index.js';
+import { readConfigFile } from '../../lib/config-file.js';
+import { parseConfig, type Config, type ConfigInput } from '../../lib/config/config.js';
+import type { GateSettings } from '../../lib/config/gate.js';
+import { isReading } from '../../lib/reading.js';
+import { Tally } from '../../lib/tally/tally.js';
+import { openReadings, type FileOptions, type ReadingsFile } from '../files/index.js';
+import { formatOutcome } from '../outcome.js';
+import { count, note, print, printJson, progress, table } from '../terminal.js';
+import { Replay, type Decision } from './engine.js';
+import { checkOutputs, DecisionsFile } from './outputs.js';
+
+type GateFlags = Pick<GateSettings, 'warmup' | 'rejectRate' | 'profile' | 'observeOnly' | 'seed'>;
+
+export interface ReplayFlags extends FileOptions, Partial<GateFlags> {
+  readonly config?: string;
+  readonly partitions?: number;
+  readonly exchangeEvery?: number;
+  readonly decisions?: string;
+  readonly report?: string;
+  readonly json?: boolean;
+}
+
+const DEFAULT_PARTITIONS = 4;
+const EXAMPLES = 5;
+
+export async function replayFile(path: string, flags: ReplayFlags): Promise<void> {
+  checkOutputs(
+    [path, flags.config].filter((input) => input !== undefined),
+    [flags.decisions, flags.report].filter((output) => output !== undefined),
+  );
+  const given = flags.config === undefined ? undefined : readConfigFile(flags.config);
+  const file = await openReadings(path, flags, given?.config);
+  const config = withFlags(
+    given?.input ?? file.configInput('replay', numbered(DEFAULT_PARTITIONS)),
+    flags,
+  );
+
+  const source = path === '-' ? 'standard input' : basename(path);
+  const report =
+    flags.report === undefined
+      ? null
+      : (await import('../report/index.js')).createReport({ config, source });
+  const decisions =
+    flags.decisions === undefined ? null : await DecisionsFile.open(flags.decisions);
+  const tally = new Tally(config);
+  const refused: Decision[] = [];
+  const replay = new Replay(config, {
+    exchangeEvery: flags.exchangeEvery,
+    onDecision(decision) {
+      const { reading, verdict } = decision;
+      tally.add(verdict, isReading(reading) ? reading.values : []);
+      decisions?.add(decision);
+      report?.observe(decision);
+      if (verdict.reason !== null && refused.length < EXAMPLES) refused.push(decision);
+    },
+  });
+  await feed(file, replay, decisions).finally(() => decisions?.close());
+
+  const outcome = tally.outcome();
+  if (flags.report !== undefined) await report?.write(flags.report, outcome);
+  noteLearning(config, replay);
+  if (flags.json) return printJson(outcome);
+  print(formatOutcome(outcome));
+  if (refused.length > 0) print(`\n${formatExamples(refused)}`);
+}
+
+function withFlags(input: ConfigInput, flags: ReplayFlags): Config {
+  const { warmup, rejectRate, profile, observeOnly, seed, partitions } = flags;
+  const chosen = Object.entries({ warmup, rejectRate, profile, observeOnly, seed });
+  const gate = Object.fromEntries(chosen.filter(([, value]) => value !== undefined));
+  const keepNames = partitions === undefined || partitions === input.partitions.length;
+  return parseConfig({
+    ...input,
+    partitions: keepNames ? input.partitions : numbered(partitions),
+    gate: { ...input.gate, ...gate },
+  });
+}
+
+function numbered(length: number): string[] {
+  return Array.from({ length }, (_, index) => `p${index + 1}`);
+}
+
+async function feed(
+  file: ReadingsFile,
+  replay: Replay,
+  decisions: DecisionsFile | null,
+): Promise<void> {
+  const shown = progress();
+  let rows = 0;
+  try {
+    for await (const batch of file.batches) {
+      for (const row of batch) replay.push(row, row.row);
+      await decisions?.flush();
+      rows += batch.length;
+      const share = file.progress();
+      shown.update(`${count(rows)} rows${share === null ? '' : `, ${Math.floor(100 * share)}%`}`);
+    }
+    replay.finish();
+  } finally {
+    shown.done();
+  }
+}
+
+/** Says what the counts alone would hide. */
+function noteLearning(config: Config, { snapshot }: Replay): void {
+  if (!snapshot) return;
+  const { adoptions, learning, regime } = describeSnapshot(config, snapshot);
+  if (adoptions > 0) note(`New regimes adopted: ${count(adoptions)}.`);
+  if (learning.length > 0) note(`Too few values to judge: ${learning.join(', ')}.`);
+  if (regime) note(`The file ends in a new regime that was not adopted: ${regime.detail}.`);
+}
+
+function formatExamples(refused: readonly Decision[]): string {
+  return table(
+    ['row', 'reason', 'detail'],
+    refused.map(({ row, verdict }) => [row, verdict.reason ?? '', verdict.detail ?? '']),
+  );
+}
