@@ -21,11 +21,7 @@ export function createDashboard(scope: Construct, shared: Shared, exchange: IFun
   const { name } = shared.config;
   const count = (metric: MetricName): IMetric => weirMetric(name, metric);
   const oldest = (label: string, family: string): IMetric =>
-    new MathExpression({
-      label,
-      expression: `MAX(SEARCH('{AWS/SQS,QueueName} MetricName="ApproximateAgeOfOldestMessage" ${queues.prefix(name)}${family}', 'Maximum'))`,
-      period: PERIOD,
-    });
+    oldestMessage(label, queues.prefix(name) + family);
 
   return new Dashboard(scope, 'Dashboard', {
     // An account's regions share one list of dashboards.
@@ -70,6 +66,13 @@ export function createDashboard(scope: Construct, shared: Shared, exchange: IFun
       ],
     ],
   });
+}
+
+/** A search term without quotes matches part of a name, so this covers every such queue. */
+function oldestMessage(label: string, prefix: string): IMetric {
+  const search = `{AWS/SQS,QueueName} MetricName="ApproximateAgeOfOldestMessage" ${prefix}`;
+  const expression = `MAX(SEARCH('${search}', 'Maximum'))`;
+  return new MathExpression({ label, expression, period: PERIOD });
 }
 
 function graph(title: string, unit: string, left: IMetric[]): GraphWidget {

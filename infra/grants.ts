@@ -8,8 +8,7 @@ import { queues } from '../lib/names.js';
 
 type Grantee = IGrantable & IConstruct;
 
-type TableAction =
-  'GetItem' | 'BatchGetItem' | 'Query' | 'PutItem' | 'UpdateItem' | 'DeleteItem' | 'BatchWriteItem';
+type TableAction = 'GetItem' | 'Query' | 'PutItem' | 'DeleteItem' | 'BatchWriteItem';
 
 /** Covers `SendMessageBatch` too. */
 export const SEND = ['sqs:SendMessage'];
@@ -18,11 +17,8 @@ export const SEND = ['sqs:SendMessage'];
 export const CONSUME = ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'];
 
 export function grantTable(grantee: IGrantable, table: ITable, ...actions: TableAction[]): void {
-  grant(
-    grantee,
-    actions.map((action) => `dynamodb:${action}`),
-    table.tableArn,
-  );
+  const qualified = actions.map((action) => `dynamodb:${action}`);
+  grant(grantee, qualified, table.tableArn);
 }
 
 export function grantQueue(grantee: IGrantable, queue: IQueue, actions: string[]): void {

@@ -24,6 +24,9 @@ import type { Tables } from './tables.js';
 /** Long enough to fit the largest warm-up. An exchange that overlaps the next is harmless. */
 const EXCHANGE_TIMEOUT = Duration.minutes(2);
 
+/** IoT Core and Lambda take only a few changes a second, which a hundred stacks would exceed. */
+const STACKS_AT_ONCE = 10;
+
 /** The fields of `weir.config.json`. */
 export type WeirProps = ConfigInput;
 
@@ -58,13 +61,7 @@ export class Weir extends Construct {
     this.summaries = new Summaries(this, 'Summaries', shared);
     this.store = this.addStore(shared);
     this.exchange = this.addExchange(shared);
-    const common = { shared, gateRole: this.addGateRole(shared), store: this.store };
-    this.partitions = new Map(
-      this.config.partitions.map((partition) => [
-        partition.name,
-        new PartitionStack(this, { ...common, partition }),
-      ]),
-    );
+    this.partitions = this.addPartitions(shared);
 
     if (this.config.deployment.iotRules) {
       this.publisherPolicy = publisherPolicy(this, this.config.name);
@@ -93,6 +90,18 @@ export class Weir extends Construct {
   /** Made on first use, so that a Weir with nothing attached pays for no publications. */
   private outlet(): Topic {
     return (this.outletTopic ??= createOutlet(this, this.store));
+  }
+
+  private addPartitions(shared: Shared): Map<string, PartitionStack> {
+    const { partitions } = this.config;
+    const common = { shared, gateRole: this.addGateRole(shared), store: this.store };
+    const stacks = partitions.map(
+      (partition) => new PartitionStack(this, { ...common, partition }),
+    );
+    stacks
+      .slice(STACKS_AT_ONCE)
+      .forEach((stack, earlier) => stack.addStackDependency(stacks[earlier]));
+    return new Map(partitions.map(({ name }, index) => [name, stacks[index]]));
   }
 
   private addGateRole(shared: Shared): Role {

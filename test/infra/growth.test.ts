@@ -43,6 +43,14 @@ describe.each([1, LIMITS.partitions])(
       expect(longest(stack.all('SQS::Queue').map((q) => q.QueueName))).toBeLessThan(80);
     });
 
+    test('deploy at most ten at a time', () => {
+      const nested = Object.values(stack.template.Resources).filter(
+        ({ Type }) => Type === 'AWS::CloudFormation::Stack',
+      );
+      const first = nested.filter(({ DependsOn }) => !DependsOn.some((id) => /Partition/.test(id)));
+      expect(first).toHaveLength(Math.min(n, 10));
+    });
+
     test('need the same roles, tables and dashboard', () => {
       const counts = ['IAM::Role', 'DynamoDB::Table', 'CloudWatch::Dashboard'].map(
         (type) => stack.all(type).length,
