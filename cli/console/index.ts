@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import { listen } from '../../infra/local/listen.js';
 import type { Stack } from '../../lib/aws/stack.js';
-import { messageOf } from '../../lib/errors.js';
+import { messageOf, WeirError } from '../../lib/errors.js';
 import { checkSender, json, readJson, Refusal, send, type Reply } from './http.js';
 import { routes, type Route } from './routes.js';
 import { Watches } from './watches.js';
@@ -25,10 +25,7 @@ export async function startConsole(
   const server = createServer((request, response) => {
     answer(table, request).then(
       (reply) => send(response, 200, reply),
-      (error: unknown) => {
-        const status = error instanceof Refusal ? error.status : 502;
-        send(response, status, json({ error: messageOf(error) }));
-      },
+      (error: unknown) => send(response, statusOf(error), json({ error: messageOf(error) })),
     );
   });
   return {
@@ -47,4 +44,10 @@ async function answer(table: Map<string, Route>, request: IncomingMessage): Prom
   if (!route) throw new Refusal(404, 'There is no such page.');
   if (request.method === 'POST') return route(await readJson(request));
   return route(Object.fromEntries(new URLSearchParams(query.join('?'))));
+}
+
+/** Any other failure than a refusal or the user's own mistake is the stack's. */
+function statusOf(error: unknown): number {
+  if (error instanceof Refusal) return error.status;
+  return error instanceof WeirError ? 422 : 502;
 }

@@ -12,10 +12,14 @@ export function counted(value: number, noun: string): string {
 
 export function percent(part: number, whole = 1): string {
   const share = (100 * part) / (whole || 1);
+  if (share === 0 || share === 100) return `${share}%`;
   // Only the whole is 100%, however little is missing.
-  const shown = share > 99.9 && share < 100 ? 99.9 : share;
-  const digits = shown < 1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 1 };
-  return `${shown.toLocaleString('en-US', digits)}%`;
+  return `${share < 0.1 ? number(share, 1) : Math.min(share, 99.9).toFixed(1)}%`;
+}
+
+/** A rate as it was set, with no digit added or lost. */
+export function setting(rate: number): string {
+  return `${number(100 * rate)}%`;
 }
 
 /** Rounds the decimals to `digits` significant ones, and never the whole part of a usual number. */
@@ -28,11 +32,14 @@ export function number(value: number, digits = 6): string {
   return value.toLocaleString('en-US', { maximumSignificantDigits: Math.max(digits, whole) });
 }
 
-/** The mean is given as finely as its spread makes meaningful. */
-export function meanAndSpread(mean: number, std: number): [string, string] {
-  const gap = Math.floor(Math.log10(Math.abs(mean))) - Math.floor(Math.log10(std));
-  const digits = Number.isFinite(gap) ? Math.min(Math.max(gap + 2, 1), 15) : 6;
-  return [number(mean, digits), number(std, 2)];
+/** Both end at the second digit of the spread. */
+export function meanAndSpread(mean: number, std: number): string[] {
+  const decimals = Math.max(0, 1 - Math.floor(Math.log10(std)));
+  if (decimals > 6 || Math.abs(mean) + std >= 1e12) return [number(mean), number(std, 2)];
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return [mean, std].map((value) =>
+    value.toLocaleString('en-US', { ...digits, signDisplay: 'negative' }),
+  );
 }
 
 export function unitOf(variable: Variable): string | undefined {
@@ -44,9 +51,10 @@ export function labelOf(variable: Variable): string {
   return shorten(variable.name) + (unit ? ` (${unit})` : '');
 }
 
+/** A value as it was sent, less the noise of a unit conversion. */
 export function quantity(value: Value | undefined, unit?: string): string {
   if (value === null || value === undefined) return 'missing';
-  const text = typeof value === 'number' ? number(value, 15) : String(value);
+  const text = String(typeof value === 'number' ? Number(value.toPrecision(15)) : value);
   return unit ? `${text} ${unit}` : text;
 }
 

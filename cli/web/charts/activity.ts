@@ -1,11 +1,11 @@
 import * as Plot from '@observablehq/plot';
 import type { Frame, Period } from '../data.js';
 import { count, moment, percent } from '../format.js';
-import { clockScale } from './axis.js';
+import { clockScale } from './clock.js';
 import { REFUSED, TIP } from './marks.js';
 
 /** A short history is drawn as part of a longer one, not as a few huge bars. */
-const LEAST_PERIODS = 40;
+const LEAST_PERIODS = 20;
 
 export interface Activity {
   readonly clock: Frame['clock'];
@@ -58,9 +58,8 @@ function bars(
     marginRight: 24,
     marginBottom: clock === 'time' ? 52 : 42,
     x: {
-      ...clockScale(clock),
+      ...clockScale(clock, [Math.min(periods[0].from, last.to - room), last.to]),
       labelAnchor: 'center',
-      domain: [Math.min(periods[0].from, last.to - room), last.to],
     },
     y: { grid: true, nice: true, tickSize: 0, tickSpacing: 30, labelArrow: 'none', ...y },
     marks: [

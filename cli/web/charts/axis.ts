@@ -3,13 +3,15 @@ import { groupBy } from '../../../lib/collections.js';
 import type { Variable } from '../../../lib/config/variables.js';
 import type { Frame, Point } from '../data.js';
 import { labelOf, moment, quantity, shorten, unitOf } from '../format.js';
+import { clockScale } from './clock.js';
 
 /** Stands where a variable's index would, for the time or the row. */
 export const CLOCK = -1;
 
 /** An axis reaches this many spans beyond the bulk of the accepted readings. */
-const REACH = 1.5;
-const BULK = 0.02;
+const REACH = { lone: 1.5, episode: 100 };
+/** The bulk leaves out this share at each end. More far readings than this share are an episode. */
+const TAIL = 0.02;
 /** The difference of two ends must itself be a finite number. */
 const FARTHEST = 1e300;
 const MAX_CATEGORIES = 16;
@@ -24,18 +26,18 @@ export interface Axis {
   describe(point: Point): string;
 }
 
-/** @param fitAll Span every value, even if one wild reading squashes the rest. */
-export function axisOf(
-  frame: Frame,
-  index: number,
-  points: readonly Point[],
-  fitAll = false,
-): Axis {
+/**
+ * What an axis spans: the `bulk`, so that no wild reading squashes the rest; also an `episode` of
+ * far readings, whose shape is worth seeing; or `all`.
+ */
+export type Fit = 'bulk' | 'episode' | 'all';
+
+export function axisOf(frame: Frame, index: number, points: readonly Point[], fit: Fit): Axis {
   if (index === CLOCK) {
-    const axis = continuous(points, ({ time }) => time, fitAll);
+    const axis = continuous(points, ({ time }) => time, fit === 'all' ? 'all' : 'bulk');
     return {
       ...axis,
-      scale: { ...clockScale(frame.clock), domain: axis.scale.domain },
+      scale: clockScale(frame.clock, axis.scale.domain as number[]),
       margin: 56,
       describe: ({ time }) => moment(time, frame.clock),
     };
@@ -45,7 +47,7 @@ export function axisOf(
     typeof values[index] === 'number' ? values[index] : null;
   const axis =
     variable.type === 'numeric'
-      ? continuous(points, numberOf, fitAll)
+      ? continuous(points, numberOf, fit)
       : categorical(points, variable, index);
   return {
     ...axis,
@@ -55,23 +57,16 @@ export function axisOf(
   };
 }
 
-export function clockScale(clock: Frame['clock']): ScaleOptions {
-  const shared = { labelArrow: 'none', tickSize: 0, tickSpacing: 90 } as const;
-  return clock === 'time'
-    ? { ...shared, type: 'utc', label: 'Time (UTC)' }
-    : { ...shared, type: 'linear', label: 'Row', tickFormat: ',~f' };
-}
-
 function continuous(
   points: readonly Point[],
   valueOf: (point: Point) => number | null,
-  fitAll: boolean,
+  fit: Fit,
 ): Omit<Axis, 'describe'> {
   const sorted = (some: readonly Point[]): number[] =>
     some.flatMap((point) => valueOf(point) ?? []).sort((a, b) => a - b);
   const all = sorted(points);
   const usual = sorted(points.filter(({ detail }) => detail === null));
-  const [low, high] = widen(extent(fitAll || usual.length === 0 ? all : nearBulk(all, usual)));
+  const [low, high] = widen(extent(spanned(all, usual, fit)));
 
   const size = Math.max(Math.abs(low), Math.abs(high));
   const isExtreme = size >= 1e12 || size < 1e-5;
@@ -94,13 +89,16 @@ function continuous(
   };
 }
 
-/** Those of `all` that are near enough to the bulk of `usual` to share a scale with it. */
-function nearBulk(all: readonly number[], usual: readonly number[]): number[] {
-  const cut = Math.floor(BULK * usual.length);
+function spanned(all: readonly number[], usual: readonly number[], fit: Fit): readonly number[] {
+  if (fit === 'all' || usual.length === 0) return all;
+  const cut = Math.floor(TAIL * usual.length);
   const bulk = extent(usual.slice(cut, usual.length - cut));
   const [low, high] = widen(bulk[0] < bulk[1] ? bulk : extent(usual));
-  const reach = REACH * (high - low);
-  return all.filter((value) => value >= low - reach && value <= high + reach);
+  const [near, far] = [REACH.lone, REACH.episode].map((spans) => {
+    const reach = spans * (high - low);
+    return all.filter((value) => value >= low - reach && value <= high + reach);
+  });
+  return fit === 'episode' && far.length - near.length > TAIL * all.length ? far : near;
 }
 
 function extent(sorted: readonly number[]): number[] {

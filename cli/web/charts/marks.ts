@@ -49,8 +49,8 @@ export function crosses(placed: readonly Placed[], stroke = REFUSED, r = 3.4): P
   const within = placed.filter(({ bearing }) => bearing === null);
   const cross = { x: 'x', y: 'y', symbol: 'times', r } as const;
   return [
-    Plot.dot(within, { ...cross, stroke: 'var(--surface)', strokeWidth: 3.2, strokeOpacity: 0.8 }),
-    Plot.dot(within, { ...cross, stroke, strokeWidth: 1.6, strokeLinecap: 'round' }),
+    Plot.dot(within, { ...cross, stroke: 'var(--surface)', strokeWidth: r, strokeOpacity: 0.8 }),
+    Plot.dot(within, { ...cross, stroke, strokeWidth: r / 2.2, strokeLinecap: 'round' }),
     arrows(placed, stroke),
   ];
 }

@@ -2,7 +2,17 @@ import * as Plot from '@observablehq/plot';
 import { hash53 } from '../../../lib/hash.js';
 import type { Frame, PartitionView, Point } from '../data.js';
 import { axisOf, CLOCK, type Axis } from './axis.js';
-import { arrows, crosses, isObjectedTo, lookOf, place, tip, type Placed } from './marks.js';
+import {
+  arrows,
+  crosses,
+  isObjectedTo,
+  lookOf,
+  place,
+  REFUSED,
+  tip,
+  type Look,
+  type Placed,
+} from './marks.js';
 
 /** The readings of one category spread over this much of its room, so as not to hide each other. */
 const JITTER = 0.6;
@@ -22,7 +32,7 @@ export function layOut({ frame, points, x, y, fitAll }: Scatter): {
   axes: Axis[];
   placed: Placed[];
 } {
-  const [across, up] = [x, y].map((index) => axisOf(frame, index, points, fitAll));
+  const [across, up] = [x, y].map((index) => axisOf(frame, index, points, fitAll ? 'all' : 'bulk'));
   const jitter = (index: number, { time, values }: Point, side: string): number => {
     if (index === CLOCK || frame.variables[index].type === 'numeric') return 0;
     return JITTER * (hash53(`${side} ${time} ${values.join()}`) / 2 ** 53 - 0.5);
@@ -41,25 +51,26 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
   const [across, up] = axes;
   const accepted = placed.filter((spot) => !isObjectedTo(spot));
   const inFocus = ({ point }: Placed): boolean => focus === null || point.partition === focus;
-  const look = ({ point }: Placed): ReturnType<typeof lookOf> =>
+  const look = ({ point }: Placed): Look =>
     lookOf(Math.max(0, partitions.indexOf(point.partition ?? '')));
+  const r = accepted.length > 1000 || width < 500 ? 2.3 : 3;
   const dots = (some: readonly Placed[], fillOpacity: number): Plot.Markish =>
     Plot.dot(
       some.filter(({ bearing }) => bearing === null),
       {
-        ...{ x: 'x', y: 'y', r: accepted.length > 1000 ? 2.3 : 3, fillOpacity },
+        ...{ x: 'x', y: 'y', r, fillOpacity },
         fill: (spot: Placed) => look(spot).colour,
         symbol: (spot: Placed) => look(spot).shape,
       },
     );
   const ticks = across.scale.ticks;
-  const isCrowded = Array.isArray(ticks) && width / ticks.length < 70;
+  const isCrowded = Array.isArray(ticks) && (width - up.margin) / ticks.length < across.margin - 12;
   return {
     height: Math.min(420, Math.max(300, width * 0.6)),
     marginLeft: up.margin,
     marginTop: 28,
     marginRight: 16,
-    marginBottom: isCrowded ? 80 : scatter.x === CLOCK ? 52 : 42,
+    marginBottom: isCrowded ? 32 + 0.7 * across.margin : scatter.x === CLOCK ? 52 : 42,
     inset: 10,
     grid: true,
     x: { ...across.scale, labelAnchor: 'center', tickRotate: isCrowded ? -45 : 0 },
@@ -73,7 +84,7 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
       ),
       dots(accepted.filter(inFocus), 0.75),
       arrows(accepted, 'var(--muted)'),
-      crosses(placed.filter(isObjectedTo)),
+      crosses(placed.filter(isObjectedTo), REFUSED, 1.15 * r),
       tip(placed, frame, axes),
     ],
   };

@@ -4,6 +4,8 @@ import { axisOf, CLOCK } from './axis.js';
 import { arrows, crosses, isObjectedTo, place, tip, type Placed } from './marks.js';
 
 const LINE = 'var(--series-0)';
+/** The line bridges a few refused or missing values in a row, and breaks at this many. */
+const GAP = 6;
 
 export interface Series {
   readonly frame: Frame;
@@ -16,7 +18,9 @@ export interface Series {
 /** One variable of one device over time. */
 export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.PlotOptions {
   const { name, type } = frame.variables[variable];
-  const [across, up] = [CLOCK, variable].map((index) => axisOf(frame, index, points, fitAll));
+  const [across, up] = [CLOCK, variable].map((index) =>
+    axisOf(frame, index, points, fitAll ? 'all' : 'episode'),
+  );
   const placed = place(points, across, up);
   const accepted = placed.filter((spot) => !isObjectedTo(spot));
   const objected = placed.filter(isObjectedTo);
@@ -24,7 +28,7 @@ export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.Pl
   const rows = Array.isArray(up.scale.ticks) ? up.scale.ticks.length : 0;
   const within = accepted.filter(({ bearing }) => bearing === null);
   return {
-    height: Math.max(170, 80 + 13 * rows),
+    height: Math.max(190, 80 + 13 * rows),
     marginLeft: Math.max(up.margin, 52),
     marginTop: 26,
     marginRight: 20,
@@ -34,7 +38,7 @@ export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.Pl
     y: { tickSpacing: 32, ...up.scale, grid: true },
     marks: [
       type === 'numeric' && within.length > 1
-        ? Plot.line(within, { x: 'x', y: 'y', stroke: LINE, strokeWidth: 1.2 })
+        ? Plot.line(withGaps(points, within), { x: 'x', y: 'y', stroke: LINE, strokeWidth: 1.2 })
         : Plot.dot(within, { x: 'x', y: 'y', fill: LINE, r: 2 }),
       arrows(accepted, LINE),
       crosses(
@@ -46,6 +50,16 @@ export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.Pl
       tip(placed, frame, [up]),
     ],
   };
+}
+
+function withGaps(points: readonly Point[], drawn: readonly Placed[]): Pick<Placed, 'x' | 'y'>[] {
+  const spots = new Map(drawn.map((spot) => [spot.point, spot]));
+  let skipped = 0;
+  return points.flatMap((point) => {
+    const spot = spots.get(point);
+    skipped = spot ? 0 : skipped + 1;
+    return spot ?? (skipped === GAP ? { x: NaN, y: NaN } : []);
+  });
 }
 
 /** Each clause of an explanation starts with the variable that it is about. */

@@ -8,6 +8,7 @@ import { get, useLive } from './api.js';
 import { go, link, type ViewProps } from './route.js';
 import { knownDevices, Search } from './search.js';
 import { Loaded } from './states.js';
+import { summariesOf } from './summaries.js';
 
 export function DevicesView({ overview, params }: ViewProps): VNode {
   const { devices } = overview.status;
@@ -53,7 +54,7 @@ function Device({ device, overview }: { device: string; overview: Overview }): V
   const tools = (
     <>
       <a href={link('quarantine', { device })}>Its quarantine</a>
-      <a href={link('summaries', { entity: `<${device}>` })}>Its summaries</a>
+      <a href={summariesOf(device)}>Its summaries</a>
     </>
   );
   return (

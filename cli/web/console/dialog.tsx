@@ -13,7 +13,17 @@ interface Props {
 /** Asks before an action. The browser holds the focus inside it, and Escape closes it. */
 export function Dialog({ title, error, actions, onClose, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const closer = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    const opener = document.activeElement;
+    const card = opener?.closest<HTMLElement>('.card');
+    dialog.current?.showModal();
+    // An action can remove the button that had the focus: the one that led here, or its own.
+    return () => void (opener?.isConnected || card?.focus({ preventScroll: true }));
+  }, []);
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) closer.current?.focus();
+  });
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
       <h2>{title}</h2>
@@ -24,7 +34,7 @@ export function Dialog({ title, error, actions, onClose, children }: Props): VNo
         </Notice>
       )}
       <footer>
-        <button type="button" autofocus onClick={() => dialog.current?.close()}>
+        <button type="button" ref={closer} autofocus onClick={() => dialog.current?.close()}>
           Close
         </button>
         {actions}

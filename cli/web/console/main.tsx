@@ -46,7 +46,7 @@ function Console(): VNode {
             </a>
           ))}
         </nav>
-        <span class={`state ${state.toLowerCase()}`}>{state}</span>
+        <span class={`state ${state.toLowerCase()}`}>{state} · times in UTC</span>
       </Masthead>
       <main>
         <Loaded live={live} what="the stack">

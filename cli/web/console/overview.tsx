@@ -2,17 +2,19 @@ import type { VNode } from 'preact';
 import { drawRefusals, drawThroughput } from '../charts/activity.js';
 import { Chart } from '../charts/chart.js';
 import type { Overview } from '../data.js';
-import { count, counted, duration, number, percent } from '../format.js';
+import { count, counted, duration, number, percent, setting } from '../format.js';
 import { Card, Empty, Figure } from '../parts/layout.js';
 import { PartitionScatter, PartitionTable } from '../parts/partitions.js';
 import { Refusal } from '../parts/refusals.js';
 import { link, type ViewProps } from './route.js';
 
-const LATEST_REFUSALS = 7;
+const LATEST_REFUSALS = 8;
 
 export function OverviewView({ overview }: ViewProps): VNode {
   const { status, variables, clock, partitions, points } = overview;
   const frame = { variables, clock };
+  const plotted = (verdict: string): number =>
+    points.filter((point) => point.verdict === verdict).length;
   if (status.rows === 0) {
     return (
       <>
@@ -37,7 +39,7 @@ export function OverviewView({ overview }: ViewProps): VNode {
         {status.accepted > 0 && (
           <PartitionScatter
             {...{ frame, partitions, points }}
-            note="A sample of recent readings, and the latest rejected ones"
+            note={`A recent sample of ${count(plotted('accepted'))} accepted, and the latest ${count(plotted('rejected'))} rejected`}
           />
         )}
         <Latest overview={overview} />
@@ -62,12 +64,12 @@ function Figures({ overview: { status, gate } }: { overview: Overview }): VNode 
       <Figure
         label="Reject rate"
         value={recent.rejectRate === null ? '–' : percent(recent.rejectRate)}
-        note={`last 5 min; set to ${percent(gate.rejectRate)}`}
+        note={`last 5 min; set to ${setting(gate.rejectRate)}`}
       />
       <Figure
         label="Throughput"
         value={number(recent.perSecond, 2)}
-        unit="a second"
+        unit="readings/s"
         note={`${counted(queues.inbox + queues.store, 'message')} queued`}
       />
       <Figure
@@ -92,7 +94,7 @@ function Latest({ overview: { points, clock } }: { overview: Overview }): VNode 
   return (
     <Card title="Latest in the quarantine" tools={<a href={link('quarantine')}>See all</a>}>
       {refused.length === 0 && <Empty title="The quarantine is empty" />}
-      <ul class="rows">
+      <ul class="rows fitted">
         {refused.map((point, i) => (
           <li key={i}>
             <Refusal point={point} clock={clock} />

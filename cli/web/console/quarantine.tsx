@@ -25,7 +25,7 @@ export function QuarantineView({ overview, params }: ViewProps): VNode {
   const reasons = anyOf('Any', [...Object.keys(overview.status.reasons), reason]);
   const homes = anyOf('Any partition', [...overview.partitions.map(({ name }) => name), partition]);
   return (
-    <Card title="Quarantine" note="What the gate refused and why, latest first. Times are in UTC">
+    <Card title="Quarantine" note="What was refused and why, latest first">
       <div class="filters">
         <Search
           label="Device"
@@ -72,17 +72,14 @@ function Entries({
   const [released, setReleased] = useState<readonly string[]>([]);
 
   const { show, ...fields } = filter;
-  const sort = show === 'facts' ? { kind: 'fact' } : { kind: show && 'reading', verdict: show };
+  const sort: Record<string, string> =
+    show === 'facts' ? { kind: 'fact' } : { kind: show && 'reading', verdict: show };
   const before = starts.at(-1) ?? '';
-  const live = useLive(
-    before,
-    () => get<EntryPage>('quarantine', { ...fields, ...(sort as Record<string, string>), before }),
-    {
-      seconds: () => overview.refreshSeconds,
-      // Rows must not move from under a selection.
-      paused: selected.length > 0 || reviewed !== null,
-    },
-  );
+  const live = useLive(before, () => get<EntryPage>('quarantine', { ...fields, ...sort, before }), {
+    seconds: () => overview.refreshSeconds,
+    // Rows must not move from under a selection.
+    paused: selected.length > 0 || reviewed !== null,
+  });
   const turn = (to: string[]): void => {
     setSelected([]);
     setStarts(to);

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { SummaryFact } from '../../../lib/summaries/notification.js';
+import { parseQuery } from '../../../lib/summaries/query.js';
 import type { Summary } from '../data.js';
-import { count, counted, moment, number, quantity } from '../format.js';
+import { count, counted, moment, quantity } from '../format.js';
 import { Select } from '../parts/controls.js';
 import { Card, Empty, Name } from '../parts/layout.js';
 import { post, useLive } from './api.js';
@@ -22,7 +23,7 @@ export function SummariesView({ overview, params }: ViewProps): VNode {
         <div class="filters">
           <Search
             label="Entity"
-            placeholder="A device, an id, keywords, or * for all"
+            placeholder="Device, id, keywords or *"
             action="Subscribe"
             value={entity}
             suggestions={devices}
@@ -40,7 +41,7 @@ export function SummariesView({ overview, params }: ViewProps): VNode {
             The subscription ends by itself when you leave this view.
             <span class="suggestions">
               {devices.slice(0, SUGGESTIONS).map((device) => (
-                <a key={device} class="chip" href={link('summaries', { entity: `<${device}>` })}>
+                <a key={device} class="chip" href={summariesOf(device)}>
                   <Name text={device} />
                 </a>
               ))}
@@ -51,6 +52,13 @@ export function SummariesView({ overview, params }: ViewProps): VNode {
       {entity !== '' && <Arrivals entity={entity} k={k} />}
     </>
   );
+}
+
+/** Links to one device's summaries. A name that would be taken for keywords goes in brackets. */
+export function summariesOf(device: string): string {
+  const query = parseQuery(device);
+  const isExact = query.type === 'exact' && query.id === device;
+  return link('summaries', { entity: isExact ? device : `<${device}>` });
 }
 
 function Arrivals(terms: { entity: string; k: number }): VNode {
@@ -86,7 +94,7 @@ function SummaryCard({ summary }: { summary: Summary }): VNode {
   const { entity, sequence, events, facts, receivedAt } = summary;
   const note = `Summary ${count(sequence)}, of ${counted(events, 'fact')}, at ${moment(receivedAt).slice(-8)} UTC`;
   return (
-    <Card title={<Term text={entity} />} note={note}>
+    <Card title={<Term text={entity} length={40} />} note={note}>
       <dl class="pairs">
         {facts.map((fact, i) => (
           <FactRow key={i} fact={fact} entity={entity} />
@@ -110,7 +118,7 @@ function FactRow({ fact, entity }: { fact: SummaryFact; entity: string }): VNode
         <Term text={isIncoming ? subject : quantity(value, unit)} />
         {min !== undefined && max !== undefined && min < max && (
           <span class="note">
-            {number(min)} to {number(max)}
+            {quantity(min)} to {quantity(max)}
           </span>
         )}
       </dd>
@@ -119,7 +127,11 @@ function FactRow({ fact, entity }: { fact: SummaryFact; entity: string }): VNode
 }
 
 /** Shows an IRI by its last part. */
-function Term({ text }: { text: string }): VNode {
+function Term({ text, length = 200 }: { text: string; length?: number }): VNode {
   const local = /^https?:\/\/\S*[/#]([^\s/#]+)$/.exec(text)?.[1];
-  return local === undefined ? <Name text={text} length={200} /> : <bdi title={text}>{local}</bdi>;
+  return local === undefined ? (
+    <Name text={text} length={length} />
+  ) : (
+    <bdi title={text}>{local}</bdi>
+  );
 }

@@ -27,7 +27,7 @@ interface CardProps extends Parent {
 
 export function Card({ title, note, tools, children }: CardProps): VNode {
   return (
-    <section class="card">
+    <section class="card" tabIndex={-1}>
       <header>
         <div>
           <h2>{title}</h2>

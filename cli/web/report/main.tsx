@@ -21,7 +21,8 @@ function Page({ report }: { report: Report }): VNode {
     <>
       <Masthead title={source}>
         <span class="note">
-          Replay report · {gate.profile} profile · warm-up of {counted(gate.warmup, 'reading')}
+          Replay · {gate.profile} profile · warm-up of {count(gate.warmup)}
+          {clock === 'time' && ' · times in UTC'}
         </span>
       </Masthead>
       <main>

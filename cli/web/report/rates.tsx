@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { REFUSED } from '../charts/marks.js';
 import type { Report } from '../data.js';
-import { count, percent } from '../format.js';
+import { count, percent, setting } from '../format.js';
 import { Bar, Card } from '../parts/layout.js';
 
 export function Rates({ report: { rates, gate, outcome } }: { report: Report }): VNode {
@@ -22,7 +22,7 @@ export function Rates({ report: { rates, gate, outcome } }: { report: Report }):
           {rates.map(({ rate, rejected }) => (
             <tr key={rate} aria-current={rate === gate.rejectRate}>
               <th scope="row">
-                {percent(rate)} {rate === gate.rejectRate && <span class="tag">this run</span>}
+                {setting(rate)} {rate === gate.rejectRate && <span class="tag">this run</span>}
               </th>
               <td class="number">{count(rejected)}</td>
               <td>
