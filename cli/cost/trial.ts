@@ -24,6 +24,8 @@ const MIN_DEVICES = 8;
 const MAX_GATES = 4;
 /** Below this, nearly every batch is of one message anyway. */
 const MIN_MESSAGES_PER_WINDOW = 0.01;
+/** Messages of one shape differ a little in their digits. */
+const SIZE_MARGIN = 0.02;
 
 /** What a local run of some traffic consumed. */
 export interface Trial {
@@ -49,6 +51,7 @@ export async function runTrial(
     gate: { ...input.gate, warmup: WARMUP.devices * WARMUP.readings },
     deployment: { ...input.deployment, iotRules: true },
   };
+  checkMessageSize(parseConfig(config), traffic);
   let failure: string | undefined;
   const stack = await startLocalStack({
     config,
@@ -70,6 +73,17 @@ export async function runTrial(
   } finally {
     await stack.stop();
   }
+}
+
+function checkMessageSize(config: Config, traffic: Traffic): void {
+  const { readingsPerMessage } = traffic;
+  const fleet = new Fleet({ ...traffic, ...config, devices: 1, prefix: 'sensor', seed: 1 });
+  const { length } = encodeReadings(config, fleet.next(readingsPerMessage));
+  if (length * (1 + SIZE_MARGIN) <= IOT.payloadBytes) return;
+  throw new UsageError(
+    `A message of ${readingsPerMessage} such readings has about ${length} bytes, ` +
+      `and IoT Core takes ${IOT.payloadBytes}. Give fewer with --readings-per-message.`,
+  );
 }
 
 /**
@@ -186,11 +200,6 @@ class Driver {
   private async publish(gate: number, readings: readonly FleetReading[]): Promise<void> {
     const { name, partitions } = this.config;
     const payload = Buffer.from(encodeReadings(this.config, readings));
-    if (payload.length > IOT.payloadBytes) {
-      throw new UsageError(
-        `A message of ${readings.length} such readings has ${payload.length} bytes, and IoT Core takes ${IOT.payloadBytes}.`,
-      );
-    }
     this.readings += readings.length;
     this.meter.onPublication(payload.length, this.traffic.basicIngest);
     const topic = topics.readings(name, partitions[gate].name, readings[0].device);

@@ -14,7 +14,7 @@ export interface LocalSettings extends Partial<Pace>, LogListeners {
   readonly httpPort?: number;
   /** Seconds between exchanges. With 0, only `exchange()` and `drain()` run one. */
   readonly exchangeSeconds?: number;
-  /** No queue is polled: each batch waits for `step()`, and `drain()` is of no use. */
+  /** No queue is polled: each batch waits for `step()` or `drain()`. */
   readonly stepwise?: boolean;
   /** See every AWS call: the functions', the mappings', the rules' and the operator's. */
   readonly interceptors?: readonly Interceptor[];

@@ -1,32 +1,9 @@
-import { availableParallelism } from 'node:os';
 import { Command } from 'commander';
-import mqtt from 'mqtt';
-import pMap from 'p-map';
-import { Fleet } from '../../cli/cost/fleet.js';
-import { integer } from '../../cli/options.js';
-import { count, note, print, printJson, table } from '../../cli/terminal.js';
-import { startLocalStack } from '../../infra/local/index.js';
-import type { FunctionDefinition } from '../../infra/local/lambda/definitions.js';
-import { connect, recount, type Stack } from '../../lib/client/index.js';
-import { range } from '../../lib/collections.js';
-import { parseConfig } from '../../lib/config/config.js';
-import { topics } from '../../lib/names.js';
-import { encodeReadings } from '../../lib/payloads/index.js';
-import { sdkSettings } from '../support/stack.js';
-import { bundleBytes, loadMilliseconds } from './stack-bundle.js';
+import { examples, integer } from '../../cli/options.js';
+import { benchQuality } from './stack-quality.js';
+import { benchThroughput } from './stack-throughput.js';
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-
-const PER_MESSAGE = 50;
-const DEVICES = 100;
-const PEER_READINGS = 10_000;
-const MEGABYTE = 1024 * 1024;
-const INPUT = {
-  name: 'bench',
-  partitions: ['north', 'south', 'east', 'west'],
-  variables: Object.fromEntries(range(8).map((i) => [`variable${i + 1}`, {}])),
-};
-const CONFIG = parseConfig(INPUT);
 
 const flags = new Command('npm run bench:stack --')
   .description(
@@ -34,127 +11,19 @@ const flags = new Command('npm run bench:stack --')
   )
   .option(
     '--readings <n>',
-    'in the smaller run; the larger has ten times as many',
+    'in the first run; the second has ten times more',
     integer(2000),
     30_000,
   )
-  .option('--json', 'print only JSON')
+  .option('--stream <file>', 'instead, compare its verdicts on a labelled stream with replay')
+  .option('--exchange-every <n>', 'rows of that stream between exchanges', integer(1), 100)
+  .option('--json', 'print only JSON', false)
+  .addHelpText(
+    'after',
+    examples('npm run bench:stack', 'npm run bench:stack -- --stream DIR/streams/beijing.csv'),
+  )
   .parse()
   .opts();
 
-const newFleet = () =>
-  new Fleet({ ...CONFIG, devices: DEVICES, intervalSeconds: 10, prefix: 'sensor', seed: 1 });
-
-/** From the first publication, through cold starts and the warm-up, until all is stored and counted. */
-async function run(
-  messages: number,
-  alsoMeasure?: (stack: Stack, gate: FunctionDefinition) => unknown,
-) {
-  const fleet = newFleet();
-  const publications = range(messages).map((i) => {
-    const readings = fleet.next(PER_MESSAGE);
-    const home = INPUT.partitions[i % INPUT.partitions.length];
-    const topic = topics.readings(INPUT.name, home, readings[0].device);
-    return [topic, Buffer.from(encodeReadings(CONFIG, readings))] as const;
-  });
-  const memory: Record<string, number[]> = { gate: [], store: [] };
-  let gate: FunctionDefinition;
-  const local = await startLocalStack({
-    config: INPUT,
-    onInvocation({ function: definition, memoryBytes }) {
-      memory[definition.name]?.push(memoryBytes / MEGABYTE);
-      if (definition.name === 'gate') gate = definition;
-    },
-  });
-  const device = await mqtt.connectAsync(local.mqttUrl, { reconnectPeriod: 0 });
-  try {
-    const [start, cpuBefore] = [performance.now(), process.cpuUsage()];
-    await pMap(
-      publications,
-      ([topic, payload]) => device.publishAsync(topic, payload, { qos: 1 }),
-      {
-        concurrency: 16,
-      },
-    );
-    await local.drain();
-    const seconds = (performance.now() - start) / 1000;
-    const cpu = process.cpuUsage(cpuBefore);
-
-    const stack = await connect({ stackName: local.stackName, ...sdkSettings(local) });
-    const readings = messages * PER_MESSAGE;
-    const { rows } = await recount(stack);
-    if (rows !== readings) throw new Error(`The tables hold ${rows} of ${readings} readings.`);
-    await alsoMeasure?.(stack, gate);
-    return {
-      readings,
-      seconds,
-      readingsPerSecond: readings / seconds,
-      cpuSeconds: (cpu.user + cpu.system) / 1e6,
-      gateMegabytes: summarise(memory.gate),
-      storeMegabytes: summarise(memory.store),
-    };
-  } finally {
-    await device.endAsync(true);
-    await local.stop();
-  }
-}
-
-/** Samples include garbage, so the least of the last quarter is the nearest to what is retained. */
-function summarise(samples: number[]) {
-  const late = samples.slice(Math.floor(samples.length * 0.75));
-  return { retained: Math.min(...late), peak: Math.max(...samples) };
-}
-
-/** The peer: each reading as an item of its own, written unchecked and straight to the same table. */
-async function uncheckedPerSecond({ tables }: Stack) {
-  const fleet = newFleet();
-  const items = range(PEER_READINGS / PER_MESSAGE)
-    .flatMap(() => fleet.next(PER_MESSAGE))
-    .map(({ device, time, values }) => ({ pk: device, sk: `${time}`, values: values.join() }));
-  const start = performance.now();
-  await tables.readings.putMany(items);
-  return PEER_READINGS / ((performance.now() - start) / 1000);
-}
-
-let extras;
-const messages = Math.ceil(flags.readings / PER_MESSAGE);
-note(`Sending ${count(messages * PER_MESSAGE)} readings, then ten times as many…`);
-const small = await run(messages, async (stack, gate) => {
-  extras = {
-    uncheckedPerSecond: await uncheckedPerSecond(stack),
-    gateBytes: bundleBytes(gate),
-    gateLoadMilliseconds: loadMilliseconds([gate.module], gate.environment),
-    unbundledSdkLoadMilliseconds: loadMilliseconds([
-      '@aws-sdk/client-dynamodb',
-      '@aws-sdk/client-sqs',
-    ]),
-  };
-});
-const runs = [small, await run(10 * messages)];
-
-if (flags.json) {
-  printJson({ runs, ...extras });
-} else {
-  const megabytes = ({ retained, peak }) => `${retained.toFixed(0)} (${peak.toFixed(0)})`;
-  print(
-    `Node ${process.version}, ${availableParallelism()} cores, ${PER_MESSAGE} readings a message\n`,
-  );
-  print(
-    table(
-      ['Readings', 'Seconds', 'CPU seconds', 'Readings/s', 'Gate MB (peak)', 'Store MB (peak)'],
-      runs.map((r) => [
-        r.readings,
-        r.seconds.toFixed(1),
-        r.cpuSeconds.toFixed(1),
-        Math.round(r.readingsPerSecond),
-        megabytes(r.gateMegabytes),
-        megabytes(r.storeMegabytes),
-      ]),
-    ),
-  );
-  print(`
-Unchecked writes straight to the table: ${count(Math.round(extras.uncheckedPerSecond))} readings/s
-A gate with the whole layer: ${count(Math.round(extras.gateBytes / 1000))} kB
-Loading it: ${extras.gateLoadMilliseconds.toFixed(0)} ms
-Loading its two SDK clients alone, unbundled: ${extras.unbundledSdkLoadMilliseconds.toFixed(0)} ms`);
-}
+if (flags.stream) await benchQuality(flags.stream, flags.exchangeEvery, flags.json);
+else await benchThroughput(flags.readings, flags.json);

@@ -57,7 +57,9 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
     // Calls that were stalled, or whose function was killed, have landed by the end of this.
     faults.enabled = false;
     const lastRedriven = await complete(local, stack);
-    notifications.push(...(await audit.receiveAll(stack, destinationResource(config.name, 'soak'))));
+    notifications.push(
+      ...(await audit.receiveAll(stack, destinationResource(config.name, 'soak'))),
+    );
 
     const tables = await audit.readTables(stack);
     const report = {

@@ -33,6 +33,7 @@ export class Triggers {
   readonly schedule: Schedule;
   private readonly mappings: readonly Mapping[];
   private readonly queues: Queues;
+  private readonly stepwise: boolean;
   private stopped = false;
 
   constructor({ deployment, functions, queues, dispatch }: Parts, settings: LocalSettings) {
@@ -43,6 +44,7 @@ export class Triggers {
     };
     const seconds = settings.exchangeSeconds ?? DEFAULTS.exchangeSeconds;
     this.queues = queues;
+    this.stepwise = settings.stepwise ?? false;
     const enabled = deployment
       .ofType<MappingProperties>('AWS::Lambda::EventSourceMapping')
       .map(({ properties }) => properties)
@@ -52,7 +54,7 @@ export class Triggers {
       return same.map((properties) => new Mapping(properties, pace, functions, slots, dispatch));
     });
     this.schedule = new Schedule(deployment, functions, seconds);
-    if (!settings.stepwise) for (const mapping of this.mappings) mapping.start();
+    if (!this.stepwise) for (const mapping of this.mappings) mapping.start();
   }
 
   step(queueName: string): Promise<number> {
@@ -66,6 +68,7 @@ export class Triggers {
     let failures = 0;
     while (wanted()) {
       if (await this.hasWork(delayed)) {
+        if (this.stepwise) for (const mapping of this.mappings) await mapping.step();
         await sleep(POLL_MILLISECONDS);
         continue;
       }

@@ -1,0 +1,16 @@
+import { defeatLedger } from './faults.js';
+import { soak } from './soak.js';
+
+test('under faults, no reading or fact is lost, doubled or counted twice', async () => {
+  const report = await soak({ readings: 1000, seed: 1 });
+  expect(report.problems).toEqual([]);
+  expect(report.stored + report.quarantined).toBe(1000);
+  expect(report.notifications.facts).toBeGreaterThan(100);
+  expect(report.faultRate).toBeGreaterThan(0.05);
+});
+
+test('the soak fails when deduplication is broken', async () => {
+  const report = await soak({ readings: 300, seed: 1, sabotage: defeatLedger });
+  expect(report.duplicated).toBeGreaterThan(0);
+  expect(report.problems).toContain(`duplicated: ${report.duplicated}`);
+});
