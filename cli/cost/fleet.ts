@@ -7,6 +7,8 @@ import type { Reading, Value } from '../../lib/reading.js';
 const PERSISTENCE = 0.98;
 /** The share of a value's spread that is the variable's own; the rest follows the device's state. */
 const NOISE = 0.15;
+/** Keeps a long run of a slow device in the past, where its times are credible. */
+const MAX_INTERVAL_SECONDS = 600;
 const FACTORS = 2;
 const CATEGORIES = 4;
 const SIGNIFICANT_DIGITS = 4;
@@ -29,26 +31,28 @@ export type FleetReading = Reading & { readonly device: string; readonly time: n
 export class Fleet {
   private readonly random: Random;
   private readonly devices: { name: string; time: number; state: number[] }[];
+  private readonly interval: number;
   private turn = 0;
 
   constructor(private readonly settings: FleetSettings) {
     this.random = seededRandom(settings.seed);
+    this.interval = Math.ceil(Math.min(settings.intervalSeconds, MAX_INTERVAL_SECONDS) * 1000);
     const start = Date.UTC(2020, 0, 1);
     this.devices = range(settings.devices).map((i) => ({
       name: `${settings.prefix}-${String(i + 1).padStart(4, '0')}`,
-      time: start + Math.floor(this.random() * settings.intervalSeconds * 1000),
+      time: start + Math.floor(this.random() * this.interval),
       state: range(FACTORS).map(() => this.normal()),
     }));
   }
 
   /** The next readings of the next device in turn. */
   next(count: number): FleetReading[] {
-    const { variables, intervalSeconds } = this.settings;
+    const { variables } = this.settings;
     const device = this.devices[this.turn++ % this.devices.length];
     return range(count).map(() => {
       const step = Math.sqrt(1 - PERSISTENCE ** 2);
       device.state = device.state.map((factor) => PERSISTENCE * factor + step * this.normal());
-      device.time += Math.ceil(intervalSeconds * 1000);
+      device.time += this.interval;
       const [x, y] = device.state;
       const values = variables.map((variable, i) =>
         valueOf(variable, x * Math.cos(i) + y * Math.sin(i) + NOISE * this.normal()),

@@ -111,7 +111,7 @@ class Driver {
     this.perWindow = Math.min(perWindow, 2 * batchSize);
     // As few devices as keep each from coming twice in a batch, so that their ledgers fill soon.
     const largestBatch = Math.min(Math.ceil(perWindow + 3 * Math.sqrt(perWindow)), batchSize);
-    this.devices = Math.min(traffic.devices, Math.max(largestBatch, MIN_DEVICES));
+    this.devices = Math.min(traffic.devices || 1, Math.max(largestBatch, MIN_DEVICES));
     this.fleet = new Fleet({
       ...traffic,
       ...config,
@@ -173,7 +173,7 @@ class Driver {
       SAMPLE.readings,
       Math.max(SAMPLE.messages, SAMPLE.invocations * batch) * readingsPerMessage,
     );
-    const until = this.readings + share * wanted;
+    const until = this.readings + (this.traffic.devices > 0 ? share * wanted : 1);
     while (this.readings < until) {
       const sizes = this.config.partitions.map(() => this.arrivals());
       for (const [i, size] of sizes.entries()) if (size > 0) await this.batch(i % MAX_GATES, size);
