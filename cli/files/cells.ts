@@ -46,6 +46,11 @@ export function isBlank(cell: unknown): boolean {
   return textOf(cell) === '';
 }
 
+/** The number of cells up to the last that is not blank. */
+export function filledWidth(cells: readonly unknown[]): number {
+  return cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+}
+
 /** The distinct values, commonest first, and of those the earliest. */
 export function byFrequency<T>(values: Iterable<T>): [value: T, count: number][] {
   const counts = new Map<T, number>();

@@ -13,21 +13,22 @@ export async function findDecimalMarks(
   table: Table,
   columns: readonly Profile[],
 ): Promise<Map<Profile, DecimalMark | undefined>> {
-  const written = (column: Profile): unknown[] =>
-    column.cells.filter((cell) => typeof cell !== 'number');
-  const own = new Map(columns.map((column) => [column, likelierMark(written(column))]));
+  const written = ({ cells }: Profile): unknown[] =>
+    cells.filter((cell) => typeof cell !== 'number');
+  const marks = new Map(columns.map((column) => [column, likelierMark(written(column))]));
   let shared = likelierMark(columns.flatMap(written));
-  const doubt = shared ? undefined : columns.find((column) => isInDoubt(column, table));
-  if (doubt) shared = await markFurtherDown(table, columns);
-  // Where commas separate the fields they do not also mark decimals.
-  if (doubt && table.separator === ',') shared ??= '.';
-  if (doubt && !shared) {
-    const example = doubt.texts.find((text) => /[.,]/.test(text));
-    throw new WeirError(
-      `${table.name}: ${quote(example)} in column "${doubt.name}" may have a decimal mark or a mark between thousands. Settle it with --decimal point or --decimal comma.`,
-    );
+  for (const column of columns.filter((column) => !marks.get(column))) {
+    const doubt = doubtfulValue(column, table, shared);
+    if (doubt) shared ??= await markFurtherDown(table, columns);
+    if (doubt && doubtfulValue(column, table, shared)) {
+      throw new WeirError(
+        `${table.name}: ${quote(doubt)} in column "${column.name}" may have a decimal mark or a mark between thousands. Settle it with --decimal point or --decimal comma.`,
+      );
+    }
   }
-  return new Map(columns.map((column) => [column, own.get(column) ?? shared]));
+  return new Map(
+    columns.map((column) => [column, marks.get(column) ?? shared ?? ownMark(column, table)]),
+  );
 }
 
 function markShownBy(cell: unknown): DecimalMark | undefined {
@@ -42,10 +43,27 @@ function likelierMark(cells: readonly unknown[]): DecimalMark | undefined {
   return marks.filter((mark) => mark === ',').length > marks.length / 2 ? ',' : '.';
 }
 
-/** A point is a decimal mark, unless semicolons and values such as 987 beside 1.012 say otherwise. */
-function isInDoubt({ texts }: Profile, { separator }: Table): boolean {
-  const has = (pattern: RegExp): boolean => texts.some((text) => pattern.test(text));
-  return has(/\d,\d{3}/) || (separator === ';' && has(/\d\.\d{3}/) && has(/^-?\d{3}$/));
+/** 987 beside 1,012 suggests thousands. Where commas separate the fields too, that settles it. */
+function ownMark(column: Profile, { separator }: Table): DecimalMark | undefined {
+  return separator === ',' && hasHundreds(column) ? '.' : undefined;
+}
+
+function hasHundreds({ texts }: Profile): boolean {
+  return texts.some((text) => /^-?\d{3}$/.test(text));
+}
+
+/** A value whose meaning is open, in a column that shows no mark of its own. */
+function doubtfulValue(
+  column: Profile,
+  table: Table,
+  shared: DecimalMark | undefined,
+): string | undefined {
+  const [withComma, withPoint] = [/\d,\d{3}/, /\d\.\d{3}/].map((pattern) =>
+    column.texts.find((text) => pattern.test(text)),
+  );
+  if (shared) return shared === ',' && hasHundreds(column) ? withComma : undefined;
+  if (withComma) return ownMark(column, table) ? undefined : withComma;
+  return table.separator === ';' && hasHundreds(column) ? withPoint : undefined;
 }
 
 async function markFurtherDown(

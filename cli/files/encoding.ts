@@ -51,11 +51,16 @@ async function guessEncoding(chunk: Buffer): Promise<string | undefined> {
     chunk.toString('latin1').match(/[\x80-\xff][\x40-\xff]*[\x80-\xff]|[\x80-\xff]/g) ?? [];
   const words = runs.filter((run) => /[\x80-\xff]{3}/.test(run));
   if (words.length < runs.length / 2) return 'windows-1252';
-  const { detect } = await import('chardet');
-  const { default: iconv } = await import('iconv-lite');
-  const guess = detect(Buffer.from(words.join(' '), 'latin1'))?.toLowerCase();
-  return guess && !guess.startsWith('utf') && iconv.encodingExists(guess) ? guess : 'windows-1252';
+  const { analyse } = await import('chardet');
+  const guesses = analyse(Buffer.from(words.join(' '), 'latin1'));
+  return (
+    guesses.map(({ name }) => name.toLowerCase()).find((name) => OTHER_SCRIPTS.includes(name)) ??
+    'windows-1252'
+  );
 }
+
+/** A file has too few words to tell rare encodings apart, so only the usual ones are considered. */
+const OTHER_SCRIPTS = ['windows-1251', 'gb18030', 'big5', 'shift_jis', 'euc-kr'];
 
 async function decoderFor(encoding: string): Promise<Decoder> {
   if (/^utf-?8$/i.test(encoding)) {

@@ -6,11 +6,13 @@ import { Problem } from '../../lib/payloads/problem.js';
 import { isKnownUnit } from '../../lib/payloads/units.js';
 import { unguardFormula } from '../export/columns.js';
 import { count } from '../terminal.js';
-import { isBlank, textOf } from './cells.js';
-import { isComment } from './delimited.js';
+import { filledWidth, isBlank, textOf } from './cells.js';
+
 import { findHeading, type Heading } from './header.js';
 import type { Say } from './notes.js';
 import { firstOf, type Column, type Entries, type Entry, type Table } from './table.js';
+
+import { isComment } from './text.js';
 
 const HEAD_ROWS = 200;
 
@@ -33,9 +35,7 @@ export async function gridTable(
   };
   const head = await firstOf(filled('preview'), HEAD_ROWS + (settings.header ?? 0));
   if (head.length === 0) throw new WeirError(`${name} is empty.`);
-  if (
-    head.some(({ cells }) => cells.findLastIndex((cell) => !isBlank(cell)) >= INPUT_LIMITS.columns)
-  ) {
+  if (head.some(({ cells }) => filledWidth(cells) > INPUT_LIMITS.columns)) {
     throw new WeirError(`${name} has more than ${count(INPUT_LIMITS.columns)} columns.`);
   }
 

@@ -2,9 +2,9 @@ import { WeirError } from '../../lib/errors.js';
 import { quote } from '../../lib/payloads/problem.js';
 import { fold } from '../../lib/payloads/text.js';
 import { isKnownUnit } from '../../lib/payloads/units.js';
-import { commonest, isBlank, isMeasured, kindOf, textOf } from './cells.js';
-import { isComment } from './delimited.js';
+import { commonest, filledWidth, isBlank, isMeasured, kindOf, textOf } from './cells.js';
 import type { Entry } from './table.js';
+import { isComment } from './text.js';
 
 export interface Heading {
   /** Undefined if the file starts with its data. */
@@ -24,54 +24,58 @@ export interface Heading {
  * @param headerLine The header's line, or 0, if the user has said.
  */
 export function findHeading(name: string, head: readonly Entry[], headerLine?: number): Heading {
-  const plain = head.filter(({ text, problem }) => !problem && !isComment(text));
-  const below = plain.filter(({ line }) => line > (headerLine ?? 0));
-  const body = below.slice(Math.floor(below.length / 2));
-  const width = commonest(body.map(({ cells }) => cells.length).reverse()) ?? 0;
-  const shape = new Shape(
-    body.filter(({ cells }) => cells.length === width),
-    width,
-  );
+  const rows = head.filter(({ problem }) => !problem);
+  const uncommented = rows.filter(({ text }) => !isComment(text));
+  const below = (line: number): Entry[] => uncommented.filter((row) => row.line > line);
+  const body = new Body(below(headerLine ?? 0));
+  const { width } = body;
 
   const header =
     headerLine === undefined
-      ? guessHeader(name, head, shape)
-      : head.find(({ line }) => line === headerLine);
-  if (headerLine && !header)
-    throw new WeirError(`${name}, line ${headerLine}: --header names a blank line.`);
+      ? guessHeader(name, rows, body)
+      : rows.find(({ line }) => line === headerLine);
   if (!header) {
-    const first = headerLine === 0 ? plain[0] : plain.find((row) => shape.isData(row));
+    if (headerLine) throw new WeirError(`--header: line ${headerLine} of ${name} has no names.`);
+    const first = headerLine === 0 ? undefined : uncommented.find((row) => body.isData(row));
     return { dataLine: first?.line ?? 1, width, hasRowNames: false };
   }
 
-  const rest = plain.filter(({ line }) => line > header.line);
-  const units = rest.length > 0 && !shape.isData(rest[0]) && isUnits(rest[0]) ? rest[0] : undefined;
-  const data = rest.filter((row) => row !== units && row.cells.length === width);
-  const extra = Math.max(0, ...data.map(filledWidth)) - header.cells.length;
-  const hasRowNames = extra === 1 && areRowNames(data);
-  if (
-    !hasRowNames &&
-    data.filter((row) => filledWidth(row) > header.cells.length).length > data.length / 2
-  ) {
+  const next = below(header.line).at(0);
+  const units = next && !body.isAllText && isUnits(next) ? next : undefined;
+  const lastLine = (units ?? header).line;
+  const data = below(lastLine).filter(({ cells }) => cells.length === width);
+  const overflows = data.filter((row) => filledWidth(row.cells) > header.cells.length);
+  const hasRowNames = overflows.length > data.length / 2;
+  if (hasRowNames && (width !== header.cells.length + 1 || !areRowNames(data))) {
     throw mismatch(name, header, width);
   }
-  return { header, units, dataLine: (units ?? header).line + 1, width, hasRowNames };
+  return { header, units, dataLine: lastLine + 1, width, hasRowNames };
 }
 
-/** Which columns hold numbers or times, as the later rows show. */
-class Shape {
-  private readonly measured: number[];
+/** What a data row looks like, going by the later rows, which no title reaches. */
+class Body {
+  readonly width: number;
+  private readonly widths: ReadonlySet<number>;
+  /** The columns that hold numbers, times or states. */
+  private readonly measured: readonly number[];
 
-  constructor(
-    rows: readonly Entry[],
-    readonly width: number,
-  ) {
-    const sample = rows.slice(-20);
-    this.measured = Array.from({ length: width }, (_, column) => column).filter((column) => {
-      const kinds = sample
-        .map(({ cells }) => kindOf(cells[column]))
-        .filter((kind) => kind !== 'missing');
-      return kinds.length > 0 && kinds.filter(isMeasured).length >= kinds.length / 2;
+  constructor(rows: readonly Entry[]) {
+    const later = rows.slice(Math.floor(rows.length / 2));
+    const widths = later.map(({ cells }) => cells.length);
+    const first = rows.at(0)?.cells.length ?? 0;
+    // In a short file, a few bad rows can be as many as the good ones. The first row has a say too.
+    this.width = commonest([...(widths.includes(first) ? [first] : []), ...widths.reverse()]) ?? 0;
+    this.widths = new Set(
+      rows
+        .slice(1)
+        .filter((row) => row.cells.some((cell) => isMeasured(kindOf(cell))))
+        .map(({ cells }) => cells.length),
+    );
+    const sample = later.filter(({ cells }) => cells.length === this.width).slice(-20);
+    this.measured = [...Array(this.width).keys()].filter((column) => {
+      const kinds = sample.map(({ cells }) => kindOf(cells[column]));
+      const values = kinds.filter(isMeasured).length;
+      return values > 0 && values >= kinds.filter((kind) => kind === 'text').length;
     });
   }
 
@@ -79,119 +83,91 @@ class Shape {
     return this.measured.length === 0;
   }
 
-  isData({ cells }: Entry): boolean {
-    const kinds = this.measured.map((column) => kindOf(cells[column]));
-    const values = kinds.filter(isMeasured).length;
-    return (
-      cells.length === this.width &&
-      values > 0 &&
-      values > kinds.filter((kind) => kind === 'text').length
-    );
+  isData(row: Entry): boolean {
+    const hasValue = this.measured.some((column) => isMeasured(kindOf(row.cells[column])));
+    return row.cells.length === this.width && hasValue && !this.hasWords(row);
+  }
+
+  /** Whether a row is as wide as a header of these rows could be. */
+  fits({ cells }: Entry): boolean {
+    const filled = filledWidth(cells);
+    return cells.length >= this.width - 1 && (filled <= this.width || this.widths.has(filled));
   }
 
   /** Whether a row has words where the data has values. */
-  isWords({ cells }: Entry): boolean {
-    const texts = this.measured
-      .filter((column) => column < cells.length)
-      .map((column) => textOf(cells[column]));
-    const words = texts.filter(
-      (text) => /\p{L}/u.test(text) && !['number', 'date'].includes(kindOf(text)),
-    );
+  hasWords({ cells }: Entry): boolean {
+    if (this.measured.some((column) => isLabel(cells[column]))) return true;
+    const kinds = this.measured.map((column) => kindOf(cells[column]));
+    const words = kinds.filter((kind) => kind === 'text').length;
     return (
-      words.some((text) => kindOf(text) === 'text') &&
-      words.length >= texts.filter((text) => text !== '').length / 2
+      words > 0 && words >= kinds.filter((kind) => kind === 'number' || kind === 'date').length
     );
   }
 }
 
-function guessHeader(name: string, head: readonly Entry[], shape: Shape): Entry | undefined {
-  const rows = head.filter(({ problem }) => !problem);
-  const wide = rows.filter(
-    (row) => row.cells.length >= shape.width - 1 || filledWidth(row) > shape.width / 2,
-  );
-  if (shape.isAllText)
-    return wide.find((row) => !isComment(row.text) && row.cells.length === shape.width) ?? rows[0];
+function guessHeader(name: string, rows: readonly Entry[], body: Body): Entry | undefined {
+  if (body.isAllText)
+    return (
+      rows.find((row) => !isComment(row.text) && row.cells.length === body.width) ?? rows.at(0)
+    );
   // Without names, pandas numbers the columns.
-  if (shape.width > 2 && rows[0].cells.every((cell, i) => textOf(cell) === String(i)))
+  if (body.width > 2 && rows[0].cells.every((cell, i) => textOf(cell) === String(i)))
     return rows[0];
 
-  const dataAt = rows.findIndex((_, i) => rows.slice(i, i + 3).every((row) => shape.isData(row)));
+  const dataAt = rows.findIndex((_, i) => rows.slice(i, i + 3).every((row) => body.isData(row)));
   const above = dataAt < 0 ? rows : rows.slice(0, dataAt);
   let best: Entry | undefined;
-  for (const row of above.filter((row) => wide.includes(row) && shape.isWords(row))) {
-    if (!best || outranks(row, best, above, shape.width)) best = row;
+  for (const [index, row] of above.entries()) {
+    if (!body.fits(row) || !body.hasWords(row)) continue;
+    const followsGap = index > 0 && row.line > above[index - 1].line + 1;
+    if (!best || outranks(row, best, followsGap)) best = row;
   }
-  if (
-    best &&
-    (namesIn(best) > 1 ||
-      filledWidth(rows[dataAt] ?? best) <= 2 ||
-      best.cells.length === shape.width)
-  )
-    return best;
+  if (best) return best;
 
-  const named = above.findLast(
-    (row) =>
-      namesIn(row) > 1 &&
-      !isComment(row.text) &&
-      row.cells.every((cell) => !isMeasured(kindOf(cell))),
+  const misfit = above.findLast(
+    (row) => namesIn(row) > 1 && !isComment(row.text) && !row.cells.map(kindOf).some(isMeasured),
   );
-  if (named) throw mismatch(name, named, shape.width);
+  if (misfit) throw mismatch(name, misfit, body.width);
   return undefined;
 }
 
-/** The header has the most names. Of equals it is the first, unless that one is plainly a title. */
-function outranks(row: Entry, earlier: Entry, above: readonly Entry[], width: number): boolean {
-  if (
-    isUnits(row) &&
-    !isComment(earlier.text) &&
-    row.line === earlier.line + 1 &&
-    namesIn(earlier) >= namesIn(row)
-  )
-    return false;
-  const [names, earlierNames] = [row, earlier].map((entry) =>
-    entry.cells.length > width + 1 && filledWidth(entry) > width ? width - 0.5 : namesIn(entry),
-  );
-  if (names !== earlierNames) return names > earlierNames;
-  const isApart = row.line - earlier.line > above.indexOf(row) - above.indexOf(earlier);
-  return (
-    isApart ||
-    isComment(earlier.text) ||
-    /:$|^sep=/i.test(textOf(earlier.cells[0])) ||
-    /^time|^date/i.test(textOf(row.cells[0]))
-  );
+/** The header has the most names. Of equals it is the first, unless that is plainly a title. */
+function outranks(row: Entry, earlier: Entry, followsGap: boolean): boolean {
+  const more = namesIn(row) - namesIn(earlier);
+  if (row.cells.map(kindOf).some((kind) => kind === 'number' || kind === 'date')) return more > 1;
+  if (more !== 0 || row.text === earlier.text) return more > 0;
+  const isTitle = isComment(earlier.text) || /:$|^sep=/i.test(textOf(earlier.cells[0]));
+  return isTitle || followsGap || (row.cells.some(isLabel) && !earlier.cells.some(isLabel));
+}
+
+/** A name that only a header has. */
+function isLabel(cell: unknown): boolean {
+  return /^(time|timestamp|date|datetime|device)$/i.test(textOf(cell));
 }
 
 function namesIn({ cells }: Entry): number {
   return new Set(cells.filter((cell) => !isBlank(cell)).map((cell) => fold(textOf(cell)))).size;
 }
 
-function filledWidth({ cells }: Entry): number {
-  return cells.findLastIndex((cell) => !isBlank(cell)) + 1;
-}
-
 function isUnits({ cells }: Entry): boolean {
-  const texts = cells.map(textOf).filter((text) => text !== '' && text !== '-');
-  const units = texts.filter((text) => /^[[(].*[\])]$|^units?$/i.test(text) || isKnownUnit(text));
-  return (
-    texts.every((text) => kindOf(text) !== 'number' && kindOf(text) !== 'date') &&
-    units.length > 0 &&
-    units.length >= texts.length / 3
+  const texts = cells.map(textOf).filter((text) => text !== '');
+  const units = texts.filter(
+    (text) => /^([[(].*[\])]|units?|-|utc|ts|rn|.*(yy|hh).*)$/i.test(text) || isKnownUnit(text),
   );
+  return units.length > texts.length / 2 && !texts.map(kindOf).some(isMeasured);
 }
 
 /** Told from a decimal comma that was left unquoted, which also makes a row one field longer. */
 function areRowNames(rows: readonly Entry[]): boolean {
   const names = rows.map(({ cells }) => textOf(cells[0]));
   if (new Set(names).size < names.length) return false;
-  return (
-    rows.every(({ text }) => text.startsWith('"')) ||
-    names.every((name, i) => Number(name) === Number(names[0]) + i)
-  );
+  const isCounted = names.every((name, i) => Number(name) === Number(names[0]) + i);
+  return isCounted || rows.every(({ text }) => text.startsWith('"'));
 }
 
-function mismatch(name: string, header: Entry, width: number): WeirError {
+function mismatch(name: string, { line, text, cells }: Entry, width: number): WeirError {
   return new WeirError(
-    `${name}, line ${header.line}: the header ${quote(header.text)} has ${header.cells.length} fields, but most rows have ${width}. ` +
-      'Quote any value that holds the separator, or settle it with --separator or --header (0 for none).',
+    `${name}, line ${line}: the header ${quote(text)} has ${cells.length} fields, but most rows have ${width}. ` +
+      'Quote any value that holds the separator, or settle it with --separator or --header.',
   );
 }

@@ -2,10 +2,11 @@ import type { ConfigInput } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { parseNumber } from '../../lib/payloads/numbers.js';
+import { quote } from '../../lib/payloads/problem.js';
 import { Quantity } from '../../lib/payloads/sample.js';
 import { fold } from '../../lib/payloads/text.js';
 import { unitSymbol } from '../../lib/payloads/units.js';
-import { commonest, textOf, unitIn } from './cells.js';
+import { byFrequency, commonest, kindOf, textOf, unitIn } from './cells.js';
 import { list, type Say } from './notes.js';
 import type { Roles } from './roles.js';
 import type { Profile } from './survey.js';
@@ -54,7 +55,9 @@ export function inferVariables(
       say(`${names.length} ${type} variable${names.length === 1 ? '' : 's'}: ${list(names)}.`);
   }
   if (!roles.device) suggestDevice([...variables.keys()], say);
-  suggestMissingCode([...variables.keys()], say);
+  const numeric = [...variables.keys()].filter(({ kind }) => kind === 'number');
+  suggestMissingCode(numeric, say);
+  suggestMissingWord(numeric, say);
   return variables;
 }
 
@@ -104,19 +107,30 @@ function suggestDevice(columns: readonly Profile[], say: Say): void {
   say(`No column is the device, so rows are judged without history.${hint ?? ''}`);
 }
 
+const RECURRING = 3;
 const USUAL_CODES = [-9999, -999.9, -999, -200, -99.9, -99, 9999, 99999];
 
 /** A value that recurs far outside all the others is probably a code. Only the user can know. */
 function suggestMissingCode(columns: readonly Profile[], say: Say): void {
-  const samples = columns
-    .filter(({ kind }) => kind === 'number')
-    .map(({ name, texts }) => ({ name, numbers: texts.map((text) => parseNumber(text)) }));
+  const samples = columns.map(({ name, texts }) => ({
+    name,
+    numbers: texts.map((text) => parseNumber(text)),
+  }));
   for (const code of USUAL_CODES) {
     const names = samples
-      .filter(({ numbers }) => numbers.filter((number) => number === code).length >= 3)
+      .filter(({ numbers }) => numbers.filter((number) => number === code).length >= RECURRING)
       .filter(({ numbers }) => numbers.every((number) => number === code || !(number / code > 0.6)))
       .map(({ name }) => name);
     if (names.length > 0)
       say(`${code} recurs in ${list(names)}. If it means "not measured", pass --missing=${code}.`);
   }
+}
+
+function suggestMissingWord(columns: readonly Profile[], say: Say): void {
+  const words = columns.flatMap(({ texts }) => texts.filter((text) => kindOf(text) === 'text'));
+  const [word, times] = byFrequency(words).at(0) ?? ['', 0];
+  if (times < RECURRING) return;
+  say(
+    `${quote(word)} recurs among the numbers, and makes its rows invalid. If it means "not measured", pass --missing=${quote(word)}.`,
+  );
 }

@@ -7,8 +7,7 @@ import { isSenml } from '../../lib/payloads/senml.js';
 import { trim } from '../../lib/payloads/text.js';
 import { count } from '../terminal.js';
 import type { Pass } from './bytes.js';
-import { isComment } from './delimited.js';
-import type { TextFile } from './text.js';
+import { HEAD_LENGTH, isComment, type TextFile } from './text.js';
 
 export interface JsonRecord {
   /** Its line in JSON Lines, or its position in a document, from 1. */
@@ -22,40 +21,40 @@ export type JsonRecords = (pass: Pass) => AsyncIterable<JsonRecord[]>;
 
 /** The records of a JSON or JSON Lines file, or undefined if `head` is the start of neither. */
 export function jsonRecords(file: TextFile, head: string): JsonRecords | undefined {
+  const isPartial = head.length >= HEAD_LENGTH;
   const lines = head
     .split(/[\r\n]+/)
     .map(trim)
     .filter((line) => line !== '' && !isComment(line));
-  const whole = lines.filter((line) => /^(\{.*\}|\[[^a-z].*\]),?$/is.test(line));
-  const opensDocument =
-    /^(\{\s*("|$)|\[\s*([[{\]]|$))/.test(lines.at(0) ?? '') && lines[0] !== whole[0];
+  const [first = '', second = ''] = lines;
+  const isWhole = (line: string, index: number): boolean =>
+    /^(\{.*\}|\[[^a-z].*\]),?$/is.test(line) && (index < lines.length - 1 || !isPartial);
+  const opensDocument = /^(\{\s*("|$)|\[\s*([[{\]]|$))/.test(first) && !isWhole(first, 0);
   // The first line of JSON Lines may be cut short, as any other may.
-  const isCutShort = opensDocument && lines[0].startsWith('{') && !/[{[,]$/.test(lines[0]);
-  if (
-    whole.length > 0 &&
-    whole.length >= (lines.length - 1) / 3 &&
-    (!opensDocument || isCutShort)
-  ) {
-    return (pass) => lineRecords(file, pass);
-  }
-  return opensDocument ? (pass) => documentRecords(file, head.indexOf(lines[0]), pass) : undefined;
+  const isCutShort = /^\{.*[^[]$/.test(first) && second.startsWith('{');
+  if (opensDocument && !isCutShort)
+    return (pass) => documentRecords(file, head.indexOf(first), pass);
+  const wholeLines = lines.filter(isWhole).length;
+  return wholeLines > 0 && wholeLines >= (lines.length - 1) / 3
+    ? (pass) => lineRecords(file, pass)
+    : undefined;
 }
 
 async function* lineRecords(file: TextFile, pass: Pass): AsyncGenerator<JsonRecord[]> {
   let line = 0;
   for await (const lines of file.lines(pass)) {
-    const records: JsonRecord[] = [];
-    for (const written of lines) {
+    yield lines.flatMap((written) => {
       line++;
       const text = trim(written).replace(/(?<=[}\]]),$/, '');
-      if (text === '' || text === '[]' || isComment(text)) continue;
-      const json = parseJson(text);
-      if (!isBatch(json)) records.push({ line, text, json });
-      else
-        splitJson(text.slice(1)).forEach((text, i) => records.push({ line, text, json: json[i] }));
-    }
-    yield records;
+      return text === '' || text === '[]' || isComment(text) ? [] : recordsIn(text, line);
+    });
   }
+}
+
+function recordsIn(text: string, line: number): JsonRecord | JsonRecord[] {
+  const json = parseJson(text);
+  if (!isBatch(json)) return { line, text, json };
+  return splitJson(text.slice(1)).map((text, index) => ({ line, text, json: json[index] }));
 }
 
 /** One array, which is streamed, or objects one after another. */
@@ -70,10 +69,11 @@ async function* documentRecords(
   let packLength = 0;
   for await (const texts of documentValues(file, start, pass)) {
     if (line === 0 && !pack && isSenml(texts.slice(0, 2).map(parseJson))) pack = [];
-    if (!pack) yield texts.map((text) => ({ line: ++line, text, json: parseJson(text) }));
-    for (const text of pack ? texts : []) {
-      pack?.push(text);
-      refuseLong(file, (packLength += text.length));
+    if (pack) {
+      pack = pack.concat(texts);
+      refuseLong(file, (packLength += texts.join('').length));
+    } else {
+      yield texts.flatMap((text) => recordsIn(text, ++line));
     }
   }
   const text = pack && `[${pack.join(',')}]`;

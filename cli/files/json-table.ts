@@ -1,7 +1,7 @@
 import type { Config } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
 import { Fields, Finder } from '../../lib/payloads/fields.js';
-import { isList, writeJson } from '../../lib/payloads/json.js';
+import { writeJson } from '../../lib/payloads/json.js';
 import { INPUT_LIMITS } from '../../lib/payloads/limits.js';
 import { Problem, quote } from '../../lib/payloads/problem.js';
 import type { Sample } from '../../lib/payloads/sample.js';
@@ -11,7 +11,7 @@ import { count } from '../terminal.js';
 import { uniqueNamer } from './grid.js';
 import type { JsonRecord, JsonRecords } from './json-records.js';
 import type { Say } from './notes.js';
-import type { Column, Entries, Entry, Table } from './table.js';
+import type { Column, Entry, Table } from './table.js';
 
 /** Lays out JSON records, in any shape that a device may send, with a column for each path. */
 export function jsonTable(
@@ -83,17 +83,5 @@ export function jsonTable(
     async *entries(pass) {
       for await (const batch of records(pass)) yield batch.flatMap(entriesOf);
     },
-  };
-}
-
-/** Records that are bare arrays make a grid, as the rows of a CSV file do. */
-export function arrayEntries(records: JsonRecords): Entries {
-  const problem = new Problem('malformed', 'the record is not an array of values');
-  return async function* (pass) {
-    for await (const batch of records(pass)) {
-      yield batch.map(({ line, text, json }) =>
-        isList(json) ? { line, text, cells: json } : { line, text, cells: [text], problem },
-      );
-    }
   };
 }

@@ -61,6 +61,10 @@ export async function survey(table: Table, isCode: (text: string) => boolean): P
 function kindOfColumn(cells: readonly unknown[]): Kind {
   const kinds = cells.map(kindOf).filter((kind) => kind !== 'missing');
   const kind = commonest(kinds) ?? (cells.length > 0 ? 'text' : 'missing');
+  // A sensor that is mostly out of order sends one word for it, and still measures a quantity.
+  const distinct = (wanted: Kind): number =>
+    new Set(cells.filter((cell) => kindOf(cell) === wanted).map(textOf)).size;
+  if (kind === 'text' && distinct('number') > 5 * distinct('text')) return 'number';
   // On, off and auto are three categories.
   return kind === 'boolean' && kinds.includes('text') ? 'text' : kind;
 }

@@ -1,7 +1,9 @@
+import { Readable } from 'node:stream';
 import { UsageError } from '../../lib/errors.js';
 import type { Problem } from '../../lib/payloads/problem.js';
 import { fold } from '../../lib/payloads/text.js';
 import { previewed, type Pass } from './bytes.js';
+import { textOf } from './cells.js';
 import { list } from './notes.js';
 
 export interface Column {
@@ -34,6 +36,20 @@ export interface Table {
   /** JSON has no header, so its columns are added as they are met. */
   readonly columns: readonly Column[];
   readonly entries: Entries;
+}
+
+const BATCH_ROWS = 1000;
+
+/** For a format that cannot be streamed, whose rows are all in memory. */
+export function heldEntries(rows: readonly (readonly unknown[])[]): Entries {
+  function* batches(): Generator<Entry[]> {
+    for (let start = 0; start < rows.length; start += BATCH_ROWS) {
+      yield rows
+        .slice(start, start + BATCH_ROWS)
+        .map((cells, i) => ({ line: start + i + 1, cells, text: cells.map(textOf).join('\t') }));
+    }
+  }
+  return () => Readable.from(batches());
 }
 
 /** The entries from the start, for as long as the caller cares to look. */

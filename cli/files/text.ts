@@ -32,14 +32,21 @@ export async function textOf(
   return { ...bytes, chunks, lines: (pass) => splitLines(bytes.name, chunks(pass)) };
 }
 
-/** The first `length` characters. */
-export async function headOf(file: TextFile, length: number): Promise<string> {
+export const HEAD_LENGTH = 32 * 1024;
+
+/** Enough of the start of a file to tell its format. */
+export async function headOf(file: TextFile): Promise<string> {
   let head = '';
   for await (const chunk of previewed(file.chunks('preview'))) {
     head += chunk;
-    if (head.length >= length) break;
+    if (head.length >= HEAD_LENGTH) break;
   }
-  return head.slice(0, length);
+  return head.slice(0, HEAD_LENGTH);
+}
+
+/** A remark, or the fence around text that was copied from a page. */
+export function isComment(line: string): boolean {
+  return /^\s*(#|\/\/|```)/.test(line);
 }
 
 const OTHER_FORMATS = [

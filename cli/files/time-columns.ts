@@ -18,32 +18,21 @@ const TIME_LIKE_NAME = /time|date|epoch|unix|^(ts|t|dt)$|[_ ](at|ts)$/;
 
 /** The columns that together give the time, in the order in which a time is written. */
 export function findTimeColumns(columns: readonly Profile[]): Profile[] {
-  const usual = (column: Profile): number => {
-    const rank = (USUAL_KEYS.time as readonly string[]).indexOf(nameOf(column));
-    return rank < 0 ? USUAL_KEYS.time.length : rank;
-  };
-  const ranked = columns.toSorted((a, b) => usual(a) - usual(b));
-  const clock = ranked.find(({ kind }) => kind === 'clock');
-  const parts = PARTS.reduce<(Profile | undefined)[]>(
-    (found, pattern) => [
-      ...found,
-      columns.find(
-        (column) =>
-          pattern.test(nameOf(column)) && column.kind !== 'missing' && !found.includes(column),
-      ),
-    ],
-    [],
+  const ranked = columns.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const dated = ranked.filter(holdsDates);
+  const parts = partsIn(columns);
+  const hasOtherDay = (column: Profile): boolean =>
+    parts.length >= 3 || dated.some((other) => other !== column && isDayOnly(other));
+  const clock = ranked.find(
+    (column) => column.kind === 'clock' || (mayBeClock(column) && hasOtherDay(column)),
   );
-  const hours = clock ? [clock] : leading(parts.slice(3));
+  const hours = clock ? [clock] : partsIn(columns, 3);
 
-  const instants = ranked.filter(
-    (column) =>
-      column.kind === 'date' || (TIME_LIKE_NAME.test(nameOf(column)) && holdsInstants(column)),
-  );
-  const whole = instants.find((column) => !isDayOnly(column));
+  const days = dated.filter((column) => column !== clock);
+  const whole = days.find((column) => !isDayOnly(column));
   if (whole) return [whole];
-  if (instants.length > 0) return [instants[0], ...hours];
-  if (leading(parts).length >= 3) return [...leading(parts).slice(0, 3), ...hours];
+  if (days.length > 0) return [days[0], ...hours];
+  if (parts.length >= 3) return [...parts.slice(0, 3), ...hours];
   const named = ranked.find(
     (column) =>
       TIME_NAME.test(nameOf(column)) || (/date/.test(nameOf(column)) && holdsSerialDays(column)),
@@ -51,13 +40,42 @@ export function findTimeColumns(columns: readonly Profile[]): Profile[] {
   return named ? [named] : [];
 }
 
-function nameOf({ name }: Profile): string {
-  return fold(splitName(name).base);
+function rankOf(column: Profile): number {
+  const rank = (USUAL_KEYS.time as readonly string[]).indexOf(nameOf(column));
+  return rank < 0 ? USUAL_KEYS.time.length : rank;
 }
 
-function leading(parts: readonly (Profile | undefined)[]): Profile[] {
-  const gap = parts.indexOf(undefined);
-  return parts.slice(0, gap < 0 ? undefined : gap).filter((part) => part !== undefined);
+/** The columns for year, month, day, hour and so on, from one part until the first that is absent. */
+function partsIn(columns: readonly Profile[], from = 0): Profile[] {
+  const found: Profile[] = [];
+  for (const pattern of PARTS.slice(from)) {
+    // `MM` is the month and `mm` the minute, in that order.
+    const matches = columns.filter(
+      (column) => column.kind !== 'missing' && pattern.test(nameOf(column)),
+    );
+    const column = from === 0 ? matches.at(0) : matches.at(-1);
+    if (!column) break;
+    found.push(column);
+  }
+  return found;
+}
+
+function holdsDates(column: Profile): boolean {
+  return column.kind === 'date' || (TIME_LIKE_NAME.test(nameOf(column)) && holdsInstants(column));
+}
+
+/** 10.05.17 is also a date, and 930 a number, so these are times of day only beside a day. */
+function mayBeClock(column: Profile): boolean {
+  const clock = /^([01]?\d|2[0-4])?(\.?[0-5]?\d){0,2}$/;
+  return (
+    nameOf(column) === 'time' &&
+    column.kind !== 'missing' &&
+    column.texts.every((text) => clock.test(text))
+  );
+}
+
+function nameOf({ name }: Profile): string {
+  return fold(splitName(name).base);
 }
 
 function mostly({ texts }: Profile, test: (text: string) => boolean): boolean {

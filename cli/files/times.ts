@@ -69,7 +69,9 @@ export async function timesIn(
       const text = spell(cells);
       const time = parse(text);
       if (!Number.isNaN(time)) return time;
-      return isMissingWord(text) ? null : new Problem('bad-time', `${quote(text)} is not a time`);
+      const isAbsent =
+        text === '' || columns.some(({ index }) => isMissingWord(textOf(cells[index])));
+      return isAbsent ? null : new Problem('bad-time', `${quote(text)} is not a time`);
     },
   };
 }
@@ -87,12 +89,13 @@ function speller(columns: readonly Profile[]): ((cells: Cells) => string) | unde
   const [first] = columns;
   const { index } = first;
   const isSplit = columns.length >= 3 && first.kind === 'number' && first.texts[0].length <= 6;
-  if (isSplit || columns.length > 1) {
+  if (columns.length > 1) {
+    const clockDigits = Math.max(...columns[columns.length - 1].texts.map((text) => text.length));
     return (cells) => {
       const texts = columns.map((column) => textOf(cells[column.index]));
-      if (texts.some(isMissingWord)) return '';
+      if (texts.includes('')) return '';
       const day = isSplit ? spellDay(texts.splice(0, 3)) : withoutMidnight(texts.splice(0, 1)[0]);
-      return `${day} ${spellClock(texts)}`;
+      return `${day} ${spellClock(texts, clockDigits)}`;
     };
   }
   if (first.kind === 'date') return (cells) => textOf(cells[index]);
@@ -112,10 +115,10 @@ function spellDay(parts: readonly string[]): string {
     : `${year}-${month}-${day}`;
 }
 
-function spellClock(parts: readonly string[]): string {
-  // Loggers write 09:30 as the number 930.
-  if (parts.length === 1 && /^\d{3}$|^\d{5}$/.test(parts[0])) return `0${parts[0]}`;
-  return parts.map(wholeNumber).join(':');
+/** @param digits The length of the longest value: loggers write 09:30 as 930, and 00:05 as 5. */
+function spellClock(parts: readonly string[], digits: number): string {
+  const isPacked = parts.length === 1 && digits > 2 && /^\d+$/.test(parts[0]);
+  return isPacked ? parts[0].padStart(digits > 4 ? 6 : 4, '0') : parts.map(wholeNumber).join(':');
 }
 
 /** Zero is a clock that was never set, and not 1970. */

@@ -1,9 +1,8 @@
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { fold } from '../../lib/payloads/text.js';
 import type { Bytes } from './bytes.js';
-import { textOf } from './cells.js';
+
 import { list, type Say } from './notes.js';
-import type { Entry } from './table.js';
 
 interface Sheet {
   readonly sheet: string;
@@ -19,7 +18,7 @@ export async function readSheet(
   bytes: Bytes,
   wanted: string | undefined,
   say: Say,
-): Promise<Entry[]> {
+): Promise<unknown[][]> {
   const sheets = await readSheets(bytes);
   const names = list(sheets.map(({ sheet }) => `"${sheet}"`));
   const chosen =
@@ -31,10 +30,7 @@ export async function readSheet(
   if (wanted === undefined && sheets.filter(({ data }) => data.length > 0).length > 1) {
     say(`Reading the longest sheet, "${chosen.sheet}", of ${names}. Choose another with --sheet.`);
   }
-  return chosen.data.map((row, index) => {
-    const cells = row.map((cell) => (cell instanceof Date ? spell(cell) : cell));
-    return { line: index + 1, cells, text: cells.map(textOf).join('\t') };
-  });
+  return chosen.data.map((row) => row.map((cell) => (cell instanceof Date ? spell(cell) : cell)));
 }
 
 async function readSheets(bytes: Bytes): Promise<Sheet[]> {

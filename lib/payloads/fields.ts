@@ -26,7 +26,8 @@ export class Fields {
     const exact = fields.get(path);
     if (exact !== undefined) return exact;
     // The same field is known by a shorter path, under which it has its unit.
-    const inner = fields.get(path.replace(WRAPPING, ''));
+    const short = path.replace(WRAPPING, '');
+    const inner = fields.has(short) ? fields.get(short) : fields.get(`${short}.value`);
     if (inner !== undefined) return inner;
     const sent = valueAt(root, path);
     return sent !== undefined ? sent : fields.get(this.spelling(path) ?? path);
@@ -108,9 +109,7 @@ export class Finder {
     // would stand in for the room's whenever that was left out.
     if (found.some((value, index) => isFree(index) && isValue(value))) return found;
     return found.map((value, index) => {
-      const inside = isFree(index)
-        ? (fields.nested(this.paths[index]) ?? fields.at(`${this.paths[index]}.value`))
-        : undefined;
+      const inside = isFree(index) ? fields.nested(this.paths[index]) : undefined;
       return inside === undefined ? value : inside;
     });
   }

@@ -31,7 +31,10 @@ const LONGEST = 400;
 
 function tidy(text: string): string {
   if (text.length > LONGEST) return '';
-  return text.normalize('NFKC').trim().replace(/^[−–]/, '-').replaceAll('’', "'");
+  const narrow = text.replace(/[\s！-～]/g, (character) => character.normalize('NFKC'));
+  const spelt = narrow.trim().replace(/^[−–]/, '-').replaceAll('’', "'");
+  // Accounting formats write -3.5 as (3.5) or 3.5-.
+  return spelt.replace(/^\((\d.*)\)$|^(\d.*)-$/, '-$1$2');
 }
 
 function spelling(mark: string, groupMark: string): RegExp {
@@ -48,24 +51,28 @@ function possibleMarks(text: string): DecimalMark[] {
   return (['.', ','] as const).filter((mark) => SPELLINGS[mark].test(text));
 }
 
-const [COMMA, MINUS, POINT, ZERO] = [...',-.0'].map((character) => character.charCodeAt(0));
+const [SPACE, COMMA, MINUS, POINT, ZERO, UPPER_E, LOWER_E] = [...' ,-.0Ee'].map((character) =>
+  character.charCodeAt(0),
+);
 const EXACT_DIGITS = 15;
 const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS + 1 }, (_, i) => Number(`1e${i}`));
 
-/** The usual case, quickly. Dividing two exact doubles rounds just as `Number` does. */
+/** The usual cases, quickly. Dividing two exact doubles rounds just as `Number` does. */
 function parsePlain(text: string, mark: number): number {
-  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
+  let start = text.charCodeAt(0) === SPACE ? 1 : 0;
+  const isNegative = text.charCodeAt(start) === MINUS;
+  if (isNegative) start++;
   let whole = 0;
   let markAt = -1;
   for (let i = start; i < text.length; i++) {
     const code = text.charCodeAt(i);
     if (code >= ZERO && code <= ZERO + 9) whole = whole * 10 + (code - ZERO);
     else if (code === mark && markAt < 0) markAt = i;
-    else return NaN;
+    else return code === LOWER_E || code === UPPER_E ? Number(text.replace(',', '.')) : NaN;
   }
   const digits = text.length - start - (markAt < 0 ? 0 : 1);
   if (digits === 0) return NaN;
   if (digits > EXACT_DIGITS) return Number(text.replace(',', '.'));
   const value = markAt < 0 ? whole : whole / POWERS_OF_TEN[text.length - 1 - markAt];
-  return start === 1 ? -value : value;
+  return isNegative ? -value : value;
 }

@@ -1,5 +1,6 @@
 import { isList, isObject, isScalar, type JsonObject } from './json.js';
 import { INPUT_LIMITS } from './limits.js';
+import { isKnownUnit } from './units.js';
 
 /** A value that was sent with its unit. */
 export class Quantity {
@@ -85,8 +86,17 @@ function unitsIn(object: JsonObject): {
     byKey.set(owner, object[key]);
     keys.add(key);
   }
+  if (typeof object.unit !== 'string' || !isKnownUnit(object.unit))
+    return { byKey, shared: undefined, keys };
+  keys.add('unit');
+  const numeric = Object.keys(object).filter(
+    (key) => typeof object[key] === 'number' && !LABEL.test(key),
+  );
+  if (numeric.length === 1) byKey.set(numeric[0], object.unit);
   return { byKey, shared: object.unit, keys };
 }
+
+const LABEL = /^(time|timestamp|ts|id|device|device_?id)$/i;
 
 /** The value at a path such as `a.b[0]` or `a.b.0`. A key may have dots of its own, as `PM2.5` has. */
 export function valueAt(json: unknown, path: string): unknown {

@@ -1,4 +1,5 @@
 import { isList, isObject, type JsonObject } from './json.js';
+import { INPUT_LIMITS } from './limits.js';
 import { parseNumber } from './numbers.js';
 import { withUnit, type Sample } from './sample.js';
 import { parseTime } from './time.js';
@@ -10,7 +11,16 @@ const VALUE_LABELS = ['v', 'vs', 'vb', 's'];
 export function isSenml(json: unknown): json is readonly JsonObject[] {
   if (!isList(json) || !json.every(isObject)) return false;
   const named = json.some(({ n, bn }) => typeof n === 'string' || typeof bn === 'string');
-  return named && json.some((record) => VALUE_LABELS.some((label) => label in record));
+  return named && json.some(hasValue) && json.every(hasShortBases);
+}
+
+function hasValue(record: JsonObject): boolean {
+  return VALUE_LABELS.some((label) => label in record);
+}
+
+/** Base fields are copied to every later record, so long ones would multiply a message's size. */
+function hasShortBases({ bn, bt, bu, bv, bs }: JsonObject): boolean {
+  return JSON.stringify([bn, bt, bu, bv, bs]).length <= INPUT_LIMITS.pathLength;
 }
 
 interface Group {
@@ -30,11 +40,13 @@ export function senmlSamples(pack: readonly JsonObject[], receivedAt: number): S
   for (const record of pack) {
     const { bn = base.bn, bt = base.bt, bu = base.bu, bv = base.bv, bs = base.bs } = record;
     base = { bn, bt, bu, bv, bs };
-    if (!VALUE_LABELS.some((label) => label in record)) continue;
+    if (!hasValue(record)) continue;
 
     const [prefix, suffix] = [bn, record.n].map((part) => (typeof part === 'string' ? part : ''));
-    const name = suffix || prefix;
-    const device = (suffix && prefix.replace(/[:/._-]$/, '')) || undefined;
+    // A base name is the device, unless it is the whole name or an LwM2M path such as /3303/0/.
+    const namesDevice = suffix !== '' && prefix !== '' && !prefix.startsWith('/');
+    const device = namesDevice ? prefix.replace(/[:/._-]$/, '') : undefined;
+    const name = namesDevice ? suffix : prefix + suffix;
     const time = timeOf(bt, record.t, receivedAt);
     const key = JSON.stringify([device, time]);
     let group = open.get(key);

@@ -14,27 +14,34 @@ export interface ShapeContext {
 export function samplesOf(json: unknown, context: ShapeContext): Sample[] | undefined {
   if (isSenml(json)) return senmlSamples(json, context.receivedAt);
   if (!isObject(json)) return undefined;
-  const records = Object.keys(json).some((key) => context.isClaimed?.(key))
-    ? undefined
-    : listIn(json);
-  return records?.map((record) => ({ ...sampleOf(record), alone: record })) ?? [sampleOf(json)];
+  const records = listIn(json);
+  if (!records || Object.keys(json).some((key) => context.isClaimed?.(key)))
+    return [sampleOf(json)];
+  return records.map((record) => ({ ...sampleOf(record), alone: record }));
 }
 
-const LIST_KEYS = 'readings data records measurements samples items results rows feeds'.split(' ');
+const LIST_KEYS = 'readings facts data records measurements samples items results rows feeds'.split(
+  ' ',
+);
+/** Characters of a wrapper's own fields that are copied to each of its records. */
+const INHERITED_LENGTH = 1024;
 
 /** The records of a wrapper such as `{ "device": "a", "readings": [...] }`, each with its device. */
 export function listIn(json: JsonObject): JsonObject[] | undefined {
   const key = LIST_KEYS.find((name) => isList(json[name]) && json[name].some(isObject));
   if (key === undefined) return undefined;
-  // The wrapper's id names the batch: on each reading, it would make resends of all but the first.
-  const shared = Object.entries(json).filter(([name]) => name !== key && name !== 'id');
-  const inherited = Object.fromEntries(shared.slice(0, INHERITED_FIELDS));
+  let room = INHERITED_LENGTH;
+  const fits = (field: [string, unknown]): boolean => {
+    const { length } = JSON.stringify(field);
+    return length <= room && (room -= length) >= 0;
+  };
+  // The wrapper's id names the batch: on each record, it would make resends of all but the first.
+  const own = Object.entries(json).filter(([name]) => name !== key && name !== 'id');
+  const inherited = Object.fromEntries(own.filter(fits));
   return (json[key] as unknown[]).map((record) =>
     isObject(record) ? { ...inherited, ...record } : {},
   );
 }
-
-const INHERITED_FIELDS = 32;
 
 export function sampleOf(json: JsonObject): Sample {
   return thingsStack(json) ?? shadow(json) ?? entity(json) ?? tasmota(json) ?? plain(json);

@@ -9,7 +9,7 @@ export const UNIT_CODES: ReadonlyMap<string, string> = new Map(
     ...{ WTT: 'W', KWT: 'kW', MAW: 'MW', WHR: 'Wh', KWH: 'kWh', MWH: 'MWh', JOU: 'J' },
     ...{ VLT: 'V', '2Z': 'mV', AMP: 'A', '4K': 'mA', HTZ: 'Hz', D54: 'W/m²', LUX: 'lx' },
     ...{ GRM: 'g', KGM: 'kg', LTR: 'L', MTQ: 'm³', MQH: 'm³/h', MQS: 'm³/s', L2: 'L/min' },
-    ...{ SEC: 's', MIN: 'min', HUR: 'h', DD: '°', '2N': 'dB' },
+    ...{ SEC: 's', MIN: 'min', HUR: 'h', DD: '°', NU: 'N·m', Nm: 'N·m', '2N': 'dB' },
   }),
 );
 
@@ -22,7 +22,9 @@ export const UNIT_ALIASES: ReadonlyMap<string, string> = new Map(
     tempK: 'k °k degk kelvin',
     percent: '% %rh rh% %r.h. %el pct percent',
     degree: '°',
-    hPa: 'hpa',
+    hPa: 'hpa mb',
+    // SenML's plain ratio.
+    'm/m': '/',
     kPa: 'kpa',
     kW: 'kw',
     kWh: 'kwh',

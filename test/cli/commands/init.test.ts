@@ -1,0 +1,61 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { scratchFolder, weir } from '../../support/cli.js';
+import { lines } from '../files/support.js';
+
+const cwd = scratchFolder();
+const written = () => JSON.parse(readFileSync(join(cwd, 'weir.config.json'), 'utf8'));
+writeFileSync(
+  join(cwd, '2024 Plant Süd.csv'),
+  'time;site;Temp (°C);wd\n2024-01-01;a;1,5;N\n2024-01-02;b;-200;NA\n',
+);
+
+it('writes a configuration, and replaces one only by force', async () => {
+  const first = await weir(
+    ['init', '2024 Plant Süd.csv', '--device', 'site', '--missing=-200,-999'],
+    { cwd },
+  );
+  expect(first).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('1 of 2 rows would be invalid'),
+  });
+  const missing = [-200, -999];
+  expect(written()).toEqual({
+    name: 'plant-sud',
+    partitions: ['p1', 'p2', 'p3', 'p4'],
+    variables: { 'Temp (°C)': { unit: '°C', missing }, wd: { type: 'nominal', missing } },
+    payload: { device: 'site' },
+  });
+
+  const again = ['init', '2024 Plant Süd.csv', '--name', 'b', '--partitions', 'north,south'];
+  expect(await weir(again, { cwd })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('--force'),
+  });
+  const forced = await weir([...again, '--force', '--json'], { cwd });
+  expect(JSON.parse(forced.stdout)).toEqual(written());
+  expect(written()).toMatchObject({ name: 'b', partitions: ['north', 'south'] });
+});
+
+it('looks ahead in gzipped standard input, as it does in a file', async () => {
+  const input = gzipSync(
+    `date,x\n${lines(50_000, (i) => `03/04/2024,${Math.sin(i)}`)}04/13/2024,1\n`,
+  );
+  const { stdout, stderr } = await weir(['init', '-', '--out', '-'], { cwd, input });
+  expect(JSON.parse(stdout)).toMatchObject({ variables: { x: {} }, payload: { dateOrder: 'mdy' } });
+  expect(stderr).not.toContain('invalid');
+});
+
+test.each([
+  [['nothing.csv'], 1, 'nothing.csv does not exist'],
+  [['.'], 1, 'is a folder'],
+  [['2024 Plant Süd.csv', '--out', '-', '--name', 'a b'], 1, 'name: must be a letter'],
+  [['2024 Plant Süd.csv', '--time-zone', 'Mars'], 2, 'Europe/Berlin'],
+])('explains what is wrong with init %j', async (args, status, message) => {
+  expect(await weir(['init', ...args], { cwd })).toEqual({
+    status,
+    stdout: '',
+    stderr: expect.stringContaining(message),
+  });
+});
