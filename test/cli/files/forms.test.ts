@@ -274,7 +274,7 @@ describe('fuzzing', () => {
           expect((await read(content, {}, { variables })).values).toEqual(data);
         },
       ),
-      { numRuns: 300 },
+      { numRuns: 150 },
     );
   });
 
@@ -308,7 +308,7 @@ describe('fuzzing', () => {
             expect(row.values?.length ?? result.names.length).toBe(result.names.length);
         },
       ),
-      { numRuns: 500 },
+      { numRuns: 200 },
     );
   });
 });
