@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 /** In the working folder: the address file, and a folder of data for each stack. */
 export const LOCAL_FOLDER = '.weir';
-export const ADDRESS_FILE = join(LOCAL_FOLDER, 'local.json');
+const ADDRESS_FILE = join(LOCAL_FOLDER, 'local.json');
 
 /** How other commands in the same folder find a running local stack. */
 export interface LocalAddress {

@@ -21,8 +21,6 @@ import { synthesizeApart } from './template/synthesize.js';
 
 export type { LocalSettings, LocalStackOptions } from './options.js';
 
-export const LOG_FILE = 'functions.log';
-
 export interface LocalStack {
   /** The URL of every AWS API, for `AWS_ENDPOINT_URL`. */
   readonly endpoint: string;
@@ -40,7 +38,7 @@ export interface LocalStack {
   /** Waits until the functions have worked off their queues and an exchange has merged the result. */
   drain(options?: DrainOptions): Promise<void>;
   /** Refuses further publications from outside, so that a drain can end. */
-  closeIntake(): void;
+  closeIntake(): Promise<void>;
   /** Lets running invocations end, saves what is still queued, and closes everything. */
   stop(): Promise<void>;
 }
@@ -102,10 +100,11 @@ async function assemble(
   if (dataDir) {
     const saved = join(dataDir, 'queues.msgpack');
     await restoreQueues(queues, saved);
-    defer(() => {
+    defer(async () => {
       // Nothing more may be acknowledged, since it would miss the save.
-      broker.closeIntake();
-      return endpoint.close().then(() => saveQueues(queues, saved));
+      await broker.closeIntake();
+      await endpoint.close();
+      await saveQueues(queues, saved);
     });
   }
 
@@ -120,7 +119,7 @@ async function assemble(
   endpoint.start(dispatch);
   broker.start(new Rules(deployment, dispatch));
 
-  const logs = new Logs(options, dataDir && join(dataDir, LOG_FILE));
+  const logs = new Logs(options, dataDir && join(dataDir, 'functions.log'));
   defer(() => logs.close());
   const functions = new Functions(defineFunctions(deployment, scratch), endpoint, {
     onOutput: ({ name }, text) => logs.write(name, text),

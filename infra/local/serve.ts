@@ -38,7 +38,7 @@ export async function serveLocalStack(options: LocalStackOptions): Promise<Serve
 
   async function close(): Promise<number> {
     try {
-      stack.closeIntake();
+      await stack.closeIntake();
       await stack.drain({ signal: second });
       const depths = await stack.depths();
       return depths.reduce(
@@ -75,6 +75,8 @@ function watchSignals(): { first: AbortSignal; second: AbortSignal; release: () 
     if (Date.now() - firstAt > ECHO_MILLISECONDS) second.abort();
   };
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  // Writing to a terminal that has closed fails, which must not end the process before it has saved.
+  process.stderr.on('error', () => undefined);
   return {
     first: first.signal,
     second: second.signal,

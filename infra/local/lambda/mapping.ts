@@ -106,7 +106,8 @@ export class Mapping {
     await this.fill(window);
     // Like Lambda, it scales out for a backlog or a slow function, and not for a trickle.
     if (this.running.size > 0 && this.room() > 0) {
-      await Promise.race([...this.running, sleep(PATIENCE_WINDOWS * window * 1000)]);
+      const patience = sleep(PATIENCE_WINDOWS * window * 1000, undefined, { ref: false });
+      await Promise.race([...this.running, patience]);
     }
   }
 

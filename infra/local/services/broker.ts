@@ -23,6 +23,7 @@ export class Broker {
   private rules?: Rules;
   private intakeOpen = true;
   private readonly sockets = new Set<Socket>();
+  private readonly admitting = new Set<Promise<void>>();
   private readonly server: Server;
   private readonly aedes: Aedes;
 
@@ -33,13 +34,16 @@ export class Broker {
       // The rules run before the acknowledgement, so whatever a device has seen acknowledged is queued.
       authorizePublish: (client, { topic, payload }, done) => {
         if (!this.intakeOpen) return done(new Error('The stack is stopping'));
-        this.admit({ topic, payload: Buffer.from(payload), clientId: client?.id }).then(
-          () => done(),
-          (error: Error) => {
-            warn(`A device was disconnected: ${messageOf(error)}`);
-            done(error);
-          },
-        );
+        const admitted = this.admit({ topic, payload: Buffer.from(payload), clientId: client?.id })
+          .then(
+            () => done(),
+            (error: Error) => {
+              warn(`A device was disconnected: ${messageOf(error)}`);
+              done(error);
+            },
+          )
+          .finally(() => this.admitting.delete(admitted));
+        this.admitting.add(admitted);
       },
     });
     this.server = createServer({ noDelay: true }, (socket) => {
@@ -59,8 +63,9 @@ export class Broker {
   }
 
   /** From now on only the functions may publish. Subscribers stay connected. */
-  closeIntake(): void {
+  async closeIntake(): Promise<void> {
     this.intakeOpen = false;
+    await Promise.all(this.admitting);
   }
 
   readonly dispatch: Dispatch = async ({ action, input, caller }) => {
