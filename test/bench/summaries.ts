@@ -14,7 +14,7 @@ import {
 } from './summaries/esbm.js';
 import { crossValidation, fit } from './summaries/fit.js';
 import { INTERVAL_MS, runApproach, type Approach } from './summaries/paper.js';
-import { FACTS_PER_SECOND, stackLatencies } from './summaries/stack.js';
+import { FACTS_PER_MESSAGE, FACTS_PER_SECOND, stackLatencies } from './summaries/stack.js';
 import { throughput, WORKLOADS } from './summaries/speed.js';
 
 const SEEDS = [1, 2, 3, 4, 5];
@@ -102,7 +102,9 @@ function speed() {
 }
 
 async function stack() {
-  print(`End-to-end latency over MQTT on the local stack, at ${FACTS_PER_SECOND} facts a second`);
+  print(
+    `Latency on the local stack: ${FACTS_PER_SECOND} facts a second, ${FACTS_PER_MESSAGE} a message`,
+  );
   const header = [
     'window',
     'approach',

@@ -1,6 +1,7 @@
 /** The paper's latency (its section 6.2.2), measured through the broker, the queues and the table. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import mqtt from 'mqtt';
+import { chunks, groupBy } from '../../../lib/collections.js';
 import { topics } from '../../../lib/names.js';
 import type { Notification } from '../../../lib/summaries/index.js';
 import { PLANT } from '../../support/fleet.js';
@@ -9,6 +10,7 @@ import { mean } from './esbm.js';
 import { paperFacts, paperSubscriptions, PUBLISHERS } from './generator.js';
 
 export const FACTS_PER_SECOND = 200;
+export const FACTS_PER_MESSAGE = 10;
 
 export async function stackLatencies() {
   return [...(await measure(50)), ...(await measure(100))];
@@ -33,18 +35,17 @@ async function measure(windowSize: number) {
 
     const sentAt = new Map<string, number[]>();
     const started = Date.now();
-    for (const [i, { subject, property, value, publisher }] of paperFacts(
-      windowSize,
-      1,
-    ).entries()) {
-      const early = started + (i * 1000) / FACTS_PER_SECOND - Date.now();
+    const bursts = chunks(paperFacts(windowSize, 1), PUBLISHERS * FACTS_PER_MESSAGE);
+    const messages = bursts.flatMap((burst) => [...groupBy(burst, (f) => f.publisher).values()]);
+    for (const [i, facts] of messages.entries()) {
+      const early = started + (i * FACTS_PER_MESSAGE * 1000) / FACTS_PER_SECOND - Date.now();
       if (early > 0) await sleep(early);
+      const [{ subject, publisher }] = facts;
       sentAt.set(subject, [...(sentAt.get(subject) ?? []), Date.now()]);
-      await local.publish(topics.facts(PLANT.name, publisher), {
-        subject,
-        property,
-        value: `<${value}>`,
-      });
+      await local.publish(
+        topics.facts(PLANT.name, publisher),
+        facts.map(({ property, value }) => ({ subject, property, value: `<${value}>` })),
+      );
     }
     await until(() => heard.length >= 2 * PUBLISHERS, 300);
 
