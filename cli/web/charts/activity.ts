@@ -28,7 +28,7 @@ export function drawRefusals(activity: Activity): Plot.PlotOptions {
   const domain = [0, Math.max(2 * setting, ...periods.map(share))];
   const options = bars(activity, share, REFUSED, { label: 'Rejected or invalid (%)', domain });
   const rule = Plot.ruleY([setting], { stroke: 'var(--text)', strokeDasharray: '4 4' });
-  return { ...options, marks: [rule, options.marks] };
+  return { ...options, marks: [options.marks, rule] };
 }
 
 function total({ accepted, rejected, invalid }: Period): number {
@@ -38,7 +38,7 @@ function total({ accepted, rejected, invalid }: Period): number {
 function bars(
   { clock, periods }: Activity,
   height: (period: Period) => number,
-  fill: string,
+  colour: string,
   y: Plot.ScaleOptions,
 ): Plot.PlotOptions {
   const last = periods[periods.length - 1];
@@ -50,6 +50,7 @@ function bars(
       `${count(period.rejected)} rejected (${percent(period.rejected, total(period))})`,
       `${count(period.invalid)} invalid`,
     ].join('\n');
+  const fill = `color-mix(in srgb, ${colour} 80%, var(--surface))`;
   const span = { x1: 'from', x2: 'to', y: height };
   return {
     height: 190,
@@ -63,7 +64,13 @@ function bars(
     },
     y: { grid: true, nice: true, tickSize: 0, tickSpacing: 30, labelArrow: 'none', ...y },
     marks: [
-      Plot.rectY(periods, { ...span, fill, fillOpacity: 0.8, insetRight: 0.5 }),
+      Plot.rectY(periods, { ...span, fill, insetRight: 0.5 }),
+      // A short period among long silences would be too thin to see.
+      Plot.ruleX(periods, {
+        x: ({ from, to }: Period) => (from + to) / 2,
+        y: height,
+        stroke: fill,
+      }),
       Plot.ruleY([0], { stroke: 'var(--border)' }),
       Plot.tip(periods, Plot.pointerX({ ...span, title, ...TIP })),
     ],

@@ -8,6 +8,7 @@ const COLOURS = 7;
 const SHAPES = ['circle', 'square', 'triangle', 'diamond', 'star'] as const;
 
 export const REFUSED = 'var(--refused)';
+const MUTED = 'var(--muted)';
 
 export interface Look {
   readonly colour: string;
@@ -40,23 +41,41 @@ export function place(points: readonly Point[], across: Axis, up: Axis): Placed[
   });
 }
 
+export function isWithin({ bearing }: Placed): boolean {
+  return bearing === null;
+}
+
 export function isObjectedTo({ point }: Placed): boolean {
   return point.detail !== null;
 }
 
-/** A cross for each point, and an arrow for one that lies beyond the edge. */
-export function crosses(placed: readonly Placed[], stroke = REFUSED, r = 3.4): Plot.Markish {
-  const within = placed.filter(({ bearing }) => bearing === null);
-  const cross = { x: 'x', y: 'y', symbol: 'times', r } as const;
+/**
+ * Crosses out the points that were objected to. One that is at fault in another variable looks
+ * ordinary here, so it lies faintly under the chart's `own` marks and does not hide them.
+ */
+export function withCrosses(
+  own: Plot.Markish,
+  placed: readonly Placed[],
+  isFaint: (point: Point) => boolean,
+  r: number,
+): Plot.Markish[] {
+  const objected = placed.filter(isObjectedTo);
+  const faint = objected.filter(({ point }) => isFaint(point));
+  const bold = objected.filter(({ point }) => !isFaint(point));
+  const cross = (some: readonly Placed[], style: Plot.DotOptions): Plot.Markish =>
+    Plot.dot(some.filter(isWithin), { x: 'x', y: 'y', symbol: 'times', r, ...style });
   return [
-    Plot.dot(within, { ...cross, stroke: 'var(--surface)', strokeWidth: r, strokeOpacity: 0.8 }),
-    Plot.dot(within, { ...cross, stroke, strokeWidth: r / 2.2, strokeLinecap: 'round' }),
-    arrows(placed, stroke),
+    cross(faint, { stroke: MUTED, strokeWidth: 1, r: 0.75 * r }),
+    own,
+    arrows(placed.filter((spot) => !bold.includes(spot))),
+    cross(bold, { stroke: 'var(--surface)', strokeWidth: 3.2, strokeOpacity: 0.8 }),
+    cross(bold, { stroke: REFUSED, strokeWidth: 1.6, strokeLinecap: 'round' }),
+    arrows(bold, REFUSED),
   ];
 }
 
-export function arrows(placed: readonly Placed[], stroke: string): Plot.Markish {
-  const beyond = placed.filter(({ bearing }) => bearing !== null);
+function arrows(placed: readonly Placed[], stroke = MUTED): Plot.Markish {
+  const beyond = placed.filter((spot) => !isWithin(spot));
   return Plot.vector(beyond, { x: 'x', y: 'y', rotate: 'bearing', length: 15, stroke });
 }
 

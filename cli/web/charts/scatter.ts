@@ -1,18 +1,10 @@
 import * as Plot from '@observablehq/plot';
 import { hash53 } from '../../../lib/hash.js';
-import type { Frame, PartitionView, Point } from '../data.js';
+import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK, type Axis } from './axis.js';
-import {
-  arrows,
-  crosses,
-  isObjectedTo,
-  lookOf,
-  place,
-  REFUSED,
-  tip,
-  type Look,
-  type Placed,
-} from './marks.js';
+import { isBlamedElsewhere } from './blame.js';
+import { isObjectedTo, isWithin, lookOf, place, tip, withCrosses } from './marks.js';
+import type { Look, Placed } from './marks.js';
 
 /** The readings of one category spread over this much of its room, so as not to hide each other. */
 const JITTER = 0.6;
@@ -46,7 +38,7 @@ export function layOut({ frame, points, x, y, fitAll }: Scatter): {
 }
 
 export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
-  const { frame, partitions, focus } = scatter;
+  const { frame, partitions, focus, x, y } = scatter;
   const { axes, placed } = layOut(scatter);
   const [across, up] = axes;
   const accepted = placed.filter((spot) => !isObjectedTo(spot));
@@ -55,14 +47,19 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
     lookOf(Math.max(0, partitions.indexOf(point.partition ?? '')));
   const r = accepted.length > 1000 || width < 500 ? 2.3 : 3;
   const dots = (some: readonly Placed[], fillOpacity: number): Plot.Markish =>
-    Plot.dot(
-      some.filter(({ bearing }) => bearing === null),
-      {
-        ...{ x: 'x', y: 'y', r, fillOpacity },
-        fill: (spot: Placed) => look(spot).colour,
-        symbol: (spot: Placed) => look(spot).shape,
-      },
-    );
+    Plot.dot(some.filter(isWithin), {
+      ...{ x: 'x', y: 'y', r, fillOpacity },
+      fill: (spot: Placed) => look(spot).colour,
+      symbol: (spot: Placed) => look(spot).shape,
+    });
+  const own = [
+    dots(
+      accepted.filter((spot) => !inFocus(spot)),
+      0.08,
+    ),
+    dots(accepted.filter(inFocus), 0.75),
+  ];
+  const isFaint = (point: Point): boolean => isBlamedElsewhere(point, frame, [x, y]);
   const ticks = across.scale.ticks;
   const isCrowded = Array.isArray(ticks) && (width - up.margin) / ticks.length < across.margin - 12;
   return {
@@ -70,46 +67,13 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
     marginLeft: up.margin,
     marginTop: 28,
     marginRight: 16,
-    marginBottom: isCrowded ? 32 + 0.7 * across.margin : scatter.x === CLOCK ? 52 : 42,
+    marginBottom: isCrowded ? 32 + 0.7 * across.margin : x === CLOCK ? 52 : 42,
     inset: 10,
     grid: true,
     x: { ...across.scale, labelAnchor: 'center', tickRotate: isCrowded ? -45 : 0 },
     y: { tickSpacing: 50, ...up.scale },
     color: { type: 'identity' },
     symbol: { type: 'identity' },
-    marks: [
-      dots(
-        accepted.filter((spot) => !inFocus(spot)),
-        0.08,
-      ),
-      dots(accepted.filter(inFocus), 0.75),
-      arrows(accepted, 'var(--muted)'),
-      crosses(placed.filter(isObjectedTo), REFUSED, 1.15 * r),
-      tip(placed, frame, axes),
-    ],
+    marks: [...withCrosses(own, placed, isFaint, 3.4), tip(placed, frame, axes)],
   };
-}
-
-/** The two variables that tell the partitions apart best; with only one, it and the clock. */
-export function tellingPair({ variables }: Frame, partitions: readonly PartitionView[]): number[] {
-  const ranked = variables
-    .map((_, index) => ({ index, separation: separation(partitions, index) }))
-    .sort((a, b) => b.separation - a.separation)
-    .slice(0, 2)
-    .map(({ index }) => index)
-    .sort((a, b) => a - b);
-  return ranked.length === 2 ? ranked : [CLOCK, 0];
-}
-
-/** The share of a variable's variance that lies between the partitions. */
-function separation(partitions: readonly PartitionView[], index: number): number {
-  const groups = partitions.flatMap(({ count, moments }) => {
-    const own = moments[index];
-    return own ? { count, mean: own[0], std: own[1] } : [];
-  });
-  const sum = (term: (group: (typeof groups)[number]) => number): number =>
-    groups.reduce((total, group) => total + group.count * term(group), 0);
-  const centre = sum(({ mean }) => mean) / sum(() => 1);
-  const between = sum(({ mean }) => (mean - centre) ** 2);
-  return groups.length === 0 ? -1 : between / (between + sum(({ std }) => std ** 2)) || 0;
 }

@@ -1,7 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK } from './axis.js';
-import { arrows, crosses, isObjectedTo, place, tip, type Placed } from './marks.js';
+import { isBlamedElsewhere } from './blame.js';
+import { isObjectedTo, isWithin, place, tip, withCrosses, type Placed } from './marks.js';
 
 const LINE = 'var(--series-0)';
 /** The line bridges a few refused or missing values in a row, and breaks at this many. */
@@ -17,16 +18,17 @@ export interface Series {
 
 /** One variable of one device over time. */
 export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.PlotOptions {
-  const { name, type } = frame.variables[variable];
   const [across, up] = [CLOCK, variable].map((index) =>
     axisOf(frame, index, points, fitAll ? 'all' : 'episode'),
   );
   const placed = place(points, across, up);
-  const accepted = placed.filter((spot) => !isObjectedTo(spot));
-  const objected = placed.filter(isObjectedTo);
-  const isBlamed = ({ point }: Placed): boolean => blames(point.detail ?? '', name);
+  const accepted = placed.filter((spot) => isWithin(spot) && !isObjectedTo(spot));
+  const own =
+    frame.variables[variable].type === 'numeric' && accepted.length > 1
+      ? Plot.line(withGaps(points, accepted), { x: 'x', y: 'y', stroke: LINE, strokeWidth: 1.2 })
+      : Plot.dot(accepted, { x: 'x', y: 'y', fill: LINE, r: 2 });
+  const isFaint = (point: Point): boolean => isBlamedElsewhere(point, frame, [variable]);
   const rows = Array.isArray(up.scale.ticks) ? up.scale.ticks.length : 0;
-  const within = accepted.filter(({ bearing }) => bearing === null);
   return {
     height: Math.max(190, 80 + 13 * rows),
     marginLeft: Math.max(up.margin, 52),
@@ -36,19 +38,7 @@ export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.Pl
     inset: 8,
     x: { ...across.scale, label: null },
     y: { tickSpacing: 32, ...up.scale, grid: true },
-    marks: [
-      type === 'numeric' && within.length > 1
-        ? Plot.line(withGaps(points, within), { x: 'x', y: 'y', stroke: LINE, strokeWidth: 1.2 })
-        : Plot.dot(within, { x: 'x', y: 'y', fill: LINE, r: 2 }),
-      arrows(accepted, LINE),
-      crosses(
-        objected.filter((spot) => !isBlamed(spot)),
-        'var(--muted)',
-        2,
-      ),
-      crosses(objected.filter(isBlamed)),
-      tip(placed, frame, [up]),
-    ],
+    marks: [...withCrosses(own, placed, isFaint, 3.4), tip(placed, frame, [up])],
   };
 }
 
@@ -60,9 +50,4 @@ function withGaps(points: readonly Point[], drawn: readonly Placed[]): Pick<Plac
     skipped = spot ? 0 : skipped + 1;
     return spot ?? (skipped === GAP ? { x: NaN, y: NaN } : []);
   });
-}
-
-/** Each clause of an explanation starts with the variable that it is about. */
-export function blames(detail: string, variable: string): boolean {
-  return `; ${detail}`.includes(`; ${variable} `);
 }

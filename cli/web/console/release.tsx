@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Released } from '../../../lib/client/index.js';
-import { blames } from '../charts/series.js';
+import { blames } from '../charts/blame.js';
 import type { Entry, Frame } from '../data.js';
 import { count, counted, quantity, unitOf } from '../format.js';
 import { Name, Notice } from '../parts/layout.js';
@@ -78,7 +78,7 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
 }
 
 function Contents({ entry, variables }: Pick<Frame, 'variables'> & { entry: Entry }): VNode {
-  const { values, payload, detail, topic, id } = entry;
+  const { values, payload, topic, id } = entry;
   return (
     <>
       <div class="quoted">
@@ -87,7 +87,7 @@ function Contents({ entry, variables }: Pick<Frame, 'variables'> & { entry: Entr
       {payload !== null && <pre>{payload || '(no bytes)'}</pre>}
       <dl class="pairs">
         {values.map((value, i) => (
-          <div key={i} class={blames(detail ?? '', variables[i].name) ? 'blamed' : undefined}>
+          <div key={i} class={blames(entry, variables[i].name) ? 'blamed' : undefined}>
             <dt>
               <Name text={variables[i].name} />
             </dt>

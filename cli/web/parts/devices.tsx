@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { blames } from '../charts/blame.js';
 import { Chart } from '../charts/chart.js';
 import { REFUSED } from '../charts/marks.js';
-import { blames, drawSeries } from '../charts/series.js';
+import { drawSeries } from '../charts/series.js';
 import type { DeviceView, Frame, Point } from '../data.js';
 import { count, counted, labelOf, percent } from '../format.js';
 import { Toggle } from './controls.js';
@@ -52,7 +53,7 @@ export function SeriesPanels({ frame, points }: { frame: Frame; points: readonly
     .map((_, i) => i)
     .filter((i) => points.some(({ values }) => (values[i] ?? null) !== null));
   const blame = frame.variables.map(
-    ({ name }) => points.filter(({ detail }) => detail !== null && blames(detail, name)).length,
+    ({ name }) => points.filter((point) => blames(point, name)).length,
   );
   // The order is kept through live updates, so that no chart moves while it is being read.
   const [firstBlame] = useState(blame);

@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { CLOCK } from '../charts/axis.js';
+import { isBlamedElsewhere } from '../charts/blame.js';
 import { Chart } from '../charts/chart.js';
-import { lookOf } from '../charts/marks.js';
-import { drawScatter, layOut, tellingPair, type Scatter } from '../charts/scatter.js';
+import { isWithin, lookOf } from '../charts/marks.js';
+import { tellingPair } from '../charts/pair.js';
+import { drawScatter, layOut, type Scatter } from '../charts/scatter.js';
 import type { Frame, PartitionView, Point } from '../data.js';
-import { count, labelOf, meanAndSpread, percent } from '../format.js';
+import { count, counted, labelOf, meanAndSpread, percent } from '../format.js';
 import { anyOf, Select, Toggle, type Choice } from './controls.js';
 import { Bar, Card, Name, Scroller } from './layout.js';
 
@@ -19,7 +21,7 @@ interface Props {
 
 export function PartitionScatter(props: Props & { points: readonly Point[]; note: string }): VNode {
   const { frame, partitions, points, note } = props;
-  const [[x, y], setPair] = useState(() => tellingPair(frame, partitions));
+  const [[x, y], setPair] = useState(() => tellingPair(frame, partitions, points));
   const [fitAll, setFitAll] = useState(false);
   const [focus, setFocus] = useState<string | null>(null);
 
@@ -27,9 +29,10 @@ export function PartitionScatter(props: Props & { points: readonly Point[]; note
   const readable = points.filter(({ verdict }) => verdict !== 'invalid');
   const scatter: Scatter = { frame, points: readable, partitions: names, x, y, fitAll, focus };
   const { axes, placed } = layOut(scatter);
-  const beyond = placed.filter(({ bearing }) => bearing !== null).length;
+  const beyond = placed.filter((spot) => !isWithin(spot)).length;
   const lacking = readable.length - placed.length;
   const isFlagged = readable.some(({ detail, partition }) => detail !== null && partition !== null);
+  const hasFaint = placed.some(({ point }) => isBlamedElsewhere(point, frame, [x, y]));
   const choices: Choice<number>[] = [
     ...frame.variables.map((variable, i) => [i, labelOf(variable)] as const),
     [CLOCK, frame.clock === 'time' ? 'Time' : 'Row'],
@@ -57,12 +60,17 @@ export function PartitionScatter(props: Props & { points: readonly Point[]; note
         <span class="key">
           <i class="cross" /> {isFlagged ? 'Would be rejected' : 'Rejected'}
         </span>
+        {hasFaint && (
+          <span class="key">
+            <i class="cross faint" /> For another variable
+          </span>
+        )}
         {beyond > 0 && (
           <span class="key">
             <i class="arrow" /> {count(beyond)} beyond the edge
           </span>
         )}
-        {lacking > 0 && <span class="key">{count(lacking)} not shown, for a missing value</span>}
+        {lacking > 0 && <span class="key">{count(lacking)} lack a value</span>}
         {(beyond > 0 || fitAll) && <Toggle label="Fit all" checked={fitAll} onChange={setFitAll} />}
       </div>
     </Card>
@@ -115,7 +123,10 @@ export function PartitionTable({ frame, partitions }: Props): VNode {
   const total = counts.reduce((sum, n) => sum + n, 0);
   const largest = Math.max(...counts);
   return (
-    <Card title="Partitions" note="Size, and mean ± standard deviation of all that each has taken">
+    <Card
+      title={counted(partitions.length, 'partition')}
+      note="Size, and mean ± standard deviation of all that each has taken"
+    >
       <Scroller label="Partitions">
         <table>
           <thead>

@@ -16,7 +16,7 @@ export function Devices({ report }: { report: Report }): VNode {
     />
   );
   const view = devices.find(({ device }) => device === chosen);
-  if (!view) {
+  if (!view || deviceCount === 1) {
     const points = [...report.accepted, ...report.refused];
     return (
       <Card title="Each variable" note={coverage(points.length, outcome.rows)}>

@@ -21,7 +21,7 @@ function Page({ report }: { report: Report }): VNode {
     <>
       <Masthead title={source}>
         <span class="note">
-          Replay · {gate.profile} profile · warm-up of {count(gate.warmup)}
+          Replay · {gate.profile} profile · warm-up of {count(Math.min(gate.warmup, outcome.rows))}
           {clock === 'time' && ' · times in UTC'}
         </span>
       </Masthead>

@@ -6,7 +6,7 @@ import { anyOf, Pager, Select } from '../parts/controls.js';
 import { Card, Empty } from '../parts/layout.js';
 import { Refusal } from '../parts/refusals.js';
 
-const PAGE = 10;
+const PAGE = 12;
 
 export function Refusals({ report: { refused, outcome, clock } }: { report: Report }): VNode {
   const [{ reason, device, start }, setView] = useState({ reason: '', device: '', start: 0 });
@@ -51,7 +51,7 @@ export function Refusals({ report: { refused, outcome, clock } }: { report: Repo
       {matching.length === 0 && (
         <Empty title={total > 0 ? 'Nothing matches' : 'Nothing was refused'} />
       )}
-      <ul class="rows">
+      <ul class="rows paired">
         {matching.slice(start, start + PAGE).map((point, i) => (
           <li key={i}>
             <Refusal point={point} clock={clock}>
