@@ -1,0 +1,111 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { scratchFolder } from '../support/cli.js';
+import { run } from '../support/program.js';
+import { until } from '../support/stack.js';
+import { writeSample } from './sample.js';
+
+const INSTALL_TIMEOUT = 600_000;
+const GENERATED = ['.git', '.weir', 'cdk.out', 'coverage', 'dist', 'node_modules'];
+
+const folder = scratchFolder();
+/** A fresh clone of the working tree, so that the package's own scripts must build it. */
+const source = join(folder, 'source');
+
+beforeAll(async () => {
+  cpSync('.', source, { recursive: true, filter: (path) => !GENERATED.includes(basename(path)) });
+  const git = (...args) =>
+    run(['git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: source,
+    });
+  await git('init');
+  await git('add', '--all');
+  await git('commit', '--no-gpg-sign', '--message', 'The working tree');
+});
+
+async function packed() {
+  symlinkSync(resolve('node_modules'), join(source, 'node_modules'));
+  await run(['npm', 'pack', '--pack-destination', folder], { cwd: source });
+  return join(
+    folder,
+    readdirSync(folder).find((file) => file.endsWith('.tgz')),
+  );
+}
+
+describe.each([
+  ['npm-pack', packed],
+  ['a-git-URL', () => `git+${pathToFileURL(source)}`],
+])('installed in an empty folder from %s', (name, specifier) => {
+  const cwd = join(folder, name);
+  const bin = join(cwd, 'node_modules/.bin/weir');
+  const json = async (...args) => JSON.parse(await run([bin, ...args, '--json'], { cwd }));
+
+  beforeAll(async () => {
+    mkdirSync(cwd);
+    writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, type: 'module' }));
+    const quick = ['--prefer-offline', '--no-audit', '--no-fund'];
+    await run(['npm', 'install', ...quick, await specifier()], { cwd });
+    writeSample(cwd, 300);
+  }, INSTALL_TIMEOUT);
+
+  test('weir replay judges a file', async () => {
+    const { rows, accepted, rejected } = await json('replay', 'sample.csv');
+    expect([rows, accepted + rejected]).toEqual([300, 300]);
+    expect(rejected).toBeGreaterThan(0);
+  });
+
+  test('weir local takes a file through the bundled functions, and stops cleanly', async () => {
+    await run([bin, 'init', 'sample.csv'], { cwd });
+    const config = JSON.parse(readFileSync(join(cwd, 'weir.config.json'), 'utf8'));
+    writeFileSync(
+      join(cwd, 'weir.config.json'),
+      JSON.stringify({ ...config, gate: { warmup: 100 } }),
+    );
+
+    const local = spawn(bin, ['local', '--mqtt-port', '0'], {
+      cwd,
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
+    const exited = once(local, 'exit');
+    try {
+      await until(() => existsSync(join(cwd, '.weir/local.json')));
+      await run([bin, 'send', 'sample.csv'], { cwd });
+      await until(async () => (await json('status')).rows === 300);
+    } finally {
+      local.kill('SIGINT');
+    }
+    expect(await exited).toEqual([0, null]);
+  });
+
+  test('the examples compile against its types, and the CDK apps synthesize', async () => {
+    const examples = readdirSync('examples').filter((file) => file.endsWith('.ts'));
+    for (const file of examples) cpSync(join('examples', file), join(cwd, file));
+    const flags = '--strict --skipLibCheck --module nodenext --target es2023 --types node'.split(
+      ' ',
+    );
+    const typeRoots = resolve('node_modules/@types');
+    await run([resolve('node_modules/.bin/tsc'), ...flags, '--typeRoots', typeRoots, ...examples], {
+      cwd,
+    });
+
+    for (const app of ['app', 'downstream']) {
+      await run([process.execPath, `${app}.js`], {
+        cwd,
+        env: { CDK_OUTDIR: app, CDK_VALIDATION: 'false' },
+      });
+      const template = JSON.parse(readFileSync(join(cwd, app, 'Plant.template.json'), 'utf8'));
+      expect(template.Outputs).toHaveProperty('WeirReadingsTable');
+    }
+  });
+});
