@@ -21,7 +21,8 @@ type Item = Record<string, { S?: string; N?: string } | undefined>;
 interface TableInput {
   TableName?: string;
   Item?: Item;
-  RequestItems?: Record<string, { PutRequest?: { Item: Item } }[] | object>;
+  /** A list of writes, or the keys to read. */
+  RequestItems?: Record<string, { PutRequest?: { Item: Item } }[] | { Keys: Item[] }>;
 }
 
 type Consumed = { TableName: string; CapacityUnits: number };
