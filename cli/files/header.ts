@@ -1,8 +1,8 @@
 import { WeirError } from '../../lib/errors.js';
 import { quote } from '../../lib/payloads/problem.js';
 import { fold } from '../../lib/payloads/text.js';
-import { isKnownUnit } from '../../lib/payloads/units.js';
-import { commonest, filledWidth, isBlank, isMeasured, kindOf, textOf } from './cells.js';
+import { Body, isLabel } from './body.js';
+import { filledWidth, isBlank, isMeasured, kindOf, textOf } from './cells.js';
 import type { Entry } from './table.js';
 import { isComment } from './text.js';
 
@@ -40,9 +40,12 @@ export function findHeading(name: string, head: readonly Entry[], headerLine?: n
     return { dataLine: first?.line ?? 1, width, hasRowNames: false };
   }
 
-  const next = below(header.line).at(0);
-  const units = next && !body.isAllText && isUnits(next) ? next : undefined;
-  const lastLine = (units ?? header).line;
+  const [second, third] = below(header.line) as (Entry | undefined)[];
+  const units = second && body.hasUnits(second) ? second : undefined;
+  // Under the units, a Campbell logger says how it sampled each column.
+  const isNote =
+    units && third && body.hasWords(third) && !third.cells.map(kindOf).some(isMeasured);
+  const lastLine = (isNote ? third : (units ?? header)).line;
   const data = below(lastLine).filter(({ cells }) => cells.length === width);
   const overflows = data.filter((row) => filledWidth(row.cells) > header.cells.length);
   const hasRowNames = overflows.length > data.length / 2;
@@ -50,59 +53,6 @@ export function findHeading(name: string, head: readonly Entry[], headerLine?: n
     throw mismatch(name, header, width);
   }
   return { header, units, dataLine: lastLine + 1, width, hasRowNames };
-}
-
-/** What a data row looks like, going by the later rows, which no title reaches. */
-class Body {
-  readonly width: number;
-  private readonly widths: ReadonlySet<number>;
-  /** The columns that hold numbers, times or states. */
-  private readonly measured: readonly number[];
-
-  constructor(rows: readonly Entry[]) {
-    const later = rows.slice(Math.floor(rows.length / 2));
-    const widths = later.map(({ cells }) => cells.length);
-    const first = rows.at(0)?.cells.length ?? 0;
-    // In a short file, a few bad rows can be as many as the good ones. The first row has a say too.
-    this.width = commonest([...(widths.includes(first) ? [first] : []), ...widths.reverse()]) ?? 0;
-    this.widths = new Set(
-      rows
-        .slice(1)
-        .filter((row) => row.cells.some((cell) => isMeasured(kindOf(cell))))
-        .map(({ cells }) => cells.length),
-    );
-    const sample = later.filter(({ cells }) => cells.length === this.width).slice(-20);
-    this.measured = [...Array(this.width).keys()].filter((column) => {
-      const kinds = sample.map(({ cells }) => kindOf(cells[column]));
-      const values = kinds.filter(isMeasured).length;
-      return values > 0 && values >= kinds.filter((kind) => kind === 'text').length;
-    });
-  }
-
-  get isAllText(): boolean {
-    return this.measured.length === 0;
-  }
-
-  isData(row: Entry): boolean {
-    const hasValue = this.measured.some((column) => isMeasured(kindOf(row.cells[column])));
-    return row.cells.length === this.width && hasValue && !this.hasWords(row);
-  }
-
-  /** Whether a row is as wide as a header of these rows could be. */
-  fits({ cells }: Entry): boolean {
-    const filled = filledWidth(cells);
-    return cells.length >= this.width - 1 && (filled <= this.width || this.widths.has(filled));
-  }
-
-  /** Whether a row has words where the data has values. */
-  hasWords({ cells }: Entry): boolean {
-    if (this.measured.some((column) => isLabel(cells[column]))) return true;
-    const kinds = this.measured.map((column) => kindOf(cells[column]));
-    const words = kinds.filter((kind) => kind === 'text').length;
-    return (
-      words > 0 && words >= kinds.filter((kind) => kind === 'number' || kind === 'date').length
-    );
-  }
 }
 
 function guessHeader(name: string, rows: readonly Entry[], body: Body): Entry | undefined {
@@ -120,7 +70,7 @@ function guessHeader(name: string, rows: readonly Entry[], body: Body): Entry | 
   for (const [index, row] of above.entries()) {
     if (!body.fits(row) || !body.hasWords(row)) continue;
     const followsGap = index > 0 && row.line > above[index - 1].line + 1;
-    if (!best || outranks(row, best, followsGap)) best = row;
+    if (!best || outranks(row, best, followsGap, body)) best = row;
   }
   if (best) return best;
 
@@ -132,29 +82,21 @@ function guessHeader(name: string, rows: readonly Entry[], body: Body): Entry | 
 }
 
 /** The header has the most names. Of equals it is the first, unless that is plainly a title. */
-function outranks(row: Entry, earlier: Entry, followsGap: boolean): boolean {
-  const more = namesIn(row) - namesIn(earlier);
-  if (row.cells.map(kindOf).some((kind) => kind === 'number' || kind === 'date')) return more > 1;
+function outranks(row: Entry, earlier: Entry, followsGap: boolean, body: Body): boolean {
+  const hasValues = row.cells.map(kindOf).some((kind) => kind === 'number' || kind === 'date');
+  const more = namesIn(row) - Math.min(namesIn(earlier), body.width);
+  // A row with some values is more likely a bad data row.
+  if (hasValues) return more > 1;
   if (more !== 0 || row.text === earlier.text) return more > 0;
-  const isTitle = isComment(earlier.text) || /:$|^sep=/i.test(textOf(earlier.cells[0]));
-  return isTitle || followsGap || (row.cells.some(isLabel) && !earlier.cells.some(isLabel));
-}
-
-/** A name that only a header has. */
-function isLabel(cell: unknown): boolean {
-  return /^(time|timestamp|date|datetime|device)$/i.test(textOf(cell));
+  if (row.cells.some(isLabel) !== earlier.cells.some(isLabel)) return row.cells.some(isLabel);
+  const isTitle = isComment(earlier.text)
+    ? !body.hasUnits(row)
+    : /:$|^sep=/i.test(textOf(earlier.cells[0]));
+  return isTitle || followsGap || namesIn(earlier) > body.width;
 }
 
 function namesIn({ cells }: Entry): number {
   return new Set(cells.filter((cell) => !isBlank(cell)).map((cell) => fold(textOf(cell)))).size;
-}
-
-function isUnits({ cells }: Entry): boolean {
-  const texts = cells.map(textOf).filter((text) => text !== '');
-  const units = texts.filter(
-    (text) => /^([[(].*[\])]|units?|-|utc|ts|rn|.*(yy|hh).*)$/i.test(text) || isKnownUnit(text),
-  );
-  return units.length > texts.length / 2 && !texts.map(kindOf).some(isMeasured);
 }
 
 /** Told from a decimal comma that was left unquoted, which also makes a row one field longer. */

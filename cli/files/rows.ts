@@ -31,16 +31,17 @@ export interface Plan {
 }
 
 const SUMMARY_LABEL =
-  /^(grand |sub)?(totals?|sum|summe|gesamt|average|avg|mean|min(imum)?|max(imum)?|count):?$/i;
+  /^(grand |sub)?(totals?|sum|summe|gesamt|mittelwert|average|avg|mean|min(imum)?|max(imum)?|count):?$/i;
 
 export async function* readRows(plan: Plan): AsyncGenerator<Row[]> {
   const read = entryReader(plan);
+  const isSummary = summaryTest(plan);
   let row = 0;
   for await (const entries of plan.table.entries('final')) {
     const rows: Row[] = [];
     for (const entry of entries) {
       const result = read(entry);
-      if (isSummary(entry, result, plan.roles))
+      if (isSummary(entry, result))
         plan.say(`A row of "${labelOf(entry)}" sums up the others, and is skipped.`);
       else if (!isReading(result)) rows.push({ ...result, text: entry.text, row: ++row });
       else rows.push(Object.assign(result, { row: ++row }));
@@ -91,10 +92,25 @@ function unguarded<T>({ roles, table }: Plan, read: (cell: unknown) => T): (cell
   return (cell) => read(typeof cell === 'string' ? unguardFormula(cell) : cell);
 }
 
-/** A spreadsheet's row of totals has its label where the others have a time or a number. */
-function isSummary(entry: Entry, result: Reading | Unreadable, { time }: Roles): boolean {
-  const isOdd = !isReading(result) || (result.time === null && time.length > 0);
-  return isOdd && SUMMARY_LABEL.test(labelOf(entry));
+/** A spreadsheet's row of totals has its label in place of a time, a number or a usual name. */
+function summaryTest({
+  table,
+  roles,
+  sources,
+}: Plan): (entry: Entry, result: Reading | Unreadable) => boolean {
+  if (table.format === 'json' || roles.isExport) return () => false;
+  const first = [roles.device, ...sources.map(({ column }) => column)].find(
+    (column) => column?.index === 0,
+  );
+  const isTotal = (text: string): boolean => /^(grand )?totals?:?$/i.test(text);
+  const mayLabel =
+    roles.time.length === 0 && first?.kind === 'text' && first.texts.filter(isTotal).length <= 1;
+  return (entry, result) => {
+    const isOdd =
+      (!isReading(result) && result.reason !== 'no-values') ||
+      (result.time === null && roles.time.length > 0);
+    return isOdd ? SUMMARY_LABEL.test(labelOf(entry)) : mayLabel && isTotal(labelOf(entry));
+  };
 }
 
 function labelOf({ cells }: Entry): string {

@@ -14,7 +14,7 @@ const PARTS = [
   /^(second|sec|ss)$/,
 ];
 const TIME_NAME = /^(time|timestamp)$/;
-const TIME_LIKE_NAME = /time|date|epoch|unix|^(ts|t|dt)$|[_ ](at|ts)$/;
+const TIME_LIKE_NAME = /time|date|datum|epoch|unix|^(ts|t|dt)$|[_ ](at|ts)$/;
 
 /** The columns that together give the time, in the order in which a time is written. */
 export function findTimeColumns(columns: readonly Profile[]): Profile[] {

@@ -3,7 +3,7 @@ import { parseNumber } from '../../lib/payloads/numbers.js';
 import { Problem, quote } from '../../lib/payloads/problem.js';
 import { timeParser, type DateOrder, type TimeSettings } from '../../lib/payloads/time.js';
 import { isMissingWord } from '../../lib/payloads/values.js';
-import { textOf } from './cells.js';
+import { kindOf, textOf } from './cells.js';
 import { findDateOrder, NUMERIC_DATE } from './date-order.js';
 import type { Say } from './notes.js';
 import type { Profile } from './survey.js';
@@ -68,14 +68,20 @@ export async function timesIn(
     read(cells) {
       const text = spell(cells);
       const time = parse(text);
+      if (time < UNSET_CLOCK && /^[\d.]+$/.test(text)) return null;
       if (!Number.isNaN(time)) return time;
+      const written = columns.map(({ index }) => textOf(cells[index]));
       const isAbsent =
-        text === '' || columns.some(({ index }) => isMissingWord(textOf(cells[index])));
-      return isAbsent ? null : new Problem('bad-time', `${quote(text)} is not a time`);
+        written.some(isMissingWord) && written.every((part) => kindOf(part) !== 'text');
+      return isAbsent
+        ? null
+        : new Problem('bad-time', `${quote(written.join(' ').trim())} is not a time`);
     },
   };
 }
 
+/** A smaller epoch comes from a clock that was never set, and does not mean 1970. */
+const UNSET_CLOCK = Date.UTC(1973, 0);
 const ZONED = /:\d\d(\.\d+)? ?(z|[a-z]{3,4}|[+-]\d\d(:?\d\d)?)$/i;
 
 function firstCells(columns: readonly Profile[]): Cells {
@@ -99,6 +105,8 @@ function speller(columns: readonly Profile[]): ((cells: Cells) => string) | unde
     };
   }
   if (first.kind === 'date') return (cells) => textOf(cells[index]);
+  if (first.texts.every((text) => PACKED_HOUR.test(text)))
+    return (cells) => textOf(cells[index]).replace(PACKED_HOUR, '$&00');
   if (holdsInstants(first)) return (cells) => spellEpoch(textOf(cells[index]));
   return holdsSerialDays(first) ? (cells) => spellSerialDay(textOf(cells[index])) : undefined;
 }
@@ -121,9 +129,11 @@ function spellClock(parts: readonly string[], digits: number): string {
   return isPacked ? parts[0].padStart(digits > 4 ? 6 : 4, '0') : parts.map(wholeNumber).join(':');
 }
 
-/** Zero is a clock that was never set, and not 1970. */
+/** 2024013118, as weather services write an hour. As an epoch it would be in the 2030s. */
+const PACKED_HOUR = /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d$/;
+
+/** A spreadsheet may have given an epoch a decimal comma. */
 function spellEpoch(text: string): string {
-  if (text === '0') return '';
   return /^\d+$/.test(text) || Number.isNaN(parseNumber(text)) ? text : String(parseNumber(text));
 }
 

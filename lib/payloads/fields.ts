@@ -1,3 +1,4 @@
+import { groupBy } from '../collections.js';
 import type { PayloadSettings } from '../config/payload.js';
 import type { Variable } from '../config/variables.js';
 import { isScalar } from './json.js';
@@ -17,6 +18,7 @@ type Label = keyof typeof USUAL_KEYS;
 /** Finds things in one sample, forgiving letter case where nothing matches exactly. */
 export class Fields {
   private folded: Map<string, string> | undefined;
+  private byLastStep: Map<string, string[]> | undefined;
 
   constructor(private readonly sample: Sample) {}
 
@@ -50,12 +52,20 @@ export class Fields {
   /** The nested value that is called `name`, provided that only one is. */
   nested(name: string): unknown {
     const wanted = fold(name);
-    const paths = [...this.foldedPaths()]
-      .filter(([path]) => path.endsWith(wanted) && /[.:/]/.test(path.at(-wanted.length - 1) ?? ''))
-      .map(([, path]) => path);
+    const isNamed = (path: string): boolean =>
+      path.endsWith(wanted) && STEP.test(path.at(-wanted.length - 1) ?? '');
+    const paths = (this.pathsByLastStep().get(lastStep(wanted)) ?? []).filter((path) =>
+      isNamed(fold(path)),
+    );
     if (paths.length <= 1) return this.sample.fields.get(paths[0]);
     const places = paths.slice(0, 2).join(' and ');
     return new Problem('ambiguous', `${name} is at both ${places}: give the variable a path`);
+  }
+
+  private pathsByLastStep(): Map<string, string[]> {
+    return (this.byLastStep ??= groupBy([...this.sample.fields.keys()], (path) =>
+      fold(lastStep(path)),
+    ));
   }
 
   private spelling(path: string): string | undefined {
@@ -73,6 +83,13 @@ interface Found {
 }
 
 const WRAPPING = /^(uplink_message\.decoded_payload|(current\.)?state\.reported)\.|\.value$/g;
+
+/** What separates the steps of a path, or of a SenML name. */
+const STEP = /[.:/]/;
+
+function lastStep(path: string): string {
+  return path.split(STEP).at(-1) ?? path;
+}
 
 function bare(value: unknown): unknown {
   return value instanceof Quantity ? value.value : value;

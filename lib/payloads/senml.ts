@@ -1,11 +1,12 @@
 import { isList, isObject, type JsonObject } from './json.js';
-import { INPUT_LIMITS } from './limits.js';
+
 import { parseNumber } from './numbers.js';
 import { withUnit, type Sample } from './sample.js';
 import { parseTime } from './time.js';
 
 /** RFC 8428, section 4.5.3: a smaller time is counted from now. */
 const FIRST_ABSOLUTE_TIME = 2 ** 28;
+const BASES_LENGTH = 512;
 const VALUE_LABELS = ['v', 'vs', 'vb', 's'];
 
 export function isSenml(json: unknown): json is readonly JsonObject[] {
@@ -20,7 +21,7 @@ function hasValue(record: JsonObject): boolean {
 
 /** Base fields are copied to every later record, so long ones would multiply a message's size. */
 function hasShortBases({ bn, bt, bu, bv, bs }: JsonObject): boolean {
-  return JSON.stringify([bn, bt, bu, bv, bs]).length <= INPUT_LIMITS.pathLength;
+  return JSON.stringify([bn, bt, bu, bv, bs]).length <= BASES_LENGTH;
 }
 
 interface Group {

@@ -52,6 +52,8 @@ describe('an ordinary file gives the same rows as a clean one', () => {
       gzip: gzipSync(CSV),
       'a title': `Plant 7, March\n\n${CSV}`,
       'a padded title': `Export,,,\nFrom,2024-03-01,To,2024-03-02\nSerial,1234,,\n${CSV}`,
+      'a wider table above': `lat,lon,height,zone,offset\n52.5,13.4,38,GMT,0\n\n${CSV}`,
+      "a logger's four lines": `TOA5,CR1000,1234,v2,prog,Table1\n${belowHeader('TS,,hPa,\n,,Avg,Smp')}`,
       'group names': `When,Who,Air,\n${CSV}`,
       comments: `# logger v2, site 4, room 7, shelf 1\n# ${CSV}# end\n`,
       'a code fence': `\`\`\`csv\n${CSV}\`\`\`\n`,
@@ -137,6 +139,30 @@ describe('separators and headers', () => {
       ],
     ],
     ['a bad first row', 'a,b\nfoo,bar\n1,2\n3,4\n', ['a', 'b'], ['bad-value', [1, 2], [3, 4]]],
+    [
+      'a first row that is like units',
+      'x,wd\n,N\n1,W\n',
+      ['x', 'wd'],
+      [
+        [null, 'N'],
+        [1, 'W'],
+      ],
+    ],
+    [
+      'more bad rows than good',
+      'a,b\n1,2\nrubbish\n1,2,3\n',
+      ['a', 'b'],
+      [[1, 2], 'malformed', 'malformed'],
+    ],
+    [
+      'a total beside names',
+      'zone,x\nA,1\nB,2\nTotal,3\n',
+      ['zone', 'x'],
+      [
+        ['A', 1],
+        ['B', 2],
+      ],
+    ],
     ['names that are taken', 'a,a,__proto__\n1,2,3\n', ['a', 'a_2', '__proto___2'], [[1, 2, 3]]],
     [
       'a last field that most rows omit',

@@ -31,6 +31,11 @@ describe('times', () => {
     ]);
   });
 
+  it('reads 2024031518 as an hour, and a small epoch as no time', async () => {
+    expect((await read('date,x\n2024031518,1\n')).times).toEqual(['2024-03-15T18:00:00.000Z']);
+    expect((await read('ts,x\n12,1\n1710527400,1\n1710527401,1\n')).times[0]).toBeNull();
+  });
+
   it('lets a row far down settle the order of day and month', async () => {
     const content = (last) => `date,x\n${lines(30_000, () => '03/04/2024,1')}${last},1\n`;
     expect((await read(content('13/04/2024'))).times[0]).toMatch('2024-04-03');
