@@ -1,3 +1,4 @@
-export { parseConfig, type Config, type ConfigInput } from './lib/config/config.js';
-export { ConfigError, WeirError } from './lib/errors.js';
-export type { Reading, Value, Verdict } from './lib/reading.js';
+export type { AttachOptions } from './infra/outlet.js';
+export { WeirStack } from './infra/stack.js';
+export { Weir, type WeirProps } from './infra/weir.js';
+export * from './lib/index.js';

@@ -139,7 +139,8 @@ test('redrive completes dead letters and failed rule actions, and leaves what is
   await local.intercepting(
     async (call, next) => {
       const toInbox =
-        call.caller.type === 'rule' && JSON.stringify(call.input).includes('inbox-south');
+        call.caller.type === 'rule' &&
+        (call.input as { QueueUrl: string }).QueueUrl.endsWith('inbox-south');
       const fails = toInbox || (call.caller.name === 'store' && call.action === 'BatchWriteItem');
       return fails ? refusal(call.service, 'AccessDeniedException', 'outage') : next(call);
     },

@@ -1,0 +1,17 @@
+/** `weir-iot/lib`: all that the package offers besides the construct. It does not load CDK. */
+
+export { parseConfig, type Config, type ConfigInput } from './config/config.js';
+export { ConfigError, WeirError } from './errors.js';
+export type { Fact } from './fact.js';
+export type { Reading, Unreadable, Value, Verdict } from './reading.js';
+
+// The decisions, with no services.
+export { exchange, fit, Gate, newHistory } from './ams/index.js';
+export type { Delta, DeviceHistory, Learner, Snapshot } from './ams/index.js';
+export { decodeFacts, readingsDecoder } from './payloads/index.js';
+export { SummaryEngine, type Notification } from './summaries/index.js';
+
+// A running stack.
+export { connect, quarantined, readings, release, status } from './client/index.js';
+export type { Quarantined, Stack, Status, StoredReading } from './client/index.js';
+export type { AcceptedReadings } from './pipeline/outlet.js';
