@@ -8,8 +8,6 @@ import { jsonRecords, type JsonRecord } from '../files/json-records.js';
 import { headOf, type TextFile } from '../files/text.js';
 import { readTriples, readTurtle, type Skipped } from './rdf.js';
 
-const HEAD_LENGTH = 4096;
-
 export type FactBatches = (pass: Pass) => AsyncIterable<(Fact | Skipped)[]>;
 
 /** Tells Turtle, N-Triples and JSON apart by what the file starts with. */
@@ -18,7 +16,7 @@ export async function factBatches(
   settings: TimeSettings | undefined,
   now: number,
 ): Promise<FactBatches> {
-  const head = await headOf(file, HEAD_LENGTH);
+  const head = await headOf(file);
   const lines = head.split(/[\r\n]+/).filter((line) => !/^\s*(#|$)/.test(line));
   const turtle: FactBatches = (pass) => readTurtle(file.name, file.lines(pass));
   const hasDirective = lines.some((line) => /^\s*@?(prefix|base)\s.*</i.test(line));

@@ -61,13 +61,16 @@ export async function* readTurtle(
 function factOf({ subject, predicate, object, graph }: Quad): Fact | Skipped {
   const statement = { subject: nameOf(subject), property: predicate.value };
   const content = object.termType === 'Literal' ? literal(object) : link(object);
-  const detail =
-    statement.subject === '' || (content.kind === 'iri' && content.value === '')
-      ? 'a fact needs a name at both ends, not an empty IRI or a quoted triple'
-      : String(content.value).length > INPUT_LIMITS.factValueLength
-        ? `the value has more than ${INPUT_LIMITS.factValueLength} characters`
-        : undefined;
-  if (detail) return { where: `${statement.subject} ${statement.property}`.trim(), detail };
+  const skip = (detail: string): Skipped => ({
+    where: `${statement.subject} ${statement.property}`.trim(),
+    detail,
+  });
+  if (statement.subject === '' || (content.kind === 'iri' && content.value === '')) {
+    return skip('a fact needs a name at both ends, not an empty IRI or a quoted triple');
+  }
+  if (String(content.value).length > INPUT_LIMITS.factValueLength) {
+    return skip(`the value has more than ${INPUT_LIMITS.factValueLength} characters`);
+  }
   return { ...statement, ...content, time: null, publisher: nameOf(graph) };
 }
 

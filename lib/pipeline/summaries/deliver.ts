@@ -19,7 +19,7 @@ export function deliverStage(stack: Stack, send: Courier): Stage {
   return async (messages, invocation) => {
     const { subscriptions, followedUntil } = await cache.current();
 
-    const deliver = async (summaries: SummaryMessage[]): Promise<void> => {
+    const deliver = async (summaries: readonly SummaryMessage[]): Promise<void> => {
       for (const summary of summaries) {
         const { notification } = summary;
         const isFollowed = Date.now() < (followedUntil.get(notification.subscriber) ?? 0);

@@ -37,8 +37,9 @@ const OUTBOX_PATIENCE_MS = [25, 75, 200];
 interface Errand<M extends DeliveryMessage> {
   /** The next change, or undefined once there is none. It may be asked again after a lost race. */
   change(record: WindowRecord): Promise<WindowUpdate | undefined> | WindowUpdate | undefined;
-  canSend(message: DeliveryMessage): message is M;
-  send(messages: M[]): Promise<void>;
+  /** The messages of the outbox that this caller can send. The others stay. */
+  owed(record: WindowRecord): readonly M[];
+  send(messages: readonly M[]): Promise<void>;
 }
 
 /**
@@ -68,7 +69,7 @@ export class WindowKeeper {
         waiting = await this.uncounted(record, waiting);
         return waiting.length > 0 ? this.count(record, waiting) : undefined;
       },
-      canSend: (message): message is DeliveryMessage => true,
+      owed: ({ outbox }) => outbox,
       send: (messages) =>
         stack.queues.sendAll(
           messages.map((body) => ({ queue, body, delaySeconds: delayOf(body) })),
@@ -85,50 +86,49 @@ export class WindowKeeper {
   async expire(
     timer: TimerMessage,
     isWanted: boolean,
-    deliver: (summaries: SummaryMessage[]) => Promise<void>,
+    deliver: (summaries: readonly SummaryMessage[]) => Promise<void>,
   ): Promise<void> {
     await this.run({
       change: (record) => {
-        if (record.state?.closed !== timer.window || record.state.openedAt === null)
-          return undefined;
+        const { closed: number, openedAt = null } = record.state ?? {};
+        if (number !== timer.window || openedAt === null) return undefined;
         const window = this.open(record);
         const closed: Notification[] = [];
         window.close('time', closed);
         return { state: window.state, outbox: isWanted ? this.addressed(closed) : [], counted: [] };
       },
-      canSend: (message) => message.kind === 'summary',
+      owed: ({ outbox }) => outbox.filter((message) => message.kind === 'summary'),
       send: deliver,
     });
   }
 
   private async run<M extends DeliveryMessage>(errand: Errand<M>): Promise<void> {
     const { stack, invocation } = this.context;
-    const owed = ({ outbox }: WindowRecord): M[] => outbox.filter((m) => errand.canSend(m));
-    let record = await this.readSettled(owed);
+    let record = await this.readSettled(errand);
     let lostRaces = 0;
 
     while (lostRaces < LOST_RACES && invocation.hasTime()) {
-      const sent = owed(record);
+      const sent = errand.owed(record);
       if (sent.length > 0) await errand.send(sent);
       const update = await errand.change(record);
       if (!update && sent.length === 0) return;
 
-      const kept = record.outbox.filter((message) => !errand.canSend(message));
+      const kept = record.outbox.filter((message) => !sent.some((other) => other === message));
       const { state, outbox, counted } = update ?? { state: record.state, outbox: [], counted: [] };
       const next = { state, outbox: [...kept, ...outbox], counted };
       const written = await writeWindow(stack, this.key, record, next);
       // With nothing of its own to write, the caller is done: the winner has seen the outbox too.
       if (!update) return;
       if (!written) await backOff(lostRaces++);
-      record = written ?? (await this.readSettled(owed));
+      record = written ?? (await this.readSettled(errand));
     }
     throw new WeirError(`The window over ${this.entity} was not brought up to date in time.`);
   }
 
-  private async readSettled(owed: (record: WindowRecord) => unknown[]): Promise<WindowRecord> {
+  private async readSettled(errand: Pick<Errand<DeliveryMessage>, 'owed'>): Promise<WindowRecord> {
     let record = await readWindow(this.context.stack, this.key);
     for (const pause of OUTBOX_PATIENCE_MS) {
-      if (owed(record).length === 0) break;
+      if (errand.owed(record).length === 0) break;
       await sleep(pause);
       record = await readWindow(this.context.stack, this.key);
     }
