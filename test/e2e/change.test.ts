@@ -53,7 +53,9 @@ describe('after partitions and variables are added, removed and reordered', () =
     const stored = await operator.stored({ from: CHANGED_AT });
     const refused = await operator.refused({ from: CHANGED_AT });
     expect(stored.length + refused.length).toBe(400);
-    expect(refused.length).toBeLessThan(20);
+    // The threshold is recalibrated at the first exchange under the new variables.
+    const recalibrated = refused.filter(({ time }) => time >= CHANGED_AT + 25 * 60_000);
+    expect(recalibrated.length).toBeLessThan(15);
     expect(Object.keys(stored[0].values)).toEqual(['pressure', 'temperature']);
     expect(await status(operator.stack)).toMatchObject({ warmup: null, rows: 600 });
   });
