@@ -11,7 +11,7 @@ import { count, note, progress } from '../terminal.js';
 interface Flags extends Omit<ReadingsFilter, 'partitions'> {
   partition?: string[];
   format?: ExportFormat;
-  output?: string;
+  out?: string;
 }
 
 export function declareExport(program: Command): void {
@@ -21,21 +21,21 @@ export function declareExport(program: Command): void {
     .option('--partition <name>', 'only this partition; may be repeated', repeatable)
     .option('--device <name>', 'only this device')
     .addOption(format.choices(EXPORT_FORMATS))
-    .option('-o, --output <file>', 'default: standard output')
+    .option('-o, --out <path>', 'default: standard output')
     .addHelpText(
       'after',
       examples(
-        'weir export --output readings.csv',
-        'weir export --partition north --from 2026-01-05 --to 2026-01-06 --output day.parquet',
+        'weir export --out readings.csv',
+        'weir export --partition north --from 2026-01-05 --to 2026-01-06 --out day.parquet',
       ),
     )
     .action(runExport);
 }
 
 async function runExport(flags: Flags, command: Command): Promise<void> {
-  const format = flags.format ?? formatOf(flags.output);
-  if (format === 'parquet' && flags.output === undefined && process.stdout.isTTY) {
-    throw new UsageError('Parquet is not text. Name a file with --output.');
+  const format = flags.format ?? formatOf(flags.out);
+  if (format === 'parquet' && flags.out === undefined && process.stdout.isTTY) {
+    throw new UsageError('Parquet is not text. Name a file with --out.');
   }
   const stack = await openStackOf(command);
   const { readings, storedLayout } = await import('../../lib/client/index.js');
@@ -53,7 +53,7 @@ async function runExport(flags: Flags, command: Command): Promise<void> {
       yield reading;
     }
   }
-  const written = await writeWhole(flags.output, (output) =>
+  const written = await writeWhole(flags.out, (output) =>
     writeReadings(chosen(), { format, variables, output }),
   );
   note(`Exported ${count(written)} readings.`);

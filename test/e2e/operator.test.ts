@@ -103,7 +103,7 @@ test('what cannot be read cannot be forced', async () => {
 });
 
 test('export holds exactly the stored values, and text stays text in a spreadsheet', async () => {
-  await run('export', '--output', 'all.csv');
+  await run('export', '--out', 'all.csv');
   const [header, ...rows] = readFileSync(join(folder, 'all.csv'), 'utf8').trim().split(/\r?\n/);
   expect(header).toContain('time,device,partition');
   expect(rows).toHaveLength((await json('status')).accepted);
@@ -167,7 +167,7 @@ test.each([
   [['export', '--partition', 'nort'], '--partition must be one of north, south'],
   [['export', '--from', 'soon'], 'Give a date or a time'],
   [['export', '--from', '2026-02-01', '--to', '2026-01-01'], '--from must be earlier'],
-  [['export', '--output', 'x.pdf'], '--format'],
+  [['export', '--out', 'x.pdf'], '--format'],
   [['quarantine', 'release'], 'Give either the ids'],
 ])('%j is wrong usage', async (args, message) => {
   expect(await run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
