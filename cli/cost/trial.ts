@@ -148,7 +148,11 @@ class Driver {
     };
     const many = await exchange();
     const refresh = await meter.during(() => this.batch(0, 1));
-    const exchanges = { many, one: await exchange(), none: await exchange() };
+    const one = await exchange();
+    // A month has many of these, so a hiccup of this machine must not be taken for their length.
+    const idle = [await exchange(), await exchange(), await exchange()];
+    const [none] = idle.sort((a, b) => a.usage.dollars - b.usage.dollars);
+    const exchanges = { none, one, many };
     return { config, resources: stack.resources, steady, refresh, exchanges };
   }
 
