@@ -18,8 +18,9 @@ export function recordColumns(variables: readonly string[]): RecordColumns {
 
 /** Which of a file's columns are the record's own, if the file is an export. */
 export function findRecordColumns(columns: readonly string[]): RecordColumns | undefined {
-  if (!RECORD_FIELDS.every((field) => columns.some((name) => fold(name) === field)))
+  if (!RECORD_FIELDS.every((field) => columns.some((name) => fold(name) === field))) {
     return undefined;
+  }
   return nameEach(columns, (field, isTaken) => {
     let name: string = field;
     while (isTaken(PREFIX + name)) name = PREFIX + name;

@@ -1,7 +1,7 @@
 import { WeirError } from '../../lib/errors.js';
 import { quote } from '../../lib/payloads/problem.js';
 import { parseTime, timeParser, type DateOrder } from '../../lib/payloads/time.js';
-import { preview, type Table } from './table.js';
+import { preview, type Cells, type Table } from './table.js';
 
 const DAY = 86_400_000;
 const ORDERS = ['dmy', 'mdy'] as const;
@@ -17,7 +17,7 @@ export const NUMERIC_DATE = /^(?:\p{L}+\.?,? )?\d\d?[-/.]\d\d?[-/.]\d\d/u;
  */
 export async function findDateOrder(
   table: Table,
-  textOf: (cells: readonly unknown[]) => string,
+  textOf: (cells: Cells) => string,
   fallback?: DateOrder,
 ): Promise<DateOrder> {
   const parsers = ORDERS.map((dateOrder) => timeParser({ dateOrder }));

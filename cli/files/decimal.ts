@@ -1,15 +1,48 @@
 import { WeirError } from '../../lib/errors.js';
 import { decimalMarksOf, splitQuantity, type DecimalMark } from '../../lib/payloads/numbers.js';
 import { quote } from '../../lib/payloads/problem.js';
+import type { Binding } from './bindings.js';
 import { textOf } from './cells.js';
+import type { Say } from './notes.js';
 import type { Profile } from './survey.js';
 import { preview, type Table } from './table.js';
+
+export interface Source extends Binding {
+  readonly decimal: DecimalMark | undefined;
+}
+
+/** @param given The mark that `--decimal` gave. */
+export async function withDecimalMarks(
+  table: Table,
+  bindings: readonly Binding[],
+  given: DecimalMark | undefined,
+  say: Say,
+): Promise<Source[]> {
+  if (given) return bindings.map((binding) => ({ ...binding, decimal: given }));
+  const numeric = bindings.flatMap(({ variable, column }) =>
+    variable.type === 'numeric' && column ? [column] : [],
+  );
+  const marks = await findDecimalMarks(table, numeric);
+  for (const [column, mark] of marks) {
+    if (mark === ',') say('Numbers have a decimal comma.');
+    else if (column.texts.some((text) => OPEN[','].test(text))) {
+      say('Commas in numbers mark thousands.');
+    }
+  }
+  return bindings.map((binding) => ({
+    ...binding,
+    decimal: binding.column && marks.get(binding.column),
+  }));
+}
+
+/** Numbers in which the mark may stand for decimals or for thousands. */
+const OPEN = { ',': /^-?[1-9]\d{0,2},\d{3}$/, '.': /^-?[1-9]\d{0,2}\.\d{3}$/ };
 
 /**
  * The decimal mark of each column of numbers. `12,5` shows it and `1,234` does not, so a column
  * that shows none takes that of the others, or that of a later row.
  */
-export async function findDecimalMarks(
+async function findDecimalMarks(
   table: Table,
   columns: readonly Profile[],
 ): Promise<Map<Profile, DecimalMark | undefined>> {
@@ -40,7 +73,10 @@ function markShownBy(cell: unknown): DecimalMark | undefined {
 function likelierMark(cells: readonly unknown[]): DecimalMark | undefined {
   const marks = cells.map(markShownBy).filter((mark) => mark !== undefined);
   if (marks.length === 0) return undefined;
-  return marks.filter((mark) => mark === ',').length > marks.length / 2 ? ',' : '.';
+  const commas = marks.filter((mark) => mark === ',').length;
+  // One slip such as 1,5 must not make thousands of all the values such as 21.500 around it.
+  const points = cells.filter((cell) => OPEN['.'].test(textOf(cell))).length;
+  return commas > marks.length / 2 && commas > points / 20 ? ',' : '.';
 }
 
 /** 987 beside 1,012 suggests thousands. Where commas separate the fields too, that settles it. */
@@ -58,7 +94,7 @@ function doubtfulValue(
   table: Table,
   shared: DecimalMark | undefined,
 ): string | undefined {
-  const [withComma, withPoint] = [/\d,\d{3}/, /\d\.\d{3}/].map((pattern) =>
+  const [withComma, withPoint] = [OPEN[','], OPEN['.']].map((pattern) =>
     column.texts.find((text) => pattern.test(text)),
   );
   if (shared) return shared === ',' && hasHundreds(column) ? withComma : undefined;

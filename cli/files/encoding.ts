@@ -34,8 +34,9 @@ export function utf16In(head: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   const zeros = [0, 0];
   const sample = head.subarray(0, 512);
   sample.forEach((byte, index) => (zeros[index % 2] += Number(byte === 0)));
-  if (Math.max(...zeros) < sample.length / 4 || Math.min(...zeros) > sample.length / 50)
+  if (Math.max(...zeros) < sample.length / 4 || Math.min(...zeros) > sample.length / 50) {
     return undefined;
+  }
   return zeros[1] > zeros[0] ? 'utf-16le' : 'utf-16be';
 }
 

@@ -1,6 +1,5 @@
 import type { Config } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
-
 import { firstBytes, type Bytes } from './bytes.js';
 import { delimitedEntries } from './delimited.js';
 import { gridTable } from './grid.js';

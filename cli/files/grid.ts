@@ -1,18 +1,16 @@
 import type { Variable } from '../../lib/config/variables.js';
 import { WeirError } from '../../lib/errors.js';
-import { LIMITS } from '../../lib/limits.js';
 import { INPUT_LIMITS } from '../../lib/payloads/limits.js';
 import { Problem } from '../../lib/payloads/problem.js';
 import { isKnownUnit } from '../../lib/payloads/units.js';
 import { unguardFormula } from '../export/columns.js';
 import { count } from '../terminal.js';
 import { filledWidth, isBlank, textOf } from './cells.js';
-
+import { splitName, uniqueNamer } from './column-names.js';
 import { findHeading, type Heading } from './header.js';
 import type { Say } from './notes.js';
 import { firstOf, type Column, type Entries, type Entry, type Table } from './table.js';
-
-import { isComment } from './text.js';
+import { isComment, LEADING_COMMENTS } from './text.js';
 
 const HEAD_ROWS = 200;
 
@@ -30,10 +28,13 @@ export async function gridTable(
 ): Promise<Table> {
   const { name } = grid;
   const filled: Entries = async function* (pass) {
-    for await (const batch of grid.entries(pass))
+    for await (const batch of grid.entries(pass)) {
       yield batch.filter(({ cells }) => !cells.every(isBlank));
+    }
   };
-  const head = await firstOf(filled('preview'), HEAD_ROWS + (settings.header ?? 0));
+  const start = await firstOf(filled('preview'), LEADING_COMMENTS + (settings.header ?? 0));
+  const comments = start.findIndex(({ text }) => !isComment(text));
+  const head = start.slice(0, HEAD_ROWS + Math.max(comments, settings.header ?? 0));
   if (head.length === 0) throw new WeirError(`${name} is empty.`);
   if (head.some(({ cells }) => filledWidth(cells) > INPUT_LIMITS.columns)) {
     throw new WeirError(`${name} has more than ${count(INPUT_LIMITS.columns)} columns.`);
@@ -47,8 +48,9 @@ export async function gridTable(
     ...grid,
     columns,
     async *entries(pass) {
-      for await (const batch of filled(pass))
+      for await (const batch of filled(pass)) {
         yield batch.map(check).filter((entry) => entry !== undefined);
+      }
     },
   };
 }
@@ -78,29 +80,6 @@ function columnsOf(
   }));
 }
 
-/** Gives each column a name of its own that a configuration can hold. */
-export function uniqueNamer(say: Say): (name: string) => string {
-  const taken = new Set(['__proto__']);
-  return (written) => {
-    const base =
-      written
-        .normalize()
-        .replace(/\s+/g, ' ')
-        .slice(0, LIMITS.nameLength - 6) || 'unnamed';
-    let name = base;
-    for (let copy = 2; taken.has(name); copy++) name = `${base}_${copy}`;
-    if (name !== base) say(`The name "${base}" is taken, so that column is called "${name}".`);
-    taken.add(name);
-    return name;
-  };
-}
-
-/** Takes `Temperature (°C)` apart. In `CO(GT)` the brackets are part of the name. */
-export function splitName(name: string): { base: string; unit?: string } {
-  const match = /^(.*\S)(?: \(|\((?=[^a-z])| ?\[)([^()[\]]+)[)\]]$/i.exec(name);
-  return match && isKnownUnit(match[2]) ? { base: match[1], unit: match[2] } : { base: name };
-}
-
 function unitOf(text = ''): string | undefined {
   const unit = text.replace(/^[[(](.*)[\])]$/, '$1');
   return isKnownUnit(unit) ? unit : undefined;
@@ -112,16 +91,18 @@ function describe(
   say: Say,
 ): void {
   const start = header?.line ?? dataLine;
-  if (!header)
+  if (!header) {
     say('No line names the columns, so they are taken in order. Name one with --header.');
+  }
   if (head[0].line < start) {
     say(
       `The table starts on line ${start}, and what is above it is skipped. Choose another line with --header.`,
     );
   }
   if (units) say(`Line ${units.line} gives the units.`);
-  if (hasRowNames)
+  if (hasRowNames) {
     say('The header is one field short, so the first field of each row is taken as its name.');
+  }
 }
 
 /** Drops what is no data row, and marks a row whose fields cannot be matched to the columns. */
@@ -146,7 +127,7 @@ function rowChecker(
     const fits =
       cells.length >= fewest && (cells.length <= columns || cells.slice(columns).every(isBlank));
     if (fits && (columns > 1 || !text.startsWith('```'))) return entry;
-    if (isComment(text) || text === '\x1a') return undefined;
+    if (isComment(text)) return undefined;
     const fields = `${cells.length} field${cells.length === 1 ? '' : 's'}`;
     const problem =
       entry.problem ??

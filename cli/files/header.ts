@@ -56,13 +56,15 @@ export function findHeading(name: string, head: readonly Entry[], headerLine?: n
 }
 
 function guessHeader(name: string, rows: readonly Entry[], body: Body): Entry | undefined {
-  if (body.isAllText)
+  if (body.isAllText) {
     return (
       rows.find((row) => !isComment(row.text) && row.cells.length === body.width) ?? rows.at(0)
     );
+  }
   // Without names, pandas numbers the columns.
-  if (body.width > 2 && rows[0].cells.every((cell, i) => textOf(cell) === String(i)))
+  if (body.width > 2 && rows[0].cells.every((cell, i) => textOf(cell) === String(i))) {
     return rows[0];
+  }
 
   const dataAt = rows.findIndex((_, i) => rows.slice(i, i + 3).every((row) => body.isData(row)));
   const above = dataAt < 0 ? rows : rows.slice(0, dataAt);

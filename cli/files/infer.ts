@@ -31,13 +31,14 @@ export function inferVariables(
   const leftOut: string[] = [];
   for (const column of roles.others) {
     const reason = whyNoVariable(column, roles.isExport);
-    if (!reason)
+    if (!reason) {
       variables.set(column, {
         ...variableFor(column),
         ...(missing.length > 0 && { missing: [...missing] }),
       });
-    else if (!column.isUnnamed || column.kind !== 'missing')
+    } else if (!column.isUnnamed || column.kind !== 'missing') {
       leftOut.push(`${column.name} (${reason})`);
+    }
   }
   if (leftOut.length > 0) say(`Left out: ${list(leftOut)}.`);
   if (variables.size === 0) throw new WeirError(`${name} has no column of values to judge.`);
@@ -51,8 +52,9 @@ export function inferVariables(
     const names = [...variables]
       .filter(([, v]) => (v.type ?? 'numeric') === type)
       .map(([column]) => column.name);
-    if (names.length > 0)
+    if (names.length > 0) {
       say(`${names.length} ${type} variable${names.length === 1 ? '' : 's'}: ${list(names)}.`);
+    }
   }
   if (!roles.device) suggestDevice([...variables.keys()], say);
   const numeric = [...variables.keys()].filter(({ kind }) => kind === 'number');
@@ -65,6 +67,7 @@ function whyNoVariable(column: Profile, isExport: boolean): string | undefined {
   const { kind, texts } = column;
   if (kind === 'missing') return 'empty';
   if (isExport) return undefined;
+  if (column.isStray) return 'hardly ever present';
   if (kind === 'date' || kind === 'clock') return 'times';
   if (kind === 'number') return isCounter(column) ? 'a row counter' : undefined;
   const isFreeText = texts.length >= TELLING_VALUES && new Set(texts).size > 0.8 * texts.length;
@@ -121,8 +124,9 @@ function suggestMissingCode(columns: readonly Profile[], say: Say): void {
       .filter(({ numbers }) => numbers.filter((number) => number === code).length >= RECURRING)
       .filter(({ numbers }) => numbers.every((number) => number === code || !(number / code > 0.6)))
       .map(({ name }) => name);
-    if (names.length > 0)
+    if (names.length > 0) {
       say(`${code} recurs in ${list(names)}. If it means "not measured", pass --missing=${code}.`);
+    }
   }
 }
 

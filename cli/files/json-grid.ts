@@ -21,8 +21,9 @@ function rowsOfColumns(json: unknown): unknown[][] | undefined {
   const keys = Object.keys(columns.at(0) ?? {});
   const isColumn = (column: object): boolean =>
     Object.keys(column).length === keys.length && Object.values(column).every(isScalar);
-  if (keys.length < 2 || !keys.every((key) => /^\d+$/.test(key)) || !columns.every(isColumn))
+  if (keys.length < 2 || !keys.every((key) => /^\d+$/.test(key)) || !columns.every(isColumn)) {
     return undefined;
+  }
   return [Object.keys(json), ...keys.map((key) => columns.map((column) => column[key]))];
 }
 

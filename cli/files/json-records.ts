@@ -32,8 +32,9 @@ export function jsonRecords(file: TextFile, head: string): JsonRecords | undefin
   const opensDocument = /^(\{\s*("|$)|\[\s*([[{\]]|$))/.test(first) && !isWhole(first, 0);
   // The first line of JSON Lines may be cut short, as any other may.
   const isCutShort = /^\{.*[^[]$/.test(first) && second.startsWith('{');
-  if (opensDocument && !isCutShort)
+  if (opensDocument && !isCutShort) {
     return (pass) => documentRecords(file, head.indexOf(first), pass);
+  }
   const wholeLines = lines.filter(isWhole).length;
   return wholeLines > 0 && wholeLines >= (lines.length - 1) / 3
     ? (pass) => lineRecords(file, pass)

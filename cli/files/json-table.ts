@@ -1,14 +1,14 @@
 import type { Config } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
 import { Fields, Finder } from '../../lib/payloads/fields.js';
-import { writeJson } from '../../lib/payloads/json.js';
+import { isObject, writeJson } from '../../lib/payloads/json.js';
 import { INPUT_LIMITS } from '../../lib/payloads/limits.js';
 import { Problem, quote } from '../../lib/payloads/problem.js';
 import type { Sample } from '../../lib/payloads/sample.js';
 import { samplesOf } from '../../lib/payloads/shapes.js';
 import { fold } from '../../lib/payloads/text.js';
 import { count } from '../terminal.js';
-import { uniqueNamer } from './grid.js';
+import { uniqueNamer } from './column-names.js';
 import type { JsonRecord, JsonRecords } from './json-records.js';
 import type { Say } from './notes.js';
 import type { Column, Entry, Table } from './table.js';
@@ -48,6 +48,11 @@ export function jsonTable(
     const fields = new Fields(sample);
     const cells = finder?.values(fields) ?? [];
     for (const [path, value] of sample.fields) cells[columnOf(path, sample)] = value;
+    // An object or an array where others have a value is a bad value, and not a missing one.
+    for (const key of isObject(sample.root) ? Object.keys(sample.root) : []) {
+      const index = sample.fields.has(key) ? undefined : indices.get(key);
+      if (index !== undefined) cells[index] = fields.at(key);
+    }
     if (sample.device !== undefined) cells[columnOf('device', sample)] = sample.device;
     if (sample.time !== undefined) cells[columnOf('time', sample)] = sample.time;
     for (const path of labelPaths) {
@@ -60,7 +65,7 @@ export function jsonTable(
   function entriesOf({ line, text, json }: JsonRecord): Entry[] {
     if (json instanceof Problem) return [{ line, text, cells: [], problem: json }];
     const samples = samplesOf(json, { receivedAt: 0, isClaimed: finder?.isClaimed });
-    if (!samples)
+    if (!samples) {
       return [
         {
           line,
@@ -69,6 +74,7 @@ export function jsonTable(
           problem: new Problem('malformed', `${quote(json)} is not an object`),
         },
       ];
+    }
     return samples.map((sample) => ({
       line,
       text: sample.alone === undefined ? text : writeJson(sample.alone),

@@ -3,10 +3,11 @@ import { UsageError } from '../../lib/errors.js';
 import { USUAL_KEYS } from '../../lib/payloads/fields.js';
 import { fold } from '../../lib/payloads/text.js';
 import { findRecordColumns } from '../export/columns.js';
-import { splitName } from './grid.js';
+import { splitName } from './column-names.js';
+import { list } from './notes.js';
 import type { FileOptions } from './options.js';
 import type { Profile } from './survey.js';
-import { findColumn, flaggedColumns, type Table } from './table.js';
+import type { Table } from './table.js';
 import { findTimeColumns } from './time-columns.js';
 
 /** What each column is for. */
@@ -14,8 +15,8 @@ export interface Roles {
   readonly device?: Profile;
   readonly id?: Profile;
   readonly time: readonly Profile[];
-  /** With a configuration: the column of each variable, where the file has one. */
-  readonly configured?: readonly (Profile | undefined)[];
+  /** The column of each configured variable, where the file has one. */
+  readonly configured: readonly (Profile | undefined)[];
   /** The columns that have no role yet, and are not ignored. */
   readonly others: readonly Profile[];
   /** The file was written by `weir export`. */
@@ -29,74 +30,95 @@ export function assignRoles(
   options: FileOptions,
   config?: Config,
 ): Roles {
-  const flagged = (flag: string, names: string): Profile[] =>
-    flaggedColumns({ ...table, columns: profiles }, flag, names).map((index) => profiles[index]);
-  const free = new Set(profiles.filter((column) => !column.isVariable));
-  const take = <T extends Profile | undefined>(column: T): T => {
-    if (column) free.delete(column);
-    return column;
-  };
-  const named = (...names: readonly (string | undefined)[]): Profile | undefined => {
-    const columns = [...free];
-    return names
-      .map((name) => (name === undefined ? undefined : columns[findColumn(columns, name)]))
-      .find(Boolean);
-  };
-
-  const ignored = (options.ignore ?? []).flatMap((names) => flagged('--ignore', names)).map(take);
-  const record = findRecordColumns(
-    profiles.filter((column) => !column.isVariable).map(({ name }) => name),
+  const pool = new Pool(
+    table.name,
+    profiles.filter((column) => !column.isVariable),
   );
-  if (record) [record.partition, record.score, record.flag].forEach((name) => take(named(name)));
+  const record = findRecordColumns(pool.free.map(({ name }) => name));
+  const ignored = (options.ignore ?? []).flatMap((names) => pool.takeFlagged('--ignore', names));
+  if (record) {
+    for (const name of [record.partition, record.score, record.flag]) pool.takeNamed(name);
+  }
 
   const settings = config?.payload ?? {};
-  const chosen = (label: 'device' | 'time', names: string | undefined): Profile[] | undefined => {
-    if (names !== undefined) return flagged(`--${label}`, names).map(take);
-    const column = record ? named(record[label]) : named(settings[label] || undefined);
-    if (column) return [take(column)];
-    return settings[label] === false ? [] : undefined;
-  };
-  const [chosenDevice, chosenTime] = [
-    chosen('device', options.device),
-    chosen('time', options.time),
-  ];
-  if (chosenDevice && chosenDevice.length > 1) throw new UsageError('--device: name one column.');
-
-  const configured = config?.variables.map(({ name, path }, index) => {
-    const column = take(named(path, name));
-    if (!profiles[index]?.isVariable) return column;
-    return ignored.some((other) => other.name === (path ?? name)) ? undefined : profiles[index];
+  const [givenDevice, givenTime] = (['device', 'time'] as const).map((label) => {
+    if (options[label] !== undefined) return pool.takeFlagged(`--${label}`, options[label]);
+    const name = record?.[label] ?? settings[label];
+    if (name === false) return [];
+    const column = pool.takeNamed(name);
+    return column && [column];
   });
-  const device = chosenDevice ? chosenDevice.at(0) : take(named(...USUAL_KEYS.device, 'device id'));
-  const time = chosenTime ?? findTimeColumns([...free]).map(take);
+  if (givenDevice && givenDevice.length > 1) throw new UsageError('--device: name one column.');
+
+  const variables = config?.variables ?? [];
+  const exact = variables.map(({ name, path }) => pool.takeNamed(path, name));
+  const device = givenDevice
+    ? givenDevice.at(0)
+    : pool.takeNamed(...USUAL_KEYS.device, 'device id');
+  const time = givenTime ?? findTimeColumns(pool.free).map((column) => pool.take(column));
   const id =
-    settings.id === false ? undefined : (named(settings.id) ?? ownId(table, named('id'), config));
-  take(id);
-  return {
-    device,
-    id,
-    time,
-    configured: configured?.map(
-      (column, i) =>
-        column ??
-        (profiles[i]?.isVariable
-          ? undefined
-          : take(similar([...free], config?.variables[i].name ?? ''))),
-    ),
-    others: [...free],
-    isExport: record !== undefined,
-  };
+    settings.id === false
+      ? undefined
+      : (pool.takeNamed(settings.id) ?? takeOwnId(pool, table, config));
+  const configured = variables.map(({ name, path = name }, index) => {
+    if (!profiles.at(index)?.isVariable) return exact[index] ?? pool.takeSimilar(name);
+    return ignored.some((column) => column.name === path) ? undefined : profiles[index];
+  });
+  return { device, id, time, configured, others: pool.free, isExport: record !== undefined };
 }
 
 /** In JSON, `id` is the reading's own, as in a payload, unless it plainly names a few devices. */
-function ownId(table: Table, column: Profile | undefined, config?: Config): Profile | undefined {
-  if (table.format !== 'json' || !column) return undefined;
-  return config || new Set(column.texts).size > column.texts.length / 2 ? column : undefined;
+function takeOwnId(pool: Pool, table: Table, config?: Config): Profile | undefined {
+  const column = table.format === 'json' ? named(pool.free, 'id') : undefined;
+  const isOwn = column && (config || new Set(column.texts).size > column.texts.length / 2);
+  return isOwn ? pool.take(column) : undefined;
 }
 
-/** `Temperature (°F)` for the variable `temperature`, or `wind speed` for `wind_speed`. */
-function similar(columns: readonly Profile[], name: string): Profile | undefined {
-  const key = (text: string): string => fold(splitName(text).base).replace(/[\s_-]/g, '');
-  const matches = columns.filter((column) => key(column.name) === key(name));
-  return matches.length === 1 ? matches[0] : undefined;
+/** The columns of a file, from which each role takes its own. */
+class Pool {
+  free: readonly Profile[];
+
+  constructor(
+    private readonly file: string,
+    private readonly all: readonly Profile[],
+  ) {
+    this.free = all;
+  }
+
+  take(column: Profile): Profile {
+    this.free = this.free.filter((other) => other !== column);
+    return column;
+  }
+
+  /** Takes the first of these that is free. */
+  takeNamed(...names: readonly (string | undefined)[]): Profile | undefined {
+    const column = names.map((name) => name && named(this.free, name)).find(Boolean);
+    return column ? this.take(column) : undefined;
+  }
+
+  /** `Temperature (°F)` for the variable `temperature`, or `wind speed` for `wind_speed`. */
+  takeSimilar(name: string): Profile | undefined {
+    const key = (text: string): string => fold(splitName(text).base).replace(/[\s_-]/g, '');
+    const matches = this.free.filter((column) => key(column.name) === key(name));
+    return matches.length === 1 ? this.take(matches[0]) : undefined;
+  }
+
+  /** Takes the columns that a flag lists with commas. A name may have a comma of its own. */
+  takeFlagged(flag: string, text: string): Profile[] {
+    const names = named(this.all, text) ? [text] : text.split(',').filter((name) => name.trim());
+    return names.map((name) => {
+      const column = named(this.all, name);
+      if (column) return this.take(column);
+      const known = list(this.all.map((other) => other.name));
+      throw new UsageError(`${flag}: ${this.file} has no column "${name}". It has ${known}.`);
+    });
+  }
+}
+
+/** Forgives letter case and spaces where nothing matches exactly. */
+function named(columns: readonly Profile[], name: string): Profile | undefined {
+  return (
+    columns.find((column) => column.name === name) ??
+    columns.find((column) => fold(column.name) === fold(name))
+  );
 }

@@ -1,5 +1,3 @@
-import type { Variable } from '../../lib/config/variables.js';
-import type { DecimalMark } from '../../lib/payloads/numbers.js';
 import { Problem } from '../../lib/payloads/problem.js';
 import { assemble } from '../../lib/payloads/readings.js';
 import { readText } from '../../lib/payloads/text.js';
@@ -7,6 +5,7 @@ import { isMissingText, valueReader, type ValueReader } from '../../lib/payloads
 import { isReading, type Reading, type Unreadable } from '../../lib/reading.js';
 import { unguardFormula } from '../export/columns.js';
 import { isBlank, textOf } from './cells.js';
+import type { Source } from './decimal.js';
 import type { Row } from './index.js';
 import type { Say } from './notes.js';
 import type { Roles } from './roles.js';
@@ -14,13 +13,6 @@ import { remembering, speller } from './spellings.js';
 import type { Profile } from './survey.js';
 import type { Entry, Table } from './table.js';
 import type { Times } from './times.js';
-
-/** Where a variable's values are, and how they are written. */
-export interface Source {
-  readonly variable: Variable;
-  readonly column: Profile | undefined;
-  readonly decimal: DecimalMark | undefined;
-}
 
 export interface Plan {
   readonly table: Table;
@@ -41,9 +33,9 @@ export async function* readRows(plan: Plan): AsyncGenerator<Row[]> {
     const rows: Row[] = [];
     for (const entry of entries) {
       const result = read(entry);
-      if (isSummary(entry, result))
+      if (isSummary(entry, result)) {
         plan.say(`A row of "${labelOf(entry)}" sums up the others, and is skipped.`);
-      else if (!isReading(result)) rows.push({ ...result, text: entry.text, row: ++row });
+      } else if (!isReading(result)) rows.push({ ...result, text: entry.text, row: ++row });
       else rows.push(Object.assign(result, { row: ++row }));
     }
     if (rows.length > 0) yield rows;

@@ -1,7 +1,7 @@
 import { byFrequency, isMeasured, kindOf } from './cells.js';
 import { Cutter } from './delimited.js';
 import { firstOf } from './table.js';
-import { isComment, type TextFile } from './text.js';
+import { isComment, LEADING_COMMENTS, type TextFile } from './text.js';
 
 /** In order of preference, where several fit as well. */
 const SEPARATORS = ['\t', ';', '|', ','];
@@ -18,11 +18,13 @@ interface Fit {
 }
 
 export async function findSeparator(file: TextFile): Promise<string> {
-  const head = await firstOf(file.lines('preview'), SNIFFED_LINES);
+  const head = await firstOf(file.lines('preview'), LEADING_COMMENTS);
   const declared = /^"?sep=(.)"?$/i.exec(head.at(0) ?? '')?.[1];
   if (declared) return declared;
 
-  const lines = head.filter((line) => line.trim() !== '' && !isComment(line));
+  const lines = head
+    .filter((line) => line.trim() !== '' && !isComment(line))
+    .slice(0, SNIFFED_LINES);
   const fits = SEPARATORS.map((separator) => fitOf(separator, lines)).filter(
     (fit) => fit !== undefined,
   );

@@ -36,8 +36,9 @@ export function speller(
     if (typeof value !== 'string') return value;
     const usual = spellings.get(fold(value));
     if (usual === undefined && spellings.size < REMEMBERED) spellings.set(fold(value), value);
-    if (usual !== undefined && usual !== value)
+    if (usual !== undefined && usual !== value) {
       say(`In "${name}", values that differ only in letter case or spacing are taken as one.`);
+    }
     return usual ?? value;
   };
 }

@@ -1,6 +1,7 @@
+import { groupBy } from '../../lib/collections.js';
 import { WeirError } from '../../lib/errors.js';
 import { isMissingText } from '../../lib/payloads/values.js';
-import { commonest, kindOf, textOf, type Kind } from './cells.js';
+import { kindOf, textOf, type Kind } from './cells.js';
 import { preview, type Column, type Entry, type Table } from './table.js';
 
 const SAMPLED_VALUES = 1000;
@@ -9,6 +10,9 @@ const ENOUGH_VALUES = 20;
 /** JSON has no header, so a field may first appear anywhere. */
 const JSON_RECORDS = 20_000;
 
+/** In order of preference, where a column has as many of each. */
+const KINDS: readonly Kind[] = ['date', 'clock', 'number', 'boolean', 'text'];
+
 /** What the first values of a column look like. */
 export interface Profile extends Column {
   readonly index: number;
@@ -16,6 +20,8 @@ export interface Profile extends Column {
   readonly cells: readonly unknown[];
   readonly texts: readonly string[];
   readonly kind: Kind;
+  /** A field of only a record or two among many, which is more likely a slip than a variable. */
+  readonly isStray: boolean;
 }
 
 /** @param isCode Tells the user's own codes for "missing". */
@@ -54,17 +60,19 @@ export async function survey(table: Table, isCode: (text: string) => boolean): P
     cells,
     texts: cells.map(textOf),
     kind: kindOfColumn(cells),
+    isStray: table.format === 'json' && cells.length <= 2 && rows >= ENOUGH_VALUES,
   }));
 }
 
 /** A few slips do not change a column's kind: their rows are reported as invalid. */
 function kindOfColumn(cells: readonly unknown[]): Kind {
-  const kinds = cells.map(kindOf).filter((kind) => kind !== 'missing');
-  const kind = commonest(kinds) ?? (cells.length > 0 ? 'text' : 'missing');
+  const byKind = groupBy(cells, kindOf);
+  const count = (kind: Kind): number => byKind.get(kind)?.length ?? 0;
+  const distinct = (kind: Kind): number => new Set(byKind.get(kind)?.map(textOf)).size;
+  const [kind] = KINDS.toSorted((a, b) => count(b) - count(a));
+  if (count(kind) === 0) return cells.length > 0 ? 'text' : 'missing';
   // A sensor that is mostly out of order sends one word for it, and still measures a quantity.
-  const distinct = (wanted: Kind): number =>
-    new Set(cells.filter((cell) => kindOf(cell) === wanted).map(textOf)).size;
   if (kind === 'text' && distinct('number') > 5 * distinct('text')) return 'number';
   // On, off and auto are three categories.
-  return kind === 'boolean' && kinds.includes('text') ? 'text' : kind;
+  return kind === 'boolean' && count('text') > 0 ? 'text' : kind;
 }

@@ -44,6 +44,9 @@ export async function headOf(file: TextFile): Promise<string> {
   return head.slice(0, HEAD_LENGTH);
 }
 
+/** How many lines of remarks may come before a table. */
+export const LEADING_COMMENTS = 1000;
+
 /** A remark, or the fence around text that was copied from a page. */
 export function isComment(line: string): boolean {
   return /^\s*(#|\/\/|```)/.test(line);

@@ -2,7 +2,7 @@ import { USUAL_KEYS } from '../../lib/payloads/fields.js';
 import { parseNumber } from '../../lib/payloads/numbers.js';
 import { fold } from '../../lib/payloads/text.js';
 import { parseTime } from '../../lib/payloads/time.js';
-import { splitName } from './grid.js';
+import { splitName } from './column-names.js';
 import type { Profile } from './survey.js';
 
 const PARTS = [
@@ -14,7 +14,7 @@ const PARTS = [
   /^(second|sec|ss)$/,
 ];
 const TIME_NAME = /^(time|timestamp)$/;
-const TIME_LIKE_NAME = /time|date|datum|epoch|unix|^(ts|t|dt)$|[_ ](at|ts)$/;
+const TIME_LIKE_NAME = /(?<!up|run|life)time|date|datum|epoch|unix|^(ts|t|dt)$|[_ ](at|ts)$/;
 
 /** The columns that together give the time, in the order in which a time is written. */
 export function findTimeColumns(columns: readonly Profile[]): Profile[] {

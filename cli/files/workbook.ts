@@ -1,7 +1,6 @@
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { fold } from '../../lib/payloads/text.js';
 import type { Bytes } from './bytes.js';
-
 import { list, type Say } from './notes.js';
 
 interface Sheet {
@@ -25,8 +24,9 @@ export async function readSheet(
     wanted === undefined
       ? longest(sheets)
       : (sheets.find(({ sheet }) => fold(sheet) === fold(wanted)) ?? sheets[Number(wanted) - 1]);
-  if (!chosen)
+  if (!chosen) {
     throw new UsageError(`--sheet: ${bytes.name} has no sheet "${wanted}". It has ${names}.`);
+  }
   if (wanted === undefined && sheets.filter(({ data }) => data.length > 0).length > 1) {
     say(`Reading the longest sheet, "${chosen.sheet}", of ${names}. Choose another with --sheet.`);
   }

@@ -99,8 +99,13 @@ function sampleClaims(sample: Sample, publisher: string): Claim[] {
 function fieldClaims(fields: ReadonlyMap<string, unknown>): Omit<Claim, 'subject'>[] {
   return [...fields].flatMap(([path, field]) => {
     const value = field instanceof Quantity ? field.value : field;
-    if (value === null || value === undefined || (typeof value === 'string' && value.trim() === ''))
+    if (
+      value === null ||
+      value === undefined ||
+      (typeof value === 'string' && value.trim() === '')
+    ) {
       return [];
+    }
     const property = path.replace(/\[\d+\]$/, '');
     const unit = field instanceof Quantity && !field.shared ? field.unit : undefined;
     return { property, value, unit, kind: property === path ? 'scalar' : 'member' };

@@ -85,9 +85,7 @@ function readName(what: string, input: unknown): string | Problem {
   const name =
     typeof input === 'boolean' ? null : readText(what, input, INPUT_LIMITS.factNameLength);
   if (name === null) return new Problem('malformed', `the fact has no ${what}`);
-  return name instanceof Problem
-    ? name
-    : (/^<([^<>]*[^<>\s][^<>]*)>$/.exec(name)?.[1].trim() ?? name);
+  return name instanceof Problem ? name : /^<([^<>]+)>$/.exec(name)?.[1].trim() || name;
 }
 
 function readValue(

@@ -22,9 +22,7 @@ export function parseJson(text: string): unknown {
   let value = LONG_INTEGER.test(text) ? undefined : parseStrictly(text);
   if (value === undefined) value = parseStrictly(text.replace(TOKEN, repair));
   if (value === undefined) return new Problem('malformed', `${quote(text)} is not JSON`);
-  return nestsWithin(value, INPUT_LIMITS.nesting)
-    ? value
-    : new Problem('too-large', `the JSON nests more than ${INPUT_LIMITS.nesting} levels deep`);
+  return excessIn(value, INPUT_LIMITS.nesting, INPUT_LIMITS.pathLength) ?? value;
 }
 
 function parseStrictly(text: string): unknown {
@@ -47,9 +45,24 @@ function repair(token: string): string {
   return token;
 }
 
-function nestsWithin(value: unknown, levels: number): boolean {
-  if (isScalar(value)) return true;
-  return levels > 0 && Object.values(value as object).every((v) => nestsWithin(v, levels - 1));
+const TOO_DEEP = new Problem(
+  'too-large',
+  `the JSON nests more than ${INPUT_LIMITS.nesting} levels deep`,
+);
+const TOO_LONG = new Problem(
+  'too-large',
+  `the JSON has a path of more than ${INPUT_LIMITS.pathLength} characters`,
+);
+
+function excessIn(value: unknown, levels: number, pathLength: number): Problem | undefined {
+  if (pathLength < 0) return TOO_LONG;
+  if (isScalar(value)) return undefined;
+  if (levels === 0) return TOO_DEEP;
+  for (const key in value as JsonObject) {
+    const excess = excessIn((value as JsonObject)[key], levels - 1, pathLength - key.length);
+    if (excess) return excess;
+  }
+  return undefined;
 }
 
 const encoder = new TextEncoder();

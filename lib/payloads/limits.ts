@@ -3,7 +3,7 @@ export const INPUT_LIMITS = {
   /** Levels of JSON objects and arrays. */
   nesting: 32,
   /** Characters in the path to a nested value. */
-  pathLength: 256,
+  pathLength: 512,
   factsPerMessage: 1000,
   /** Characters in a fact's subject or property. */
   factNameLength: 1024,

@@ -45,8 +45,9 @@ export function readingsDecoder(
     const readings: DecodedReading[] = [];
     for (const element of elements) {
       const decoded = reader.read(element, device, receivedAt);
-      if (!decoded || readings.push(...decoded) > LIMITS.readingsPerMessage)
+      if (!decoded || readings.push(...decoded) > LIMITS.readingsPerMessage) {
         return refuse(TOO_MANY);
+      }
     }
     return readings;
   };

@@ -1,5 +1,4 @@
 import { isList, isObject, isScalar, type JsonObject } from './json.js';
-import { INPUT_LIMITS } from './limits.js';
 import { isKnownUnit } from './units.js';
 
 /** A value that was sent with its unit. */
@@ -31,7 +30,6 @@ export function flatten(json: JsonObject): Map<string, unknown> {
   const fields = new Map<string, unknown>();
 
   function add(path: string, value: unknown, unit: unknown, shared: unknown): void {
-    if (path.length > INPUT_LIMITS.pathLength) return;
     if (isScalar(value)) {
       fields.set(path, withUnit(value, unit, shared));
     } else if (isList(value)) {
@@ -86,8 +84,9 @@ function unitsIn(object: JsonObject): {
     byKey.set(owner, object[key]);
     keys.add(key);
   }
-  if (typeof object.unit !== 'string' || !isKnownUnit(object.unit))
+  if (typeof object.unit !== 'string' || !isKnownUnit(object.unit)) {
     return { byKey, shared: undefined, keys };
+  }
   keys.add('unit');
   const numeric = Object.keys(object).filter(
     (key) => typeof object[key] === 'number' && !LABEL.test(key),

@@ -1,5 +1,4 @@
 import { isList, isObject, type JsonObject } from './json.js';
-
 import { parseNumber } from './numbers.js';
 import { withUnit, type Sample } from './sample.js';
 import { parseTime } from './time.js';

@@ -15,8 +15,9 @@ export function samplesOf(json: unknown, context: ShapeContext): Sample[] | unde
   if (isSenml(json)) return senmlSamples(json, context.receivedAt);
   if (!isObject(json)) return undefined;
   const records = listIn(json);
-  if (!records || Object.keys(json).some((key) => context.isClaimed?.(key)))
+  if (!records || Object.keys(json).some((key) => context.isClaimed?.(key))) {
     return [sampleOf(json)];
+  }
   return records.map((record) => ({ ...sampleOf(record), alone: record }));
 }
 

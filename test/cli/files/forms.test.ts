@@ -56,6 +56,7 @@ describe('an ordinary file gives the same rows as a clean one', () => {
       "a logger's four lines": `TOA5,CR1000,1234,v2,prog,Table1\n${belowHeader('TS,,hPa,\n,,Avg,Smp')}`,
       'group names': `When,Who,Air,\n${CSV}`,
       comments: `# logger v2, site 4, room 7, shelf 1\n# ${CSV}# end\n`,
+      'pages of comments': `${lines(300, (i) => `# note ${i}`)}${CSV}\x1a`,
       'a code fence': `\`\`\`csv\n${CSV}\`\`\`\n`,
       'a row of units': belowHeader(',,hPa,-'),
       'blank rows': `\n${belowHeader(' \n,,,')},,,\n\n`,
@@ -330,8 +331,9 @@ describe('fuzzing', () => {
           );
           const result = await read(content).catch((error) => error);
           if (!result.rows) return expect(result).toBeInstanceOf(WeirError);
-          for (const row of result.rows)
+          for (const row of result.rows) {
             expect(row.values?.length ?? result.names.length).toBe(result.names.length);
+          }
         },
       ),
       { numRuns: 200 },

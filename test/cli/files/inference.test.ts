@@ -101,6 +101,14 @@ describe('numbers', () => {
     expect((await read('a,b\n"1,012",5\n987,5\n')).values[0]).toEqual([1012, 5]);
   });
 
+  it('is not turned by one slip', async () => {
+    const { values } = await read(`a;b\n1,5;2\n${lines(50, () => '21.500;2')}`);
+    expect(values.slice(0, 2)).toEqual([
+      [1.5, 2],
+      [21.5, 2],
+    ]);
+  });
+
   it('points out a likely code for missing, and blanks it when told', async () => {
     const content = `a;b\n${lines(9, (i) => `${i % 3 ? '1,5' : '-200,0'};${i % 3 === 1 ? 'ERR' : i}`)}`;
     expect((await read(content)).notes).toMatch(/--missing=-200[^]*--missing="ERR"/);
@@ -217,9 +225,22 @@ describe('JSON without a configuration', () => {
     });
   });
 
+  it('makes no variable of a stray record', async () => {
+    const { names, values } = await read(
+      `${lines(30, () => '{"x":1,"y":2}')}{"x":[1,2],"y":2}\n{"oops":1}`,
+    );
+    expect([names, values.slice(-2)]).toEqual([
+      ['x', 'y'],
+      ['bad-value', 'no-values'],
+    ]);
+  });
+
   it('finds a field that starts late, and reports one that starts too late', async () => {
     const { names, notes } = await read(
-      lines(40_000, (i) => `{"x":1${i === 5000 ? ',"y":1' : i === 39_000 ? ',"z":1' : ''}}`),
+      lines(
+        40_000,
+        (i) => `{"x":1${i >= 5000 && i < 5010 ? ',"y":1' : i === 39_000 ? ',"z":1' : ''}}`,
+      ),
     );
     expect([names, notes]).toEqual([['x', 'y'], expect.stringContaining('far down the file: z')]);
   });

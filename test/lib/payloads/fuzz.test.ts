@@ -50,12 +50,13 @@ it('gives well-formed readings, or refusals whose payload is refused again, for 
       expect(results.length).toBeGreaterThan(0);
       for (const { values, time, payload: kept, reason } of results) {
         expect(time === null || Number.isInteger(time)).toBe(true);
-        if (!values)
+        if (!values) {
           expect(decode(kept).map((again) => 'reason' in again)).toEqual([Boolean(reason)]);
-        else
+        } else {
           expect(
             values.slice(0, 2).every((value) => value === null || Number.isFinite(value)),
           ).toBe(true);
+        }
       }
     }),
     RUNS,

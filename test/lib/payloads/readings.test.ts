@@ -336,6 +336,7 @@ describe('limits', () => {
     ['readings', many(LIMITS.readingsPerMessage + 1)],
     ['readings in a wrapper', { readings: many(LIMITS.readingsPerMessage + 1) }],
     ['nesting', `{"humidity":1,"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`],
+    ['a path', { humidity: 1, ['k'.repeat(600)]: 1 }],
     ["a device's name", { humidity: 1, device: 'x'.repeat(LIMITS.nameLength + 1) }],
   ])('refuses a message past the limit on %s, once', (_, payload) => {
     expect(decode(payload)).toEqual([refusal('too-large')]);
