@@ -39,20 +39,15 @@ export class Devices {
     device.sample?.add(decision);
   }
 
-  /** @param share How much of each series to give, from 0 to 1. */
-  worst(clock: Frame['clock'], share: number): Report['devices'] {
-    return [...this.devices.values()]
+  /** @param bytes The room that their series share. */
+  worst(clock: Frame['clock'], bytes: number): Report['devices'] {
+    const listed = [...this.devices.values()]
       .sort((a, b) => refusals(b) - refusals(a))
-      .slice(0, LISTED)
-      .map(({ sample, ...counts }) => {
-        const { accepted = [], refused = [] } = sample?.points(clock, share) ?? {};
-        const series = [...accepted, ...refused].map(
-          ({ time, verdict, partition, detail, values }) => ({
-            ...{ time, device: null, verdict, partition, detail, values },
-          }),
-        );
-        return { ...counts, series };
-      });
+      .slice(0, LISTED);
+    return listed.map(({ sample, ...counts }) => {
+      const { accepted = [], refused = [] } = sample?.points(clock, bytes / listed.length) ?? {};
+      return { ...counts, series: [...accepted, ...refused] };
+    });
   }
 
   private admit(name: string): Device {

@@ -12,12 +12,20 @@ export function reportDocument(report: Report): string {
     'img-src data:',
     "base-uri 'none'",
   ].join('; ');
-  // With no `<` left in it, no name in the data can end its element.
-  const data = JSON.stringify(report).replaceAll('<', '\\u003c');
   return htmlDocument(
     `<meta http-equiv="Content-Security-Policy" content="${policy}">\n<style>${style}</style>`,
-    `<script id="data" type="application/json">${data}</script>\n<script>${script}</script>`,
+    `<script id="data" type="application/json">${embed(report)}</script>\n<script>${script}</script>`,
   );
+}
+
+/** How many bytes a part of the data adds to the file. */
+export function sizeOf(part: object): number {
+  return Buffer.byteLength(embed(part)) + ','.length;
+}
+
+/** With no `<` left in it, no name in the data can end its element. */
+function embed(data: object): string {
+  return JSON.stringify(data).replaceAll('<', '\\u003c');
 }
 
 function digest(text: string): string {

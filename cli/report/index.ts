@@ -7,16 +7,13 @@ import { splitOutcome } from '../console/views.js';
 import type { Decision } from '../replay/engine.js';
 import type { Report } from '../web/data.js';
 import { Devices } from './devices.js';
-import { reportDocument } from './document.js';
+import { reportDocument, sizeOf } from './document.js';
 import { Rates } from './rates.js';
 import { Sample } from './sample.js';
 import { Timeline } from './timeline.js';
 
 const MAX_BYTES = 2_800_000;
 const PLOTTED = { accepted: 2500, refused: 500 };
-/** A report that is too large is tried again with this much less of its samples. */
-const THINNING = 0.75;
-const LEAST_SHARE = 0.001;
 
 export interface ReplayReport {
   /** Takes each decision, in the order of the rows. */
@@ -39,24 +36,19 @@ export function createReport({ config, source }: { config: Config; source: strin
   const timeline = new Timeline();
   let clock: Report['clock'] = 'row';
 
-  function gather(whole: Outcome, share: number): Report {
+  /** @param bytes The room for samples: the scatter plot may take half, and the series the rest. */
+  function render(whole: Outcome, bytes: number): string {
     const [outcome, partitions] = splitOutcome(whole);
-    return {
-      ...{ source, clock, outcome, partitions },
+    const points = sample.points(clock, bytes / 2);
+    return reportDocument({
+      ...{ source, clock, outcome, partitions, ...points },
       variables: config.variables,
       gate: { rejectRate, observeOnly, profile, warmup },
-      ...sample.points(clock, share),
       activity: timeline.periods,
       deviceCount: devices.size,
-      devices: devices.worst(clock, share),
+      devices: devices.worst(clock, bytes - sizeOf(points)),
       rates: rates.rows,
-    };
-  }
-
-  function render(outcome: Outcome, share = 1): string {
-    const html = reportDocument(gather(outcome, share));
-    const isDone = Buffer.byteLength(html) <= MAX_BYTES || share < LEAST_SHARE;
-    return isDone ? html : render(outcome, share * THINNING);
+    });
   }
 
   return {
@@ -68,7 +60,8 @@ export function createReport({ config, source }: { config: Config; source: strin
       timeline.add(decision.verdict);
     },
     async write(path, outcome) {
-      await writeFile(path, render(outcome)).catch((error: unknown) => {
+      const room = MAX_BYTES - Buffer.byteLength(render(outcome, 0));
+      await writeFile(path, render(outcome, room)).catch((error: unknown) => {
         throw new WeirError(`Cannot write the report: ${messageOf(error)}`);
       });
     },

@@ -2,6 +2,7 @@ import type { Random } from '../../lib/ams/random.js';
 import { isReading } from '../../lib/reading.js';
 import type { Decision } from '../replay/engine.js';
 import type { Frame, ReportPoint } from '../web/data.js';
+import { sizeOf } from './document.js';
 import { Reservoir } from './reservoir.js';
 
 /** Some of a run's readings. Refused ones are rare and matter most, so they have room of their own. */
@@ -18,15 +19,25 @@ export class Sample {
     (decision.verdict.reason === null ? this.accepted : this.refused).offer(decision, keep);
   }
 
-  /** @param share How much of the sample to give, from 0 to 1. */
-  points(clock: Frame['clock'], share: number): Record<'accepted' | 'refused', ReportPoint[]> {
-    const part = ({ items }: Reservoir<ReportPoint>): ReportPoint[] =>
-      items
-        .slice(0, Math.round(share * items.length))
-        .sort((a, b) => a.row - b.row)
-        .map((point) => ({ ...point, time: clock === 'row' ? point.row : point.time }));
-    return { accepted: part(this.accepted), refused: part(this.refused) };
+  /** As much of the sample as fits in `bytes`, of which the refused may take half. */
+  points(clock: Frame['clock'], bytes: number): Record<'accepted' | 'refused', ReportPoint[]> {
+    const refused = fitting(this.refused, clock, bytes / 2);
+    return { refused, accepted: fitting(this.accepted, clock, bytes - sizeOf(refused)) };
   }
+}
+
+function fitting(
+  { items }: Reservoir<ReportPoint>,
+  clock: Frame['clock'],
+  bytes: number,
+): ReportPoint[] {
+  const points: ReportPoint[] = [];
+  for (const item of items) {
+    const point = clock === 'row' ? { ...item, time: item.row } : item;
+    if ((bytes -= sizeOf(point)) < 0) break;
+    points.push(point);
+  }
+  return points.sort((a, b) => a.row - b.row);
 }
 
 function keep({

@@ -1,0 +1,225 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { Locator, Page } from 'playwright-core';
+import { startConsole, type RunningConsole } from '../../cli/console/index.js';
+import { refusal } from '../../infra/local/calls.js';
+import { listen } from '../../infra/local/listen.js';
+import { commitSnapshot, readSnapshotHead } from '../../lib/aws/snapshots.js';
+import { status } from '../../lib/client/index.js';
+import { queues, topics } from '../../lib/names.js';
+import { DEVICES, payloadAt, payloads, PLANT } from '../support/fleet.js';
+import { operate, type Operator } from '../support/operator.js';
+import { until, useStack } from '../support/stack.js';
+import { figure, PHONE, scrollsSideways, useBrowser } from './browser.js';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+const LONG_NAME = `urn:plant:${'hall'.repeat(45)}:7`;
+
+const local = useStack({ config: { ...PLANT, gate: { ...PLANT.gate, adoption: 'manual' } } });
+const { open, problems } = useBrowser();
+let operator: Operator;
+let web: RunningConsole;
+beforeAll(async () => {
+  operator = await operate(local);
+  web = await startConsole(operator.stack);
+});
+afterAll(() => web.close());
+
+async function sendFleet(from: number, to: number, warmer = 0) {
+  for (const device of DEVICES) {
+    const moved = payloads(device, from, to).map((payload) => ({
+      ...payload,
+      temperature: payload.temperature + warmer,
+    }));
+    await local.publishReadings(device, moved);
+  }
+  await local.drain();
+}
+
+async function sendFault(device: string, step: number, temperature: number) {
+  await local.publishReadings(device, { ...payloadAt('cool-1', step), temperature });
+  await local.drain();
+}
+
+async function tabTo(page: Page, target: Locator) {
+  await target.waitFor();
+  await until(async () => {
+    await page.keyboard.press('Tab');
+    return target.evaluate((element) => element.matches(':focus'));
+  }, 20);
+}
+
+const button = (page: Page | Locator, name: string) =>
+  page.getByRole('button', { name, exact: true });
+
+test('follows a stack from empty, through the warm-up, to its first verdicts', async () => {
+  const page = await open(web.url);
+  await page.getByText('No reading has been judged yet').waitFor();
+  await sendFleet(0, 10);
+  await page.getByText('40 of 200 readings are held').waitFor();
+
+  await sendFleet(10, 50);
+  await sendFault('cool-1', 50, 3.4e38);
+  const { accepted, rejected } = await status(operator.stack);
+  await figure(page, 'Accepted', accepted);
+  await figure(page, 'Rejected', rejected);
+  await page.getByText('temperature 3.4e+38 °C where -40 to 85 °C is allowed').waitFor();
+
+  const scatter = page.getByRole('img', { name: /^Scatter plot/ });
+  await page.getByText('1 beyond the edge').waitFor();
+  expect(await scatter.textContent()).toMatch(/humidity \(%\).*temperature \(°C\)/);
+  expect(await scatter.textContent()).not.toContain('e+38');
+  await page.getByLabel('Fit all').check();
+  await scatter.getByText(/e\+38/).first().waitFor();
+  expect(await page.getByRole('rowheader').allInnerTexts()).toEqual([' north', ' south']);
+  expect(await page.getByText('Warming up').count()).toBe(0);
+});
+
+test("ranks devices, and draws one's series with its rejections", async () => {
+  for (const step of [50, 51, 52, 53, 54, 55]) await sendFault('warm-2', step, 99);
+  const page = await open(`${web.url}/#devices`);
+  await page.locator('.ranking li').first().getByText('warm-2').waitFor();
+  await page.getByRole('button', { name: /^cool-1/ }).click();
+  await page.getByText('Its latest 51 readings').waitFor();
+  const labels = await page.locator('.chart').evaluateAll((all) => all.map((c) => c.ariaLabel));
+  expect(labels).toContainEqual(expect.stringMatching(/^temperature \(°C\) by time, with [1-9]/));
+
+  await page.getByLabel('Any device').fill('nobody');
+  await page.keyboard.press('Enter');
+  await page.getByText('No recent readings').waitFor();
+});
+
+test('filters the quarantine and releases a reading, by keyboard alone', async () => {
+  await sendFault('lone', 0, 90);
+  const page = await open(web.url);
+  await tabTo(page, page.getByRole('link', { name: 'Quarantine' }));
+  await page.keyboard.press('Enter');
+  await tabTo(page, page.getByLabel('Device'));
+  await page.keyboard.type('lone\n');
+  await until(async () => (await page.locator('.entries li').count()) === 1);
+  await tabTo(page, button(page, 'Release…'));
+  await page.keyboard.press('Enter');
+
+  await tabTo(page, button(page, 'Judge again'));
+  await page.keyboard.press('Enter');
+  await page.getByText('1 refused again').waitFor();
+  await tabTo(page, button(page, 'Release by force'));
+  await page.keyboard.press('Enter');
+  await page.getByText('Released 1 reading').waitFor();
+  await page.locator('dialog button:focus').waitFor();
+  await page.keyboard.press('Escape');
+  await page.locator('.card:focus').getByText('Nothing matches').waitFor();
+
+  await local.drain();
+  expect(await operator.stored({ device: 'lone' })).toMatchObject([
+    { values: { temperature: 90 } },
+  ]);
+});
+
+test('pages through the quarantine, and releases a selection', async () => {
+  const hot = payloads('cool-1', 0, 30).map((payload) => ({ ...payload, temperature: 86 }));
+  await local.publishReadings('oven', hot);
+  await local.drain();
+  const page = await open(`${web.url}/#quarantine?device=oven&show=rejected&reason=range`);
+  await button(page, 'Older').click();
+  await until(async () => (await page.locator('.entries li').count()) === 5);
+  await page.getByLabel('Select all').click();
+  await button(page, 'Release selected…').click();
+  await button(page, 'Release by force').click();
+  await page.getByText('Released 5 readings').waitFor();
+  expect(await operator.refused({ device: 'oven' })).toHaveLength(25);
+});
+
+test('subscribes to an entity and shows its summaries as they arrive, as text', async () => {
+  const page = await open(`${web.url}/#summaries`);
+  await page.getByLabel('Entity').fill('rice university');
+  await button(page, 'Subscribe').click();
+  await page.getByText('Subscribed, and waiting').waitFor();
+
+  for (const value of [MARKUP, 'Houston']) {
+    const fact = { subject: 'Rice_University', property: 'city', value };
+    await local.publish(topics.facts('plant', 'campus'), fact);
+    await page.locator('.summaries').getByText(value).waitFor();
+  }
+  expect(await page.locator('.summaries h2').allInnerTexts()).toEqual(['Rice_University']);
+});
+
+test('names with markup stay text, and long ones fit a phone, in the dark', async () => {
+  await sendFault(MARKUP, 0, 99);
+  await sendFault(LONG_NAME, 0, 99);
+  await local.publishReadings(MARKUP, `</pre>${MARKUP}`);
+  await local.drain();
+
+  const page = await open(web.url, { ...PHONE, colorScheme: 'dark' });
+  for (const view of ['overview', `devices?device=${LONG_NAME}`, 'summaries', 'quarantine']) {
+    await page.goto('about:blank');
+    await page.goto(`${web.url}/#${view}`);
+    await page.getByText(MARKUP, { exact: true }).first().waitFor();
+    await page.locator('.loading').waitFor({ state: 'detached' });
+    expect(await scrollsSideways(page)).toBe(false);
+  }
+  await button(page, 'Release…').first().click();
+  expect(await page.locator('dialog pre').innerText()).toBe(`</pre>${MARKUP}`);
+  expect(await page.locator('main img').count()).toBe(0);
+  expect(await page.evaluate('getComputedStyle(document.body).color')).toBe('rgb(228, 233, 239)');
+});
+
+test('a page of another origin can neither act nor read', async () => {
+  const other = createServer((_, response) => response.end('<!doctype html>'));
+  const page = await open(`http://${await listen(other, 0)}`);
+  const [{ id }] = await operator.refused({ device: 'oven' });
+  const read = await page.evaluate(
+    async ([url, body]) => {
+      await fetch(`${url}/api/release`, { method: 'POST', mode: 'no-cors', body }).catch(() => {});
+      return fetch(`${url}/api/overview`).then(
+        ({ ok }) => ok,
+        () => false,
+      );
+    },
+    [web.url, JSON.stringify({ ids: [id], force: true })],
+  );
+  await page.close();
+  await once(other.close(), 'close');
+  expect(problems.splice(0)).toContain(`${web.url}/api/release`);
+  expect(read).toBe(false);
+  expect(await operator.refused({ device: 'oven' })).toHaveLength(25);
+});
+
+test('says when the stack cannot be read, keeps what it had, and recovers', async () => {
+  const page = await open(web.url);
+  const scatter = page.getByRole('img', { name: /^Scatter plot/ });
+  await scatter.waitFor();
+  const denied = refusal('dynamodb', 'AccessDeniedException', 'The session has expired');
+  await local.intercepting(
+    async (call, next) =>
+      call.caller.type === 'operator' && call.service === 'dynamodb' ? denied : next(call),
+    () => page.getByRole('alert').getByText('The session has expired').waitFor(),
+  );
+  expect(await scatter.isVisible()).toBe(true);
+  await page.getByRole('alert').waitFor({ state: 'detached' });
+  for (const problem of problems.splice(0)) expect(problem).toContain('502');
+});
+
+test('shows a pending regime, and approves it', async () => {
+  const model = async () => (await status(operator.stack)).model!;
+  for (let step = 60; step < 400 && !(await model()).regime; step += 15) {
+    await sendFleet(step, step + 15, 25);
+  }
+  const page = await open(web.url);
+  await page.getByText(/temperature moved from/).waitFor();
+  await button(page, 'Approve…').click();
+  await button(page, 'Approve').click();
+  await page.getByText('awaits approval').waitFor({ state: 'detached' });
+  expect(await model()).toMatchObject({ adoptions: 1, regime: null });
+});
+
+test('warns of dead letters and of a stale snapshot', async () => {
+  const { queues: outbox, tables } = operator.stack;
+  await outbox.sendAll([{ queue: queues.shared('plant', 'dead-letters'), body: {} as never }]);
+  const exchangedAt = Date.now() - 3_600_000;
+  await commitSnapshot(tables.state, await readSnapshotHead(tables.state), { exchangedAt });
+  const page = await open(web.url);
+  await figure(page, 'Dead letters', 1);
+  await page.getByText('No exchange has run for 60 min').waitFor();
+  expect(await page.getByRole('status').first().innerText()).toContain('weir redrive');
+});

@@ -1,0 +1,73 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { range } from '../../lib/collections.js';
+import { scratchFolder, weir } from '../support/cli.js';
+import { payloadAt } from '../support/fleet.js';
+import { figure, PHONE, scrollsSideways, useBrowser } from './browser.js';
+
+const MARKUP = '</script><script>alert(1)</script><!--';
+const folder = scratchFolder();
+const { open } = useBrowser();
+
+async function report(lines: string[], ...flags: string[]) {
+  const [input, output] = ['in.csv', 'out.html'].map((name) => join(folder, name));
+  writeFileSync(input, lines.join('\n'));
+  const { stdout } = await weir(['replay', input, '--report', output, '--json', ...flags]);
+  return { url: pathToFileURL(output).href, outcome: JSON.parse(stdout) };
+}
+
+/** Two devices, of which one has a name made of markup, spikes, and gaps. */
+const FLEET = [
+  'time,device,temperature,humidity,wind',
+  ...range(800).flatMap((step) => {
+    const [cool, warm] = ['cool-1', 'warm-1'].map((device) => payloadAt(device, step));
+    const wind = ['N', 'E', 'S'][step % 3];
+    const spiky = step % 40 === 39 ? 1e6 : warm.temperature;
+    return [
+      [cool.time, 'cool-1', cool.temperature, cool.humidity, wind].join(),
+      [warm.time, MARKUP, spiky, step % 50 === 0 ? '' : warm.humidity, wind].join(),
+    ];
+  }),
+];
+
+test('a report opens offline, with its plots, its rates and its explanations', async () => {
+  const { url, outcome } = await report(FLEET);
+  const page = await open(url, { offline: true });
+  await figure(page, 'Rows', 1600);
+  await figure(page, 'Rejected', outcome.rejected);
+  const own = page.getByRole('row', { name: /this run/ }).getByRole('cell');
+  expect(await own.first().innerText()).toBe(String(outcome.rejected));
+
+  const scatter = page.getByRole('img', { name: /^Scatter plot/ });
+  await page.getByLabel('Across').selectOption({ label: 'wind' });
+  await page.getByLabel('Up').selectOption({ label: 'temperature' });
+  await page.getByText('20 beyond the edge').waitFor();
+  expect(await scatter.locator('[aria-label="x-axis tick label"]').textContent()).toBe('ENS');
+  await scatter.locator('[aria-label="vector"] path').first().hover({ force: true });
+  await scatter.getByText(/Rejected: temperature 1000000/).waitFor();
+
+  expect(await page.getByRole('heading', { name: MARKUP }).count()).toBe(1);
+  await page.getByLabel('Device').selectOption(MARKUP);
+  await page
+    .getByText(/^temperature 1000000 where/)
+    .first()
+    .waitFor();
+});
+
+test('a report of 100 partitions, in observe-only mode, fits a phone', async () => {
+  const { url, outcome } = await report(FLEET, '--partitions', '100', '--observe-only');
+  const page = await open(url, PHONE);
+  await page.getByText(`would have rejected ${outcome.flagged}`).waitFor();
+  await page.getByLabel('Highlight').selectOption('p100');
+  expect(await page.getByRole('region').getByRole('rowheader').count()).toBe(100);
+  expect(await scrollsSideways(page)).toBe(false);
+});
+
+test('one variable with no time is drawn by row', async () => {
+  const { url } = await report(['level', ...range(300).map((i) => String(Math.sin(i)))]);
+  const page = await open(url);
+  expect(await page.locator('.chart').first().getAttribute('aria-label')).toBe(
+    'Scatter plot of level against Row',
+  );
+});

@@ -1,0 +1,195 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { startConsole, type RunningConsole } from '../../../cli/console/index.js';
+import { readOverview, readQuarantine } from '../../../cli/console/reads.js';
+import { Watches } from '../../../cli/console/watches.js';
+import type { Interceptor } from '../../../infra/local/calls.js';
+import { packJson } from '../../../lib/aws/format.js';
+import { FORMAT_VERSION } from '../../../lib/aws/messages.js';
+import { listSubscriptions } from '../../../lib/client/subscriptions.js';
+import { range } from '../../../lib/collections.js';
+import { topics } from '../../../lib/names.js';
+import { BIN, weir } from '../../support/cli.js';
+import { payloadAt, PLANT } from '../../support/fleet.js';
+import { operate, warmUp, type Operator } from '../../support/operator.js';
+import { until, useStack } from '../../support/stack.js';
+
+const local = useStack({ config: PLANT });
+let operator: Operator;
+let web: RunningConsole;
+beforeAll(async () => {
+  operator = await operate(local);
+  web = await startConsole(operator.stack);
+  await warmUp(local);
+  await local.publishReadings('hot', { ...payloadAt('cool-1', 0), temperature: 90 });
+  await local.publishReadings('broken', 'not JSON');
+  await local.drain();
+});
+afterAll(() => web.close());
+
+/** Unlike `fetch`, this sends any header as it is given. A request with a body is a POST. */
+async function ask(path: string, headers: Record<string, string> = {}, body?: string) {
+  const method = body === undefined ? 'GET' : 'POST';
+  const [response] = await once(request(web.url, { path, method, headers }).end(body), 'response');
+  return { status: response.statusCode, headers: response.headers, text: await text(response) };
+}
+
+const own = () => ({ origin: web.url, 'content-type': 'application/json' });
+const post = (path: string, body: unknown) => ask(path, own(), JSON.stringify(body));
+const subscriptions = () => listSubscriptions(operator.stack);
+
+async function callsOf(work: () => Promise<unknown>) {
+  const before = local.calls.length;
+  await work();
+  return local.calls.slice(before).filter(({ caller }) => caller.type === 'operator');
+}
+
+describe('its guards', () => {
+  test('serve the page on loopback, under a policy that allows only its own files', async () => {
+    expect(web.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
+    const { status, headers } = await ask('/', { host: `localhost:${new URL(web.url).port}` });
+    expect(status).toBe(200);
+    expect(headers['content-security-policy']).toMatch(
+      /^default-src 'none'.*frame-ancestors 'none'/,
+    );
+    expect(headers['content-security-policy']).not.toMatch(/unsafe|http|\*/);
+  });
+
+  test.each([
+    ['host', 'other.example:PORT'],
+    ['host', 'localhost.other.example:PORT'],
+    ['host', '127.0.0.1:1'],
+    ['origin', 'http://other.example:PORT'],
+    ['origin', 'http://127.0.0.1:1'],
+    ['origin', 'null'],
+  ])('refuse the %s %s', async (header, value) => {
+    const foreign = { [header]: value.replace('PORT', new URL(web.url).port) };
+    expect((await ask('/', foreign)).status).toBe(403);
+    expect((await ask('/api/overview', foreign)).status).toBe(403);
+    expect((await ask('/api/adopt', { ...own(), ...foreign }, '{}')).status).toBe(403);
+  });
+
+  test.each(['cross-site', 'same-site'])('let a %s page link to it, and no more', async (site) => {
+    expect((await ask('/', { 'sec-fetch-site': site })).status).toBe(200);
+    expect((await ask('/api/overview', { 'sec-fetch-site': site })).status).toBe(403);
+  });
+
+  test.each(['release', 'adopt', 'watch'])('let only its own script %s', async (action) => {
+    const path = `/api/${action}`;
+    const calls = await callsOf(async () => {
+      expect((await ask(path)).status).toBe(404);
+      expect((await ask(path, { 'content-type': 'application/json' }, '{}')).status).toBe(403);
+      expect((await ask(path, { ...own(), 'content-type': 'text/plain' }, '{}')).status).toBe(415);
+    });
+    expect(calls).toEqual([]);
+  });
+
+  test.each([
+    ['/../package.json', undefined, 404, 'no such page'],
+    ['/api/series', undefined, 400, 'device'],
+    ['/api/quarantine?limit=1000000', undefined, 400, 'limit'],
+    ['/api/release', '{"ids":', 400, 'not JSON'],
+    ['/api/release', '{"ids":[],"force":true}', 400, 'ids'],
+    ['/api/adopt', '{}', 422, 'regime'],
+    ['/api/watch', '{"entity":"<>","k":5}', 422, 'entity'],
+  ])('explain what is wrong with %s %s', async (path, body, status, cause) => {
+    expect(await ask(path, own(), body)).toMatchObject({
+      status,
+      text: expect.stringContaining(cause),
+    });
+  });
+
+  test('refuse a large body', async () => {
+    expect((await post('/api/watch', { entity: 'x'.repeat(100_000), k: 5 })).status).toBe(413);
+  });
+});
+
+test('a release shows at once, though reads are shared', async () => {
+  const listed = async () => JSON.parse((await ask('/api/quarantine?device=hot')).text).entries;
+  const [entry] = await listed();
+  expect(entry).toMatchObject({ reason: 'range', values: [90, expect.any(Number)] });
+  expect((await post('/api/release', { ids: [entry.id], force: true })).text).toContain(
+    '"released"',
+  );
+  expect(await listed()).toEqual([]);
+});
+
+test('a refresh reads a bounded amount of a quarantine that has no end', async () => {
+  const [entry] = await operator.refused();
+  const data = { B: Buffer.from(packJson(entry)).toString('base64') };
+  let served = 0;
+  const endless: Interceptor = async (call, next) => {
+    const { TableName, Limit } = call.input as { TableName?: string; Limit: number };
+    if (call.action !== 'Query' || !/quarantine/i.test(TableName ?? '')) return next(call);
+    const key = () => ({ pk: { S: '0' }, sk: { S: String(1e9 - served++) } });
+    const Items = range(Limit).map(() => ({ ...key(), data, v: { N: String(FORMAT_VERSION) } }));
+    return { status: 200, body: { Items, LastEvaluatedKey: key() } };
+  };
+  const calls = await callsOf(() =>
+    local.intercepting(endless, async () => {
+      await readOverview(operator.stack);
+      const page = await readQuarantine(operator.stack, { device: 'nobody' });
+      expect(page).toEqual({ entries: [], next: entry.id });
+    }),
+  );
+  expect(served).toBeGreaterThan(1000);
+  expect(served).toBeLessThan(2000);
+  expect(calls.map(({ action }) => action)).not.toContain('Scan');
+});
+
+describe('a subscription from the search box', () => {
+  const terms = { entity: 'pump-7', k: 5 };
+
+  test('is shared by tabs, gives the latest summary, and goes when the console closes', async () => {
+    const watches = new Watches(operator.stack);
+    await Promise.all(range(5).map(() => watches.summaries(terms)));
+    expect(await subscriptions()).toMatchObject([{ ...terms, expiresAt: expect.any(Number) }]);
+
+    const fact = { subject: 'pump-7', property: 'speed', value: 3 };
+    await local.publish(topics.facts('plant', 'scada'), fact);
+    expect(await until(async () => (await watches.summaries(terms))[0])).toMatchObject({
+      facts: [fact],
+    });
+    await watches.close();
+    expect(await subscriptions()).toEqual([]);
+  });
+
+  test('goes by itself once no page asks for it', async () => {
+    await new Watches(operator.stack, 50).summaries(terms);
+    await until(async () => (await subscriptions()).length === 0);
+  });
+
+  test('is refused beyond a limit', async () => {
+    const watches = new Watches(operator.stack);
+    for (const k of range(16)) await watches.summaries({ ...terms, k: k + 1 });
+    await expect(watches.summaries({ ...terms, k: 17 })).rejects.toThrow(/at most 16/);
+    await watches.close();
+  });
+});
+
+describe('weir console', () => {
+  const args = () => ['console', '--stack', local.stackName];
+
+  test('prints its address, and leaves no subscription behind at Ctrl-C', async () => {
+    const env = { ...process.env, ...local.env };
+    const child = spawn(process.execPath, [BIN, ...args(), '--json'], { env });
+    const exited = once(child, 'exit');
+    try {
+      const { url } = JSON.parse((await once(child.stdout, 'data'))[0]);
+      const body = JSON.stringify({ entity: '*', k: 3 });
+      await fetch(`${url}/api/watch`, { method: 'POST', headers: { ...own(), origin: url }, body });
+      expect(await subscriptions()).toHaveLength(1);
+    } finally {
+      child.kill('SIGINT');
+    }
+    expect(await exited).toEqual([0, null]);
+    expect(await subscriptions()).toEqual([]);
+  });
+
+  test('names the flag to change when its port is taken', async () => {
+    const result = await weir([...args(), '--port', new URL(web.url).port], { env: local.env });
+    expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/in use.*--port/) });
+  });
+});

@@ -1,0 +1,78 @@
+import fc from 'fast-check';
+import { axisOf, type Fit } from '../../../cli/web/charts/axis.js';
+import { isBlamedElsewhere } from '../../../cli/web/charts/blame.js';
+import type { Frame, Point } from '../../../cli/web/data.js';
+import { meanAndSpread, percent, shorten } from '../../../cli/web/format.js';
+import { range } from '../../../lib/collections.js';
+import { parseConfig } from '../../../lib/config/config.js';
+import type { Value } from '../../../lib/reading.js';
+import { PLANT } from '../../support/fleet.js';
+
+function frameOf(variables: object): Frame {
+  return { clock: 'time', variables: parseConfig({ ...PLANT, variables }).variables };
+}
+
+function point(value: Value, detail: string | null = null): Point {
+  return { time: 0, device: null, verdict: 'accepted', partition: null, detail, values: [value] };
+}
+
+describe('an axis', () => {
+  const level = frameOf({ level: { unit: 'm' } });
+  const usual = range(200).map((i) => point(20 + i / 199));
+  const domain = (far: number[], fit: Fit) =>
+    axisOf(level, 0, [...usual, ...far.map((value) => point(value, 'far'))], fit).scale.domain;
+
+  test.each<[string, number[], Fit, number[]]>([
+    ['takes in a near outlier', [22], 'bulk', [20, 22]],
+    ['is not squashed by a wild one', [-3.4e38, 60], 'bulk', [20, 21]],
+    ['is not squashed by a lone spike in a series', [60], 'episode', [20, 21]],
+    ['shows an episode', [...Array(10).fill(60), 65_535], 'episode', [20, 60]],
+    ['spans everything on request', [65_535], 'all', [20, 65_535]],
+  ])('%s', (_, far, fit, expected) => expect(domain(far, fit)).toEqual(expected));
+
+  test('gives any finite values a place on a finite scale', () => {
+    const values = fc.array(fc.double({ noNaN: true, noDefaultInfinity: true }), { minLength: 1 });
+    fc.assert(
+      fc.property(values, fc.constantFrom<Fit>('bulk', 'episode', 'all'), (all, fit) => {
+        const points = all.map((value) => point(value));
+        const axis = axisOf(level, 0, points, fit);
+        const [low, high] = axis.scale.domain as number[];
+        expect(high - low > 0 && Number.isFinite(high - low + axis.margin)).toBe(true);
+        expect(points.map((p) => axis.place(p)!.at).every((at) => at >= low && at <= high)).toBe(
+          true,
+        );
+      }),
+    );
+  });
+
+  test('keeps levels in their order, and has a place for what is none of them', () => {
+    const load = frameOf({ load: { type: 'ordinal', levels: ['Low', 'Medium', 'High'] } });
+    const points = ['High', 'Low', 'constructor', null].map((value) => point(value));
+    const axis = axisOf(load, 0, points, 'bulk');
+    expect(points.map((p) => axis.place(p)?.at)).toEqual([2, 0, 3, undefined]);
+  });
+});
+
+test.each([
+  ['CO2 900 where 400 to 500 was expected', true],
+  ['CO2 900 where 400 to 500 was expected; CO 9 where 1 to 2 was expected', false],
+  ['every variable is missing', false],
+])('a chart of CO fades "%s": %s', (detail, expected) => {
+  expect(isBlamedElsewhere(point(1, detail), frameOf({ CO: {}, CO2: {} }), [0])).toBe(expected);
+});
+
+test('numbers are shown with the digits that matter', () => {
+  expect(meanAndSpread(27.5123, 0.5)).toEqual(['27.51', '0.50']);
+  expect(meanAndSpread(1e8 + 0.25, 0.125)).toEqual(['100,000,000.25', '0.13']);
+  expect(meanAndSpread(3.4e38, 0)).toEqual(['3.4e+38', '0']);
+  expect([0, 1, 999_999, 1e6].map((part) => percent(part, 1e6))).toEqual([
+    '0%',
+    '0.0001%',
+    '99.9%',
+    '100%',
+  ]);
+});
+
+test('a long name keeps both of its ends', () => {
+  expect(shorten(`urn:${'😀'.repeat(100)}:0042`, 12)).toBe('urn:😀…😀:0042');
+});
