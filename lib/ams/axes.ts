@@ -46,6 +46,10 @@ export function standardise({ centre, scale }: Axis, value: number): number {
 }
 
 const TAIL = 0.02;
+/** A variable comes in bursts if no more than this share of its values leave its resting value. */
+const BURST_SHARE = 0.1;
+/** Such a variable is judged no more finely than this many typical departures. */
+const BURST_RESOLUTION = 3;
 
 /** The median, and the standard deviation winsorised at 2% and 98%. Needs one value at least. */
 export function fitAxis(variable: Variable, values: readonly number[]): Axis {
@@ -57,9 +61,12 @@ export function fitAxis(variable: Variable, values: readonly number[]): Axis {
   const axis = { name: variable.name, meaning: meaningOf(variable), centre };
 
   const scale = Math.min(deviation(body), Number.MAX_VALUE);
+  const burst = variable.type === 'numeric' ? burstSize(ascending, centre) : 0;
+  if (burst > 0) return { ...axis, scale: Math.max(burst, scale), resolution: BURST_RESOLUTION };
   if (scale > 0) return { ...axis, scale, resolution: Math.min(smallestGap(body) / scale, 2) };
-  if (variable.type === 'ordinal') return { ...axis, scale: 1, resolution: 1 };
-  return { ...axis, scale: scaleOfConstant(ascending, centre), resolution: 1 };
+  // Of a constant, only the magnitude is left to go by.
+  const guess = variable.type === 'numeric' ? Math.abs(centre) * 0.05 : 0.5;
+  return { ...axis, scale: guess || 1, resolution: 2 };
 }
 
 function deviation(ascending: Float64Array): number {
@@ -79,11 +86,12 @@ function smallestGap(ascending: Float64Array): number {
 }
 
 /**
- * A variable that hardly moved. Several different departures, as of a rain gauge, show its scale.
- * Fewer may be faults, and then only its magnitude is left to go by.
+ * The typical departure of a variable that mostly rests at one value, as a rain gauge does; else 0.
+ * Its variance says little about how large a real departure is. Fewer than three may be faults.
  */
-function scaleOfConstant(ascending: Float64Array, centre: number): number {
-  const departures = sorted([...new Set(ascending)].map((x) => Math.abs(x - centre))).slice(1);
-  if (departures.length >= 3) return Math.min(departures[0], Number.MAX_VALUE);
-  return Math.abs(centre) * 0.05 || 1;
+function burstSize(ascending: Float64Array, centre: number): number {
+  const departures = ascending.filter((x) => x !== centre);
+  const sizes = sorted([...new Set(departures)].map((x) => Math.abs(x - centre)));
+  if (sizes.length < 3 || departures.length > ascending.length * BURST_SHARE) return 0;
+  return Math.min(quantile(sizes, 0.5), Number.MAX_VALUE);
 }

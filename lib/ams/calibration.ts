@@ -4,7 +4,9 @@ import { byScore, type ByScore } from './snapshot.js';
 /** A histogram with less weight says too little to be used. */
 const ENOUGH = 30;
 /** Keeps a stream that never varies from making every change look enormous. */
-const LEAST_SPREAD = 0.3;
+const LEAST_SPREAD = 0.5;
+/** With no score to go by, only the absurd is rejected. */
+const UNKNOWN_SPREAD = 20;
 /** How far the fence is beyond the 90th percentile, in distances from the 75th to the 90th. */
 const FENCE = 9;
 /** Beyond about this many spreads a level counts logarithmically: new is not the same as wrong. */
@@ -28,7 +30,7 @@ class Range {
     const q90 = upperQuantile(histogram, weight, 0.1);
     this.ready = weight >= ENOUGH;
     this.median = upperQuantile(histogram, weight, 0.5);
-    this.spread = Math.max(q90 - this.median, LEAST_SPREAD);
+    this.spread = weight > 0 ? Math.max(q90 - this.median, LEAST_SPREAD) : UNKNOWN_SPREAD;
     const reach = FENCE * Math.max(1, Math.sqrt(0.01 / rejectRate));
     this.fence = weight > 0 ? q90 + reach * Math.max(q90 - q75, this.spread / 3) : Infinity;
   }
@@ -42,9 +44,10 @@ class Range {
   limit(rate: number): number {
     // A tail thinner than the histogram can show is extended as an exponential one.
     const shown = Math.min(Math.max(rate, 1 / this.weight), 0.5);
-    const beyond = (this.spread * Math.log(shown / rate)) / Math.log(5);
-    const limit = upperQuantile(this.histogram, this.weight, shown) + beyond;
-    return Math.max(limit, this.median + this.spread / 3);
+    const tail = (from: number): number => (this.spread * Math.log(from / rate)) / Math.log(5);
+    const limit = upperQuantile(this.histogram, this.weight, shown) + tail(shown);
+    // Where nearly all scores are equal, the quantile would cut through the middle of them.
+    return Math.max(limit, this.median + tail(0.5) / 2);
   }
 }
 
@@ -90,10 +93,12 @@ export class Calibration {
    */
   records(scores: ByScore<number>, kind: keyof ByScore<number>): boolean {
     const within = scores[kind] < this.ranges[kind].fence;
-    return within && (kind !== 'total' || scores.level < this.ranges.level.fence);
+    // The knee brings a far level inside the total's fence, so the level is asked as well.
+    return within && (kind !== 'total' || scores.level < 2 * this.ranges.level.fence);
   }
 
-  private level(level: number): number {
+  /** A level in spreads above the median, with the knee applied. */
+  level(level: number): number {
     const spreads = this.ranges.level.normalise(level);
     return spreads > 0 ? LEVEL_KNEE * Math.log1p(spreads / LEVEL_KNEE) : spreads;
   }

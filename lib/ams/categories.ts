@@ -57,6 +57,8 @@ export class LabelModel {
   readonly entropy: number = 0;
   private readonly total: number;
   private readonly totals: number[];
+  /** For each label, the share of readings that had it and that no partition stored. */
+  private readonly unplaced = new Map<string, number>();
 
   constructor(
     readonly counts: Counts = new Map(),
@@ -66,6 +68,8 @@ export class LabelModel {
     this.totals = byPartition.map((own) => sum(own?.values() ?? []));
     for (const [label, weight] of counts) {
       this.entropy -= (weight / this.total) * Math.log(this.chance(label));
+      const placed = sum(byPartition.map((own) => own?.get(label) ?? 0));
+      this.unplaced.set(label, Math.max(weight - placed, 0) / this.total);
     }
   }
 
@@ -75,11 +79,13 @@ export class LabelModel {
     return ((counts.get(label) ?? counts.get(OTHER) ?? 0) + UNSEEN) / (this.total + UNSEEN);
   }
 
-  /** Shrunk towards `overall`, the label's `chance`. */
+  /** Shrunk towards `overall`, its `chance`. A label that keeps being refused gains everywhere. */
   chanceIn(partition: number, label: string, overall: number): number {
     const own = this.byPartition[partition];
     const seen = own?.get(label) ?? (own?.get(OTHER) ?? 0) * overall;
-    return (seen + PRIOR * overall) / (this.totals[partition] + PRIOR);
+    return (
+      (seen + PRIOR * overall) / (this.totals[partition] + PRIOR) + (this.unplaced.get(label) ?? 0)
+    );
   }
 }
 

@@ -139,13 +139,16 @@ const snapshot = record<Omit<Snapshot, 'basis'>>({
   dimension: plain(),
   freshness: plain(),
   wander: plain(),
+  leeway: plain(),
   clusters,
   categories,
   steps: moments,
   scores: scores(histogram),
   paper: plain(),
   newcomers,
-  witnesses: list(record({ ticket: plain(), heard: plain(), disturbed: plain() })),
+  witnesses: list(
+    record({ ticket: plain(), heard: plain(), disturbed: plain(), strained: plain() }),
+  ),
   upheaval: nullable(
     record({ exchanges: plain(), judged: plain(), outliers: plain(), sample: rows }),
   ),
@@ -163,6 +166,7 @@ const delta = record<Delta>({
   scores: scores(counts),
   newcomers,
   devices: counts,
+  strains: counts,
   outlierSample: rows,
 });
 

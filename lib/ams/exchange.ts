@@ -61,6 +61,7 @@ function addDelta(into: Delta, delta: Delta, room: Room): void {
   addMoments(into.steps, delta.steps);
   for (const kind of SCORES) addCounts(into.scores[kind], delta.scores[kind]);
   addCounts(into.devices, delta.devices);
+  addCounts(into.strains, delta.strains);
   for (const row of delta.outlierSample) offer(into.outlierSample, row, room.outlierRows);
 }
 

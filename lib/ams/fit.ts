@@ -5,13 +5,14 @@ import { check } from './checks.js';
 import { binOf, emptyHistogram } from './histogram.js';
 import { Histories } from './history.js';
 import { emptyMoments } from './moments.js';
-import { clamp, sum } from './numbers.js';
+import { clamp, quantile, sorted, sum } from './numbers.js';
 import { Layout, numberOf } from './point.js';
 import { Population } from './population.js';
+import { firstWitnesses } from './regime.js';
 import { matchPartitions } from './reshape.js';
-import { byScore, SCORES, type GateSetup, type Snapshot } from './snapshot.js';
+import { byScore, roomFor, SCORES, type GateSetup, type Snapshot } from './snapshot.js';
 import { addLesson, StepModel } from './steps.js';
-import { WarmUp } from './warm-up.js';
+import { establishedDevices, WarmUp } from './warm-up.js';
 
 /** A longer history is thinned to this many runs of consecutive readings, evenly spaced. */
 const RUNS = 40;
@@ -31,6 +32,7 @@ export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
   const axes = fitAxes(setup, sound);
   const layout = new Layout(setup.variables, axes);
   const points = sound.map(({ values }) => layout.locate(values).z);
+  const devices = establishedDevices(sound);
   const blank: Snapshot = {
     exchanges: 0,
     adoptions: 0,
@@ -39,13 +41,14 @@ export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
     dimension: axes.length,
     freshness: axes.map(() => 1),
     wander: axes.map((_, j) => (profile === 'frozen' ? wander(points.map((z) => z[j])) : 0)),
+    leeway: axes.map((_, j) => leeway(devices.map((own) => own.map((i) => points[i][j])))),
     clusters: [],
     categories: new Map(),
     steps: emptyMoments(axes.length),
     scores: byScore(emptyHistogram),
     paper: profile === 'paper',
     newcomers: new Map(),
-    witnesses: [],
+    witnesses: firstWitnesses(sound, roomFor(setup)),
     upheaval: null,
   };
 
@@ -83,6 +86,12 @@ function wander(series: readonly number[]): number {
   if (length === 0) return 0;
   const means = [0, 1, 2, 3].map((q) => sum(values.slice(q * length, (q + 1) * length)) / length);
   return (sum(means.map((mean) => (mean - sum(means) / 4) ** 2)) / 4) ** 2;
+}
+
+/** The variance under which the usual value of even the farthest device is unremarkable. */
+function leeway(byDevice: readonly number[][]): number {
+  const medians = byDevice.map((own) => Math.abs(quantile(sorted(own), 0.5)) || 0);
+  return Math.max(0, Math.max(0, ...medians) ** 2 - 1);
 }
 
 /** Runs the warm-up past the gate's models until the steps and the scores have settled. */

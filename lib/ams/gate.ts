@@ -12,6 +12,7 @@ import { matchPartitions } from './reshape.js';
 import { Selector } from './selection.js';
 import type { GateSetup, Snapshot } from './snapshot.js';
 import { StepModel } from './steps.js';
+import { noteStrain } from './strain.js';
 
 /** A verdict, with what a learner needs of it. `evidence` is null where nothing was scored. */
 export type Judgement = Verdict & { readonly evidence: Evidence | null };
@@ -63,7 +64,9 @@ export class Gate {
     const step = past ? steps.score(point.z, reading.time, past) : NaN;
     const total = calibration.total(level, step);
     const score = calibration.score(level, total);
-    const evidence = { level, step, total, lesson: Number.isNaN(step) ? null : steps.lesson() };
+    const lesson = Number.isNaN(step) ? null : steps.lesson();
+    const strained = past !== null && noteStrain(past, calibration.level(level));
+    const evidence = { level, step, total, lesson, strained };
     const outlier = score > this.threshold ? this.objectTo(reading, evidence) : null;
     if (past) steps.advance(point.z, reading.time, past, outlier !== null);
     return this.verdict(home, score, outlier, evidence);

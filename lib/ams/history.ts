@@ -10,12 +10,14 @@ export interface DeviceHistory {
   interval: number;
   /** A few whole numbers an axis, which pack tightly; see steps.ts. */
   track: number[];
+  /** How many of its readings were scored, and their level lately and usually; see strain.ts. */
+  levels: [number, number, number];
   /** For each variable with a flat-line limit: its name, its last value, and how often in a row. */
   runs: [string, Value, number][];
 }
 
 export function newHistory(): DeviceHistory {
-  return { basis: 0, time: null, interval: 0, track: [], runs: [] };
+  return { basis: 0, time: null, interval: 0, track: [], levels: [0, 0, 0], runs: [] };
 }
 
 /** The histories of a whole fleet, for a run in memory. */

@@ -3,13 +3,15 @@ import type { Random } from './random.js';
 
 const RESTARTS = 4;
 const ROUNDS = 15;
-/** The share of vectors, those farthest from any centre, that do not move the centres. */
-const TRIMMED = 0.1;
 
-/** Trimmed k-means from k-means++ seeds: the best of a few runs. Vectors have no missing values. */
+/**
+ * k-means from k-means++ seeds: the best of a few runs. Vectors have no missing values.
+ * @param trimmed The share of them, those farthest from any centre, that do not move the centres.
+ */
 export function kMeans(
   vectors: readonly Float64Array[],
   count: number,
+  trimmed: number,
   random: Random,
 ): Float64Array[] {
   let best = { centres: [] as Float64Array[], cost: Infinity };
@@ -17,7 +19,7 @@ export function kMeans(
     let fitted = { centres: seed(vectors, count, random), cost: Infinity };
     for (let round = 0; round < ROUNDS; round++) {
       const before = fitted.cost;
-      fitted = improve(vectors, fitted.centres);
+      fitted = improve(vectors, fitted.centres, trimmed);
       if (fitted.cost >= before * 0.999) break;
     }
     if (fitted.cost < best.cost * 0.999) best = fitted;
@@ -62,12 +64,13 @@ function seed(vectors: readonly Float64Array[], count: number, random: Random): 
 function improve(
   vectors: readonly Float64Array[],
   centres: readonly Float64Array[],
+  trimmed: number,
 ): { centres: Float64Array[]; cost: number } {
   const placed = vectors.map((vector) => {
     const k = nearest(centres, vector);
     return { vector, k, cost: squaredDistance(centres[k], vector) };
   });
-  const kept = trim(placed, TRIMMED, ({ cost }) => cost);
+  const kept = trim(placed, trimmed, ({ cost }) => cost);
   const sizes = centres.map(() => 0);
   const moved = centres.map((centre) => centre.slice());
   for (const { vector, k } of kept) {

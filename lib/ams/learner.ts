@@ -8,15 +8,18 @@ import { addVector, cell } from './moments.js';
 import { numberOf, type Point } from './point.js';
 import type { Population } from './population.js';
 import { seededRandom, type Random } from './random.js';
+import { deviceTicket } from './regime.js';
 import { boundSample, offer } from './sample.js';
 import { emptyCluster, emptyDelta, roomFor, SCORES } from './snapshot.js';
 import type { ByScore, Cluster, Delta, GateSetup, Room, Snapshot } from './snapshot.js';
 import { addLesson } from './steps.js';
+import { strainIsLone } from './strain.js';
 
 /** A reading's scores before calibration; NaN for one that could not be computed. */
 export interface Evidence extends ByScore<number> {
   /** What the step model learns from it. */
   readonly lesson: readonly number[] | null;
+  readonly strained: boolean;
 }
 
 /** The most that the moments of one delta's partitions may take up, encoded. */
@@ -30,6 +33,7 @@ export class Learner {
   private readonly clusters = new Map<string, Cluster>();
   private readonly room: Room;
   private readonly point: Point;
+  private readonly strainIsLone: boolean;
   private random: Random | null = null;
 
   constructor(
@@ -40,6 +44,7 @@ export class Learner {
     private readonly calibration: Calibration,
   ) {
     this.delta = emptyDelta(snapshot, snapshot.paper);
+    this.strainIsLone = strainIsLone(snapshot.witnesses);
     this.room = roomFor(setup);
     this.point = population.layout.newPoint();
   }
@@ -56,11 +61,14 @@ export class Learner {
     const { layout } = this.population;
     const point = layout.locate(reading.values, this.point);
     delta.judged++;
-    this.noteScores(evidence);
     if (reading.device !== null) {
-      const device = hash53(reading.device) >>> 2;
+      const device = deviceTicket(reading.device);
       delta.devices.set(device, (delta.devices.get(device) ?? 0) + (outlier ? 1 : -1));
+      if (evidence.strained) delta.strains.set(device, (delta.strains.get(device) ?? 0) + 1);
     }
+    // Learning from a device that drifts alone would move the limits along with it.
+    const trusted = !(evidence.strained && this.strainIsLone);
+    if (trusted) this.noteScores(evidence);
     // Outliers' labels count too, or a new category would be rejected for ever.
     this.noteLabels(delta, point);
 
@@ -68,7 +76,7 @@ export class Learner {
       delta.outliers++;
       const row = { ticket: this.ticket(reading), z: point.z.slice() };
       offer(delta.outlierSample, row, this.room.outlierRows);
-    } else {
+    } else if (trusted) {
       if (evidence.lesson) addLesson(delta.steps, evidence.lesson, this.snapshot.steps);
       this.store(reading, point, partition);
     }
@@ -83,7 +91,10 @@ export class Learner {
     for (const draws of delta.newcomers.values()) boundSample(draws, room.draws);
     if (delta.devices.size > room.devices) {
       const devices = [...delta.devices.keys()].sort((a, b) => a - b);
-      for (const device of devices.slice(room.devices)) delta.devices.delete(device);
+      for (const device of devices.slice(room.devices)) {
+        delta.devices.delete(device);
+        delta.strains.delete(device);
+      }
     }
 
     const deltas = [delta];

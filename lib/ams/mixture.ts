@@ -8,9 +8,9 @@ import type { Snapshot } from './snapshot.js';
 /** Variance added to every partition, as a share of the overall variance. */
 const RIDGE = 0.02;
 const MIXTURE_WEIGHT = 0.7;
-/** The distance from the overall mean counts too: a tight cluster of outliers is still far out. */
+/** The distance from the overall mean counts too, or a drifting device would take a partition along. */
 const MARGINAL_WEIGHT = 0.5;
-/** A partition's weight is its share to this power, as a small one may be such a cluster. */
+/** A partition weighs its share to this power, as a small one may be a cluster of faults. */
 const SHARE_POWER = 2;
 /** How much a wandering variable's overall variance is widened. */
 const WANDER_ALLOWANCE = 3;
@@ -36,14 +36,14 @@ export class Mixture {
 
   constructor(
     private readonly population: Population,
-    private readonly snapshot: Pick<Snapshot, 'dimension' | 'wander' | 'paper'>,
+    private readonly snapshot: Pick<Snapshot, 'dimension' | 'wander' | 'leeway' | 'paper'>,
   ) {
     const { clusters, overall, layout } = population;
     this.paper = snapshot.paper;
     this.logDensities = new Float64Array(clusters.length);
     this.white = new Float64Array(layout.axes.length);
     this.variances = population.variances.map(
-      (overall, j) => overall * (1 + WANDER_ALLOWANCE * snapshot.wander[j]),
+      (overall, j) => overall * (1 + WANDER_ALLOWANCE * snapshot.wander[j]) + snapshot.leeway[j],
     );
     this.covariances = clusters.map(({ moments }) => this.covariance(moments.scatter, moments.n));
     const reference = this.covariance(overall.scatter, overall.n);
@@ -137,6 +137,6 @@ function shifted(squaredDistance: number, shift: number): number {
 function logSumExp(logs: Float64Array): number {
   const top = logs[indexOfMax(logs)];
   let total = 0;
-  for (let k = 0; k < logs.length; k++) if (logs[k] > top - 20) total += Math.exp(logs[k] - top);
+  for (let k = 0; k < logs.length; k++) if (logs[k] - top > -20) total += Math.exp(logs[k] - top);
   return top + Math.log(total);
 }

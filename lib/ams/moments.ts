@@ -50,10 +50,10 @@ export function variance({ n, scatter }: Moments, axis: number): number {
 
 /** Moments over other axes: `from[i]` is the old place of axis `i`, or −1 for a new standard one. */
 export function projectMoments(moments: Moments, from: readonly number[]): Moments {
-  const projected = { ...emptyMoments(from.length), n: moments.n };
+  const projected = { ...emptyMoments(from.length), n: moments.n || 1 };
   for (const [i, old] of from.entries()) {
     if (old < 0) {
-      projected.scatter[cell(i, i)] = moments.n;
+      projected.scatter[cell(i, i)] = projected.n;
       continue;
     }
     projected.mean[i] = moments.mean[old];

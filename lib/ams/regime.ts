@@ -1,4 +1,6 @@
 import { WeirError } from '../errors.js';
+import { hash53 } from '../hash.js';
+import type { Reading } from '../reading.js';
 import { addCategories } from './categories.js';
 import { addVector, fadeMoments, variance } from './moments.js';
 import { quantile, sorted, sum, trim } from './numbers.js';
@@ -37,15 +39,31 @@ export interface Regime {
   readonly shifts: readonly Shift[];
 }
 
+export function deviceTicket(device: string): number {
+  return hash53(device) >>> 2;
+}
+
+/** The devices of the warm-up. */
+export function firstWitnesses(readings: readonly Reading[], room: Room): Witness[] {
+  const devices = [...new Set(readings.map(({ device }) => device))].filter((d) => d !== null);
+  const calm = { heard: 0, disturbed: false, strained: null };
+  return boundSample(
+    devices.map((device) => ({ ticket: deviceTicket(device), ...calm })),
+    room.devices,
+  );
+}
+
 /** Follows which devices are being rejected, and whether most readings are. */
 export function watchRegime(snapshot: Snapshot, news: Delta, room: Room): Snapshot {
   const heard = snapshot.exchanges;
   const witnesses: Witness[] = snapshot.witnesses.filter(
     (witness) => heard - witness.heard < WITNESS_EXCHANGES && !news.devices.has(witness.ticket),
   );
-  news.devices.forEach((excess, ticket) =>
-    witnesses.push({ ticket, heard, disturbed: excess >= 0 }),
-  );
+  for (const [ticket, excess] of news.devices) {
+    const before = snapshot.witnesses.find((witness) => witness.ticket === ticket);
+    const strained = news.strains.has(ticket) ? heard : (before?.strained ?? null);
+    witnesses.push({ ticket, heard, disturbed: excess >= 0, strained });
+  }
   boundSample(witnesses, room.devices);
   return { ...snapshot, witnesses, upheaval: extend(snapshot.upheaval, news, room) };
 }

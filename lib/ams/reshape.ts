@@ -119,7 +119,9 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
     ...snapshot,
     axes,
     basis: basisOf(axes),
+    dimension: snapshot.dimension || axes.length,
     freshness: from.map((j) => snapshot.freshness[j] ?? 1),
+    leeway: from.map((j) => snapshot.leeway[j] ?? 0),
     wander: from.map((j) => snapshot.wander[j] ?? 0),
     clusters: snapshot.clusters.map((cluster) => ({
       name: cluster.name,

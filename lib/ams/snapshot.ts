@@ -50,6 +50,8 @@ export interface Witness {
   readonly heard: number;
   /** Whether at least half of its readings were outliers then. */
   readonly disturbed: boolean;
+  /** The last exchange in which it was more unusual than it used to be, if any. */
+  readonly strained: number | null;
 }
 
 /** Everything that a gate needs to judge and route. Treat it as opaque, and never change it. */
@@ -65,6 +67,8 @@ export interface Snapshot {
   readonly freshness: readonly number[];
   /** For each axis, how much it drifted in a warm-up after which nothing is learned. */
   readonly wander: readonly number[];
+  /** For each axis, the variance that allows for how far apart devices sat in the warm-up. */
+  readonly leeway: readonly number[];
   readonly clusters: readonly Cluster[];
   readonly categories: Categories;
   /** Of the changes from one reading of a device to its next. */
@@ -93,6 +97,8 @@ export interface Delta {
   readonly newcomers: Map<string, Draw[]>;
   /** By a hash of the device's name: its outliers less its other readings. */
   readonly devices: Map<number, number>;
+  /** Likewise, for a device that was strained, in how many readings. */
+  readonly strains: Map<number, number>;
   readonly outlierSample: Row[];
 }
 
@@ -112,6 +118,7 @@ export function emptyDelta(
     scores: byScore(() => new Map<number, number>()),
     newcomers: new Map(),
     devices: new Map(),
+    strains: new Map(),
     outlierSample: [],
   };
 }

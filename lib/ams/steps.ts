@@ -11,7 +11,7 @@ import type { Snapshot } from './snapshot.js';
 const ANCHOR = 0;
 /** How far the last value was from the anchor, if it was doubted. */
 const DOUBTED = 1;
-/** A slow average of the believed values. */
+/** A slow average of the values that came by no great step. */
 const BASELINE = 2;
 /** The size of the device's recent steps; 0 until the axis has an anchor. */
 const VOLATILITY = 3;
@@ -46,6 +46,8 @@ export class StepModel {
   private readonly ratios: { z: Float64Array; gaps: string };
   /** Whether each step was measured from a doubted value. */
   private readonly followed: boolean[];
+  /** By what factor the time that has passed widened each step's variance. */
+  private readonly widening: Float64Array;
   private readonly fleet: number[];
   private readonly floors: number[];
   private readonly correlation: Float64Array;
@@ -60,6 +62,7 @@ export class StepModel {
     const size = variances.length;
     this.step = new Float64Array(size);
     this.usual = new Float64Array(size);
+    this.widening = new Float64Array(size);
     this.ratios = { z: new Float64Array(size), gaps: '' };
     this.followed = variances.map(() => false);
     this.fleet = variances.map((overall, j) => (steps.n > 0 ? variance(steps, j) : overall / 4));
@@ -145,14 +148,16 @@ export class StepModel {
       const limit = DOUBT * this.usual[j];
       if (!outlier) {
         const before = (1 - VOLATILITY_RATE) * track[at + VOLATILITY] ** 2;
-        const now = VOLATILITY_RATE * (Math.min(size, limit) * UNIT) ** 2;
+        const now = (VOLATILITY_RATE * (Math.min(size, limit) * UNIT) ** 2) / this.widening[j];
         track[at + VOLATILITY] = whole(Math.sqrt(before + now)) || 1;
       }
-      // A doubted value is kept beside the anchor, so the next reading passes whichever was right.
-      if (size <= limit && !(outlier && this.followed[j])) {
-        track[at + ANCHOR] = value;
-        track[at + BASELINE] += whole(BASELINE_RATE * (value - track[at + BASELINE]));
+      if (size <= limit) {
+        const reach = DOUBT * Math.sqrt(this.population.variances[j]) * UNIT;
+        const gap = clamp(value - track[at + BASELINE], -reach, reach);
+        track[at + BASELINE] += whole(BASELINE_RATE * gap);
+        if (!(outlier && this.followed[j])) track[at + ANCHOR] = value;
       }
+      // A doubted value is kept beside the anchor, so the next reading passes whichever was right.
       track[at + DOUBTED] = value - track[at + ANCHOR];
     }
   }
@@ -178,11 +183,12 @@ export class StepModel {
       const walked = one * intervals * (1 + track[at + SKIPPED] / 10);
       const unrelated = Math.max(one, 2 * this.population.variances[j]);
       usual[j] = Math.sqrt(Math.min(walked, unrelated) + this.floors[j]);
+      this.widening[j] = usual[j] ** 2 / (one + this.floors[j]);
 
-      const anchor = track[at + ANCHOR] / UNIT;
-      const pull = REVERSION * (track[at + BASELINE] / UNIT - anchor);
-      const believed = z[j] - anchor - clamp(pull, -2 * usual[j], 2 * usual[j]);
-      const doubted = z[j] - anchor - track[at + DOUBTED] / UNIT;
+      const anchor = track[at + ANCHOR];
+      const baseline = track[at + BASELINE];
+      const believed = z[j] - forecast(anchor, baseline, usual[j]);
+      const doubted = z[j] - forecast(anchor + track[at + DOUBTED], baseline, usual[j]);
       this.followed[j] = track[at + DOUBTED] !== 0 && Math.abs(doubted) < Math.abs(believed);
       step[j] = this.followed[j] ? doubted : believed;
       ratios.z[j] = step[j] / usual[j];
@@ -203,6 +209,11 @@ export function addLesson(into: Moments, lesson: readonly number[], known: Momen
     steps = steps.with(j, 0);
   }
   addVector(into, steps);
+}
+
+/** Where a track's value is expected to be next, in standard units. */
+function forecast(value: number, baseline: number, usual: number): number {
+  return value / UNIT + clamp((REVERSION * (baseline - value)) / UNIT, -2 * usual, 2 * usual);
 }
 
 function timeBetween(before: number | null, after: number | null): number {

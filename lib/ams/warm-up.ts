@@ -15,6 +15,8 @@ const TRIMMED = 0.2;
 const TRIM_PASSES = 3;
 /** A device with this many readings is trimmed by itself, and so is normal wherever it sits. */
 const ESTABLISHED = 10;
+/** The share of the core that does not move the centres, unless it may be a device of its own. */
+const CENTRES_TRIMMED = 0.1;
 const FOLDS = 5;
 /** k-means sees about this many readings at most, and this many labels of a variable. */
 const CLUSTERED = 4000;
@@ -36,6 +38,7 @@ export interface Member {
 export class WarmUp {
   private readonly members: Member[];
   private readonly categories: Categories;
+  private readonly centresTrimmed: number;
   private core: Member[];
   /** Fewer than the partitions if there are too few distinct points. */
   private clusterCount = 1;
@@ -55,7 +58,11 @@ export class WarmUp {
       .filter(({ point }) => point.known > 0);
     this.categories = this.countLabels(this.members, roomFor(setup).labels);
 
-    const groups = byDevice(this.members);
+    const devices = establishedDevices(this.members.map(({ reading }) => reading));
+    const known = new Set(devices.flat());
+    const groups = devices.map((own) => own.map((i) => this.members[i]));
+    groups.push(this.members.filter((_, i) => !known.has(i)));
+    this.centresTrimmed = devices.length > 1 ? 0 : CENTRES_TRIMMED;
     const trimmed = (cost: (member: Member) => number): Member[] =>
       groups.flatMap((group) => trim(group, TRIMMED, cost));
     this.core = trimmed(({ filled }) => sum(filled.map((z) => z * z)));
@@ -96,9 +103,10 @@ export class WarmUp {
     return this.members;
   }
 
-  /** Takes as the core every member whose `level` is within a limit, and divides it anew. */
+  /** Adds to the core every member whose `level` is within a limit, and divides it anew. */
   readmit(limit: number): void {
-    this.core = this.members.filter(({ level }) => level <= limit);
+    const core = new Set(this.core);
+    this.core = this.members.filter((member) => member.level <= limit || core.has(member));
     this.cluster();
   }
 
@@ -122,7 +130,7 @@ export class WarmUp {
     );
     const random = seededRandom(setup.gate.seed);
     const some = vectors.filter(() => random() * vectors.length < CLUSTERED);
-    const centres = kMeans(some, setup.partitions.length, random);
+    const centres = kMeans(some, setup.partitions.length, this.centresTrimmed, random);
     core.forEach((member, i) => (member.cluster = nearest(centres, vectors[i])));
     this.clusterCount = centres.length;
   }
@@ -140,17 +148,16 @@ export class WarmUp {
   }
 }
 
-/** Each established device's members, and all the others together. */
-function byDevice(members: readonly Member[]): Member[][] {
-  const devices = new Map<string | null, Member[]>();
-  for (const member of members) {
-    const own = devices.get(member.reading.device) ?? [];
-    devices.set(member.reading.device, own);
-    own.push(member);
+/** For each device that sent enough of the readings to be known by them, their indices. */
+export function establishedDevices(readings: readonly Reading[]): number[][] {
+  const devices = new Map<string, number[]>();
+  for (const [i, { device }] of readings.entries()) {
+    if (device === null) continue;
+    const own = devices.get(device) ?? [];
+    devices.set(device, own);
+    own.push(i);
   }
-  const groups = [...devices.values()];
-  const others = groups.filter(({ length }) => length < ESTABLISHED).flat();
-  return [...groups.filter(({ length }) => length >= ESTABLISHED), others];
+  return [...devices.values()].filter(({ length }) => length >= ESTABLISHED);
 }
 
 function impute({ point, filled, doubt }: Member, mixture: Mixture): void {

@@ -1,0 +1,8 @@
+import { seededRandom } from '../../lib/ams/random.js';
+
+/** A seeded source of normal deviates. */
+export function normals(seed = 1) {
+  const random = seededRandom(seed);
+  return (mean = 0, deviation = 1) =>
+    mean + deviation * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+}
