@@ -1,6 +1,7 @@
 /** What the console reads of a stack. Each read is bounded, however large the tables are. */
 import { detail, deviceSeries, quarantinePage } from '../../lib/client/index.js';
 import type { QuarantineFilter, Stack } from '../../lib/client/index.js';
+import { topics } from '../../lib/names.js';
 import type { EntryPage, Overview, Point } from '../web/data.js';
 import { inOrder, splitOutcome, toEntry } from './views.js';
 
@@ -14,7 +15,8 @@ export function refreshSeconds({ aws, config }: Stack): number {
 }
 
 export async function readOverview(stack: Stack): Promise<Overview> {
-  const { variables, gate } = stack.config;
+  const { name, variables, gate } = stack.config;
+  const [first] = stack.config.partitions;
   const [{ status: whole, activity, sample }, refused] = await Promise.all([
     detail(stack),
     quarantinePage(stack, { kind: 'reading', limit: PLOTTED_REFUSALS }),
@@ -29,6 +31,7 @@ export async function readOverview(stack: Stack): Promise<Overview> {
   return {
     ...{ status, partitions, activity, variables, clock: 'time' },
     gate: { rejectRate: gate.rejectRate, observeOnly: gate.observeOnly },
+    topic: first.topic ?? topics.readings(name, first.name, 'DEVICE'),
     refreshSeconds: refreshSeconds(stack),
     points: [...accepted, ...refused.entries.map((entry) => toEntry(variables, entry))],
   };

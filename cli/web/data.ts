@@ -51,6 +51,8 @@ export interface DeviceView extends Counts {
 export interface Overview extends Frame {
   readonly status: Omit<Status, 'partitions' | 'variables'>;
   readonly gate: { readonly rejectRate: number; readonly observeOnly: boolean };
+  /** One topic that takes readings, for those who have sent none yet. */
+  readonly topic: string;
   /** How often it is worth asking again. */
   readonly refreshSeconds: number;
   readonly partitions: readonly PartitionView[];

@@ -8,10 +8,15 @@ import { clockScale } from './clock.js';
 /** Stands where a variable's index would, for the time or the row. */
 export const CLOCK = -1;
 
-/** An axis reaches this many spans beyond the bulk of the accepted readings. */
-const REACH = { lone: 1.5, episode: 100 };
-/** The bulk leaves out this share at each end. More far readings than this share are an episode. */
+/** The bulk of the accepted readings leaves out this share at each end. */
 const TAIL = 0.02;
+/** An axis reaches this many of the bulk's spans beyond it, so no wild value squashes the rest. */
+const REACH = 1.5;
+/**
+ * It reaches further for an episode or a new regime, whose shape is worth seeing: when more than
+ * `share` of the points lie there. A line bears more squashing than a cloud of dots.
+ */
+const EPISODE = { cloud: { reach: 12, share: 0.1 }, line: { reach: 100, share: 0.02 } };
 /** The difference of two ends must itself be a finite number. */
 const FARTHEST = 1e300;
 const MAX_CATEGORIES = 16;
@@ -26,15 +31,12 @@ export interface Axis {
   describe(point: Point): string;
 }
 
-/**
- * What an axis spans: the `bulk`, so that no wild reading squashes the rest; also an `episode` of
- * far readings, whose shape is worth seeing; or `all`.
- */
-export type Fit = 'bulk' | 'episode' | 'all';
+/** What is drawn along an axis; or `all`, to span every value however wild. */
+export type Fit = keyof typeof EPISODE | 'all';
 
 export function axisOf(frame: Frame, index: number, points: readonly Point[], fit: Fit): Axis {
   if (index === CLOCK) {
-    const axis = continuous(points, ({ time }) => time, fit === 'all' ? 'all' : 'bulk');
+    const axis = continuous(points, points, ({ time }) => time, fit === 'all' ? fit : 'cloud');
     return {
       ...axis,
       scale: clockScale(frame.clock, axis.scale.domain as number[]),
@@ -47,7 +49,12 @@ export function axisOf(frame: Frame, index: number, points: readonly Point[], fi
     typeof values[index] === 'number' ? values[index] : null;
   const axis =
     variable.type === 'numeric'
-      ? continuous(points, numberOf, fit)
+      ? continuous(
+          points,
+          points.filter(({ detail }) => detail === null),
+          numberOf,
+          fit,
+        )
       : categorical(points, variable, index);
   return {
     ...axis,
@@ -59,14 +66,13 @@ export function axisOf(frame: Frame, index: number, points: readonly Point[], fi
 
 function continuous(
   points: readonly Point[],
+  usual: readonly Point[],
   valueOf: (point: Point) => number | null,
   fit: Fit,
 ): Omit<Axis, 'describe'> {
   const sorted = (some: readonly Point[]): number[] =>
     some.flatMap((point) => valueOf(point) ?? []).sort((a, b) => a - b);
-  const all = sorted(points);
-  const usual = sorted(points.filter(({ detail }) => detail === null));
-  const [low, high] = widen(extent(spanned(all, usual, fit)));
+  const [low, high] = widen(extent(spanned(sorted(points), sorted(usual), fit)));
 
   const size = Math.max(Math.abs(low), Math.abs(high));
   const isExtreme = size >= 1e12 || size < 1e-5;
@@ -94,11 +100,11 @@ function spanned(all: readonly number[], usual: readonly number[], fit: Fit): re
   const cut = Math.floor(TAIL * usual.length);
   const bulk = extent(usual.slice(cut, usual.length - cut));
   const [low, high] = widen(bulk[0] < bulk[1] ? bulk : extent(usual));
-  const [near, far] = [REACH.lone, REACH.episode].map((spans) => {
+  const [near, far] = [REACH, EPISODE[fit].reach].map((spans) => {
     const reach = spans * (high - low);
     return all.filter((value) => value >= low - reach && value <= high + reach);
   });
-  return fit === 'episode' && far.length - near.length > TAIL * all.length ? far : near;
+  return far.length - near.length > EPISODE[fit].share * all.length ? far : near;
 }
 
 function extent(sorted: readonly number[]): number[] {

@@ -24,7 +24,9 @@ export function layOut({ frame, points, x, y, fitAll }: Scatter): {
   axes: Axis[];
   placed: Placed[];
 } {
-  const [across, up] = [x, y].map((index) => axisOf(frame, index, points, fitAll ? 'all' : 'bulk'));
+  const [across, up] = [x, y].map((index) =>
+    axisOf(frame, index, points, fitAll ? 'all' : 'cloud'),
+  );
   const jitter = (index: number, { time, values }: Point, side: string): number => {
     if (index === CLOCK || frame.variables[index].type === 'numeric') return 0;
     return JITTER * (hash53(`${side} ${time} ${values.join()}`) / 2 ** 53 - 0.5);

@@ -19,7 +19,7 @@ export interface Series {
 /** One variable of one device over time. */
 export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.PlotOptions {
   const [across, up] = [CLOCK, variable].map((index) =>
-    axisOf(frame, index, points, fitAll ? 'all' : 'episode'),
+    axisOf(frame, index, points, fitAll ? 'all' : 'line'),
   );
   const placed = place(points, across, up);
   const accepted = placed.filter((spot) => isWithin(spot) && !isObjectedTo(spot));

@@ -15,7 +15,7 @@ export function post<Result>(path: string, body: object = {}): Promise<Result> {
 
 async function call<Result>(url: string, request?: RequestInit): Promise<Result> {
   const response = await fetch(url, request).catch(() => {
-    throw new Error('The console has stopped. Start it again with “weir console”.');
+    throw new Error('The console has stopped.');
   });
   const body: unknown = await response.json();
   if (!response.ok) throw new Error((body as { error: string }).error);

@@ -27,12 +27,12 @@ export function Dialog({ title, error, actions, onClose, children }: Props): VNo
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
       <h2>{title}</h2>
-      {children}
       {error !== undefined && (
         <Notice tone="error" title="That failed.">
           {error}
         </Notice>
       )}
+      {children}
       <footer>
         <button type="button" ref={closer} autofocus onClick={() => dialog.current?.close()}>
           Close

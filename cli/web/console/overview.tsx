@@ -21,12 +21,13 @@ export function OverviewView({ overview }: ViewProps): VNode {
         <Figures overview={overview} />
         <section class="card">
           <Empty title="No reading has been judged yet">
-            Publish to{' '}
-            <code>
-              weir/{status.name}/readings/{partitions[0].name}/DEVICE
-            </code>
-            , or run <code>weir send FILE</code>. To skip the warm-up, run{' '}
-            <code>weir seed FILE</code>.
+            Publish to <code>{overview.topic}</code>, or run <code>weir send FILE</code>.
+            {status.warmup && (
+              <>
+                {' '}
+                To skip the warm-up, run <code>weir seed FILE</code>.
+              </>
+            )}
           </Empty>
         </section>
       </>

@@ -49,13 +49,6 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
     first.kind === 'fact' ? 'An invalid fact' : `Release ${counted(entries.length, 'reading')}`;
   return (
     <Dialog {...{ title, error, actions, onClose }}>
-      {entries.length === 1 && <Contents entry={first} variables={variables} />}
-      {waiting.length > 0 && (
-        <p class="note">
-          Judging again stores a reading only if the gate now accepts it. Force stores any readable
-          one in the partition that it resembles most. Neither can be undone.
-        </p>
-      )}
       {stored.length > 0 && (
         <Notice tone="info" title={`Released ${counted(stored.length, 'reading')}`}>
           to {partitions.join(', ')}.
@@ -72,6 +65,13 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
             <p>and {count(refused.length - REASONS_SHOWN)} more</p>
           )}
         </Notice>
+      )}
+      {entries.length === 1 && <Contents entry={first} variables={variables} />}
+      {waiting.length > 0 && (
+        <p class="note">
+          Judging again stores a reading only if the gate now accepts it. Force stores any readable
+          one in the partition that it resembles most. Neither can be undone.
+        </p>
       )}
     </Dialog>
   );

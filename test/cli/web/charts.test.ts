@@ -23,17 +23,18 @@ describe('an axis', () => {
     axisOf(level, 0, [...usual, ...far.map((value) => point(value, 'far'))], fit).scale.domain;
 
   test.each<[string, number[], Fit, number[]]>([
-    ['takes in a near outlier', [22], 'bulk', [20, 22]],
-    ['is not squashed by a wild one', [-3.4e38, 60], 'bulk', [20, 21]],
-    ['is not squashed by a lone spike in a series', [60], 'episode', [20, 21]],
-    ['shows an episode', [...Array(10).fill(60), 65_535], 'episode', [20, 60]],
+    ['takes in a near outlier', [22], 'cloud', [20, 22]],
+    ['is not squashed by a wild one', [-3.4e38, 60], 'cloud', [20, 21]],
+    ['is not squashed by a lone spike in a series', [60], 'line', [20, 21]],
+    ['shows an episode', [...Array(10).fill(60), 65_535], 'line', [20, 60]],
+    ['shows a new regime', Array(50).fill(28), 'cloud', [20, 28]],
     ['spans everything on request', [65_535], 'all', [20, 65_535]],
   ])('%s', (_, far, fit, expected) => expect(domain(far, fit)).toEqual(expected));
 
   test('gives any finite values a place on a finite scale', () => {
     const values = fc.array(fc.double({ noNaN: true, noDefaultInfinity: true }), { minLength: 1 });
     fc.assert(
-      fc.property(values, fc.constantFrom<Fit>('bulk', 'episode', 'all'), (all, fit) => {
+      fc.property(values, fc.constantFrom<Fit>('cloud', 'line', 'all'), (all, fit) => {
         const points = all.map((value) => point(value));
         const axis = axisOf(level, 0, points, fit);
         const [low, high] = axis.scale.domain as number[];
@@ -48,7 +49,7 @@ describe('an axis', () => {
   test('keeps levels in their order, and has a place for what is none of them', () => {
     const load = frameOf({ load: { type: 'ordinal', levels: ['Low', 'Medium', 'High'] } });
     const points = ['High', 'Low', 'constructor', null].map((value) => point(value));
-    const axis = axisOf(load, 0, points, 'bulk');
+    const axis = axisOf(load, 0, points, 'cloud');
     expect(points.map((p) => axis.place(p)?.at)).toEqual([2, 0, 3, undefined]);
   });
 });
