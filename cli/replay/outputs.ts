@@ -1,8 +1,8 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import type { Decision } from '../../lib/ams/index.js';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
-import type { Decision } from './engine.js';
 
 /** Fails before the run, not after it, if an output cannot be written or would replace an input. */
 export function checkOutputs(inputs: readonly string[], outputs: readonly string[]): void {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { describeSnapshot } from '../../lib/ams/index.js';
+import { describeSnapshot, Replay, type Decision } from '../../lib/ams/index.js';
 import { readConfigFile } from '../../lib/config-file.js';
 import { parseConfig, type Config, type ConfigInput } from '../../lib/config/config.js';
 import type { GateSettings } from '../../lib/config/gate.js';
@@ -8,7 +8,6 @@ import { Tally } from '../../lib/tally/tally.js';
 import { openReadings, type FileOptions, type ReadingsFile } from '../files/index.js';
 import { formatOutcome } from '../outcome.js';
 import { count, note, print, printJson, progress, table } from '../terminal.js';
-import { Replay, type Decision } from './engine.js';
 import { checkOutputs, DecisionsFile } from './outputs.js';
 
 type GateFlags = Pick<GateSettings, 'warmup' | 'rejectRate' | 'profile' | 'observeOnly' | 'seed'>;

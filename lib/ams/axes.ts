@@ -14,6 +14,8 @@ export interface Axis {
   readonly scale: number;
   /** The smallest step that the variable takes, in standard units. */
   readonly resolution: number;
+  /** Whether it had a value below zero. If not, no explanation says that one was expected. */
+  readonly signed: boolean;
 }
 
 /** Standard values are cut off here, so that no square of one can overflow. */
@@ -58,7 +60,12 @@ export function fitAxis(variable: Variable, values: readonly number[]): Axis {
   const centre = quantile(ascending, 0.5);
   const tail = last >= 4 ? Math.ceil(TAIL * last) : 0;
   const body = ascending.map((x) => clamp(x, ascending[tail], ascending[last - tail]));
-  const axis = { name: variable.name, meaning: meaningOf(variable), centre };
+  const axis = {
+    name: variable.name,
+    meaning: meaningOf(variable),
+    centre,
+    signed: ascending[0] < 0,
+  };
 
   const scale = Math.min(deviation(body), Number.MAX_VALUE);
   const burst = variable.type === 'numeric' ? burstSize(ascending, centre) : 0;

@@ -134,6 +134,7 @@ const snapshot = record<Omit<Snapshot, 'basis'>>({
       centre: plain(),
       scale: plain(),
       resolution: plain(),
+      signed: plain(),
     }),
   ),
   dimension: plain(),

@@ -68,11 +68,12 @@ function suspectValues(
     const excess = excessOf(expected);
     const describe = (): string => {
       const { variable, index } = column;
-      const { centre, scale } = layout.axes[axis];
+      const { centre, scale, signed } = layout.axes[axis];
       // Mild departures can add up to an outlier. The band then narrows to exclude the worst.
       const reach = scale * expected.deviation * Math.min(3, 0.8 * excess || 1);
       const middle = centre + scale * expected.mean;
-      const band = interval(variable, middle - reach, middle + reach);
+      const low = signed || middle + reach <= 0 ? middle - reach : Math.max(middle - reach, 0);
+      const band = interval(variable, low, middle + reach);
       return `${variable.name} ${quantity(variable, values[index])} where ${band} was expected`;
     };
     return [{ excess, describe }];

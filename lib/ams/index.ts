@@ -8,4 +8,5 @@ export { Gate, type Judgement } from './gate.js';
 export { Histories, newHistory, type DeviceHistory } from './history.js';
 export type { Learner } from './learner.js';
 export { approveRegime } from './regime.js';
+export { Replay, type Decision, type ReplayOptions } from './replay.js';
 export type { Delta, GateSetup, Snapshot } from './snapshot.js';

@@ -1,6 +1,6 @@
 import { Gaussian, type Expectation } from './gaussian.js';
 import { cell } from './moments.js';
-import { indexOfMax } from './numbers.js';
+import { indexOfMax, sum } from './numbers.js';
 import { ByGaps, presentAxes, type Point } from './point.js';
 import type { Population } from './population.js';
 import type { Snapshot } from './snapshot.js';
@@ -10,7 +10,7 @@ const RIDGE = 0.02;
 const MIXTURE_WEIGHT = 0.7;
 /** The distance from the overall mean counts too, or a drifting device would take a partition along. */
 const MARGINAL_WEIGHT = 0.5;
-/** A partition weighs its share to this power, as a small one may be a cluster of faults. */
+/** A partition weighs its size to this power, as a small one may be a cluster of faults. */
 const SHARE_POWER = 2;
 /** How much a wandering variable's overall variance is widened. */
 const WANDER_ALLOWANCE = 3;
@@ -47,15 +47,16 @@ export class Mixture {
     );
     this.covariances = clusters.map(({ moments }) => this.covariance(moments.scatter, moments.n));
     const reference = this.covariance(overall.scatter, overall.n);
+    const sizes = clusters.map(({ moments }) => moments.n ** SHARE_POWER + 1e-9);
+    const whole = sum(sizes);
+    // Eq. 2 adds the densities up without weights.
+    const weights = sizes.map((size) => (this.paper ? 1 : size / whole));
     this.components = new ByGaps((present) => {
       const { logVolume } = new Gaussian(overall.mean, reference, present);
       const gaussians = clusters.map(
         (c, k) => new Gaussian(c.moments.mean, this.covariances[k], present),
       );
-      const logPeaks = gaussians.map((gaussian, k) => {
-        const share = this.paper ? 1 : (clusters[k].moments.n + 1e-9) / (overall.n + 1e-9);
-        return SHARE_POWER * Math.log(share) + logVolume - gaussian.logVolume;
-      });
+      const logPeaks = gaussians.map((own, k) => Math.log(weights[k]) + logVolume - own.logVolume);
       // Fisher: √χ² is close to normal, about √(n − ½), with a spread that does not depend on n.
       const middle = (axes: number): number => Math.sqrt(Math.max(axes - 0.5, 0));
       const shift = middle(this.snapshot.dimension) - middle(present.length);

@@ -60,7 +60,7 @@ function timeDecisions() {
   );
 
   const input = JSON.stringify(rows.slice(0, 5000).map(({ values }) => values));
-  const run = spawnSync(python, [here('speed/river.py')], { input, encoding: 'utf8' });
+  const run = spawnSync(python, [here('speed/half_space_trees.py')], { input, encoding: 'utf8' });
   const river = run.status === 0 ? JSON.parse(run.stdout) : null;
   const line = (name: string, own: number) => [
     name,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import { Replay } from '../../../cli/replay/engine.js';
+import { Replay } from '../../../lib/ams/index.js';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
 import type { Reading } from '../../../lib/reading.js';
 import { deviation, ranking, spread, verdicts, type Scored } from './measures.js';
