@@ -3,6 +3,9 @@ import type { FuzzySettings } from '../config/gate.js';
 const TERMS = ['low', 'medium', 'high'] as const;
 const PEAKS = [0, 0.5, 1];
 
+/** Most partitions have a lower probability than this for any one reading. */
+export const UNLIKELY = 0.05;
+
 /**
  * One end of a centre-of-sets type reduction: the least (or, with `side` 1, the greatest) mean of
  * the ascending `points` under any weights between `lower` and `upper`. This is Wu and Nie's EIASC:
@@ -38,6 +41,8 @@ function triangle(x: number, peak: number, halfWidth: number): number {
 export class FuzzyController {
   private static readonly built = new WeakMap<FuzzySettings, FuzzyController>();
 
+  /** No partition whose probability is below `UNLIKELY` suits better than this. */
+  readonly unlikelyAtBest: number;
   /** For each rule, probability first, the index of its output term. */
   private readonly rules: number[];
   /** The ends of each output term's centroid. */
@@ -65,6 +70,10 @@ export class FuzzyController {
       });
     this.left = centroids(-1);
     this.right = centroids(1);
+    const unlikely = [...grid.filter((probability) => probability <= UNLIKELY)];
+    const best = Math.max(...unlikely.flatMap((p) => [...grid].map((d) => this.suitability(p, d))));
+    // The surface is smooth, and this is far more than it rises between the points of the grid.
+    this.unlikelyAtBest = best + 0.05;
   }
 
   /** The paper's ω. Both inputs, and the result, are between 0 and 1. */

@@ -1,4 +1,5 @@
 import { cell } from './moments.js';
+import { zeros } from './vectors.js';
 
 /** What a model expected of one axis, given the others. */
 export interface Expectation {
@@ -23,7 +24,7 @@ export class Gaussian {
     private readonly covariance: Float64Array,
     private readonly axes: readonly number[],
   ) {
-    const factor = (this.factor = new Float64Array(cell(axes.length, 0)));
+    const factor = (this.factor = zeros(cell(axes.length, 0)));
     for (let i = 0, row = 0; i < axes.length; row += ++i) {
       for (let j = 0, other = 0; j <= i; other += ++j) {
         const entry = covariance[cell(axes[i], axes[j])];
@@ -53,7 +54,7 @@ export class Gaussian {
   /** The distribution of an axis that is absent, given those that are present. */
   predict(z: Float64Array, axis: number): Expectation {
     const { axes, factor, covariance } = this;
-    const white = new Float64Array(axes.length);
+    const white = zeros(axes.length);
     this.distance(z, white);
     const row: number[] = [];
     let mean = this.mean[axis];
@@ -73,8 +74,8 @@ export class Gaussian {
   precision(): Float64Array {
     const { factor } = this;
     const size = this.axes.length;
-    const inverse = new Float64Array(factor.length);
-    const precision = new Float64Array(size * size);
+    const inverse = zeros(factor.length);
+    const precision = zeros(size * size);
     for (let i = 0, row = 0; i < size; row += ++i) {
       for (let j = 0; j <= i; j++) {
         let rest = i === j ? 1 : 0;

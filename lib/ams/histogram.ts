@@ -1,11 +1,14 @@
 import { clamp } from './numbers.js';
+import { zeros } from './vectors.js';
 
 /** Weights of scores in equal bins of asinh(score): fine near zero, and without a bound to choose. */
 export type Histogram = Float64Array;
 
-export const BINS = 400;
+const BINS = 400;
 const BIN_WIDTH = 0.04;
 const LOWEST = -6;
+/** A lighter bin is emptied, which keeps the stored histogram short. */
+const FORGOTTEN = 1e-4;
 
 export function emptyHistogram(): Histogram {
   return new Float64Array(BINS);
@@ -34,7 +37,9 @@ export function upperQuantile(histogram: Histogram, weight: number, share: numbe
 }
 
 export function fadeHistogram(histogram: Histogram, factor: number): Histogram {
-  const faded = histogram.slice();
-  for (let bin = 0; bin < BINS; bin++) faded[bin] = faded[bin] > 1e-6 ? faded[bin] * factor : 0;
+  const faded = zeros(BINS);
+  for (let bin = 0; bin < BINS; bin++) {
+    if (histogram[bin] > FORGOTTEN) faded[bin] = histogram[bin] * factor;
+  }
   return faded;
 }

@@ -4,6 +4,7 @@ import { indexOfMax, sum } from './numbers.js';
 import { ByGaps, presentAxes, type Point } from './point.js';
 import type { Population } from './population.js';
 import type { Snapshot } from './snapshot.js';
+import { zeros } from './vectors.js';
 
 /** Variance added to every partition, as a share of the overall variance. */
 const RIDGE = 0.02;
@@ -40,8 +41,8 @@ export class Mixture {
   ) {
     const { clusters, overall, layout } = population;
     this.paper = snapshot.paper;
-    this.logDensities = new Float64Array(clusters.length);
-    this.white = new Float64Array(layout.axes.length);
+    this.logDensities = zeros(clusters.length);
+    this.white = zeros(layout.axes.length);
     this.variances = population.variances.map(
       (overall, j) => overall * (1 + WANDER_ALLOWANCE * snapshot.wander[j]) + snapshot.leeway[j],
     );
@@ -117,7 +118,7 @@ export class Mixture {
     const { pooled, layout, variances } = population;
     const size = layout.axes.length;
     const prior = paper ? 1 : size + 2;
-    const covariance = new Float64Array(scatter.length);
+    const covariance = zeros(scatter.length);
     for (let i = 0, at = 0; i < size; i++) {
       for (let j = 0; j <= i; j++, at++) {
         if (j === i || !paper) covariance[at] = (scatter[at] + prior * pooled[at]) / (n + prior);

@@ -1,3 +1,5 @@
+import { scaled, zeros } from './vectors.js';
+
 /**
  * The count, mean and scatter of a set of vectors. Two of them merge into those of the union, in
  * any order. Keeping the scatter about the mean, not raw sums of squares, avoids cancellation.
@@ -15,7 +17,7 @@ export function cell(i: number, j: number): number {
 }
 
 export function emptyMoments(size: number): Moments {
-  return { n: 0, mean: new Float64Array(size), scatter: new Float64Array(cell(size, 0)) };
+  return { n: 0, mean: zeros(size), scatter: zeros(cell(size, 0)) };
 }
 
 export function addVector(moments: Moments, z: ArrayLike<number>, weight = 1): void {
@@ -39,9 +41,7 @@ export function addMoments(into: Moments, other: Moments): void {
 
 /** A copy with the same mean and covariance, and `factor` times the weight. */
 export function fadeMoments({ n, mean, scatter }: Moments, factor: number): Moments {
-  const faded = scatter.slice();
-  for (let at = 0; at < faded.length; at++) faded[at] *= factor;
-  return { n: n * factor, mean: mean.slice(), scatter: faded };
+  return { n: n * factor, mean: scaled(mean, 1), scatter: scaled(scatter, factor) };
 }
 
 export function variance({ n, scatter }: Moments, axis: number): number {

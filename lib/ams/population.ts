@@ -2,6 +2,7 @@ import { LabelModel } from './categories.js';
 import { addMoments, emptyMoments, variance, type Moments } from './moments.js';
 import type { Layout } from './point.js';
 import type { Cluster, Snapshot } from './snapshot.js';
+import { zeros } from './vectors.js';
 
 /** The partitions of a snapshot taken together: what scoring and selection both start from. */
 export class Population {
@@ -23,7 +24,7 @@ export class Population {
     for (const { moments } of clusters) addMoments(overall, moments);
     this.variances = layout.axes.map((_, j) => variance(overall, j) + this.grain(j));
 
-    const pooled = (this.pooled = new Float64Array(overall.scatter.length));
+    const pooled = (this.pooled = zeros(overall.scatter.length));
     for (const { moments } of overall.n > 0 ? clusters : []) {
       for (let at = 0; at < pooled.length; at++) pooled[at] += moments.scatter[at] / overall.n;
     }

@@ -56,15 +56,15 @@ export function firstWitnesses(readings: readonly Reading[], room: Room): Witnes
 /** Follows which devices are being rejected, and whether most readings are. */
 export function watchRegime(snapshot: Snapshot, news: Delta, room: Room): Snapshot {
   const heard = snapshot.exchanges;
-  const witnesses: Witness[] = snapshot.witnesses.filter(
-    (witness) => heard - witness.heard < WITNESS_EXCHANGES && !news.devices.has(witness.ticket),
-  );
-  for (const [ticket, excess] of news.devices) {
-    const before = snapshot.witnesses.find((witness) => witness.ticket === ticket);
-    const strained = news.strains.has(ticket) ? heard : (before?.strained ?? null);
-    witnesses.push({ ticket, heard, disturbed: excess >= 0, strained });
+  const roster = new Map<number, Witness>();
+  for (const witness of snapshot.witnesses) {
+    if (heard - witness.heard < WITNESS_EXCHANGES) roster.set(witness.ticket, witness);
   }
-  boundSample(witnesses, room.devices);
+  news.devices.forEach((excess, ticket) => {
+    const strained = news.strains.has(ticket) ? heard : (roster.get(ticket)?.strained ?? null);
+    roster.set(ticket, { ticket, heard, disturbed: excess >= 0, strained });
+  });
+  const witnesses = boundSample([...roster.values()], room.devices);
   return { ...snapshot, witnesses, upheaval: extend(snapshot.upheaval, news, room) };
 }
 

@@ -1,9 +1,10 @@
-import { FuzzyController } from './fuzzy.js';
+import { FuzzyController, UNLIKELY } from './fuzzy.js';
 import { cell, variance } from './moments.js';
 import { indexOfMax } from './numbers.js';
 import type { Point } from './point.js';
 import type { Population } from './population.js';
 import type { GateSetup } from './snapshot.js';
+import { zeros } from './vectors.js';
 
 /** Suitabilities closer than this are a tie, which the probability breaks. */
 const TIE = 1e-9;
@@ -33,12 +34,12 @@ export class Selector {
     this.margin = gate.margin;
     const available = new Set(partitions.filter((p) => p.available).map(({ name }) => name));
     this.open = [...clusters.keys()].filter((k) => available.has(clusters[k].name));
-    this.logChances = new Float64Array(clusters.length);
-    this.chances = new Float64Array(this.open.length);
-    this.distances = new Float64Array(this.open.length);
+    this.logChances = zeros(clusters.length);
+    this.chances = zeros(this.open.length);
+    this.distances = zeros(this.open.length);
 
-    this.units = new Float64Array(size);
-    this.shapes = new Float64Array(2 * size * clusters.length);
+    this.units = zeros(size);
+    this.shapes = zeros(2 * size * clusters.length);
     let within = 0;
     for (let j = 0; j < size; j++) {
       this.units[j] = layout.weights[j] / variances[j];
@@ -57,18 +58,23 @@ export class Selector {
    * @returns An index into the population's clusters.
    */
   select(point: Point, home: string | null, logDensities: Float64Array | null): number {
-    const { open, chances, distances } = this;
+    const { open, chances, distances, controller } = this;
     if (logDensities) this.measureAsPublished(point, logDensities);
     else this.measure(point);
     const farthest = distances[indexOfMax(distances)] || 1;
     softmax(chances);
 
-    const margin = point.known === 0 ? Infinity : this.margin;
-    let best = 0;
+    const margin = point.known === 0 ? 1 : this.margin;
+    const likeliest = indexOfMax(chances);
+    let best = likeliest;
     let highest = -Infinity;
-    for (let i = 0; i < open.length; i++) {
-      let suitability = this.controller.suitability(chances[i], distances[i] / farthest);
-      if (margin > 0 && this.population.clusters[open[i]].name === home) suitability += margin;
+    // Starting from the likeliest lets the controller skip most of the others.
+    for (let turn = 0; turn < open.length; turn++) {
+      const i = (likeliest + turn) % open.length;
+      const atHome = margin > 0 && this.population.clusters[open[i]].name === home;
+      if (!atHome && chances[i] < UNLIKELY && highest > controller.unlikelyAtBest) continue;
+      const suitability =
+        controller.suitability(chances[i], distances[i] / farthest) + (atHome ? margin : 0);
       const tied = suitability > highest - TIE && chances[i] > chances[best] + TIE;
       if (suitability > highest + TIE || tied) {
         best = i;

@@ -5,6 +5,7 @@ import { clamp } from './numbers.js';
 import { ByGaps, presentAxes } from './point.js';
 import type { Population } from './population.js';
 import type { Snapshot } from './snapshot.js';
+import { zeros } from './vectors.js';
 
 // A history's track has these five numbers for each axis.
 /** The last value that was believed. */
@@ -60,15 +61,15 @@ export class StepModel {
     const { variances } = population;
     const { steps } = snapshot;
     const size = variances.length;
-    this.step = new Float64Array(size);
-    this.usual = new Float64Array(size);
-    this.widening = new Float64Array(size);
-    this.ratios = { z: new Float64Array(size), gaps: '' };
+    this.step = zeros(size);
+    this.usual = zeros(size);
+    this.widening = zeros(size);
+    this.ratios = { z: zeros(size), gaps: '' };
     this.followed = variances.map(() => false);
     this.fleet = variances.map((overall, j) => (steps.n > 0 ? variance(steps, j) : overall / 4));
     this.floors = variances.map((overall, j) => FLOOR * overall + population.grain(j));
 
-    const correlation = (this.correlation = new Float64Array(steps.scatter.length));
+    const correlation = (this.correlation = zeros(steps.scatter.length));
     const deviations = this.fleet.map((fleet, j) => Math.sqrt(fleet + this.floors[j]));
     for (let i = 0, at = 0; i < size; i++) {
       for (let j = 0; j < i; j++, at++) {
@@ -196,7 +197,7 @@ export class StepModel {
   }
 
   private ratioModel(present: number[]): Gaussian {
-    return new Gaussian(new Float64Array(this.step.length), this.correlation, present);
+    return new Gaussian(zeros(this.step.length), this.correlation, present);
   }
 }
 
