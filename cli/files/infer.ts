@@ -135,6 +135,6 @@ function suggestMissingWord(columns: readonly Profile[], say: Say): void {
   const [word, times] = byFrequency(words).at(0) ?? ['', 0];
   if (times < RECURRING) return;
   say(
-    `${quote(word)} recurs among the numbers, and makes its rows invalid. If it means "not measured", pass --missing=${quote(word)}.`,
+    `${quote(word)} recurs among the numbers, and makes its rows invalid. If it means "not measured", pass it to --missing.`,
   );
 }

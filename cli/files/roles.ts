@@ -51,7 +51,10 @@ export function assignRoles(
   if (givenDevice && givenDevice.length > 1) throw new UsageError('--device: name one column.');
 
   const variables = config?.variables ?? [];
-  const exact = variables.map(({ name, path }) => pool.takeNamed(path, name));
+  // Exact matches go first, so that the variable `t` cannot take the column of the variable `T`.
+  const matched = variables
+    .map(({ name, path = name }) => pool.takeExact(path))
+    .map((column, index) => column ?? pool.takeNamed(variables[index].path, variables[index].name));
   const device = givenDevice
     ? givenDevice.at(0)
     : pool.takeNamed(...USUAL_KEYS.device, 'device id');
@@ -61,7 +64,7 @@ export function assignRoles(
       ? undefined
       : (pool.takeNamed(settings.id) ?? takeOwnId(pool, table, config));
   const configured = variables.map(({ name, path = name }, index) => {
-    if (!profiles.at(index)?.isVariable) return exact[index] ?? pool.takeSimilar(name);
+    if (!profiles.at(index)?.isVariable) return matched[index] ?? pool.takeSimilar(name);
     return ignored.some((column) => column.name === path) ? undefined : profiles[index];
   });
   return { device, id, time, configured, others: pool.free, isExport: record !== undefined };
@@ -88,6 +91,11 @@ class Pool {
   take(column: Profile): Profile {
     this.free = this.free.filter((other) => other !== column);
     return column;
+  }
+
+  takeExact(name: string): Profile | undefined {
+    const column = this.free.find((other) => other.name === name);
+    return column && this.take(column);
   }
 
   /** Takes the first of these that is free. */

@@ -1,7 +1,7 @@
 import { groupBy } from '../collections.js';
 import type { PayloadSettings } from '../config/payload.js';
 import type { Variable } from '../config/variables.js';
-import { isScalar } from './json.js';
+import { isObject, isScalar } from './json.js';
 import { Problem } from './problem.js';
 import { Quantity, valueAt, type Sample } from './sample.js';
 import { fold } from './text.js';
@@ -23,7 +23,7 @@ export class Fields {
   constructor(private readonly sample: Sample) {}
 
   /** The value at a path, which starts inside the sender's wrapping or at the top of the payload. */
-  at(path: string): unknown {
+  at(path: string, isCaseSensitive = false): unknown {
     const { fields, root } = this.sample;
     const exact = fields.get(path);
     if (exact !== undefined) return exact;
@@ -32,7 +32,8 @@ export class Fields {
     const inner = fields.has(short) ? fields.get(short) : fields.get(`${short}.value`);
     if (inner !== undefined) return inner;
     const sent = valueAt(root, path);
-    return sent !== undefined ? sent : fields.get(this.spelling(path) ?? path);
+    if (sent !== undefined && !this.isWrapping(path, sent)) return sent;
+    return isCaseSensitive ? undefined : fields.get(this.spelling(path) ?? path);
   }
 
   /** The device, time or id as it was sent, and the field that held it, if any. */
@@ -60,6 +61,12 @@ export class Fields {
     if (paths.length <= 1) return this.sample.fields.get(paths[0]);
     const places = paths.slice(0, 2).join(' and ');
     return new Problem('ambiguous', `${name} is at both ${places}: give the variable a path`);
+  }
+
+  /** A shadow's own `state` is no bad value for a variable of that name. */
+  private isWrapping(path: string, sent: unknown): boolean {
+    if (!isObject(sent) || sent instanceof Quantity || Object.keys(sent).length === 0) return false;
+    return ![...this.sample.fields.keys()].some((field) => field.startsWith(`${path}.`));
   }
 
   private pathsByLastStep(): Map<string, string[]> {
@@ -99,12 +106,16 @@ function bare(value: unknown): unknown {
 export class Finder {
   private readonly paths: readonly string[];
   private readonly taken: ReadonlySet<string>;
+  /** Where `t` and `T` are both variables, neither may stand in for the other. */
+  private readonly isCaseSensitive: readonly boolean[];
 
   constructor(
     private readonly variables: readonly Variable[],
     private readonly settings: PayloadSettings,
   ) {
     this.paths = variables.map(({ name, path }) => path ?? name);
+    const namesakes = groupBy(new Set(this.paths), fold);
+    this.isCaseSensitive = this.paths.map((path) => namesakes.get(fold(path))?.length !== 1);
     this.taken = new Set(this.paths.flatMap((path) => [path, path.split(/[.[]/)[0]]).map(fold));
   }
 
@@ -118,7 +129,7 @@ export class Finder {
 
   /** What was sent for each variable: undefined where nothing was, or a Problem. */
   values(fields: Fields): unknown[] {
-    const found = this.paths.map((path) => fields.at(path));
+    const found = this.paths.map((path, index) => fields.at(path, this.isCaseSensitive[index]));
     const isFree = (index: number): boolean => this.variables[index].path === undefined;
     const isValue = (value: unknown): boolean =>
       value !== undefined && (isScalar(value) || value instanceof Quantity);

@@ -88,8 +88,9 @@ function unitsIn(object: JsonObject): {
     return { byKey, shared: undefined, keys };
   }
   keys.add('unit');
+  // Beside a single number, the unit can only be that number's.
   const numeric = Object.keys(object).filter(
-    (key) => typeof object[key] === 'number' && !LABEL.test(key),
+    (key) => (typeof object[key] === 'number' || object[key] === null) && !LABEL.test(key),
   );
   if (numeric.length === 1) byKey.set(numeric[0], object.unit);
   return { byKey, shared: object.unit, keys };

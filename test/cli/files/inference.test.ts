@@ -111,7 +111,7 @@ describe('numbers', () => {
 
   it('points out a likely code for missing, and blanks it when told', async () => {
     const content = `a;b\n${lines(9, (i) => `${i % 3 ? '1,5' : '-200,0'};${i % 3 === 1 ? 'ERR' : i}`)}`;
-    expect((await read(content)).notes).toMatch(/--missing=-200[^]*--missing="ERR"/);
+    expect((await read(content)).notes).toMatch(/--missing=-200[^]*"ERR" recurs/);
     const { values, file } = await read(content, { missing: ['-200', 'ERR'] });
     expect(values.slice(0, 2)).toEqual([
       [null, 0],
@@ -175,6 +175,10 @@ describe('under a configuration', () => {
       [null, 4, null],
     ]);
     expect(notes).toMatch(/No values were found for rain[^]*left out: extra/);
+  });
+
+  it('gives a column to the variable that has exactly its name', async () => {
+    expect((await read('T\n1\n', {}, { variables: { t: {}, T: {} } })).values).toEqual([[null, 1]]);
   });
 
   it('takes the columns of a file without a header in order', async () => {

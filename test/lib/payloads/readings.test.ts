@@ -102,6 +102,18 @@ describe('paths', () => {
     expect(decode({ humidity: 40, cpu: { temperature: 60 } })).toEqual([reading([null, 40])]);
   });
 
+  it('tells variables apart that differ only in letter case', () => {
+    expect(decoderWith({ variables: { t: {}, T: {} } })({ T: 1 })).toEqual([reading([null, 1])]);
+  });
+
+  it("does not take a shadow's state for the variable of that name", () => {
+    const variables = { state: { type: 'binary' }, humidity: {} };
+    expect(decoderWith({ variables })(SHAPES.shadow)[0].values).toEqual([null, 40]);
+    expect(decoderWith({ variables })({ state: { a: 1 }, humidity: 1 })).toEqual([
+      refusal('bad-value'),
+    ]);
+  });
+
   it('finds nothing in what every object inherits', () => {
     const variables = { constructor: {}, toString: { type: 'nominal' }, x: {} };
     expect(decoderWith({ variables })('{"x":1,"__proto__":{"y":2}}')).toEqual([
