@@ -42,7 +42,8 @@ export class Gaussian {
     const { axes, mean, factor } = this;
     let total = 0;
     for (let i = 0, at = 0; i < axes.length; i++) {
-      let rest = z[axes[i]] - mean[axes[i]];
+      const axis = axes[i];
+      let rest = z[axis] - mean[axis];
       for (let k = 0; k < i; k++) rest -= factor[at++] * white[k];
       rest *= factor[at++];
       white[i] = rest;

@@ -15,7 +15,9 @@ export function emptyHistogram(): Histogram {
 }
 
 export function binOf(score: number): number {
-  return clamp(Math.floor((Math.asinh(score) - LOWEST) / BIN_WIDTH + 0.5), 0, BINS - 1);
+  // Math.asinh takes several times as long, for a precision that bins do not need.
+  const asinh = Math.sign(score) * Math.log(Math.abs(score) + Math.sqrt(score * score + 1));
+  return clamp(Math.floor((asinh - LOWEST) / BIN_WIDTH + 0.5), 0, BINS - 1);
 }
 
 export function weightOf(histogram: Histogram): number {

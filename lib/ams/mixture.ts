@@ -1,6 +1,6 @@
 import { Gaussian, type Expectation } from './gaussian.js';
 import { cell } from './moments.js';
-import { indexOfMax, sum } from './numbers.js';
+import { indexOfMax, softmax, sum } from './numbers.js';
 import { ByGaps, presentAxes, type Point } from './point.js';
 import type { Population } from './population.js';
 import type { Snapshot } from './snapshot.js';
@@ -29,6 +29,7 @@ interface Components {
 export class Mixture {
   /** Of the point last scored: the log-density under each partition. */
   readonly logDensities: Float64Array;
+  private readonly shares: Float64Array;
   private readonly white: Float64Array;
   private readonly components: ByGaps<Components>;
   private readonly covariances: readonly Float64Array[];
@@ -42,6 +43,7 @@ export class Mixture {
     const { clusters, overall, layout } = population;
     this.paper = snapshot.paper;
     this.logDensities = zeros(clusters.length);
+    this.shares = zeros(clusters.length);
     this.white = zeros(layout.axes.length);
     this.variances = population.variances.map(
       (overall, j) => overall * (1 + WANDER_ALLOWANCE * snapshot.wander[j]) + snapshot.leeway[j],
@@ -73,7 +75,7 @@ export class Mixture {
       logDensities[k] = logPeaks[k] - 0.5 * shifted(gaussians[k].distance(point.z, white), shift);
     }
     this.population.addLabelChances(point.labels, logDensities);
-    const surprise = -logSumExp(logDensities);
+    const surprise = -softmax(logDensities, this.shares);
     if (this.paper) return surprise;
 
     const { overall, layout } = this.population;
@@ -97,7 +99,7 @@ export class Mixture {
 
   /** The partition most likely to have produced the point last scored. */
   likeliest(): number {
-    return indexOfMax(this.logDensities);
+    return indexOfMax(this.shares);
   }
 
   /** What one partition expects of each present axis, given the others. */
@@ -134,11 +136,4 @@ export class Mixture {
 
 function shifted(squaredDistance: number, shift: number): number {
   return shift === 0 ? squaredDistance : Math.max(Math.sqrt(squaredDistance) + shift, 0) ** 2;
-}
-
-function logSumExp(logs: Float64Array): number {
-  const top = logs[indexOfMax(logs)];
-  let total = 0;
-  for (let k = 0; k < logs.length; k++) if (logs[k] - top > -20) total += Math.exp(logs[k] - top);
-  return top + Math.log(total);
 }

@@ -32,3 +32,20 @@ export function trim<T>(items: readonly T[], share: number, cost: (item: T) => n
   const cut = quantile(sorted(costs), 1 - share);
   return items.filter((_, i) => costs[i] <= cut + 1e-9 * (1 + Math.abs(cut)));
 }
+
+/**
+ * Turns logarithms into shares of their total, which may be written over them.
+ * @returns The logarithm of that total.
+ */
+export function softmax(logs: Float64Array, shares: Float64Array): number {
+  const top = logs[indexOfMax(logs)];
+  let total = 0;
+  for (let i = 0; i < logs.length; i++) {
+    shares[i] = logs[i] - top > NEGLIGIBLE ? Math.exp(logs[i] - top) : 0;
+    total += shares[i];
+  }
+  for (let i = 0; i < logs.length; i++) shares[i] /= total;
+  return top + Math.log(total);
+}
+
+const NEGLIGIBLE = -12;

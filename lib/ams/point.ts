@@ -102,10 +102,12 @@ const PATTERNS_KEPT = 64;
 /** Builds something once for each set of missing axes, when a point first needs it. */
 export class ByGaps<T> {
   private readonly built = new Map<string, T>();
+  private complete?: T;
 
   constructor(private readonly build: (present: number[]) => T) {}
 
   for({ gaps, z }: Pick<Point, 'gaps' | 'z'>): T {
+    if (gaps === '') return (this.complete ??= this.build(presentAxes(z)));
     let value = this.built.get(gaps);
     if (value === undefined) {
       if (this.built.size >= PATTERNS_KEPT) this.built.clear();

@@ -1,6 +1,6 @@
 import { FuzzyController, UNLIKELY } from './fuzzy.js';
 import { cell, variance } from './moments.js';
-import { indexOfMax } from './numbers.js';
+import { indexOfMax, softmax } from './numbers.js';
 import type { Point } from './point.js';
 import type { Population } from './population.js';
 import type { GateSetup } from './snapshot.js';
@@ -62,7 +62,7 @@ export class Selector {
     if (logDensities) this.measureAsPublished(point, logDensities);
     else this.measure(point);
     const farthest = distances[indexOfMax(distances)] || 1;
-    softmax(chances);
+    softmax(chances, chances);
 
     const margin = point.known === 0 ? 1 : this.margin;
     const likeliest = indexOfMax(chances);
@@ -125,11 +125,4 @@ export class Selector {
     }
     return Math.sqrt(widest);
   }
-}
-
-function softmax(logs: Float64Array): void {
-  const top = logs[indexOfMax(logs)];
-  let total = 0;
-  for (let i = 0; i < logs.length; i++) total += logs[i] = Math.exp(logs[i] - top);
-  for (let i = 0; i < logs.length; i++) logs[i] /= total;
 }

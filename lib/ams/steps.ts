@@ -106,7 +106,10 @@ export class StepModel {
   /** The steps of the point last scored, for learning; NaN where there was none. */
   lesson(): number[] {
     const { step, usual } = this;
-    return this.fleet.map((_, j) => clamp(step[j], -DOUBT * usual[j], DOUBT * usual[j]));
+    const lesson = this.fleet.slice();
+    for (let j = 0; j < lesson.length; j++)
+      lesson[j] = clamp(step[j], -DOUBT * usual[j], DOUBT * usual[j]);
+    return lesson;
   }
 
   /** @param z The point last scored, possibly with some axes left out. */

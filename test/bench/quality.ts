@@ -28,7 +28,9 @@ if (suites.length === 0) {
   process.exit(2);
 }
 const peersPath = join(root, 'peers.json');
-const peers: Record<string, Peers> = existsSync(peersPath) ? JSON.parse(readFileSync(peersPath, 'utf8')) : {};
+const peers: Record<string, Peers> = existsSync(peersPath)
+  ? JSON.parse(readFileSync(peersPath, 'utf8'))
+  : {};
 
 const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
 
@@ -36,7 +38,10 @@ const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
 function bestPeer(files: string[], measure: 'ap' | 'auc') {
   if (!files.every((file) => file in peers)) return '-';
   const [{ name, value }] = Object.keys(peers[files[0]].detection)
-    .map((name) => ({ name, value: mean(files.map((file) => peers[file].detection[name][measure])) }))
+    .map((name) => ({
+      name,
+      value: mean(files.map((file) => peers[file].detection[name][measure])),
+    }))
     .sort((a, b) => b.value - a.value);
   return `${value.toFixed(3)} ${name}`;
 }
@@ -60,7 +65,15 @@ for (const { folder, gate, measure, byFile } of suites) {
     ];
   };
   const lines = byFile ? files.map((file, i) => line(file, [file], [results[i]])) : [];
-  const header = [folder, MEASURES[measure], 'best peer', 'good rejected', 'faults rejected', 'F1', 'spread / k-means'];
+  const header = [
+    folder,
+    MEASURES[measure],
+    'best peer',
+    'good rejected',
+    'faults rejected',
+    'F1',
+    'spread / k-means',
+  ];
   print(`${table(header, [...lines, line(`all ${files.length}`, files, results)])}\n`);
 }
 print('In each last line the first two figures are means over the files, and the rest are pooled.');
