@@ -6,12 +6,13 @@ export type { Fact } from './fact.js';
 export type { Reading, Unreadable, Value, Verdict } from './reading.js';
 
 // The decisions, with no services.
-export { exchange, fit, Gate, newHistory } from './ams/index.js';
-export type { Delta, DeviceHistory, Learner, Snapshot } from './ams/index.js';
+export { exchange, fit, Gate, newHistory, Replay } from './ams/index.js';
+export type { Decision, Delta, DeviceHistory, Learner, Snapshot } from './ams/index.js';
 export { decodeFacts, readingsDecoder } from './payloads/index.js';
-export { SummaryEngine, type Notification } from './summaries/index.js';
+export { received, SummaryEngine, type Notification } from './summaries/index.js';
 
 // A running stack.
 export { connect, quarantined, readings, release, status } from './client/index.js';
 export type { Quarantined, Stack, Status, StoredReading } from './client/index.js';
+export { listSubscriptions, subscribe, unsubscribe } from './client/subscriptions.js';
 export type { AcceptedReadings } from './pipeline/outlet.js';

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { configSchema } from '../lib/config/config.js';
 import { bundleFunctions } from './bundle-functions.js';
 import { bundleWeb } from './bundle-web.js';
-import { demoReadings } from './demo-readings.js';
+import { DEMO_FILES, demoReadings } from './demo-readings.js';
 
 const modules = ['lib', 'infra', 'cli']
   .flatMap((folder) =>
@@ -23,7 +23,9 @@ await Promise.all([
   bundleFunctions('dist/bundles'),
   bundleWeb('dist/web'),
 ]);
-writeFileSync('dist/demo.csv', demoReadings());
+for (const [file, span] of Object.entries(DEMO_FILES)) {
+  writeFileSync(`dist/${file}`, demoReadings(span));
+}
 writeFileSync(
   'dist/weir.config.schema.json',
   JSON.stringify(z.toJSONSchema(configSchema, { io: 'input' }), null, 2),

@@ -1,16 +1,17 @@
-import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
+import { startLocalStack } from '../../infra/local/index.js';
 import { serveLocalStack } from '../../infra/local/serve.js';
 import { connect, quarantined, recount, type Stack } from '../../lib/client/index.js';
 import { groupBy, take } from '../../lib/collections.js';
 import { topics } from '../../lib/names.js';
+import type { Notification } from '../../lib/summaries/notification.js';
+import { iso } from '../../lib/time.js';
 import { localOptions } from '../connect.js';
 import { startConsole } from '../console/index.js';
 import { formatOutcome } from '../outcome.js';
 import { formatSummary } from '../summarise/format.js';
 import { note, print, printJson, table } from '../terminal.js';
-import { iso } from '../../lib/time.js';
 import type { Source } from './source.js';
-import { stream } from './stream.js';
+import { stream, trickle, type Demo } from './stream.js';
 
 const SUMMARIES_SHOWN = 3;
 const REFUSALS = { shown: 6, considered: 500 };
@@ -19,7 +20,7 @@ const REFUSALS = { shown: 6, considered: 500 };
 export async function runOnce(source: Source, json: boolean): Promise<void> {
   const local = await startLocalStack({ config: source.config, exchangeSeconds: 0 });
   try {
-    await demonstrate(local, await connect(localOptions(local)), source, json);
+    await demonstrate({ local, stack: await connect(localOptions(local)), source }, json);
     if (!json) note('To look around in the web console, run this in a terminal or add --stay.');
   } finally {
     await local.stop();
@@ -35,7 +36,8 @@ export async function runAndStay(source: Source, json: boolean): Promise<void> {
     const web = await startConsole(stack);
     try {
       tell(`Console: ${web.url}`);
-      await demonstrate(served.stack, stack, source, json, served.signal);
+      const demo = { local: served.stack, stack, source, signal: served.signal };
+      await demonstrate(demo, json);
       const { name, partitions } = stack.config;
       tell('');
       tell(`The console is at ${web.url}`);
@@ -43,6 +45,7 @@ export async function runAndStay(source: Source, json: boolean): Promise<void> {
         `Devices can publish to ${served.stack.mqttUrl} on ${topics.readings(name, partitions[0].name, 'DEVICE')}`,
       );
       tell('In this folder, try `npx weir status` and `npx weir quarantine`. Ctrl-C stops it.');
+      await trickle(demo);
       await served.interrupted;
     } finally {
       await web.close();
@@ -52,22 +55,14 @@ export async function runAndStay(source: Source, json: boolean): Promise<void> {
   }
 }
 
-async function demonstrate(
-  local: LocalStack,
-  stack: Stack,
-  source: Source,
-  json: boolean,
-  signal?: AbortSignal,
-): Promise<void> {
+async function demonstrate(demo: Demo, json: boolean): Promise<void> {
+  const { stack, signal } = demo;
   note('Streaming over MQTT, through the IoT rules, SQS and the functions, to DynamoDB…');
   let summaries = 0;
-  await stream(local, stack, source, {
-    signal,
-    onSummary: json
-      ? undefined
-      : (summary) =>
-          summaries++ < SUMMARIES_SHOWN && print(`\nSummary of ${formatSummary(summary)}`),
-  });
+  const show = (summary: Notification): void => {
+    if (summaries++ < SUMMARIES_SHOWN) print(`\nSummary of ${formatSummary(summary)}`);
+  };
+  await stream(demo, json ? undefined : show);
   if (signal?.aborted) return;
 
   const outcome = await recount(stack);

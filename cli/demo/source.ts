@@ -18,6 +18,9 @@ const DEMO: ConfigInput = {
   },
 };
 
+const MOTES = 4;
+const QUIET: FileOptions = { onNote: () => undefined };
+
 const MIN_WARMUP = 10;
 
 /** An exchange follows each round. Rounds grow with the file, so a long one does not crawl. */
@@ -28,6 +31,8 @@ export interface Source {
   /** The first device, for the demo's subscription. */
   readonly device: string | null;
   readonly rounds: AsyncIterable<Row[]>;
+  /** What the devices go on to send while the stack stays up, a moment at a time. */
+  readonly later: AsyncIterable<Row[]> | Row[][];
 }
 
 /** The readings to stream and a configuration for them: the named one, or else one that fits. */
@@ -39,7 +44,7 @@ export async function openSource(
   const given = configPath ? readConfigFile(asTyped(configPath)).input : path ? undefined : DEMO;
   const file = await openReadings(
     path === undefined ? packagePath('dist', 'demo.csv') : asTyped(path),
-    path === undefined ? { ...options, onNote: () => undefined } : options,
+    path === undefined ? QUIET : options,
     given && parseConfig(given),
   );
   const config = given ?? file.configInput('demo', PARTITIONS);
@@ -70,7 +75,13 @@ export async function openSource(
     config: { ...config, gate: { ...config.gate, warmup: shortened } },
     device: ahead.flat().find(isReading)?.device ?? null,
     rounds: rounds(everything(), roundRows),
+    later: given === DEMO ? laterReadings() : [],
   };
+}
+
+async function* laterReadings(): AsyncGenerator<Row[]> {
+  const file = await openReadings(packagePath('dist', 'demo-later.csv'), QUIET, parseConfig(DEMO));
+  yield* rounds(file.batches, () => MOTES);
 }
 
 /** `npm start` runs in the package's folder, whichever folder it was typed in. */

@@ -9,6 +9,7 @@ import {
   type DynamoDBClient,
   type WriteRequest,
 } from '@aws-sdk/client-dynamodb';
+import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { chunks } from '../collections.js';
 import { WeirError } from '../errors.js';
@@ -19,6 +20,9 @@ import { DYNAMODB } from './service-limits.js';
 
 const BATCH_ATTEMPTS = 8;
 const BATCH_CONCURRENCY = 8;
+
+/** Fewer than the SDK's 50 sockets, since it counts the wait for one against its timeout. */
+const QUERY_CONCURRENCY = 32;
 
 type Scalar = string | number | boolean | Uint8Array;
 type Attributes = Record<string, AttributeValue>;
@@ -69,6 +73,8 @@ export interface Query {
  * is strongly consistent.
  */
 export class Table {
+  private readonly queries = pLimit(QUERY_CONCURRENCY);
+
   constructor(
     private readonly client: DynamoDBClient,
     private readonly name: string,
@@ -98,21 +104,20 @@ export class Table {
   async *query<T extends Key>({ pk, between, descending, pageSize }: Query): AsyncGenerator<T> {
     let start: Attributes | undefined;
     do {
-      const page = await this.client.send(
-        new QueryCommand({
-          TableName: this.name,
-          KeyConditionExpression: `pk = :pk${between ? ' AND sk BETWEEN :from AND :to' : ''}`,
-          ExpressionAttributeValues: marshal({
-            ':pk': pk,
-            ':from': between?.[0],
-            ':to': between?.[1],
-          }),
-          ScanIndexForward: !descending,
-          Limit: pageSize,
-          ConsistentRead: true,
-          ExclusiveStartKey: start,
+      const command = new QueryCommand({
+        TableName: this.name,
+        KeyConditionExpression: `pk = :pk${between ? ' AND sk BETWEEN :from AND :to' : ''}`,
+        ExpressionAttributeValues: marshal({
+          ':pk': pk,
+          ':from': between?.[0],
+          ':to': between?.[1],
         }),
-      );
+        ScanIndexForward: !descending,
+        Limit: pageSize,
+        ConsistentRead: true,
+        ExclusiveStartKey: start,
+      });
+      const page = await this.queries(() => this.client.send(command));
       for (const item of page.Items ?? []) yield this.read<T>(item);
       start = page.LastEvaluatedKey;
     } while (start);

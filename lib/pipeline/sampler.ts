@@ -6,7 +6,7 @@ import type { Sampled } from './overview.js';
 import { byName } from './routing.js';
 
 /** A sampled reading is paid for in its delta, so a busy gate adds only a trickle of them. */
-const RATION = { perInvocation: 16, burst: 200, perSecond: 0.25 };
+const RATION = { perInvocation: 50, burst: 200, perSecond: 0.25 };
 
 /** Picks the accepted readings, evenly spaced, that an invocation adds to the overview. */
 export function sampler(config: Config): (decisions: readonly Decision[]) => Sampled[] {
