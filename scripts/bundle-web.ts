@@ -14,7 +14,6 @@ export async function bundleWeb(outdir: string): Promise<void> {
     bundle: true,
     minify: true,
     target: ['chrome123', 'firefox120', 'safari17.5'],
-    loader: { '.svg': 'dataurl' },
     metafile: true,
   });
   copyFileSync('cli/web/icon.svg', join(outdir, 'icon.svg'));

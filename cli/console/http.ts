@@ -22,8 +22,8 @@ const HEADERS = {
 };
 
 /** A request that is turned down, with the status to answer it with. */
-export class Refusal extends Error {
-  override name = 'Refusal';
+export class RequestError extends Error {
+  override name = 'RequestError';
 
   constructor(
     readonly status: number,
@@ -56,20 +56,20 @@ export function checkSender({ headers, method, socket, url }: IncomingMessage): 
     (name) => new URL(`http://${name}:${socket.localPort}`),
   );
   const address = own.find(({ host }) => host === headers.host?.toLowerCase());
-  if (!address) throw new Refusal(403, `The console answers only at ${own[0].origin}.`);
+  if (!address) throw new RequestError(403, `The console answers only at ${own[0].origin}.`);
 
   const { origin, 'sec-fetch-site': site = 'none' } = headers;
   const isLink = method === 'GET' && url === '/';
   const isOwn =
     (origin === undefined ? method === 'GET' : origin === address.origin) &&
     (isLink || site === 'same-origin' || site === 'none');
-  if (!isOwn) throw new Refusal(403, 'The console takes requests only from its own page.');
+  if (!isOwn) throw new RequestError(403, 'The console takes requests only from its own page.');
 }
 
 /** No form can send this type, and no script of another origin without asking first. */
 export async function readJson(request: IncomingMessage): Promise<unknown> {
   if (request.headers['content-type']?.split(';')[0] !== 'application/json') {
-    throw new Refusal(415, 'The body must be application/json.');
+    throw new RequestError(415, 'The body must be application/json.');
   }
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -79,11 +79,11 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   }
   if (bytes > BODY_BYTES) {
     request.resume();
-    throw new Refusal(413, `The body is over ${BODY_BYTES} bytes.`);
+    throw new RequestError(413, `The body is over ${BODY_BYTES} bytes.`);
   }
   try {
     return JSON.parse(Buffer.concat(chunks).toString());
   } catch {
-    throw new Refusal(400, 'The body is not JSON.');
+    throw new RequestError(400, 'The body is not JSON.');
   }
 }

@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { listen } from '../../infra/local/listen.js';
 import type { Stack } from '../../lib/aws/stack.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
-import { checkSender, json, readJson, Refusal, send, type Reply } from './http.js';
+import { checkSender, json, readJson, RequestError, send, type Reply } from './http.js';
 import { routes, type Route } from './routes.js';
 import { Watches } from './watches.js';
 
@@ -41,13 +41,13 @@ async function answer(table: Map<string, Route>, request: IncomingMessage): Prom
   checkSender(request);
   const [path, ...query] = (request.url ?? '').split('?');
   const route = table.get(`${request.method} ${path}`);
-  if (!route) throw new Refusal(404, 'There is no such page.');
+  if (!route) throw new RequestError(404, 'There is no such page.');
   if (request.method === 'POST') return route(await readJson(request));
   return route(Object.fromEntries(new URLSearchParams(query.join('?'))));
 }
 
-/** Any other failure than a refusal or the user's own mistake is the stack's. */
+/** A failure that is neither the request's nor the user's is the stack's. */
 function statusOf(error: unknown): number {
-  if (error instanceof Refusal) return error.status;
+  if (error instanceof RequestError) return error.status;
   return error instanceof WeirError ? 422 : 502;
 }

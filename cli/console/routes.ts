@@ -4,7 +4,7 @@ import { describeIssues } from '../../lib/config/problems.js';
 import { LIMITS } from '../../lib/limits.js';
 import { SECOND } from '../../lib/time.js';
 import { htmlDocument, webAsset } from './assets.js';
-import { json, Refusal, type Reply } from './http.js';
+import { json, RequestError, type Reply } from './http.js';
 import { readOverview, readQuarantine, readSeries, refreshSeconds } from './reads.js';
 import { SharedReads } from './shared-reads.js';
 import type { Watches } from './watches.js';
@@ -63,7 +63,7 @@ type Work<Input> = (input: Input) => Promise<unknown>;
 function api<Input>(schema: z.ZodType<Input>, work: Work<Input>): Route {
   return async (input) => {
     const { success, data, error } = schema.safeParse(input, { reportInput: true });
-    if (!success) throw new Refusal(400, describeIssues(error.issues).join('; '));
+    if (!success) throw new RequestError(400, describeIssues(error.issues).join('; '));
     return json((await work(data)) ?? null);
   };
 }

@@ -21,8 +21,10 @@ export function splitOutcome<Whole extends Outcome>({
     name,
     count,
     moments: variables.map(({ name: variable, type }) => {
-      const centre = type === 'numeric' ? mean[variable] : null;
-      return centre === null ? null : ([centre, std[variable] ?? 0] as const);
+      const [centre, spread] = [mean[variable] ?? NaN, std[variable] ?? NaN];
+      // The spread of values near the largest number overflows, and JSON has no infinity.
+      const isKnown = type === 'numeric' && Number.isFinite(centre + spread);
+      return isKnown ? ([centre, spread] as const) : null;
     }),
   }));
   return [counts, views];

@@ -4,7 +4,7 @@ import { messageOf } from '../../lib/errors.js';
 import type { Notification } from '../../lib/summaries/notification.js';
 import { SECOND } from '../../lib/time.js';
 import type { Summary } from '../web/data.js';
-import { Refusal } from './http.js';
+import { RequestError } from './http.js';
 
 const MAX_WATCHES = 16;
 const MAX_ENTITIES = 48;
@@ -49,7 +49,7 @@ export class Watches {
     });
     const { error } = current;
     current.error = undefined;
-    if (error !== undefined) throw new Refusal(502, messageOf(error));
+    if (error !== undefined) throw new RequestError(502, messageOf(error));
     return [...current.latest.values()].sort((a, b) =>
       a.entity.localeCompare(b.entity, 'en', { numeric: true }),
     );
@@ -62,7 +62,10 @@ export class Watches {
 
   private start(key: string, terms: Terms): Watch {
     if (this.watches.size === MAX_WATCHES) {
-      throw new Refusal(429, `The console holds at most ${MAX_WATCHES} subscriptions at a time.`);
+      throw new RequestError(
+        429,
+        `The console holds at most ${MAX_WATCHES} subscriptions at a time.`,
+      );
     }
     const started: Watch = {
       latest: new Map(),

@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
+import type { Decision } from '../../lib/ams/index.js';
 import { seededRandom } from '../../lib/ams/random.js';
 import type { Config } from '../../lib/config/config.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import type { Outcome } from '../../lib/tally/tally.js';
 import { splitOutcome } from '../console/views.js';
-import type { Decision } from '../replay/engine.js';
 import type { Report } from '../web/data.js';
 import { Devices } from './devices.js';
 import { reportDocument, sizeOf } from './document.js';

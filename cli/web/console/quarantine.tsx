@@ -11,7 +11,7 @@ import { go, link, type ViewProps } from './route.js';
 import { knownDevices, Search } from './search.js';
 import { Loaded } from './states.js';
 
-const SORTS = [
+const KINDS = [
   ['', 'Everything'],
   ['rejected', 'Rejected readings'],
   ['invalid', 'Invalid readings'],
@@ -38,7 +38,7 @@ export function QuarantineView({ overview, params }: ViewProps): VNode {
         <Select<string>
           label="Show"
           value={show}
-          choices={SORTS}
+          choices={KINDS}
           onChange={(to) => change({ show: to })}
         />
         <Select
@@ -59,23 +59,22 @@ export function QuarantineView({ overview, params }: ViewProps): VNode {
   );
 }
 
-function Entries({
-  filter,
-  overview,
-}: {
-  filter: Record<string, string>;
-  overview: Overview;
-}): VNode {
+interface EntriesProps {
+  readonly filter: Record<string, string>;
+  readonly overview: Overview;
+}
+
+function Entries({ filter, overview }: EntriesProps): VNode {
   const [starts, setStarts] = useState<string[]>([]);
   const [selected, setSelected] = useState<readonly Entry[]>([]);
   const [reviewed, setReviewed] = useState<readonly Entry[] | null>(null);
   const [released, setReleased] = useState<readonly string[]>([]);
 
   const { show, ...fields } = filter;
-  const sort: Record<string, string> =
+  const kind: Record<string, string> =
     show === 'facts' ? { kind: 'fact' } : { kind: show && 'reading', verdict: show };
   const before = starts.at(-1) ?? '';
-  const live = useLive(before, () => get<EntryPage>('quarantine', { ...fields, ...sort, before }), {
+  const live = useLive(before, () => get<EntryPage>('quarantine', { ...fields, ...kind, before }), {
     seconds: () => overview.refreshSeconds,
     // Rows must not move from under a selection.
     paused: selected.length > 0 || reviewed !== null,

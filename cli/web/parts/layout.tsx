@@ -1,6 +1,5 @@
 /** The furniture of both pages. */
 import type { ComponentChildren, VNode } from 'preact';
-import icon from '../icon.svg';
 import { shorten } from '../format.js';
 
 interface Parent {
@@ -8,6 +7,7 @@ interface Parent {
 }
 
 export function Masthead({ title, children }: Parent & { title: string }): VNode {
+  const icon = document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href;
   return (
     <header class="masthead">
       <h1>

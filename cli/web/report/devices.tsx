@@ -28,7 +28,7 @@ export function Devices({ report }: { report: Report }): VNode {
   const { device, series, accepted, rejected, invalid } = view;
   const which =
     deviceCount > devices.length
-      ? `The ${devices.length} of ${count(deviceCount)} with most`
+      ? `The worst ${devices.length} of ${count(deviceCount)}, by`
       : 'Ranked by';
   return (
     <div class="columns wide-last">
