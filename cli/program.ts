@@ -1,18 +1,38 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageVersion } from '../lib/package.js';
+import { declareAdopt } from './commands/adopt.js';
+import { declareConsole } from './commands/console.js';
+import { declareCost } from './commands/cost.js';
+import { declareDemo } from './commands/demo.js';
+import { declareExport } from './commands/export.js';
+import { declareInit } from './commands/init.js';
+import { declareLocal } from './commands/local.js';
+import { declareQuarantine } from './commands/quarantine.js';
+import { declareRedrive } from './commands/redrive.js';
+import { declareReplay } from './commands/replay.js';
+import { declareSeed } from './commands/seed.js';
+import { declareSend } from './commands/send.js';
+import { declareStatus } from './commands/status.js';
+import { declareSubscribe } from './commands/subscribe.js';
+import { declareSummarise } from './commands/summarise.js';
 
 /**
  * Each file under commands/ declares one subcommand, and imports anything heavy (CDK, the
  * emulators, the AWS SDK) inside its action, so that no command pays for another's.
  */
-const folder = new URL('./commands/', import.meta.url);
-const COMMANDS = await Promise.all(
-  (existsSync(folder) ? readdirSync(folder) : []).map(async (file) => {
-    const module = (await import(new URL(file, folder).href)) as object;
-    return Object.values(module)[0] as (program: Command) => void;
-  }),
-);
+const COMMANDS = {
+  'Try it out:': [declareDemo, declareReplay, declareSummarise, declareCost],
+  'Set up a stack:': [declareInit, declareSeed, declareLocal, declareSend],
+  'Operate a stack:': [
+    declareStatus,
+    declareConsole,
+    declareQuarantine,
+    declareExport,
+    declareSubscribe,
+    declareAdopt,
+    declareRedrive,
+  ],
+};
 
 export function createProgram(): Command {
   const program = new Command('weir')
@@ -22,6 +42,9 @@ export function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  for (const declare of COMMANDS) declare(program);
-  return program;
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const declare of commands) declare(program);
+  }
+  return program.commandsGroup('Help:').helpCommand(true);
 }
