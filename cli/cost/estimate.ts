@@ -33,7 +33,7 @@ export function estimate(trial: Trial, traffic: Traffic): Estimate {
   const scale = readings / steady.readings;
   const gateRuns = steady.invocations.get('gate') ?? 0;
 
-  const usage = steady.usage
+  const usage = atRejectRate(trial)
     .times(scale)
     .plus(receives(trial, scale))
     .plus(exchanging(trial, gateRuns * scale));
@@ -47,6 +47,14 @@ export function estimate(trial: Trial, traffic: Traffic): Estimate {
     broker: usage.only(isBroker),
     storage: usage.only(isStorage),
   };
+}
+
+/** A short run refuses more or fewer by chance, so the quarantine is scaled to the configured rate. */
+function atRejectRate({ steady, config }: Trial): Usage {
+  const { usage, readings, refused } = steady;
+  if (refused === 0) return usage;
+  const quarantine = usage.only(({ by }) => by.endsWith('quarantine'));
+  return usage.plus(quarantine, (readings * config.gate.rejectRate) / refused - 1);
 }
 
 function idleUsage({ resources, config, exchanges }: Trial): Usage {

@@ -34,6 +34,8 @@ export interface Metered {
   /** By function. */
   readonly invocations: Map<string, number>;
   readonly messages: Map<string, number>;
+  /** Readings that went to the quarantine. */
+  readonly refused: number;
 }
 
 /** Counts what a local stack would be billed for. It expects one invocation at a time. */
@@ -43,6 +45,7 @@ export class Meter {
   private usage = new Usage();
   private invoked: { invocation: Invocation; callsInSeries: number }[] = [];
   private callsInSeries = 0;
+  private refused = 0;
   private readonly storedKeys = new Set<string>();
 
   readonly interceptor: Interceptor = async (call, next) => {
@@ -71,9 +74,10 @@ export class Meter {
   }
 
   async during(work: () => Promise<unknown>): Promise<Metered> {
-    [this.usage, this.invoked] = [new Usage(), []];
+    [this.usage, this.invoked, this.refused] = [new Usage(), [], 0];
     await work();
-    const metered: Metered = { usage: this.usage, invocations: new Map(), messages: new Map() };
+    const { usage, refused } = this;
+    const metered: Metered = { usage, refused, invocations: new Map(), messages: new Map() };
     for (const [name, runs] of groupBy(this.invoked, (run) => run.invocation.function.name)) {
       const { memoryMegabytes } = runs[0].invocation.function;
       // The median leaves out compilation, and whatever else this machine was doing.
@@ -109,8 +113,8 @@ export class Meter {
   private countCapacity(by: string, { action, input }: Call<TableInput>, { body }: Reply): void {
     const unit = READS.has(action) ? 'DynamoDB read units' : 'DynamoDB write units';
     // A failed condition is billed, though its reply does not say so.
-    const refused = { TableName: input.TableName ?? '', CapacityUnits: 1 };
-    const { ConsumedCapacity = refused } = body as { ConsumedCapacity?: Consumed | Consumed[] };
+    const unreported = { TableName: input.TableName ?? '', CapacityUnits: 1 };
+    const { ConsumedCapacity = unreported } = body as { ConsumedCapacity?: Consumed | Consumed[] };
     for (const { TableName, CapacityUnits } of [ConsumedCapacity].flat()) {
       // So is a query that finds nothing.
       this.usage.add(unit, `${by} on ${this.tables.get(TableName)}`, CapacityUnits || 1);
@@ -128,6 +132,7 @@ export class Meter {
       // The state table's items are deleted at the next exchange.
       if (!item || name === 'state' || this.storedKeys.has(key)) continue;
       this.storedKeys.add(key);
+      if (name === 'quarantine') this.refused++;
       const lifetime = Number(item[TABLE_KEYS.expiry]?.N ?? Infinity) - Date.now() / 1000;
       const gigabytes = (itemBytes(item) + ITEM_OVERHEAD_BYTES) / GIGABYTE;
       this.usage.add('DynamoDB GB-months', name, gigabytes * Math.min(1, lifetime / MONTH_SECONDS));

@@ -48,6 +48,7 @@ parentPort?.on('message', (message: InvokeMessage) => void invoke(message));
 
 async function invoke({ event, deadline }: InvokeMessage): Promise<void> {
   const before = performance.eventLoopUtilization();
+  const cpuBefore = process.cpuUsage();
   let result: Pick<Outcome, 'response' | 'error'>;
   try {
     // Lambda returns JSON, and so drops whatever JSON cannot hold.
@@ -57,10 +58,13 @@ async function invoke({ event, deadline }: InvokeMessage): Promise<void> {
     result = { error: String(error) };
   }
   const { active, idle } = performance.eventLoopUtilization(before);
+  // On a crowded machine a thread looks busy while it waits for a core. The process's time is a cap.
+  const { user, system } = process.cpuUsage(cpuBefore);
+  const busyMilliseconds = Math.min(active, (user + system) / 1000);
   const heap = getHeapStatistics();
   const memoryBytes = heap.used_heap_size + heap.external_memory;
   post({
-    outcome: { ...result, milliseconds: active + idle, busyMilliseconds: active, memoryBytes },
+    outcome: { ...result, milliseconds: active + idle, busyMilliseconds, memoryBytes },
   });
 }
 
