@@ -57,7 +57,9 @@ export class Workload {
   private readonly config;
   private readonly fleet: Fleet;
   private readonly history = new Map<string, object[]>();
-  private readonly resendable: [topic: string, payload: string][] = [];
+  private recent: [topic: string, payload: string][] = [];
+  /** A reading with no time is recognised for only 15 minutes, so it is not resent from here. */
+  private readonly dated: [topic: string, payload: string][] = [];
 
   constructor(
     private readonly total: number,
@@ -79,10 +81,10 @@ export class Workload {
     while (this.readings.length < this.total) {
       yield this.chance('malformed') ? this.malformed() : this.message();
       if (this.chance('facts')) yield* this.factsMessages();
-      if (this.chance('resend') && this.resendable.length > 0) {
+      if (this.chance('resend') && this.dated.length > 0) {
         this.resends.resent++;
         // Mostly one so recent that its original is still in flight, and sometimes any.
-        yield this.pick(this.random() < 0.7 ? this.resendable.slice(-5) : this.resendable);
+        yield this.pick(this.random() < 0.7 ? this.recent : this.dated);
       }
       if (this.chance('regroup') && this.history.size > 0) yield* this.regrouped();
     }
@@ -107,7 +109,8 @@ export class Workload {
     const publication: [string, string] = [this.topic(device), JSON.stringify(payloads)];
     if (device !== null) {
       this.history.set(device, [...(this.history.get(device) ?? []).slice(-200), ...payloads]);
-      this.resendable.push(publication);
+      this.recent = [...this.recent.slice(-4), publication];
+      if (!isClockless) this.dated.push(publication);
     }
     return publication;
   }
