@@ -47,7 +47,8 @@ test('a report opens offline, with its plots, its rates and its explanations', a
   await scatter.locator('[aria-label="vector"] path').first().hover({ force: true });
   await scatter.getByText(/Rejected: temperature 1000000/).waitFor();
 
-  expect(await page.getByRole('heading', { name: MARKUP }).count()).toBe(1);
+  await page.getByRole('button', { name: '</script>' }).click();
+  await page.getByRole('heading', { name: MARKUP }).waitFor();
   await page.getByLabel('Device').selectOption(MARKUP);
   await page
     .getByText(/^temperature 1000000 where/)
