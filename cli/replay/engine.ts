@@ -1,1 +1,0 @@
-export { Replay, type Decision } from '../../lib/ams/index.js';
