@@ -1,11 +1,12 @@
 import type { Reading } from '../reading.js';
+import { leewayForDevices, leewayForTravel, wander } from './allowances.js';
 import { basisOf, fitAxis, hasAxis, type Axis } from './axes.js';
 import { Calibration } from './calibration.js';
 import { check } from './checks.js';
 import { binOf, emptyHistogram } from './histogram.js';
 import { Histories } from './history.js';
 import { emptyMoments } from './moments.js';
-import { clamp, quantile, sorted, sum } from './numbers.js';
+import { clamp } from './numbers.js';
 import { Layout, numberOf } from './point.js';
 import { Population } from './population.js';
 import { firstWitnesses } from './regime.js';
@@ -27,11 +28,13 @@ const LEFT_OUT = 0.01;
 /** Fits the first snapshot to readings in time order. They may include faults. */
 export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
   const { profile } = setup.gate;
+  const frozen = profile === 'frozen';
   const histories = new Histories();
   const sound = thin(readings.filter((r) => !check(setup.variables, r.values, histories.of(r))));
   const axes = fitAxes(setup, sound);
   const layout = new Layout(setup.variables, axes);
   const points = sound.map(({ values }) => layout.locate(values).z);
+  const series = axes.map((_, j) => points.map((z) => z[j]));
   const devices = establishedDevices(sound);
   const blank: Snapshot = {
     exchanges: 0,
@@ -40,8 +43,10 @@ export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
     basis: basisOf(axes),
     dimension: axes.length,
     freshness: axes.map(() => 1),
-    wander: axes.map((_, j) => (profile === 'frozen' ? wander(points.map((z) => z[j])) : 0)),
-    leeway: axes.map((_, j) => leeway(devices.map((own) => own.map((i) => points[i][j])))),
+    wander: series.map((own) => (frozen ? wander(own) : 0)),
+    leeway: series.map(
+      (own) => leewayForDevices(own, devices) + (frozen ? 0 : leewayForTravel(own)),
+    ),
     clusters: [],
     categories: new Map(),
     steps: emptyMoments(axes.length),
@@ -54,7 +59,7 @@ export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
 
   const warmUp = new WarmUp(setup, layout, blank, sound);
   // A model that goes on learning must start as wide as it will become, or its threshold is stale.
-  if (profile !== 'frozen') {
+  if (!frozen) {
     const { scores } = rehearse(setup, layout, { ...blank, ...warmUp.partitions() }, warmUp, false);
     warmUp.readmit(new Calibration(scores, LEFT_OUT).ranges.level.limit(LEFT_OUT));
   }
@@ -74,24 +79,6 @@ function fitAxes({ variables }: GateSetup, readings: readonly Reading[]): Axis[]
     const values = readings.map((r) => numberOf(variable, r.values[i])).filter(Number.isFinite);
     return values.length >= enough ? [fitAxis(variable, values)] : [];
   });
-}
-
-/**
- * Near 1 for a variable that drifted throughout the warm-up, and so has not yet shown its range;
- * near 0 for a steady one. It is the square of the variance between the means of four quarters.
- */
-function wander(series: readonly number[]): number {
-  const values = series.filter((z) => !Number.isNaN(z)).map((z) => clamp(z, -3, 3));
-  const length = Math.floor(values.length / 4);
-  if (length === 0) return 0;
-  const means = [0, 1, 2, 3].map((q) => sum(values.slice(q * length, (q + 1) * length)) / length);
-  return (sum(means.map((mean) => (mean - sum(means) / 4) ** 2)) / 4) ** 2;
-}
-
-/** The variance under which the usual value of even the farthest device is unremarkable. */
-function leeway(byDevice: readonly number[][]): number {
-  const medians = byDevice.map((own) => Math.abs(quantile(sorted(own), 0.5)) || 0);
-  return Math.max(0, Math.max(0, ...medians) ** 2 - 1);
 }
 
 /** Runs the warm-up past the gate's models until the steps and the scores have settled. */

@@ -9,7 +9,7 @@ import { zeros } from './vectors.js';
 /** Variance added to every partition, as a share of the overall variance. */
 const RIDGE = 0.02;
 const MIXTURE_WEIGHT = 0.7;
-/** The distance from the overall mean counts too, or a drifting device would take a partition along. */
+/** The distance from the overall mean counts too, since a tight cluster of faults is still far out. */
 const MARGINAL_WEIGHT = 0.5;
 /** A partition weighs its size to this power, as a small one may be a cluster of faults. */
 const SHARE_POWER = 2;

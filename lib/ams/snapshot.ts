@@ -67,7 +67,7 @@ export interface Snapshot {
   readonly freshness: readonly number[];
   /** For each axis, how much it drifted in a warm-up after which nothing is learned. */
   readonly wander: readonly number[];
-  /** For each axis, the variance that allows for how far apart devices sat in the warm-up. */
+  /** For each axis, variance added to the overall one, for devices that differ and values that travel. */
   readonly leeway: readonly number[];
   readonly clusters: readonly Cluster[];
   readonly categories: Categories;
@@ -92,7 +92,7 @@ export interface Delta {
   readonly clusters: Cluster[];
   readonly categories: Categories;
   readonly steps: Moments;
-  /** One histogram bin a score. */
+  /** How many scores fell in each bin of their histogram. */
   readonly scores: ByScore<Map<number, number>>;
   readonly newcomers: Map<string, Draw[]>;
   /** By a hash of the device's name: its outliers less its other readings. */

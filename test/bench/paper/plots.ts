@@ -28,7 +28,7 @@ export function writePlots(folder: string, results: Result[]) {
     const own = results.filter((result) => result.trace === trace);
     const overN = Object.entries({ s: 's (σ)', delta: 'δ', gamma: 'γ' }).map(([y, label]) =>
       draw({
-        width: 400,
+        width: 340,
         x: { label: 'partitions, N', type: 'point' },
         y: { label, zero: true },
         marks: [Plot.line(own, { x: 'n', y, stroke: series, marker: true })],
