@@ -92,9 +92,10 @@ export class Calibration {
    * only fall. Those beyond a fence do not, or a broken sensor would raise it until it got in.
    */
   records(scores: ByScore<number>, kind: keyof ByScore<number>): boolean {
-    const within = scores[kind] < this.ranges[kind].fence;
+    const { level } = this.ranges;
+    if (!(scores[kind] < this.ranges[kind].fence)) return false;
     // The knee brings a far level inside the total's fence, so the level is asked as well.
-    return within && (kind !== 'total' || scores.level < 2 * this.ranges.level.fence);
+    return kind !== 'total' || level.normalise(scores.level) < 2 * level.normalise(level.fence);
   }
 
   /** A level in spreads above the median, with the knee applied. */

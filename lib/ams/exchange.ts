@@ -1,7 +1,7 @@
 import { addCategories, boundCategories } from './categories.js';
 import { fadeHistogram } from './histogram.js';
 import { addMoments, fadeMoments } from './moments.js';
-import { adopt, assessRegime, watchRegime } from './regime.js';
+import { adopt, adoptsByItself, assessRegime, heldBack, watchRegime } from './regime.js';
 import { matchPartitions, matchVariables } from './reshape.js';
 import { boundSample, offer } from './sample.js';
 import { byScore, emptyCluster, emptyDelta, roomFor, SCORES } from './snapshot.js';
@@ -29,14 +29,14 @@ export function exchange(setup: GateSetup, snapshot: Snapshot, deltas: Iterable<
   for (const draws of news.newcomers.values()) boundSample(draws, room.draws);
 
   let next: Snapshot = { ...matchPartitions(setup, snapshot), newcomers: news.newcomers };
-  const { profile, adoption } = setup.gate;
   if (news.judged > 0 || news.clusters.length > 0) {
     next = { ...next, exchanges: next.exchanges + 1 };
-    if (profile !== 'frozen') next = learn(next, news, room);
     if (!next.paper) next = watchRegime(next, news, room);
+    const held = heldBack(setup, next);
+    if (held === 'threshold') for (const kind of SCORES) news.scores[kind].clear();
+    if (held !== 'everything') next = learn(next, news, room);
   }
-  const automatic = profile === 'adaptive' && adoption === 'automatic';
-  if (automatic && assessRegime(setup, next)?.status === 'pending') next = adopt(setup, next);
+  if (adoptsByItself(setup, assessRegime(setup, next))) next = adopt(setup, next);
   return matchVariables(setup, next);
 }
 

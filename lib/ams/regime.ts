@@ -14,6 +14,8 @@ import type { Delta, GateSetup, Room, Snapshot, Upheaval, Witness } from './snap
 /** An upheaval becomes a regime once it has lasted this many exchanges and outliers. */
 const LEAST_EXCHANGES = 3;
 const LEAST_OUTLIERS = 100;
+/** This many are enough to tell what kind of upheaval it is. */
+const TELLING_OUTLIERS = 20;
 /** A device that has been silent for this many exchanges no longer speaks for the old regime. */
 const WITNESS_EXCHANGES = 60;
 /** A stuck sensor is far from normal, with almost no spread; both in standard deviations. */
@@ -87,10 +89,36 @@ function extend(before: Upheaval | null, news: Delta, room: Room): Upheaval | nu
 }
 
 /** The new regime, if most devices have been rejected for long enough. */
-export function assessRegime({ variables }: GateSetup, snapshot: Snapshot): Regime | null {
-  const { upheaval, witnesses, axes } = snapshot;
+export function assessRegime(setup: GateSetup, snapshot: Snapshot): Regime | null {
+  const { upheaval } = snapshot;
   if (!upheaval || upheaval.exchanges < LEAST_EXCHANGES) return null;
-  if (upheaval.outliers < LEAST_OUTLIERS) return null;
+  return upheaval.outliers < LEAST_OUTLIERS ? null : examine(setup, snapshot, upheaval);
+}
+
+export function adoptsByItself({ gate }: GateSetup, regime: Regime | null): boolean {
+  return (
+    gate.profile === 'adaptive' && gate.adoption === 'automatic' && regime?.status === 'pending'
+  );
+}
+
+/**
+ * What an exchange must leave alone, lest an upheaval that is not to be adopted gets in by degrees.
+ * Where only some devices are affected, the partitions still have the others to follow.
+ */
+export function heldBack(
+  setup: GateSetup,
+  snapshot: Snapshot,
+): 'nothing' | 'threshold' | 'everything' {
+  const { upheaval } = snapshot;
+  if (setup.gate.profile === 'frozen') return 'everything';
+  if (!upheaval || upheaval.outliers < TELLING_OUTLIERS) return 'nothing';
+  const regime = examine(setup, snapshot, upheaval);
+  if (!regime) return 'threshold';
+  return adoptsByItself(setup, regime) ? 'nothing' : 'everything';
+}
+
+function examine({ variables }: GateSetup, snapshot: Snapshot, upheaval: Upheaval): Regime | null {
+  const { witnesses, axes } = snapshot;
   const disturbed = witnesses.filter((witness) => witness.disturbed).length;
   if (witnesses.length > 0 && 2 * disturbed <= witnesses.length) return null;
 

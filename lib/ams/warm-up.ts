@@ -67,18 +67,20 @@ export class WarmUp {
       groups.flatMap((group) => trim(group, TRIMMED, cost));
     this.core = trimmed(({ filled }) => sum(filled.map((z) => z * z)));
     for (let pass = 0; pass < TRIM_PASSES; pass++) {
-      const mixture = this.model(this.core);
+      const mixture = this.model();
       this.core = trimmed(({ point }) => mixture.score(point));
       for (const member of this.members) impute(member, mixture);
     }
     this.cluster();
   }
 
-  partitions(members: readonly Member[] = this.core): Pick<Snapshot, 'clusters' | 'categories'> {
+  /** @param without A fold to leave out. */
+  partitions(without?: number): Pick<Snapshot, 'clusters' | 'categories'> {
     const room = roomFor(this.setup);
+    const included = ({ fold }: Member): boolean => fold !== without;
     const random = seededRandom(this.setup.gate.seed);
     const clusters = this.setup.partitions.slice(0, this.clusterCount).map(({ name }, k) => {
-      const own = members.filter((member) => member.cluster === k);
+      const own = this.core.filter((member) => member.cluster === k && included(member));
       const { moments } = emptyCluster(name, this.layout.axes.length);
       for (const { filled, doubt } of own) {
         addVector(moments, filled);
@@ -88,14 +90,14 @@ export class WarmUp {
       const categories = this.countLabels(own, room.clusterLabels);
       return { name, moments, categories, sample: boundSample(rows, room.clusterRows) };
     });
-    return { clusters, categories: this.categories };
+    return { clusters, categories: this.countLabels(this.members.filter(included), room.labels) };
   }
 
   /** Sets every member's `level`. In-sample scores would be too low, and the threshold with them. */
   scoreOutOfFold(): readonly Member[] {
     const few = this.core.length < 2 * FOLDS;
     for (let fold = 0; fold < FOLDS; fold++) {
-      const mixture = this.model(this.core.filter((member) => few || member.fold !== fold));
+      const mixture = this.model(few ? undefined : fold);
       for (const member of this.members) {
         if (member.fold === fold) member.level = mixture.score(member.point);
       }
@@ -110,8 +112,8 @@ export class WarmUp {
     this.cluster();
   }
 
-  private model(members: readonly Member[]): Mixture {
-    return new Mixture(new Population(this.layout, this.partitions(members)), this.blank);
+  private model(without?: number): Mixture {
+    return new Mixture(new Population(this.layout, this.partitions(without)), this.blank);
   }
 
   private cluster(): void {

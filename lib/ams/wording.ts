@@ -25,9 +25,11 @@ export function interval(variable: Variable, low: number, high: number): string 
     const to = level(Math.max(Math.floor(high), middle));
     return from === to ? from : `${from} to ${to}`;
   }
-  const { min = -Infinity, max = Infinity } = variable.type === 'numeric' ? variable : {};
-  const end = (value: number): number => clamp(rounded(value, (high - low) / 10), min, max);
-  return `${end(low)} to ${quantity(variable, end(high))}`;
+  const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } =
+    variable.type === 'numeric' ? variable : {};
+  const [from, to] = [clamp(low, min, max), clamp(high, min, max)];
+  const end = (value: number): number => clamp(rounded(value, to / 10 - from / 10), min, max);
+  return `${end(from)} to ${quantity(variable, end(to))}`;
 }
 
 /** "a", "a or b", "a, b or c". */

@@ -37,6 +37,13 @@ describe('the threshold', () => {
     },
   );
 
+  test('holds where tight partitions far apart make every level negative', () => {
+    const rooms: Source = (device) => [noise(20 + 30 * device, 0.3), noise(55 - 20 * device, 0.5)];
+    const share = rejectedShare(fleet(rooms, {}, 2).run(3000));
+    expect(share).toBeGreaterThan(0.003);
+    expect(share).toBeLessThan(0.02);
+  });
+
   test('tells what other rates would have refused', () => {
     const rig = fleet();
     const verdicts = rig.run(4000);

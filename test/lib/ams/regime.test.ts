@@ -99,3 +99,10 @@ test('a short outage of the whole fleet is not a regime', () => {
   rig.run(100);
   expect(rejectedShare(rig.run(100, moved))).toBe(1);
 });
+
+test('a regime that is only just out of range does not get in by degrees while it waits', () => {
+  const rig = fleet(steady, { gate: { adoption: 'manual' } });
+  expect(
+    rejectedShare(rig.run(3000, () => [noise(23.5, 0.5), noise(50, 2)]).slice(2000)),
+  ).toBeGreaterThan(0.9);
+});
