@@ -1,15 +1,18 @@
 import { CommanderError } from 'commander';
-import { messageOf, UsageError } from '../lib/errors.js';
+import { messageOf, UsageError, WeirError } from '../lib/errors.js';
 import { createProgram } from './program.js';
 
 // Weir supports the Node that it runs on, so the SDK's notice about its own plans is noise.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
-// A reader that has seen enough, such as `head`, is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-  process.exit(0);
+  // A reader that has seen enough, such as `head`, is not a failure.
+  if (error.code === 'EPIPE') process.exit(0);
+  process.exit(report(new WeirError(`Standard output cannot be written: ${error.message}`)));
 });
+
+// The job goes on even if nobody reads its notes.
+process.stderr.on('error', () => undefined);
 
 try {
   await createProgram().parseAsync();
