@@ -1,6 +1,6 @@
 import { startLocalStack } from '../../infra/local/index.js';
 import { serveLocalStack } from '../../infra/local/serve.js';
-import { connect, quarantined, recount, type Stack } from '../../lib/client/index.js';
+import { connect, quarantined, recount, seed, type Stack } from '../../lib/client/index.js';
 import { groupBy, take } from '../../lib/collections.js';
 import { topics } from '../../lib/names.js';
 import type { Notification } from '../../lib/summaries/notification.js';
@@ -56,7 +56,8 @@ export async function runAndStay(source: Source, json: boolean): Promise<void> {
 }
 
 async function demonstrate(demo: Demo, json: boolean): Promise<void> {
-  const { stack, signal } = demo;
+  const { stack, source, signal } = demo;
+  if (source.history) await seed(stack, source.history);
   note('Streaming over MQTT, through the IoT rules, SQS and the functions, to DynamoDB…');
   let summaries = 0;
   const show = (summary: Notification): void => {

@@ -3,7 +3,7 @@ import { readConfigFile } from '../../lib/config-file.js';
 import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
 import { packagePath } from '../../lib/package.js';
-import { isReading } from '../../lib/reading.js';
+import { isReading, type Reading } from '../../lib/reading.js';
 import { openReadings, type FileOptions, type Row } from '../files/index.js';
 import { rounds } from '../operator/rounds.js';
 
@@ -28,6 +28,8 @@ const roundRows = (rowsSoFar: number): number => Math.max(200, Math.ceil(rowsSoF
 
 export interface Source {
   readonly config: ConfigInput;
+  /** The readings of a file that is too short for any warm-up, to seed the stack with. */
+  readonly history: readonly Reading[] | null;
   /** The first device, for the demo's subscription. */
   readonly device: string | null;
   readonly rounds: AsyncIterable<Row[]>;
@@ -60,23 +62,28 @@ export async function openSource(
     ahead.push(next.value);
     readable += next.value.filter(isReading).length;
   }
-  if (readable < MIN_WARMUP) {
-    throw new WeirError(
-      `The warm-up needs ${MIN_WARMUP} readable rows, and the file has ${readable}.`,
-    );
-  }
+  const readings = ahead.flat().filter(isReading);
+  if (readings.length === 0) throw new WeirError("None of the file's rows can be read.");
 
   async function* everything(): AsyncGenerator<Row[]> {
-    yield* ahead;
-    yield* { [Symbol.asyncIterator]: () => batches };
+    for (const batch of ahead) yield batch.map(distinct);
+    for await (const batch of { [Symbol.asyncIterator]: () => batches }) yield batch.map(distinct);
   }
   const shortened = Math.max(MIN_WARMUP, Math.min(warmup, Math.floor(readable / 2)));
   return {
     config: { ...config, gate: { ...config.gate, warmup: shortened } },
-    device: ahead.flat().find(isReading)?.device ?? null,
+    history: readable < MIN_WARMUP ? readings : null,
+    device: readings[0].device,
     rounds: rounds(everything(), roundRows),
     later: given === DEMO ? laterReadings() : [],
   };
+}
+
+/** Keeps a row that the file repeats from being dropped as a resend, so that the counts add up. */
+function distinct(row: Row): Row {
+  if (!isReading(row)) return { ...row, text: `row ${row.row}: ${row.text}` };
+  const canBeRecognised = row.id !== undefined || (row.device !== null && row.time !== null);
+  return canBeRecognised ? { ...row, id: `row-${row.row}` } : row;
 }
 
 async function* laterReadings(): AsyncGenerator<Row[]> {

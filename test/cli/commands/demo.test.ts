@@ -25,9 +25,9 @@ test("a short file's rows all come back from the tables, those without a device 
   expect(outcome.partitions.reduce((sum, { count }) => sum + count, outcome.rejected)).toBe(60);
 });
 
-test('a file too short for any warm-up is refused before anything starts', async () => {
-  writeFileSync(join(cwd, 'tiny.csv'), 'level\n1\n2.5\n');
-  const { status, stderr } = await weir(['demo', 'tiny.csv'], { cwd });
-  expect(status).toBe(1);
-  expect(stderr).toContain('needs 10 readable rows, and the file has 2');
+test('a file too short for a warm-up is counted whole, its repeated rows too', async () => {
+  const rows = ['2026-01-05,a,1.5', '2026-01-06,a,2.5', '2026-01-07,a,NA'];
+  writeFileSync(join(cwd, 'tiny.csv'), ['time,device,level', ...rows, ...rows].join('\n'));
+  const { stdout } = await weir(['demo', 'tiny.csv', '--json'], { cwd });
+  expect(JSON.parse(stdout)).toMatchObject({ rows: 6, accepted: 4, invalid: 2 });
 });
