@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, dirname, relative, sep } from 'node:path';
 import type { Command } from 'commander';
-import { messageOf, WeirError } from '../../lib/errors.js';
+import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { packagePath } from '../../lib/package.js';
 import { isReading } from '../../lib/reading.js';
@@ -12,6 +12,7 @@ import {
   type ReadingsFile,
 } from '../files/index.js';
 import { configPath, examples, integer } from '../options.js';
+import { checkOutputs } from '../replay/outputs.js';
 import { count, note, print, printJson } from '../terminal.js';
 
 interface InitOptions extends FileOptions {
@@ -28,7 +29,7 @@ const CHECKED_ROWS = 100_000;
 export function declareInit(program: Command): void {
   const command = program
     .command('init')
-    .description('write a configuration inferred from a sample of readings')
+    .description('Write a configuration inferred from a sample of readings')
     .argument('<file>', 'CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not; - is standard input')
     .option('--name <name>', "names the stack and its topics (default: from the file's name)")
     .option(
@@ -54,6 +55,7 @@ async function init(path: string, options: InitOptions, command: Command): Promi
   const { parseConfig } = await import('../../lib/config/config.js');
   const { DEFAULT_CONFIG_PATH } = await import('../../lib/config-file.js');
   const out = options.out ?? configPath(command) ?? DEFAULT_CONFIG_PATH;
+  if (out !== '-') checkOutputs([path], [out]);
 
   const file = await openReadings(path, options);
   await reportUnreadable(file);
@@ -61,7 +63,12 @@ async function init(path: string, options: InitOptions, command: Command): Promi
     options.name ?? nameFrom(path),
     options.partitions ?? numbered(DEFAULT_PARTITIONS),
   );
-  parseConfig(input);
+  try {
+    parseConfig(input);
+  } catch (error) {
+    // What was inferred is valid, so the mistake is in --name or --partitions.
+    throw new UsageError(messageOf(error));
+  }
   if (out === '-') return print(JSON.stringify(input, null, 2));
 
   write(out, `${JSON.stringify({ $schema: schemaFrom(out), ...input }, null, 2)}\n`, options.force);

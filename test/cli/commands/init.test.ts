@@ -50,7 +50,9 @@ it('looks ahead in gzipped standard input, as it does in a file', async () => {
 test.each([
   [['nothing.csv'], 1, 'nothing.csv does not exist'],
   [['.'], 1, 'is a folder'],
-  [['2024 Plant Süd.csv', '--out', '-', '--name', 'a b'], 1, 'name: must be a letter'],
+  [['2024 Plant Süd.csv', '--out', '-', '--name', 'a b'], 2, 'name: must be a letter'],
+  [['2024 Plant Süd.csv', '--out', '2024 Plant Süd.csv', '--force'], 2, 'Write somewhere else'],
+  [['2024 Plant Süd.csv', '--out', 'none/a.json'], 1, 'its folder does not exist'],
   [['2024 Plant Süd.csv', '--time-zone', 'Mars'], 2, 'Europe/Berlin'],
 ])('explains what is wrong with init %j', async (args, status, message) => {
   expect(await weir(['init', ...args], { cwd })).toEqual({
