@@ -81,6 +81,10 @@ function* conflicts(input: unknown): Generator<string> {
 
   const variables = z.looseObject({}).safeParse(given.variables).data;
   if (!variables) return;
+  // The schema passes over this key in silence.
+  if (Object.hasOwn(given.variables as object, '__proto__')) {
+    yield 'variables.__proto__: is a reserved name. Choose another, and give this one as its path';
+  }
   const weights = Object.values(variables).map((v) => variableSchema.safeParse(v).data?.weight);
   if (weights.length === 0 || weights.length > LIMITS.variables) {
     yield `variables: must name 1 to ${LIMITS.variables} variables`;

@@ -71,3 +71,10 @@ test.each([
 ])('%j is refused with "%s"', (input, problem) => {
   expect(problems(input)).toContain(problem);
 });
+
+test('a variable called __proto__ is refused, not dropped', () => {
+  const variables = JSON.parse('{"t": {}, "__proto__": {}}');
+  expect(problems({ ...minimal, variables })).toEqual([
+    expect.stringContaining('variables.__proto__: is a reserved name'),
+  ]);
+});
