@@ -11,6 +11,7 @@ import type { FileOptions } from './options.js';
 import { findSeparator } from './separator.js';
 import { firstOf, heldEntries, type Table } from './table.js';
 import { headOf, textOf } from './text.js';
+import { withoutVectorBrackets } from './vectors.js';
 import { isZip, readSheet } from './workbook.js';
 
 /** Tells a file's format by its content, since a pipe has no name and a `.txt` may hold anything. */
@@ -41,9 +42,10 @@ export async function openTable(
       ? gridTable({ name, format: 'json', entries }, grid)
       : jsonTable(name, records, config, say);
   }
-  const separator = options.separator ?? (await findSeparator(file));
+  const text = withoutVectorBrackets(file, head);
+  const separator = options.separator ?? (await findSeparator(text));
   return gridTable(
-    { name, format: 'delimited', separator, entries: delimitedEntries(file, separator) },
+    { name, format: 'delimited', separator, entries: delimitedEntries(text, separator) },
     grid,
   );
 }

@@ -34,6 +34,7 @@ describe('an ordinary file gives the same rows as a clean one', () => {
       clean: CSV,
       tabs: joined('\t'),
       bars: joined('|'),
+      'vectors in angle brackets': joined(', ').replace(/.+/g, '<$&>'),
       'spaces after commas': joined(' , '),
       'aligned columns': joined('   ').replace('Zoë      North', 'Zoë   NA   North'),
       'quotes after spaces': CSV.replace(/[^,\n]+/g, ' "$&"'),
