@@ -12,6 +12,7 @@ interface Flags extends Omit<ReadingsFilter, 'partitions'> {
   partition?: string[];
   format?: ExportFormat;
   out?: string;
+  json?: boolean;
 }
 
 export function declareExport(program: Command): void {
@@ -21,6 +22,7 @@ export function declareExport(program: Command): void {
     .option('--partition <name>', 'only this partition; may be repeated', repeatable)
     .option('--device <name>', 'only this device')
     .addOption(format.choices(EXPORT_FORMATS))
+    .addOption(new Option('--json', 'the same as --format jsonl').conflicts('format'))
     .option('-o, --out <path>', 'default: standard output')
     .addHelpText(
       'after',
@@ -33,7 +35,7 @@ export function declareExport(program: Command): void {
 }
 
 async function runExport(flags: Flags, command: Command): Promise<void> {
-  const format = flags.format ?? formatOf(flags.out);
+  const format = flags.json ? 'jsonl' : (flags.format ?? formatOf(flags.out));
   if (format === 'parquet' && flags.out === undefined && process.stdout.isTTY) {
     throw new UsageError('Parquet is not text. Name a file with --out.');
   }

@@ -57,7 +57,7 @@ export async function summariseFile(path: string, options: SummariseOptions): Pr
   await emit(engine.closeAll());
 
   if (facts === 0) throw new WeirError(`${file.name} holds no facts that can be read.`);
-  if (skipped > 0) note(`Read ${count(facts)} facts, and passed over ${count(skipped)}.`);
+  if (skipped > 0) note(`Facts read: ${count(facts)}. Passed over: ${count(skipped)}.`);
   for (const { subscriber, id, entity } of summaries.subscriptions) {
     if (!answered.has(`${subscriber}/${id}`)) note(`No fact is about ${entity}.`);
   }

@@ -111,7 +111,7 @@ test('export holds exactly the stored values, and text stays text in a spreadshe
 
   const [from, to] = [START + 110 * 60_000, START + 120 * 60_000];
   const range = ['--device', 'warm-2', '--from', iso(from), '--to', iso(to)];
-  const { stdout } = await run('export', '--format', 'jsonl', ...range);
+  const { stdout } = await run('export', '--json', ...range);
   const refused = (await operator.refused({ device: 'warm-2' })).map(({ time }) => time);
   expect(
     stdout
