@@ -8,6 +8,12 @@ import type { Invocation } from '../../lib/pipeline/batch.js';
 /** Enough for the calls under way to end, and for the answer to reach Lambda. */
 const DEADLINE_MARGIN_MS = 8000;
 
+/**
+ * By default middy answers just before the deadline. Lambda would then count no error, and would
+ * freeze the calls under way, to be retried in some later invocation: a delta written twice.
+ */
+export const LAMBDA_TIMES_OUT = { timeoutEarlyInMillis: 0 };
+
 /** An outage fails every message in the same way; a few lines say all there is to say. */
 const WARNINGS_PER_INVOCATION = 5;
 

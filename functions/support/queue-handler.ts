@@ -3,7 +3,7 @@ import sqsPartialBatchFailure from '@middy/sqs-partial-batch-failure';
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
 import { METRICS } from '../../lib/aws/metrics.js';
 import type { QueuedMessage, Stage } from '../../lib/pipeline/batch.js';
-import { observe } from './observe.js';
+import { LAMBDA_TIMES_OUT, observe } from './observe.js';
 
 export type QueueHandler = (event: SQSEvent, context: Context) => Promise<unknown>;
 
@@ -11,7 +11,7 @@ export type QueueHandler = (event: SQSEvent, context: Context) => Promise<unknow
 export function queueHandler(name: string, stage: Stage): QueueHandler {
   const observer = observe(name);
 
-  return middy<SQSEvent>()
+  return middy<SQSEvent>(LAMBDA_TIMES_OUT)
     .use(observer.middleware)
     .use(sqsPartialBatchFailure({ logger: () => undefined }))
     .handler(async ({ Records }, context): Promise<PromiseSettledResult<void>[]> => {
