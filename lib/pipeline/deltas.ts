@@ -20,5 +20,5 @@ export async function writeDeltas(
     parts.length === 1 && parts[0].length + packed.length < ITEM_BYTES
       ? [{ learned: parts[0], news: packed }]
       : [{ news: packed }, ...parts.map((part) => ({ learned: part }))];
-  await Promise.all(items.map((item) => spool.put(timeKey(Date.now()) + uniqueId(), item)));
+  for (const item of items) await spool.put(timeKey(Date.now()) + uniqueId(), item);
 }

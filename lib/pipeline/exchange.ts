@@ -28,7 +28,7 @@ type Waiting = DeltaFields & Key;
 /** One scheduled run: merges the waiting deltas, and ends the warm-up when it is due. */
 export async function runExchange(stack: Stack, invocation: Invocation): Promise<void> {
   let round: Round | undefined;
-  do round = await mergeRound(stack);
+  do round = await mergeRound(stack, invocation);
   while (round?.more && invocation.hasTime());
 
   // A gate that read the head just before the warm-up ended can still hold a message, so every
@@ -49,7 +49,7 @@ interface Round {
  *
  * @returns Nothing if a rival committed first; it has done this round's work.
  */
-async function mergeRound(stack: Stack): Promise<Round | undefined> {
+async function mergeRound(stack: Stack, invocation: Invocation): Promise<Round | undefined> {
   const { config, tables } = stack;
   const spool = deltaSpool(tables.state);
   const now = Date.now();
@@ -63,10 +63,16 @@ async function mergeRound(stack: Stack): Promise<Round | undefined> {
 
   const change: SnapshotChange = {
     exchangedAt: now,
-    ...(blobs.model ? learn(config, blobs.model, fresh) : await warmUp(stack)),
+    ...(blobs.model ? learn(config, blobs.model, fresh, invocation) : await warmUp(stack)),
   };
   if (fresh.length > 0) {
-    const news = fresh.flatMap((delta) => (delta.news ? [unpackJson<News>(delta.news)] : []));
+    const news = [
+      ...readable(
+        fresh.map((delta) => delta.news),
+        unpackJson<News>,
+        invocation,
+      ),
+    ];
     const period = { from: head.exchangedAt ?? timeOfKey(fresh[0].sk), to: now };
     const remembered = stillPossible(
       overview,
@@ -99,13 +105,34 @@ async function listRound(
   return { listed, more: false };
 }
 
-function learn(config: Config, model: Uint8Array, waiting: readonly Waiting[]): SnapshotChange {
-  const encoded = waiting.flatMap(({ learned }) => (learned ? [learned] : []));
-  if (encoded.length === 0) return {};
-  function* deltas(): Generator<ReturnType<typeof decodeDelta>> {
-    for (const bytes of encoded) yield decodeDelta(bytes);
+function learn(
+  config: Config,
+  model: Uint8Array,
+  waiting: readonly Waiting[],
+  invocation: Invocation,
+): SnapshotChange {
+  if (!waiting.some(({ learned }) => learned)) return {};
+  const deltas = readable(
+    waiting.map(({ learned }) => learned),
+    decodeDelta,
+    invocation,
+  );
+  return { model: encodeSnapshot(exchange(config, decodeSnapshot(model), deltas)) };
+}
+
+/** A delta holds only statistics, so losing a damaged one costs less than never getting past it. */
+function* readable<T>(
+  parts: readonly (Uint8Array | undefined)[],
+  decode: (bytes: Uint8Array) => T,
+  invocation: Invocation,
+): Generator<T> {
+  for (const bytes of parts) {
+    try {
+      if (bytes) yield decode(bytes);
+    } catch (error) {
+      invocation.warn('Dropping a delta that cannot be read', error);
+    }
   }
-  return { model: encodeSnapshot(exchange(config, decodeSnapshot(model), deltas())) };
 }
 
 /** The merged deltas that could yet turn up: too young to be final, or beyond what was listed. */
