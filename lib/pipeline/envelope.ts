@@ -1,5 +1,6 @@
 import { checkVersion } from '../aws/format.js';
 import { FORMAT_VERSION, type Envelope } from '../aws/messages.js';
+import { LIMITS } from '../limits.js';
 import type { QueuedMessage } from './batch.js';
 
 /**
@@ -32,8 +33,12 @@ export function openEnvelope(message: QueuedMessage, kind: Envelope['kind']): En
   };
 }
 
+/**
+ * A payload that went round IoT Core can be too large for the quarantine. It is cut to one byte
+ * over the limit, so it is still refused for its size.
+ */
 export function payloadOf(envelope: Pick<Envelope, 'payload'>): Uint8Array {
-  return Buffer.from(envelope.payload ?? '', 'base64');
+  return Buffer.from(envelope.payload ?? '', 'base64').subarray(0, LIMITS.payloadBytes + 1);
 }
 
 export function parseObject(json: string): Record<string, unknown> | undefined {
