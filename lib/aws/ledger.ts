@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { DeviceHistory } from '../ams/index.js';
 import { cut, take } from '../collections.js';
 import { DAY } from '../time.js';
@@ -8,13 +9,16 @@ import { ifNextRevision, type Key, type Revised, type Table } from './table.js';
 
 /**
  * The ledger holds, for each device, its history and the verdict on each of its readings. One
- * conditional write to the device's head item records a whole invocation's verdicts, so two gates
+ * conditional write to the device's head item records a whole round's verdicts, so two gates
  * cannot both judge a reading. Older entries move to immutable pages, keyed by their last time,
  * which keeps the head at one write unit and costs a read only when a reading comes late.
  */
 
 const HEAD_BYTES = DYNAMODB.writeUnitBytes - 150;
 const PAGE_SPAN = 7 * DAY;
+
+/** A device with a wild clock has a page for nearly every reading. */
+const PAGE_CALLS = { concurrency: 8 };
 
 /** A verdict must outlive every redelivery of its message, from the dead-letter queue too. */
 const ENTRY_DAYS = SQS.maxRetentionDays + 1;
@@ -73,23 +77,33 @@ export async function readHeads(table: Table, devices: readonly string[]): Promi
   return devices.map((device) => toHead({ device }, byKey.get(headKey({ device }).pk)));
 }
 
-/** The head's entries, and at least every paged one whose time is within one of the ranges. */
+/**
+ * The `wanted` entries of the head, and at least those of the pages whose time is within one of the
+ * ranges. The others are let go page by page, since a late reading can reach across days of them.
+ */
 export async function entriesWithin(
   table: Table,
   { holder, entries, paged }: Head,
   ranges: readonly (readonly [from: number, to: number])[],
+  wanted: (entry: Entry) => boolean,
 ): Promise<Entry[]> {
-  if (!paged) return [...entries];
+  const found = entries.filter(wanted);
+  if (!paged) return found;
   const [latest, span] = paged;
   const late = ranges.filter(([from]) => from <= latest).sort(([a], [b]) => a - b);
-  const pages = await Promise.all(
-    cut(late, ([[first]], [from]) => from - first <= PAGE_SPAN).map((near) => {
-      const last = near.reduce((max, [, to]) => Math.max(max, to), -Infinity);
-      const between = [pageKey(near[0][0]), pageKey(last + span) + KEY_END] as const;
-      return take(table.query<PageItem>({ pk: headKey(holder).pk, between }));
-    }),
+  const search = async (near: typeof late): Promise<void> => {
+    const last = near.reduce((max, [, to]) => Math.max(max, to), -Infinity);
+    const between = [pageKey(near[0][0]), pageKey(last + span) + KEY_END] as const;
+    for await (const { data } of table.query<PageItem>({ pk: headKey(holder).pk, between })) {
+      found.push(...unpackLedger(data).entries.filter(wanted));
+    }
+  };
+  await pMap(
+    cut(late, ([[first]], [from]) => from - first <= PAGE_SPAN),
+    search,
+    PAGE_CALLS,
   );
-  return [...entries, ...pages.flat().flatMap(({ data }) => unpackLedger(data).entries)];
+  return found;
 }
 
 /** The head's entries and those of the last few pages. */
@@ -129,7 +143,7 @@ export async function record(
 async function page(table: Table, { holder, revision, entries, paged }: Head): Promise<Paged> {
   let [latest, span] = paged ?? [-Infinity, 0];
   const sorted = entries.toSorted((a, b) => a.time - b.time);
-  for (const run of cut(sorted, ([first], { time }) => time - first.time <= PAGE_SPAN)) {
+  const write = async (run: readonly Entry[]): Promise<void> => {
     const last = run[run.length - 1].time;
     await table.put<PageItem>({
       pk: headKey(holder).pk,
@@ -139,7 +153,12 @@ async function page(table: Table, { holder, revision, entries, paged }: Head): P
     });
     latest = Math.max(latest, last);
     span = Math.max(span, last - run[0].time);
-  }
+  };
+  await pMap(
+    cut(sorted, ([first], { time }) => time - first.time <= PAGE_SPAN),
+    write,
+    PAGE_CALLS,
+  );
   return [latest, span];
 }
 

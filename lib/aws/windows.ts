@@ -53,20 +53,25 @@ export async function readWindow({ tables }: Stack, pk: string): Promise<WindowR
   return { ...unpackJson<Omit<WindowRecord, 'revision'>>(item.data), revision: item.revision };
 }
 
-/** The marks of at least those events that `record` had counted and were received from `since` on. */
-export async function marksSince(
+/**
+ * Those of `marks` that are not among the ones moved out of `record`. No copy of their events was received before
+ * `since`. After a redrive that can be days ago, so what has moved out is not kept in memory.
+ */
+export async function unarchived(
   { tables }: Stack,
   pk: string,
   record: WindowRecord,
+  marks: readonly number[],
   since: number,
 ): Promise<Set<number>> {
-  const marks = new Set(record.marks);
-  if (since > record.archivedUntil) return marks;
+  const missing = new Set(marks);
+  if (since > record.archivedUntil) return missing;
   const between = [MARKS + timeKey(since), MARKS + KEY_END] as const;
   for await (const { data } of tables.summaries.query<DataItem>({ pk, between })) {
-    for (const mark of unpackJson<number[]>(data)) marks.add(mark);
+    for (const mark of unpackJson<number[]>(data)) missing.delete(mark);
+    if (missing.size === 0) break;
   }
-  return marks;
+  return missing;
 }
 
 /** @returns The new record, or undefined if another writer got in first. */

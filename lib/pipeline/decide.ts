@@ -47,10 +47,14 @@ export async function decide(
 ): Promise<Decided> {
   const ordered = arrivals.toSorted((a, b) => a.time - b.time);
   const ranges = ordered.map(({ time, slack }) => [time - slack, time + slack] as const);
+  const prints = new Set(ordered.map(({ print }) => print));
+  const sources = new Set(ordered.map(({ publication }) => publication.source));
+  const isRelated = ({ print, source }: Entry): boolean => prints.has(print) || sources.has(source);
 
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const head = await readHead(table, holder);
-    const { recorded, unseen } = recognise(ordered, await entriesWithin(table, head, ranges));
+    const related = await entriesWithin(table, head, ranges, isRelated);
+    const { recorded, unseen } = recognise(ordered, related);
     const history = 'device' in holder ? (head.state.history ?? newHistory()) : null;
     let state: DeviceState = { ...head.state, history };
 

@@ -4,8 +4,8 @@ import { backOff } from '../../aws/retry.js';
 import type { Stack } from '../../aws/stack.js';
 import type { DeliveryMessage, SummaryMessage, TimerMessage } from '../../aws/summary-messages.js';
 import {
-  marksSince,
   readWindow,
+  unarchived,
   windowKey,
   writeWindow,
   type WindowRecord,
@@ -144,8 +144,10 @@ export class WindowKeeper {
         Math.min(earliest, receivedAt - (event.fact.id === undefined ? 0 : RESEND_MEMORY)),
       Infinity,
     );
-    const seen = await marksSince(this.context.stack, this.key, record, since);
-    return candidates.filter(({ mark }) => !seen.has(mark) && seen.add(mark));
+    const marks = candidates.map(({ mark }) => mark);
+    const unseen = await unarchived(this.context.stack, this.key, record, marks, since);
+    // Of an event's copies, only the first finds its mark still there.
+    return candidates.filter(({ mark }) => unseen.delete(mark));
   }
 
   /** Takes as many of the events as one write holds. */
