@@ -37,13 +37,19 @@ export class Work<T> {
 
   /** Runs a step that `units` depend on, if there is time for it. */
   async attempt<R>(units: Iterable<T>, step: () => Promise<R>): Promise<R | undefined> {
+    if (this.invocation.hasTime()) return this.finish(units, step);
+    for (const unit of units) this.failed.add(unit);
+    return undefined;
+  }
+
+  /** Runs a short last step however late it is. Without it a slow batch would never get smaller. */
+  async finish<R>(units: Iterable<T>, step: () => Promise<R>): Promise<R | undefined> {
     try {
-      if (this.invocation.hasTime()) return await step();
-      for (const unit of units) this.failed.add(unit);
+      return await step();
     } catch (error) {
       this.fail(units, error);
+      return undefined;
     }
-    return undefined;
   }
 
   fail(units: Iterable<T>, cause: unknown): void {

@@ -8,14 +8,16 @@ import type { Config } from '../config/config.js';
 import { queues } from '../names.js';
 import { isReading } from '../reading.js';
 import { Work, type QueuedMessage, type Stage } from './batch.js';
-import { decide, type Decision } from './decide.js';
+import { decide, type Decided, type Decision } from './decide.js';
 import { openEnvelope } from './envelope.js';
-import { modelReader } from './model.js';
-import { byLedger, publicationReader, type Publication } from './publication.js';
+import { modelReader, type Model } from './model.js';
+import { byLedger, inRounds, publicationReader, type Publication } from './publication.js';
 import { reporter } from './report.js';
 import { blocksOf, healthOf, refusalOf, storeMessages, type Parcel } from './routing.js';
 
 const CALLS = { concurrency: 16 };
+
+type Outcomes = ReadonlyMap<Publication, readonly Decision[]>;
 
 /**
  * Judges a partition's inbox. Verdicts are recorded first, and every later write has a key that
@@ -45,22 +47,16 @@ export function gateStage(stack: Stack): Stage {
     const work = new Work([...distinct.values()], invocation);
 
     const ready = model.gate ? work.intact : await hold(stack, work);
-    const attempts = await pMap(
-      byLedger(ready),
-      ({ holder, arrivals }) =>
-        work.attempt(
-          arrivals.map(({ publication }) => publication),
-          () => decide(stack.tables.ledger, model.gate, holder, arrivals),
-        ),
-      CALLS,
-    );
-    const decided = attempts.filter((ledger) => ledger !== undefined);
-    const decisions = decided.flatMap((ledger) => ledger.decisions);
-    await Promise.all([
-      report(model, decided, invocation),
-      refuse(stack, decisions, work),
-      route(stack, decisions, work),
-    ]);
+    for (const round of inRounds(ready)) {
+      const decided = await decideAll(stack, model, round, work);
+      const decisions = decided.flatMap((ledger) => ledger.decisions);
+      const outcomes = groupBy(decisions, ({ arrival }) => arrival.publication);
+      await Promise.all([
+        report(model, decided, invocation),
+        refuse(stack, outcomes, work),
+        route(stack, outcomes, work),
+      ]);
+    }
 
     const done = new Set(work.intact.map(({ source }) => source));
     return opened.filter(({ publication }) => done.has(publication.source)).map((o) => o.message);
@@ -81,15 +77,32 @@ async function hold({ tables }: Stack, work: Work<Publication>): Promise<Publica
   return readable.get(false) ?? [];
 }
 
-async function refuse(
-  stack: Stack,
-  decisions: readonly Decision[],
+async function decideAll(
+  { tables }: Stack,
+  { gate }: Model,
+  publications: readonly Publication[],
   work: Work<Publication>,
-): Promise<void> {
-  const refusals = decisions.flatMap((decision) => {
-    const entry = refusalOf(stack.config, decision);
-    return entry ? [{ entry, publication: decision.arrival.publication }] : [];
-  });
+): Promise<Decided[]> {
+  const attempts = await pMap(
+    byLedger(publications),
+    ({ holder, arrivals }) =>
+      work.attempt(
+        arrivals.map(({ publication }) => publication),
+        () => decide(tables.ledger, gate, holder, arrivals),
+      ),
+    CALLS,
+  );
+  return attempts.filter((ledger) => ledger !== undefined);
+}
+
+/** Goes publication by publication, so that some are finished even if time runs out. */
+async function refuse(stack: Stack, outcomes: Outcomes, work: Work<Publication>): Promise<void> {
+  const refusals = [...outcomes].flatMap(([publication, decisions]) =>
+    decisions.flatMap((decision) => {
+      const entry = refusalOf(stack.config, decision);
+      return entry ? [{ entry, publication }] : [];
+    }),
+  );
   await pMap(
     refusals,
     ({ entry, publication }) => work.attempt([publication], () => quarantine(stack, entry)),
@@ -99,12 +112,10 @@ async function refuse(
 
 async function route(
   { config, queues: outbox }: Stack,
-  decisions: readonly Decision[],
+  outcomes: Outcomes,
   work: Work<Publication>,
 ): Promise<void> {
-  const parcels = [...groupBy(decisions, ({ arrival }) => arrival.publication)].flatMap(
-    ([publication, own]) => parcelsOf(config, publication, own),
-  );
+  const parcels = [...outcomes].flatMap(([origin, own]) => parcelsOf(config, origin, own));
   for (const [{ origins }, cause] of await outbox.send(storeMessages(config, parcels))) {
     work.fail(origins, cause);
   }

@@ -11,6 +11,12 @@ import { payloadOf } from './envelope.js';
 /** How far apart two copies of a reading that has an id but no time may arrive. */
 const RESEND_WINDOW = 15 * MINUTE;
 
+/**
+ * What a gate takes on at once; a usual batch is one round. One device's verdicts then fit its
+ * ledger item, and a round's ledgers leave time to act on their verdicts.
+ */
+const ROUND = { readings: 5000, devices: 1000 };
+
 /** One MQTT message of readings, decoded. */
 export interface Publication {
   readonly envelope: Envelope;
@@ -70,6 +76,28 @@ function identity(input: DecodedReading): string | undefined {
 
 function hasId(input: DecodedReading): boolean {
   return isReading(input) && input.id !== undefined;
+}
+
+/** Cuts a batch into rounds, oldest first. A publication stays whole, since its blocks follow from all of it. */
+export function inRounds(publications: readonly Publication[]): Publication[][] {
+  const rounds: Publication[][] = [];
+  const devices = new Set<string | null>();
+  let readings = Infinity;
+  for (const publication of publications.toSorted(
+    (a, b) => a.envelope.receivedAt - b.envelope.receivedAt,
+  )) {
+    const own = new Set(publication.arrivals.map(({ input }) => input.device));
+    const added = [...own].filter((device) => !devices.has(device)).length;
+    readings += publication.arrivals.length;
+    if (readings > ROUND.readings || devices.size + added > ROUND.devices) {
+      rounds.push([]);
+      devices.clear();
+      readings = publication.arrivals.length;
+    }
+    rounds[rounds.length - 1].push(publication);
+    for (const device of own) devices.add(device);
+  }
+  return rounds;
 }
 
 /** Splits arrivals by the ledger that records their verdicts. */

@@ -19,7 +19,7 @@ export type Reporter = (
 ) => Promise<void>;
 
 /**
- * Turns an invocation's fresh decisions into metrics and a delta. Only the invocation that made a
+ * Turns a round's fresh decisions into metrics and a delta. Only the invocation that made a
  * decision reports it, so nothing is counted twice. Retrying the messages would not bring a lost
  * report back, so its failure is not theirs.
  */

@@ -31,7 +31,7 @@ export function storeStage(stack: Stack, outlet?: Outlet): Stage {
       concurrency: MESSAGES_AT_ONCE,
     });
 
-    await work.attempt(stored.keys(), async () => {
+    await work.finish(stored.keys(), async () => {
       const { matcher } = await subscriptions.current();
       const facts = [...stored].flatMap(([message, content]) => {
         const body = wantedFacts(content, matcher);

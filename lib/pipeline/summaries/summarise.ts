@@ -65,14 +65,15 @@ export function summariseStage(stack: Stack): Stage {
     await keepLabels(matcher, batch);
 
     const context = { stack, vocabulary, invocation };
+    // Refusals go first, so that each message is finished as soon as its windows are.
     const steps = [
+      ...batch.flatMap(({ message, refusals }) =>
+        refusals.map((entry) => ({ sources: [message], run: () => quarantine(stack, entry) })),
+      ),
       ...share(batch, matcher).map(({ subscription, entity, events, messages: sources }) => ({
         sources,
         run: () => new WindowKeeper(context, subscription, entity).absorb(events),
       })),
-      ...batch.flatMap(({ message, refusals }) =>
-        refusals.map((entry) => ({ sources: [message], run: () => quarantine(stack, entry) })),
-      ),
     ];
     await pMap(steps, ({ sources, run }) => work.attempt(sources, run), {
       concurrency: CONCURRENCY,

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { packJson, timeKey } from '../../lib/aws/format.js';
+import { deltaSpool } from '../../lib/aws/spool.js';
+import { status } from '../../lib/client/index.js';
+import { range, take } from '../../lib/collections.js';
+import { LIMITS } from '../../lib/limits.js';
+import { queues } from '../../lib/names.js';
+import { gateStage } from '../../lib/pipeline/gate.js';
+import { storeStage } from '../../lib/pipeline/store.js';
+import { Tally } from '../../lib/tally/tally.js';
+import { payloadAt, payloads, PLANT } from '../support/fleet.js';
+import { operate, warmUp, type Operator } from '../support/operator.js';
+import { useStack } from '../support/stack.js';
+
+const INBOX = queues.inbox('plant', 'north');
+
+const local = useStack({ config: PLANT, stepwise: true });
+let operator: Operator;
+beforeAll(async () => {
+  operator = await operate(local);
+  await warmUp(local);
+});
+
+const timeFor = (steps: number) => ({ hasTime: () => steps-- > 0, count() {}, warn() {} });
+let sent = 0;
+
+/** Gives a gate one batch, and time for `steps` steps. Returns how many messages it finished. */
+async function judge(device: string, bodies: unknown[], steps = Infinity) {
+  const messages = bodies.map((body) => {
+    const envelope = {
+      ...{ v: 1, kind: 'readings', topic: `weir/plant/readings/north/${device}` },
+      payload: Buffer.from(JSON.stringify(body)).toString('base64'),
+    };
+    return { id: `m${++sent}`, body: JSON.stringify(envelope), queue: INBOX, sentAt: Date.now() };
+  });
+  return (await gateStage(operator.stack)(messages, timeFor(steps))).length;
+}
+
+test('a payload larger than an item, put straight into an inbox, is quarantined', async () => {
+  const body = { noise: randomBytes(500_000).toString('base64') };
+  expect(await judge('flood', [body])).toBe(1);
+  const [{ reason, payload }] = await operator.refused({ device: 'flood' });
+  expect(reason).toBe('too-large');
+  // What is kept is still too large, so a release cannot take a part of it for the whole.
+  expect(Buffer.from(payload!, 'base64')).toHaveLength(LIMITS.payloadBytes + 1);
+});
+
+describe('a batch that cannot be finished in time still gets smaller', () => {
+  const gateway = (first: number, devices: number, step: number) =>
+    range(devices).map((i) => ({ ...payloadAt('cool-1', step), device: `node-${first + i}` }));
+
+  test('when every message has a refusal from every device', async () => {
+    const bodies = range(5).map((step) => gateway(0, 4, step).map((r) => ({ ...r, humidity: 99 })));
+    expect(await judge('-', bodies, 4 + 8)).toBe(2);
+  });
+
+  test('when its devices alone would take all the time', async () => {
+    const bodies = [gateway(10, 2, 0), gateway(100, 1000, 0)];
+    bodies[0][0].humidity = 99;
+    expect(await judge('-', bodies, 10)).toBe(1);
+  });
+
+  test('in the store', async () => {
+    const body = JSON.stringify({
+      v: 1,
+      kind: 'store',
+      partition: 'north',
+      blocks: [],
+      health: [],
+    });
+    const messages = range(5).map((i) => ({ id: `s${i}`, body, queue: '', sentAt: 0 }));
+    expect(await storeStage(operator.stack)(messages, timeFor(3))).toHaveLength(3);
+  });
+});
+
+test('a delta that cannot be read is dropped, and does not stop the exchange', async () => {
+  await local.drain();
+  const { invalid } = await status(operator.stack);
+  const spool = deltaSpool(operator.stack.tables.state);
+  const tally = { ...new Tally(local.config).toData(), invalid: 1 };
+  const [good, bad] = [packJson({ tally, duplicates: 0, watched: [], sample: [] }), Buffer.of(7)];
+  await spool.put(`${timeKey(Date.now())}a`, { learned: bad, news: good });
+  await spool.put(`${timeKey(Date.now())}b`, { news: bad });
+  await local.exchange();
+
+  expect(await take(spool.list())).toEqual([]);
+  expect((await status(operator.stack)).invalid).toBe(invalid + 1);
+  expect(JSON.stringify(local.logs)).toContain('a delta that cannot be read');
+});
+
+test("a device's backlog, with more verdicts than one item holds, is judged in one batch", async () => {
+  const bodies = range(45).map((i) => payloads('cool-1', 1000 * i, 1000 * (i + 1)));
+  expect(await judge('backlog', bodies)).toBe(45);
+});
