@@ -46,12 +46,12 @@ export class WorkQueue extends Queue {
   /** Invokes `consumer` with the queue's messages. Granting it `CONSUME` is up to the caller. */
   feed(consumer: IFunction): void {
     const { batchSize, maxConcurrency } = this.shared.config.deployment;
-    const gathers = this.windowSeconds > 0;
     new EventSourceMapping(this, 'Mapping', {
       target: consumer,
       eventSourceArn: this.queueArn,
-      batchSize: gathers ? batchSize : Math.min(batchSize, SQS.batchEntries),
-      maxBatchingWindow: gathers ? Duration.seconds(this.windowSeconds) : undefined,
+      batchSize: this.windowSeconds > 0 ? batchSize : Math.min(batchSize, SQS.batchEntries),
+      // Stated even when it is 0, so that an update from a longer window is sure to apply.
+      maxBatchingWindow: Duration.seconds(this.windowSeconds),
       maxConcurrency,
       // Without this Lambda ignores the list of failures, and deletes the whole batch.
       reportBatchItemFailures: true,
