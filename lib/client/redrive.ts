@@ -99,7 +99,8 @@ function fromRuleFailure(
       kind: rule.kind,
       partition: rule.partition,
       id: letter.MessageId ?? '',
-      topic: report.topic as string,
+      // As `topic()` gives it, should the report keep the prefix of Basic Ingest.
+      topic: String(report.topic).replace(`$aws/rules/${rule.name}/`, ''),
       receivedAt: Number(letter.Attributes?.SentTimestamp),
       payload: report.base64OriginalPayload as string | undefined,
     }
