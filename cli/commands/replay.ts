@@ -7,7 +7,7 @@ import type { ReplayFlags } from '../replay/run.js';
 export function declareReplay(program: Command): void {
   const command = program
     .command('replay')
-    .description('run the gate over a file, with no services')
+    .description('Run the gate over a file, with no services')
     .argument('<file>', 'CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not; - is standard input')
     .option('--partitions <n>', 'how many partitions (default: 4)', integer(1, LIMITS.partitions))
     .option(

@@ -52,6 +52,8 @@ const TAIL = 0.02;
 const BURST_SHARE = 0.1;
 /** Such a variable is judged no more finely than this many typical departures. */
 const BURST_RESOLUTION = 3;
+/** In levels. More than one, so that a seldom used level next to a common one is not an outlier. */
+const ORDINAL_RESOLUTION = 1.6;
 
 /** The median, and the standard deviation winsorised at 2% and 98%. Needs one value at least. */
 export function fitAxis(variable: Variable, values: readonly number[]): Axis {
@@ -68,12 +70,13 @@ export function fitAxis(variable: Variable, values: readonly number[]): Axis {
   };
 
   const scale = Math.min(deviation(body), Number.MAX_VALUE);
-  const burst = variable.type === 'numeric' ? burstSize(ascending, centre) : 0;
+  if (variable.type === 'ordinal')
+    return { ...axis, scale: scale || 1, resolution: ORDINAL_RESOLUTION / (scale || 1) };
+  const burst = burstSize(ascending, centre);
   if (burst > 0) return { ...axis, scale: Math.max(burst, scale), resolution: BURST_RESOLUTION };
   if (scale > 0) return { ...axis, scale, resolution: Math.min(smallestGap(body) / scale, 2) };
   // Of a constant, only the magnitude is left to go by.
-  const guess = variable.type === 'numeric' ? Math.abs(centre) * 0.05 : 0.5;
-  return { ...axis, scale: guess || 1, resolution: 2 };
+  return { ...axis, scale: Math.abs(centre) * 0.05 || 1, resolution: 2 };
 }
 
 function deviation(ascending: Float64Array): number {

@@ -5,6 +5,8 @@ import { byScore, type ByScore } from './snapshot.js';
 const ENOUGH = 30;
 /** Keeps a stream that never varies from making every change look enormous. */
 const LEAST_SPREAD = 0.5;
+/** Scores that are closer than this count as equal. */
+const TIE = 0.125;
 /** With no score to go by, only the absurd is rejected. */
 const UNKNOWN_SPREAD = 20;
 /** How far the fence is beyond the 90th percentile, in distances from the 75th to the 90th. */
@@ -32,7 +34,8 @@ class Range {
     this.median = upperQuantile(histogram, weight, 0.5);
     this.spread = weight > 0 ? Math.max(q90 - this.median, LEAST_SPREAD) : UNKNOWN_SPREAD;
     const reach = FENCE * Math.max(1, Math.sqrt(0.01 / rejectRate));
-    this.fence = weight > 0 ? q90 + reach * Math.max(q90 - q75, this.spread / 3) : Infinity;
+    const gap = Math.max(q90 - q75, this.spread / 3, LEAST_SPREAD);
+    this.fence = weight > 0 ? q90 + reach * gap : Infinity;
   }
 
   /** 0 at the median and 1 at the 90th percentile. */
@@ -46,8 +49,10 @@ class Range {
     const shown = Math.min(Math.max(rate, 1 / this.weight), 0.5);
     const tail = (from: number): number => (this.spread * Math.log(from / rate)) / Math.log(5);
     const limit = upperQuantile(this.histogram, this.weight, shown) + tail(shown);
-    // Where nearly all scores are equal, the quantile would cut through the middle of them.
-    return Math.max(limit, this.median + tail(0.5) / 2);
+    // Where many scores are equal the quantile cuts through them, and they must all pass.
+    const lower = upperQuantile(this.histogram, this.weight, Math.min(3 * shown, 0.5));
+    const clearance = limit - lower < TIE ? TIE : 0;
+    return Math.max(limit + clearance, this.median + tail(0.5) / 2);
   }
 }
 

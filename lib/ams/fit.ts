@@ -13,15 +13,14 @@ import { firstWitnesses } from './regime.js';
 import { matchPartitions } from './reshape.js';
 import { byScore, roomFor, SCORES, type GateSetup, type Snapshot } from './snapshot.js';
 import { addLesson, StepModel } from './steps.js';
-import { establishedDevices, WarmUp } from './warm-up.js';
+import { establishedDevices, WarmUp, type Member } from './warm-up.js';
 
 /** A longer history is thinned to this many runs of consecutive readings, evenly spaced. */
 const RUNS = 40;
 const RUN_LENGTH = 500;
 /** A variable with fewer values waits for an axis. */
 const LEAST_VALUES = 20;
-/** Each rehearsal learns one more of: steps, their scores, the total's scores, and the fences. */
-const REHEARSALS = 5;
+const REHEARSALS = 4;
 /** The share of the warm-up that stays out of the partitions, beside what is beyond the fence. */
 const LEFT_OUT = 0.01;
 
@@ -60,11 +59,16 @@ export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
   const warmUp = new WarmUp(setup, layout, blank, sound);
   // A model that goes on learning must start as wide as it will become, or its threshold is stale.
   if (!frozen) {
-    const { scores } = rehearse(setup, layout, { ...blank, ...warmUp.partitions() }, warmUp, false);
+    const scores = histogramsOf(warmUp.scoreOutOfFold(), LEFT_OUT);
     warmUp.readmit(new Calibration(scores, LEFT_OUT).ranges.level.limit(LEFT_OUT));
   }
-  const snapshot = { ...blank, ...warmUp.partitions() };
-  return matchPartitions(setup, rehearse(setup, layout, snapshot, warmUp, !blank.paper));
+  const members = warmUp.scoreOutOfFold();
+  const scores = histogramsOf(members, setup.gate.rejectRate);
+  const snapshot = { ...blank, ...warmUp.partitions(), scores };
+  return matchPartitions(
+    setup,
+    blank.paper ? snapshot : rehearse(setup, layout, snapshot, members),
+  );
 }
 
 function thin(readings: readonly Reading[]): readonly Reading[] {
@@ -81,35 +85,50 @@ function fitAxes({ variables }: GateSetup, readings: readonly Reading[]): Axis[]
   });
 }
 
-/** Runs the warm-up past the gate's models until the steps and the scores have settled. */
+/** Runs the warm-up past the step model until the steps, and their scores, have settled. */
 function rehearse(
   { gate }: GateSetup,
   layout: Layout,
   start: Snapshot,
-  warmUp: WarmUp,
-  withHistory: boolean,
+  members: readonly Member[],
 ): Snapshot {
   const population = new Population(layout, start);
-  const members = warmUp.scoreOutOfFold();
   let snapshot = start;
   for (let round = 0; round < REHEARSALS; round++) {
     const calibration = new Calibration(snapshot.scores, gate.rejectRate);
     const model = new StepModel(population, snapshot);
     const histories = new Histories();
     const steps = emptyMoments(layout.axes.length);
-    const scores = byScore(emptyHistogram);
-    for (const { reading, point, level } of members) {
-      const history = withHistory ? histories.of(reading) : null;
-      const step = history ? model.score(point.z, reading.time, history) : NaN;
-      const scored = { level, step, total: calibration.total(level, step) };
-      const outlier = round > 0 && calibration.score(level, scored.total) > calibration.threshold;
-      for (const kind of SCORES) {
-        if (calibration.records(scored, kind)) scores[kind][binOf(scored[kind])]++;
-      }
+    const scored = members.map(({ reading, point, level }) => {
+      const history = histories.of(reading);
+      if (!history) return { level, step: NaN };
+      const step = model.score(point.z, reading.time, history);
+      const outlier =
+        calibration.score(level, calibration.total(level, step)) > calibration.threshold;
       if (!outlier && !Number.isNaN(step)) addLesson(steps, model.lesson(), snapshot.steps);
-      if (history) model.advance(point.z, reading.time, history, outlier);
-    }
-    snapshot = { ...snapshot, steps, scores };
+      model.advance(point.z, reading.time, history, outlier);
+      return { level, step };
+    });
+    snapshot = { ...snapshot, steps, scores: histogramsOf(scored, gate.rejectRate) };
   }
   return snapshot;
+}
+
+/** Each pass fences in what the last one recorded, and the total needs its parts to be settled. */
+function histogramsOf(
+  scored: readonly { level: number; step?: number }[],
+  rejectRate: number,
+): Snapshot['scores'] {
+  let histograms = byScore(emptyHistogram);
+  for (let pass = 0; pass < 3; pass++) {
+    const calibration = new Calibration(histograms, rejectRate);
+    histograms = byScore(emptyHistogram);
+    for (const { level, step = NaN } of scored) {
+      const scores = { level, step, total: calibration.total(level, step) };
+      for (const kind of SCORES) {
+        if (calibration.records(scores, kind)) histograms[kind][binOf(scores[kind])]++;
+      }
+    }
+  }
+  return histograms;
 }

@@ -7,6 +7,7 @@ import { sum, trim } from './numbers.js';
 import type { Layout, Point } from './point.js';
 import { Population } from './population.js';
 import { seededRandom } from './random.js';
+import { matchPartitions } from './reshape.js';
 import { boundSample } from './sample.js';
 import { emptyCluster, roomFor, type GateSetup, type Snapshot } from './snapshot.js';
 
@@ -21,6 +22,8 @@ const FOLDS = 5;
 /** k-means sees about this many readings at most, and this many labels of a variable. */
 const CLUSTERED = 4000;
 const CLUSTERED_LABELS = 8;
+
+type Partitions = Pick<Snapshot, 'clusters' | 'categories'>;
 
 export interface Member {
   readonly reading: Reading;
@@ -67,7 +70,7 @@ export class WarmUp {
       groups.flatMap((group) => trim(group, TRIMMED, cost));
     this.core = trimmed(({ filled }) => sum(filled.map((z) => z * z)));
     for (let pass = 0; pass < TRIM_PASSES; pass++) {
-      const mixture = this.model();
+      const mixture = this.model(this.partitions());
       this.core = trimmed(({ point }) => mixture.score(point));
       for (const member of this.members) impute(member, mixture);
     }
@@ -75,7 +78,7 @@ export class WarmUp {
   }
 
   /** @param without A fold to leave out. */
-  partitions(without?: number): Pick<Snapshot, 'clusters' | 'categories'> {
+  partitions(without?: number): Partitions {
     const room = roomFor(this.setup);
     const included = ({ fold }: Member): boolean => fold !== without;
     const random = seededRandom(this.setup.gate.seed);
@@ -97,7 +100,8 @@ export class WarmUp {
   scoreOutOfFold(): readonly Member[] {
     const few = this.core.length < 2 * FOLDS;
     for (let fold = 0; fold < FOLDS; fold++) {
-      const mixture = this.model(few ? undefined : fold);
+      const fitted = { ...this.blank, ...this.partitions(few ? undefined : fold) };
+      const mixture = this.model(matchPartitions(this.setup, fitted));
       for (const member of this.members) {
         if (member.fold === fold) member.level = mixture.score(member.point);
       }
@@ -112,8 +116,8 @@ export class WarmUp {
     this.cluster();
   }
 
-  private model(without?: number): Mixture {
-    return new Mixture(new Population(this.layout, this.partitions(without)), this.blank);
+  private model(partitions: Partitions): Mixture {
+    return new Mixture(new Population(this.layout, partitions), this.blank);
   }
 
   private cluster(): void {

@@ -272,7 +272,9 @@ describe('variables', () => {
     const detail = (...values: (number | string | boolean)[]) =>
       rig.gate().judge(alone(...values), null, null).detail;
     expect(detail(12.0, 'Low', 'Area1', 55.1, true)).toBeNull();
-    expect(detail(12.0, 'High', 'Area1', 55.1, true)).toBe('load High where Low was expected');
+    expect(detail(12.0, 'High', 'Area1', 55.1, true)).toBe(
+      'load High where Low to Medium was expected',
+    );
     expect(detail(12.0, 'Low', 'Area9', 55.1, true)).toBe('area Area9 where Area1 was expected');
     expect(detail(12.0, 'Low', 'Area2', 55.1, true)).toBe('area Area2 where Area1 was expected');
     expect(detail(12.0, 'Low', 'Area1', 55.1, false)).toBe('running false where true was expected');
@@ -289,6 +291,18 @@ describe('variables', () => {
     );
     expect(rig.one('x').verdict).toBe('rejected');
     expect(rejectedShare(rig.run(3000, (_, i) => [labels[i % 3]]).slice(1000))).toBeLessThan(0.02);
+  });
+
+  const levels = ['x', 'y', 'z'];
+  test.each([
+    ['xyz', { type: 'nominal' as const }],
+    ['xxxxxxxxxxyyyyyyyyyz', { type: 'nominal' as const }],
+    ['xyz', { type: 'ordinal' as const, levels }],
+  ])('drawn from %s lose none of their few values (%j)', (pool, mode) => {
+    const random = seededRandom(5);
+    const source = () => [pool[Math.floor(random() * pool.length)]];
+    const rig = fleet(source, { variables: { mode }, gate: { warmup: 300 } }, 1e6);
+    expect(rejectedShare([...rig.warmup, ...rig.run(2000)])).toBeLessThan(0.02);
   });
 
   test('keep a bounded number of labels, and then find no new one unusual', () => {
