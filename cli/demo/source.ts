@@ -62,7 +62,7 @@ export async function openSource(
     ahead.push(next.value);
     readable += next.value.filter(isReading).length;
   }
-  const readings = ahead.flat().filter(isReading);
+  const readings = ahead.flat().flatMap<Reading>((row) => (isReading(row) ? [row] : []));
   if (readings.length === 0) throw new WeirError("None of the file's rows can be read.");
 
   async function* everything(): AsyncGenerator<Row[]> {
