@@ -8,6 +8,8 @@ import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 export function checkOutputs(inputs: readonly string[], outputs: readonly string[]): void {
   const taken = inputs.map(identity);
   for (const path of outputs) {
+    if (path === '-')
+      throw new UsageError('Standard output is for the outcome. Name a file, not -.');
     if (taken.includes(identity(path))) {
       throw new UsageError(`${path} is another of this run's files. Write somewhere else.`);
     }
