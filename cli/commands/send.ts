@@ -8,7 +8,7 @@ import { addStackOptions, openStackOf } from '../connect.js';
 import { addFileOptions, openReadings, type FileOptions } from '../files/index.js';
 import { rounds } from '../operator/rounds.js';
 import { checkKnown, examples, integer } from '../options.js';
-import { count, print, printJson, progress } from '../terminal.js';
+import { count, note, print, printJson, progress } from '../terminal.js';
 
 interface Flags extends FileOptions {
   batch: number;
@@ -61,10 +61,25 @@ async function runSend(path: string, flags: Flags, command: Command): Promise<vo
     sent += rows.length;
     line.update(`${count(sent)} rows sent`);
   }
-  if (flags.wait) await settle(stack, () => line.update('Waiting for the stack to work them off'));
+  if (flags.wait) await waitFor(stack, () => line.update('Waiting for the stack to work them off'));
   line.done();
   if (flags.json) printJson({ sent });
   else print(`Sent ${count(sent)} rows to ${config.name}.`);
+}
+
+async function waitFor(stack: Stack, onWait: () => void): Promise<void> {
+  const { status } = await import('../../lib/client/index.js');
+  const wasWarmingUp = (await status(stack)).warmup !== null;
+  await settle(stack, onWait);
+  if (!wasWarmingUp) return;
+
+  // The last exchange may have run before the last readings were held. The next may end the warm-up.
+  await settle(stack, onWait);
+  const { warmup } = await status(stack);
+  if (!warmup) return;
+  note(
+    `The warm-up holds ${count(warmup.held)} of the ${count(warmup.needed)} readings that it needs, so none is judged yet. Send more, or end it with \`weir seed FILE\`.`,
+  );
 }
 
 async function settle(stack: Stack, onWait: () => void): Promise<void> {
