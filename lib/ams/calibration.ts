@@ -1,5 +1,5 @@
-import { upperQuantile, weightOf, type Histogram } from './histogram.js';
-import { byScore, type ByScore } from './snapshot.js';
+import { binOf, emptyHistogram, upperQuantile, weightOf, type Histogram } from './histogram.js';
+import { byScore, SCORES, type ByScore } from './snapshot.js';
 
 /** A histogram with less weight says too little to be used. */
 const ENOUGH = 30;
@@ -108,4 +108,23 @@ export class Calibration {
     const spreads = this.ranges.level.normalise(level);
     return spreads > 0 ? LEVEL_KNEE * Math.log1p(spreads / LEVEL_KNEE) : spreads;
   }
+}
+
+/** Each pass fences in what the last one recorded, and the total needs its parts to be settled. */
+export function histogramsOf(
+  scored: readonly { level: number; step?: number }[],
+  rejectRate: number,
+): ByScore<Histogram> {
+  let histograms = byScore(emptyHistogram);
+  for (let pass = 0; pass < 3; pass++) {
+    const calibration = new Calibration(histograms, rejectRate);
+    histograms = byScore(emptyHistogram);
+    for (const { level, step = NaN } of scored) {
+      const scores = { level, step, total: calibration.total(level, step) };
+      for (const kind of SCORES) {
+        if (calibration.records(scores, kind)) histograms[kind][binOf(scores[kind])]++;
+      }
+    }
+  }
+  return histograms;
 }

@@ -1,9 +1,9 @@
 import type { Reading } from '../reading.js';
 import { leewayForDevices, leewayForTravel, wander } from './allowances.js';
 import { basisOf, fitAxis, hasAxis, type Axis } from './axes.js';
-import { Calibration } from './calibration.js';
+import { Calibration, histogramsOf } from './calibration.js';
 import { check } from './checks.js';
-import { binOf, emptyHistogram } from './histogram.js';
+import { emptyHistogram } from './histogram.js';
 import { Histories } from './history.js';
 import { emptyMoments } from './moments.js';
 import { clamp } from './numbers.js';
@@ -11,7 +11,7 @@ import { Layout, numberOf } from './point.js';
 import { Population } from './population.js';
 import { firstWitnesses } from './regime.js';
 import { matchPartitions } from './reshape.js';
-import { byScore, roomFor, SCORES, type GateSetup, type Snapshot } from './snapshot.js';
+import { byScore, roomFor, type GateSetup, type Snapshot } from './snapshot.js';
 import { addLesson, StepModel } from './steps.js';
 import { establishedDevices, WarmUp, type Member } from './warm-up.js';
 
@@ -112,23 +112,4 @@ function rehearse(
     snapshot = { ...snapshot, steps, scores: histogramsOf(scored, gate.rejectRate) };
   }
   return snapshot;
-}
-
-/** Each pass fences in what the last one recorded, and the total needs its parts to be settled. */
-function histogramsOf(
-  scored: readonly { level: number; step?: number }[],
-  rejectRate: number,
-): Snapshot['scores'] {
-  let histograms = byScore(emptyHistogram);
-  for (let pass = 0; pass < 3; pass++) {
-    const calibration = new Calibration(histograms, rejectRate);
-    histograms = byScore(emptyHistogram);
-    for (const { level, step = NaN } of scored) {
-      const scores = { level, step, total: calibration.total(level, step) };
-      for (const kind of SCORES) {
-        if (calibration.records(scores, kind)) histograms[kind][binOf(scores[kind])]++;
-      }
-    }
-  }
-  return histograms;
 }

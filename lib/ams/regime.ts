@@ -1,13 +1,15 @@
 import { WeirError } from '../errors.js';
 import { hash53 } from '../hash.js';
 import type { Reading } from '../reading.js';
+import { histogramsOf } from './calibration.js';
 import { addCategories } from './categories.js';
+import { Mixture } from './mixture.js';
 import { addVector, fadeMoments, variance } from './moments.js';
 import { quantile, sorted, sum, trim } from './numbers.js';
 import { Layout, pointAt } from './point.js';
 import { Population } from './population.js';
 import { matchPartitions } from './reshape.js';
-import { boundSample } from './sample.js';
+import { boundSample, type Row } from './sample.js';
 import { Selector } from './selection.js';
 import type { Delta, GateSetup, Room, Snapshot, Upheaval, Witness } from './snapshot.js';
 
@@ -169,7 +171,17 @@ export function adopt(setup: GateSetup, snapshot: Snapshot): Snapshot {
     );
     addVector(moments, filled, weight / rows.length);
   }
-  return { ...snapshot, clusters, upheaval: null, adoptions: snapshot.adoptions + 1 };
+  const adopted = { ...snapshot, clusters, upheaval: null, adoptions: snapshot.adoptions + 1 };
+  return snapshot.axes.length > 0 ? recalibrate(setup, adopted, sample) : adopted;
+}
+
+/** The recorded levels are those of the old partitions. By them the new regime would stay rejected. */
+function recalibrate(setup: GateSetup, snapshot: Snapshot, sample: readonly Row[]): Snapshot {
+  const population = new Population(new Layout(setup.variables, snapshot.axes), snapshot);
+  const mixture = new Mixture(population, snapshot);
+  const scored = sample.map(({ z }) => ({ level: mixture.score(pointAt(z)) }));
+  const { level } = histogramsOf(scored, setup.gate.rejectRate);
+  return { ...snapshot, scores: { ...snapshot.scores, level } };
 }
 
 /**

@@ -1,9 +1,10 @@
 import { basisOf, describes, fitAxis, hasAxis } from './axes.js';
 import { addCategories, type Categories } from './categories.js';
+import { emptyHistogram } from './histogram.js';
 import { addMoments, cell, emptyMoments, fadeMoments, projectMoments } from './moments.js';
 import { indexOfMax, sum } from './numbers.js';
 import type { Row } from './sample.js';
-import { roomFor, type Cluster, type GateSetup, type Snapshot } from './snapshot.js';
+import { byScore, roomFor, type Cluster, type GateSetup, type Snapshot } from './snapshot.js';
 
 /**
  * Gives a snapshot exactly the configured partitions, in their order. A removed partition's
@@ -115,6 +116,8 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
   const project = (rows: readonly Row[]): Row[] =>
     rows.map(({ ticket, z }) => ({ ticket, z: Float64Array.from(from, (j) => z[j] ?? NaN) }));
   const { upheaval } = snapshot;
+  // Scores on other axes would set a wrong threshold, but only the adaptive profile learns new ones.
+  const relearns = !unchanged && !snapshot.paper && setup.gate.profile === 'adaptive';
   return {
     ...snapshot,
     axes,
@@ -131,6 +134,7 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
     })),
     categories,
     steps: projectMoments(snapshot.steps, from),
+    scores: relearns ? byScore(emptyHistogram) : snapshot.scores,
     newcomers,
     upheaval: upheaval && { ...upheaval, sample: project(upheaval.sample) },
   };

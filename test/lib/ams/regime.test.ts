@@ -106,3 +106,15 @@ test('a regime that is only just out of range does not get in by degrees while i
     rejectedShare(rig.run(3000, () => [noise(23.5, 0.5), noise(50, 2)]).slice(2000)),
   ).toBeGreaterThan(0.9);
 });
+
+test('a fleet of two kinds is accepted again as soon as its move is approved', () => {
+  const rooms = (shift: number) => (device: number) =>
+    device % 2
+      ? [noise(30 + shift, 0.3), noise(35, 0.8)]
+      : [noise(20 + shift, 0.3), noise(55, 0.8)];
+  const rig = fleet(rooms(0), { partitions: ['cool', 'warm'], gate: { adoption: 'manual' } });
+  rig.run(300, rooms(25));
+  rig.snapshot = approveRegime(rig.config, rig.snapshot);
+  expect(rejectedShare(rig.run(300, rooms(25)))).toBeLessThan(0.05);
+  expect(rig.one(90, 55).reason).toBe('outlier');
+});
