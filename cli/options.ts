@@ -12,6 +12,15 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: stri
   };
 }
 
+/** Parses a flag's value as a number within bounds, fractions included. */
+export function decimal(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`Give a number from ${min} to ${max}.`);
+  };
+}
+
 /** Gathers the values of a flag that may be repeated. */
 export function repeatable(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];

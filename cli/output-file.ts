@@ -1,6 +1,8 @@
+import { accessSync, constants, statSync } from 'node:fs';
 import { open, rename, rm, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
-import { messageOf, WeirError } from '../lib/errors.js';
+import { messageOf, UsageError, WeirError } from '../lib/errors.js';
 
 /**
  * Lets `write` fill and end a file, which takes the place of `path` only once it is whole. Without
@@ -19,7 +21,7 @@ export async function writeWhole<T>(
   );
   const partial = isSpecial ? path : `${path}.${process.pid}.partial`;
   const file = await open(partial, 'w').catch((error: unknown) => {
-    throw new WeirError(`${path} cannot be written: ${messageOf(error).replace(partial, path)}`);
+    throw unwritable(path, error);
   });
   if (isSpecial) return write(file.createWriteStream());
   try {
@@ -29,4 +31,40 @@ export async function writeWhole<T>(
   } finally {
     await rm(partial, { force: true });
   }
+}
+
+/** Fails before the run, not after it, if an output cannot be written or would replace an input. */
+export function checkOutputs(inputs: readonly string[], outputs: readonly string[]): void {
+  const taken = inputs.map(identity);
+  for (const path of outputs) {
+    if (path === '-')
+      throw new UsageError('Standard output is for the outcome. Name a file, not -.');
+    if (taken.includes(identity(path))) {
+      throw new UsageError(`${path} is another of this run's files. Write somewhere else.`);
+    }
+    taken.push(identity(path));
+    try {
+      const existing = statSync(path, { throwIfNoEntry: false });
+      if (existing?.isDirectory()) throw new Error('it is a folder');
+      accessSync(existing ? path : dirname(path), constants.W_OK);
+    } catch (error) {
+      throw unwritable(path, error);
+    }
+  }
+}
+
+/** The same for two names of one file. */
+function identity(path: string): string {
+  try {
+    const { dev, ino } = statSync(path, { bigint: true });
+    return `${dev}:${ino}`;
+  } catch {
+    return resolve(path);
+  }
+}
+
+export function unwritable(path: string, error: unknown): WeirError {
+  const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+  const why = missing ? 'its folder does not exist' : messageOf(error);
+  return new WeirError(`${path} cannot be written: ${why}.`);
 }

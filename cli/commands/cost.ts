@@ -3,8 +3,7 @@ import type { Command } from 'commander';
 import { range } from '../../lib/collections.js';
 import type { ConfigInput } from '../../lib/config/config.js';
 import { LIMITS } from '../../lib/limits.js';
-import { decimal } from '../decimal.js';
-import { configPath, examples, integer } from '../options.js';
+import { configPath, decimal, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
 
 interface Flags {

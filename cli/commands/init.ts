@@ -12,7 +12,7 @@ import {
   type ReadingsFile,
 } from '../files/index.js';
 import { configPath, examples, integer } from '../options.js';
-import { checkOutputs } from '../replay/outputs.js';
+import { checkOutputs } from '../output-file.js';
 import { count, note, print, printJson } from '../terminal.js';
 
 interface InitOptions extends FileOptions {

@@ -7,8 +7,7 @@ import { DEFAULTS } from '../../infra/local/options.js';
 import type { Config } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
 import { stackName, topics } from '../../lib/names.js';
-import { decimal } from '../decimal.js';
-import { configPath, examples, integer } from '../options.js';
+import { configPath, decimal, examples, integer } from '../options.js';
 import { count, note, print, printJson } from '../terminal.js';
 
 interface Flags {
@@ -33,12 +32,7 @@ export function declareLocal(program: Command): void {
     .option('--http-port <port>', 'the port of the AWS endpoint; 0 takes any', port, 0)
     .option('--data-dir <path>', 'keeps tables, queues and logs (default: .weir/STACK)')
     .option('--exchange-seconds <s>', 'time between exchanges', seconds, DEFAULTS.exchangeSeconds)
-    .option(
-      '--concurrency <n>',
-      'batches at once a function',
-      integer(1, 16),
-      DEFAULTS.concurrency,
-    )
+    .option('--concurrency <n>', 'batches at once a function', integer(1, 16), DEFAULTS.concurrency)
     .option('--json', 'print the addresses as JSON, once the stack is ready')
     .addHelpText('after', examples('weir local', 'weir local --config plant.json --mqtt-port 1884'))
     .action(runLocal);

@@ -7,8 +7,9 @@ import { isReading } from '../../lib/reading.js';
 import { Tally } from '../../lib/tally/tally.js';
 import { openReadings, type FileOptions, type ReadingsFile } from '../files/index.js';
 import { formatOutcome } from '../outcome.js';
+import { checkOutputs } from '../output-file.js';
 import { count, note, print, printJson, progress, table } from '../terminal.js';
-import { checkOutputs, DecisionsFile } from './outputs.js';
+import { DecisionsFile } from './decisions-file.js';
 
 type GateFlags = Pick<GateSettings, 'warmup' | 'rejectRate' | 'profile' | 'observeOnly' | 'seed'>;
 

@@ -1,0 +1,36 @@
+import { open, type FileHandle } from 'node:fs/promises';
+import type { Decision } from '../../lib/ams/index.js';
+import { unwritable } from '../output-file.js';
+
+/** What `--decisions` writes: one line of JSON a row. */
+export class DecisionsFile {
+  private pending = '';
+
+  private constructor(
+    private readonly path: string,
+    private readonly file: FileHandle,
+  ) {}
+
+  static async open(path: string): Promise<DecisionsFile> {
+    const file = await open(path, 'w').catch((error: unknown) => {
+      throw unwritable(path, error);
+    });
+    return new DecisionsFile(path, file);
+  }
+
+  add({ row, verdict: { verdict, partition, score, reason, detail } }: Decision): void {
+    this.pending += `${JSON.stringify({ row, verdict, partition, score, reason, detail })}\n`;
+  }
+
+  async flush(): Promise<void> {
+    const text = this.pending;
+    this.pending = '';
+    await this.file.appendFile(text).catch((error: unknown) => {
+      throw unwritable(this.path, error);
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.flush().finally(() => this.file.close());
+  }
+}
