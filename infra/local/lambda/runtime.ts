@@ -11,6 +11,8 @@ export interface RuntimeSetup {
   readonly arn: string;
 }
 
+export type HostMessage = InvokeMessage | 'exit';
+
 export interface InvokeMessage {
   readonly event: object;
   /** In milliseconds since 1970. */
@@ -44,7 +46,11 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 const { [setup.handler]: handler } = (await import(setup.module)) as Record<string, Handler>;
-parentPort?.on('message', (message: InvokeMessage) => void invoke(message));
+parentPort?.on('message', (message: HostMessage) => {
+  // In a worker, this ends only the thread.
+  if (message === 'exit') process.exit();
+  void invoke(message);
+});
 
 async function invoke({ event, deadline }: InvokeMessage): Promise<void> {
   const before = performance.eventLoopUtilization();

@@ -2,12 +2,15 @@ import { Worker } from 'node:worker_threads';
 import { packagePath } from '../../../lib/package.js';
 import type { Endpoint } from '../endpoint.js';
 import type { FunctionDefinition } from './definitions.js';
-import type { InvokeMessage, Outcome, RuntimeMessage, RuntimeSetup } from './runtime.js';
+import type { HostMessage, Outcome, RuntimeMessage, RuntimeSetup } from './runtime.js';
+
+const STUCK_MILLISECONDS = 5000;
 
 /** One instance of a function: a worker thread that takes one invocation at a time. */
 export class Sandbox {
   alive = true;
   private readonly worker: Worker;
+  private readonly exited: Promise<unknown>;
   private readonly accessKey: string;
   private settle?: (outcome: Outcome) => void;
 
@@ -25,9 +28,10 @@ export class Sandbox {
       execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: memoryMegabytes },
     });
+    this.exited = new Promise((resolve) => this.worker.once('exit', resolve));
     this.worker.on('message', (message: RuntimeMessage) => {
       if ('output' in message) onOutput(message.output);
-      else this.settle?.(message.outcome);
+      else if (this.alive) this.settle?.(message.outcome);
     });
     this.worker.on('error', (error) => void this.end(String(error)));
     this.worker.on('exit', (code) => void this.end(`The runtime exited with status ${code}`));
@@ -40,7 +44,7 @@ export class Sandbox {
     const timer = setTimeout(() => void this.end(`Timed out after ${timeoutSeconds} s`), timeout);
     const outcome = await new Promise<Outcome>((resolve) => {
       this.settle = resolve;
-      this.worker.postMessage({ event, deadline: Date.now() + timeout } satisfies InvokeMessage);
+      this.worker.postMessage({ event, deadline: Date.now() + timeout } satisfies HostMessage);
     });
     clearTimeout(timer);
     return outcome;
@@ -51,7 +55,11 @@ export class Sandbox {
     if (!this.alive) return;
     this.alive = false;
     this.endpoint.revokeKey(this.accessKey);
-    await this.worker.terminate();
+    // Terminating a thread while it sets up zlib aborts the whole of Node, so it is asked first.
+    const stuck = setTimeout(() => void this.worker.terminate(), STUCK_MILLISECONDS);
+    this.worker.postMessage('exit' satisfies HostMessage);
+    await this.exited;
+    clearTimeout(stuck);
     this.settle?.({ error: reason, milliseconds: 0, busyMilliseconds: 0, memoryBytes: 0 });
   }
 }
