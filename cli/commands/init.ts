@@ -13,6 +13,7 @@ import {
 } from '../files/index.js';
 import { configPath, examples, integer } from '../options.js';
 import { checkOutputs } from '../output-file.js';
+import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 import { count, note, print, printJson } from '../terminal.js';
 
 interface InitOptions extends FileOptions {
@@ -23,7 +24,6 @@ interface InitOptions extends FileOptions {
   readonly json?: boolean;
 }
 
-const DEFAULT_PARTITIONS = 4;
 const CHECKED_ROWS = 100_000;
 
 export function declareInit(program: Command): void {
@@ -106,10 +106,6 @@ function write(path: string, text: string, force = false): void {
 function partitionNames(text: string): string[] {
   if (/^\s*-?[\d.]*\s*$/.test(text)) return numbered(integer(1, LIMITS.partitions)(text));
   return text.split(',').map((name) => name.trim());
-}
-
-function numbered(length: number): string[] {
-  return Array.from({ length }, (_, index) => `p${index + 1}`);
 }
 
 function nameFrom(path: string): string {

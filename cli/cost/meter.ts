@@ -1,3 +1,4 @@
+import { sum } from '../../lib/ams/numbers.js';
 import { groupBy } from '../../lib/collections.js';
 import type { Call, Interceptor, Reply } from '../../infra/local/calls.js';
 import type { Invocation } from '../../infra/local/lambda/functions.js';
@@ -142,10 +143,6 @@ export class Meter {
 
 function recordsIn(event: { Records?: unknown[] }): number {
   return event.Records?.length ?? 0;
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 function median(values: readonly number[]): number {

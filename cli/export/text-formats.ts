@@ -1,5 +1,6 @@
 import Papa from 'papaparse';
 import type { Value } from '../../lib/reading.js';
+import { iso } from '../../lib/time.js';
 import { guardFormula } from './columns.js';
 import type { ExportColumn, ExportedReading, Format } from './record.js';
 
@@ -27,5 +28,5 @@ export const jsonl: Format = async function* (batches, columns) {
 };
 
 function cellOf({ type, read }: ExportColumn, reading: ExportedReading): Value {
-  return type === 'time' ? new Date(reading.time).toISOString() : read(reading);
+  return type === 'time' ? iso(reading.time) : read(reading);
 }

@@ -1,9 +1,9 @@
 import { WeirError } from '../../lib/errors.js';
 import { quote } from '../../lib/payloads/problem.js';
 import { parseTime, timeParser, type DateOrder } from '../../lib/payloads/time.js';
+import { DAY } from '../../lib/time.js';
 import { preview, type Cells, type Table } from './table.js';
 
-const DAY = 86_400_000;
 const ORDERS = ['dmy', 'mdy'] as const;
 
 /** A date whose day and month are both numbers, before the year. */

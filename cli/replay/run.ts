@@ -8,6 +8,7 @@ import { Tally } from '../../lib/tally/tally.js';
 import { openReadings, type FileOptions, type ReadingsFile } from '../files/index.js';
 import { formatOutcome } from '../outcome.js';
 import { checkOutputs } from '../output-file.js';
+import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 import { count, note, print, printJson, progress, table } from '../terminal.js';
 import { DecisionsFile } from './decisions-file.js';
 
@@ -22,7 +23,6 @@ export interface ReplayFlags extends FileOptions, Partial<GateFlags> {
   readonly json?: boolean;
 }
 
-const DEFAULT_PARTITIONS = 4;
 const EXAMPLES = 5;
 
 export async function replayFile(path: string, flags: ReplayFlags): Promise<void> {
@@ -76,10 +76,6 @@ function withFlags(input: ConfigInput, flags: ReplayFlags): Config {
     partitions: keepNames ? input.partitions : numbered(partitions),
     gate: { ...input.gate, ...gate },
   });
-}
-
-function numbered(length: number): string[] {
-  return Array.from({ length }, (_, index) => `p${index + 1}`);
 }
 
 async function feed(

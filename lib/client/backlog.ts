@@ -1,5 +1,6 @@
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
+import { sum } from '../ams/numbers.js';
 import { readSnapshotHead } from '../aws/snapshots.js';
 import { deltaSpool, heldSpool } from '../aws/spool.js';
 import type { Stack } from '../aws/stack.js';
@@ -17,8 +18,7 @@ export interface Backlog {
 export async function backlog(stack: Stack): Promise<Backlog> {
   const { name, partitions } = stack.config;
   const total = async (names: string[]): Promise<number> => {
-    const depths = await pMap(names, (queue) => depth(stack, queue), { concurrency: 16 });
-    return depths.reduce((sum, n) => sum + n, 0);
+    return sum(await pMap(names, (queue) => depth(stack, queue), { concurrency: 16 }));
   };
   // In the order that readings flow, so that one on its way is not missed between two queues.
   return {
@@ -36,7 +36,7 @@ export async function depth({ queues: outbox }: Stack, queue: string): Promise<n
       AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
     }),
   );
-  return Object.values(Attributes).reduce((sum, n) => sum + Number(n), 0);
+  return sum(Object.values(Attributes).map(Number));
 }
 
 /** Whether every reading sent before `since` has been stored, refused or held, and shows in `status`. */

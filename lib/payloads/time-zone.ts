@@ -1,4 +1,5 @@
-const DAY = 86_400_000;
+import { DAY } from '../time.js';
+
 /** Every zone changes its offset on a quarter of an hour. */
 const STEP = 900_000;
 

@@ -1,4 +1,5 @@
 import { convert } from '../payloads/units.js';
+import { iso } from '../time.js';
 import { isDated, newestFirst, type FactEvent } from './event.js';
 import type { SummaryFact } from './notification.js';
 
@@ -66,7 +67,7 @@ export function summaryFact({ event, count, range }: Entry, withRange: boolean):
   const { subject, property, value, unit, publisher } = event.fact;
   const fact: { -readonly [K in keyof SummaryFact]: SummaryFact[K] } = { subject, property, value };
   if (unit !== undefined) fact.unit = unit;
-  if (isDated(event)) fact.time = new Date(event.at).toISOString();
+  if (isDated(event)) fact.time = iso(event.at);
   if (publisher !== '') fact.publisher = publisher;
   if (withRange && range && count > 1) Object.assign(fact, { min: range[0], max: range[1], count });
   return fact;

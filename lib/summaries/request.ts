@@ -6,7 +6,7 @@ import {
   subscriptionSchema,
   type SubscriptionInput,
 } from '../config/summaries.js';
-import { DAY, SECOND } from '../time.js';
+import { DAY, iso, SECOND } from '../time.js';
 import { SUMMARY_LIMITS } from './limits.js';
 import { SubscriptionError } from './subscriber.js';
 import { DESTINATIONS, type Subscription } from './subscription.js';
@@ -49,7 +49,7 @@ export function parseSubscription(request: unknown, now: number): Subscription {
     if (terms.expiresAt !== undefined) {
       throw new SubscriptionError('expiresIn: give this or expiresAt, not both');
     }
-    terms.expiresAt = new Date(now + expiresIn * SECOND).toISOString();
+    terms.expiresAt = iso(now + expiresIn * SECOND);
   }
   return check(subscriptionSchema, terms);
 }
