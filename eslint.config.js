@@ -28,7 +28,7 @@ export default defineConfig(
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
   { files: ['lib/**'], rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD] }] } },
   {
-    files: ['lib/{ams,summaries,payloads,config,tally}/**'],
+    files: ['lib/{ams,checks,domain,gate,maths,summaries,payloads,config,tally}/**'],
     rules: {
       'no-restricted-imports': ['error', { patterns: [OUTWARD, IMPURE] }],
       'no-restricted-globals': ['error', 'process', 'performance', 'crypto', 'setTimeout'],

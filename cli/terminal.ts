@@ -1,3 +1,7 @@
+import { count } from '../lib/domain/wording.js';
+
+export { count };
+
 /** Results go to standard output. */
 export function print(text = ''): void {
   process.stdout.write(`${text}\n`);
@@ -31,10 +35,6 @@ export function table(header: readonly string[], rows: readonly (string | number
   const align = (cell: string, i: number): string =>
     typeof rows[0]?.[i] === 'number' ? cell.padStart(widths[i]) : cell.padEnd(widths[i]);
   return cells.map((row) => row.map(align).join('  ').trimEnd()).join('\n');
-}
-
-export function count(value: number): string {
-  return value.toLocaleString('en-US');
 }
 
 export interface Progress {

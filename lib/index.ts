@@ -2,12 +2,12 @@
 
 export { parseConfig, type Config, type ConfigInput } from './config/config.js';
 export { ConfigError, WeirError } from './errors.js';
-export type { Fact } from './fact.js';
-export type { Reading, Unreadable, Value, Verdict } from './reading.js';
+export type { Fact } from './domain/fact.js';
+export type { Reading, Unreadable, Value, Verdict } from './domain/reading.js';
 
 // The decisions, with no services.
-export { exchange, fit, Gate, newHistory, Replay } from './ams/index.js';
-export type { Decision, Delta, DeviceHistory, Learner, Snapshot } from './ams/index.js';
+export { exchange, fit, Gate, newHistory, Replay } from './gate/index.js';
+export type { Decision, Delta, DeviceHistory, Learner, Snapshot } from './gate/index.js';
 export { decodeFacts, readingsDecoder } from './payloads/index.js';
 export { received, SummaryEngine, type Notification } from './summaries/index.js';
 

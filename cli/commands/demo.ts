@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
-import { addFileOptions, type FileOptions } from '../files/index.js';
+import type { FileOptions } from '../../lib/files/read/index.js';
+import { addFileOptions } from '../input-file.js';
 import { configPath, examples } from '../options.js';
 import { note } from '../terminal.js';
 

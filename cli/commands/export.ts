@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import type { ReadingsFilter, StoredReading } from '../../lib/client/index.js';
 import { UsageError } from '../../lib/errors.js';
 import { addStackOptions, openStackOf } from '../connect.js';
-import { EXPORT_FORMATS, writeReadings, type ExportFormat } from '../export/index.js';
+import { EXPORT_FORMATS, writeReadings, type ExportFormat } from '../../lib/files/write/index.js';
 import { addRangeOptions, checkKnown, examples, repeatable } from '../options.js';
 import { writeWhole } from '../output-file.js';
 import { count, note, progress } from '../terminal.js';
@@ -40,8 +40,8 @@ async function runExport(flags: Flags, command: Command): Promise<void> {
     throw new UsageError('Parquet is not text. Name a file with --out.');
   }
   const stack = await openStackOf(command);
-  const { readings, storedLayout } = await import('../../lib/client/index.js');
-  const { partitions, variables } = await storedLayout(stack);
+  const { readings, storedSchema } = await import('../../lib/client/index.js');
+  const { partitions, variables } = await storedSchema(stack);
   for (const name of flags.partition ?? []) checkKnown('--partition', name, partitions);
 
   const line = progress();

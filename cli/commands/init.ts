@@ -4,13 +4,9 @@ import type { Command } from 'commander';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { packagePath } from '../../lib/package.js';
-import { isReading } from '../../lib/reading.js';
-import {
-  addFileOptions,
-  openReadings,
-  type FileOptions,
-  type ReadingsFile,
-} from '../files/index.js';
+import { isReading } from '../../lib/domain/reading.js';
+import type { FileOptions, ReadingsFile } from '../../lib/files/read/index.js';
+import { addFileOptions, openInputFile } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import { checkOutputs } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
@@ -57,7 +53,7 @@ async function init(path: string, options: InitOptions, command: Command): Promi
   const out = options.out ?? configPath(command) ?? DEFAULT_CONFIG_PATH;
   if (out !== '-') checkOutputs([path], [out]);
 
-  const file = await openReadings(path, options);
+  const file = await openInputFile(path, options);
   await reportUnreadable(file);
   const input = file.configInput(
     options.name ?? nameFrom(path),

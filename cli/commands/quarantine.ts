@@ -57,8 +57,8 @@ async function matching(
   stack: Stack,
   filter: QuarantineFilter,
 ): Promise<AsyncIterable<Quarantined>> {
-  const { quarantined, storedLayout } = await import('../../lib/client/index.js');
-  checkKnown('--partition', filter.partition, (await storedLayout(stack)).partitions);
+  const { quarantined, storedSchema } = await import('../../lib/client/index.js');
+  checkKnown('--partition', filter.partition, (await storedSchema(stack)).partitions);
   return quarantined(stack, filter);
 }
 

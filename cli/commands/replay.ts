@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LIMITS } from '../../lib/limits.js';
-import { addFileOptions } from '../files/index.js';
+import { addFileOptions } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import type { ReplayFlags } from '../replay/run.js';
 

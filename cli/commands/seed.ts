@@ -4,9 +4,10 @@ import { LOCAL_FOLDER } from '../../infra/local/address.js';
 import type { ConnectOptions } from '../../lib/client/index.js';
 import type { Config } from '../../lib/config/config.js';
 import { stackName } from '../../lib/names.js';
-import { isReading, type Reading } from '../../lib/reading.js';
+import { isReading, type Reading } from '../../lib/domain/reading.js';
 import { addStackOptions, findStack, localOptions } from '../connect.js';
-import { addFileOptions, openReadings, type FileOptions } from '../files/index.js';
+import type { FileOptions } from '../../lib/files/read/index.js';
+import { addFileOptions, openInputFile } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
 
@@ -53,7 +54,7 @@ async function seedStack(options: ConnectOptions, path: string, flags: Flags): P
 }
 
 async function readHistory(config: Config, path: string, flags: Flags): Promise<Reading[]> {
-  const file = await openReadings(path, flags, config);
+  const file = await openInputFile(path, flags, config);
   const line = progress();
   let history: Reading[] = [];
   let rows = 0;

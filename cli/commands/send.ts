@@ -5,7 +5,8 @@ import { WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { MINUTE, SECOND } from '../../lib/time.js';
 import { addStackOptions, openStackOf } from '../connect.js';
-import { addFileOptions, openReadings, type FileOptions } from '../files/index.js';
+import type { FileOptions } from '../../lib/files/read/index.js';
+import { addFileOptions, openInputFile } from '../input-file.js';
 import { rounds } from '../operator/rounds.js';
 import { checkKnown, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
@@ -48,7 +49,7 @@ async function runSend(path: string, flags: Flags, command: Command): Promise<vo
     config.partitions.map(({ name }) => name),
   );
   const { publisher, sender } = await import('../../lib/client/publish.js');
-  const file = await openReadings(path, flags, config);
+  const file = await openInputFile(path, flags, config);
   const send = sender(config, publisher(stack), flags);
 
   const { rate = Infinity } = flags;

@@ -1,9 +1,9 @@
 /** Turns what is stored by name into what the pages draw, which is by position. */
 import type { Quarantined } from '../../lib/aws/quarantine.js';
 import type { Variable } from '../../lib/config/variables.js';
-import type { Value } from '../../lib/reading.js';
+import type { Value } from '../../lib/domain/reading.js';
 import type { Outcome } from '../../lib/tally/tally.js';
-import type { Entry, PartitionView } from '../web/data.js';
+import type { QuarantineRow, PartitionView } from '../web/data.js';
 
 const PAYLOAD_BYTES = 1024;
 
@@ -30,7 +30,7 @@ export function splitOutcome<Whole extends Outcome>({
   return [counts, views];
 }
 
-export function toEntry(variables: readonly Variable[], entry: Quarantined): Entry {
+export function toEntry(variables: readonly Variable[], entry: Quarantined): QuarantineRow {
   const { id, kind, reason, topic, time, device, verdict, detail, values, payload } = entry;
   return {
     ...{ id, kind, reason, topic, time, device, verdict, detail },

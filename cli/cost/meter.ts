@@ -1,4 +1,4 @@
-import { sum } from '../../lib/ams/numbers.js';
+import { sum } from '../../lib/maths/numbers.js';
 import { groupBy } from '../../lib/collections.js';
 import type { Call, Interceptor, Reply } from '../../infra/local/calls.js';
 import type { Invocation } from '../../infra/local/lambda/functions.js';

@@ -1,7 +1,7 @@
 import mqtt, { type MqttClient } from 'mqtt';
 import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
 import type { Resource } from '../../infra/local/template/deployment.js';
-import { seededRandom } from '../../lib/ams/random.js';
+import { seededRandom } from '../../lib/maths/random.js';
 import { readOutputs } from '../../lib/aws/outputs.js';
 import { IOT } from '../../lib/aws/service-limits.js';
 import { range } from '../../lib/collections.js';

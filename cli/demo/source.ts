@@ -3,8 +3,9 @@ import { readConfigFile } from '../../lib/config-file.js';
 import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
 import { WeirError } from '../../lib/errors.js';
 import { packagePath } from '../../lib/package.js';
-import { isReading, type Reading } from '../../lib/reading.js';
-import { openReadings, type FileOptions, type Row } from '../files/index.js';
+import { isReading, type Reading } from '../../lib/domain/reading.js';
+import type { FileOptions, Row } from '../../lib/files/read/index.js';
+import { openInputFile } from '../input-file.js';
 import { rounds } from '../operator/rounds.js';
 
 const PARTITIONS = ['north', 'south', 'east', 'west'];
@@ -44,7 +45,7 @@ export async function openSource(
   options: FileOptions,
 ): Promise<Source> {
   const given = configPath ? readConfigFile(asTyped(configPath)).input : path ? undefined : DEMO;
-  const file = await openReadings(
+  const file = await openInputFile(
     path === undefined ? packagePath('dist', 'demo.csv') : asTyped(path),
     path === undefined ? QUIET : options,
     given && parseConfig(given),
@@ -87,7 +88,7 @@ function distinct(row: Row): Row {
 }
 
 async function* laterReadings(): AsyncGenerator<Row[]> {
-  const file = await openReadings(packagePath('dist', 'demo-later.csv'), QUIET, parseConfig(DEMO));
+  const file = await openInputFile(packagePath('dist', 'demo-later.csv'), QUIET, parseConfig(DEMO));
   yield* rounds(file.batches, () => MOTES);
 }
 

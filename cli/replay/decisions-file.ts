@@ -1,5 +1,5 @@
 import { open, type FileHandle } from 'node:fs/promises';
-import type { Decision } from '../../lib/ams/index.js';
+import type { Decision } from '../../lib/gate/index.js';
 import { unwritable } from '../output-file.js';
 
 /** What `--decisions` writes: one line of JSON a row. */

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
-import { describeSnapshot, Replay, type Decision } from '../../lib/ams/index.js';
+import { describeSnapshot, Replay, type Decision } from '../../lib/gate/index.js';
 import { readConfigFile } from '../../lib/config-file.js';
 import { parseConfig, type Config, type ConfigInput } from '../../lib/config/config.js';
 import type { GateSettings } from '../../lib/config/gate.js';
-import { isReading } from '../../lib/reading.js';
+import { isReading } from '../../lib/domain/reading.js';
 import { Tally } from '../../lib/tally/tally.js';
-import { openReadings, type FileOptions, type ReadingsFile } from '../files/index.js';
+import type { FileOptions, ReadingsFile } from '../../lib/files/read/index.js';
+import { openInputFile } from '../input-file.js';
 import { formatOutcome } from '../outcome.js';
 import { checkOutputs } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
@@ -31,7 +32,7 @@ export async function replayFile(path: string, flags: ReplayFlags): Promise<void
     [flags.decisions, flags.report].filter((output) => output !== undefined),
   );
   const given = flags.config === undefined ? undefined : readConfigFile(flags.config);
-  const file = await openReadings(path, flags, given?.config);
+  const file = await openInputFile(path, flags, given?.config);
   const config = withFlags(
     given?.input ?? file.configInput('replay', numbered(DEFAULT_PARTITIONS)),
     flags,

@@ -1,5 +1,5 @@
-import type { Decision } from '../../lib/ams/index.js';
-import type { Random } from '../../lib/ams/random.js';
+import type { Decision } from '../../lib/gate/index.js';
+import type { Random } from '../../lib/maths/random.js';
 import type { Frame, Report } from '../web/data.js';
 import { enforced } from './enforced.js';
 import { Sample } from './sample.js';

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import type { Decision } from '../../lib/ams/index.js';
-import { seededRandom } from '../../lib/ams/random.js';
+import type { Decision } from '../../lib/gate/index.js';
+import { seededRandom } from '../../lib/maths/random.js';
 import type { Config } from '../../lib/config/config.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import type { Outcome } from '../../lib/tally/tally.js';

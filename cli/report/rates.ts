@@ -1,4 +1,4 @@
-import type { Decision, Gate } from '../../lib/ams/index.js';
+import type { Decision, Gate } from '../../lib/gate/index.js';
 
 const USUAL_RATES = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1];
 

@@ -1,4 +1,4 @@
-import type { Random } from '../../lib/ams/random.js';
+import type { Random } from '../../lib/maths/random.js';
 
 /** A uniform sample of a stream of unknown length, in fixed memory (Vitter's algorithm R). */
 export class Reservoir<Item> {

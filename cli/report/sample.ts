@@ -1,6 +1,6 @@
-import type { Decision } from '../../lib/ams/index.js';
-import type { Random } from '../../lib/ams/random.js';
-import { isReading } from '../../lib/reading.js';
+import type { Decision } from '../../lib/gate/index.js';
+import type { Random } from '../../lib/maths/random.js';
+import { isReading } from '../../lib/domain/reading.js';
 import type { Frame, ReportPoint } from '../web/data.js';
 import { sizeOf } from './document.js';
 import { Reservoir } from './reservoir.js';

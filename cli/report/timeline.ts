@@ -1,5 +1,5 @@
 import { chunks } from '../../lib/collections.js';
-import type { Verdict } from '../../lib/reading.js';
+import type { Verdict } from '../../lib/domain/reading.js';
 import type { Period } from '../web/data.js';
 import { enforced } from './enforced.js';
 

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Parser, type Literal, type Quad, type Term } from 'n3';
 import { messageOf, WeirError } from '../../lib/errors.js';
-import type { Fact } from '../../lib/fact.js';
+import type { Fact } from '../../lib/domain/fact.js';
 import { INPUT_LIMITS } from '../../lib/payloads/limits.js';
 
 /** A line of a file that was passed over, and why. */

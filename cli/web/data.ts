@@ -1,7 +1,7 @@
 /** What the pages are given: by the console's server, or inside a report. Types only. */
 import type { Quarantined, Status } from '../../lib/client/index.js';
 import type { Variable } from '../../lib/config/variables.js';
-import type { Value, Verdict } from '../../lib/reading.js';
+import type { Value, Verdict } from '../../lib/domain/reading.js';
 import type { Notification } from '../../lib/summaries/notification.js';
 import type { Outcome } from '../../lib/tally/tally.js';
 
@@ -61,13 +61,14 @@ export interface Overview extends Frame {
   readonly points: readonly Point[];
 }
 
-export interface Entry extends Point, Pick<Quarantined, 'id' | 'kind' | 'reason' | 'topic'> {
+export interface QuarantineRow
+  extends Point, Pick<Quarantined, 'id' | 'kind' | 'reason' | 'topic'> {
   /** The start of the bytes as text, where they could not be read. */
   readonly payload: string | null;
 }
 
 export interface EntryPage {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly QuarantineRow[];
   /** Where the next, older page starts. Null at the end. */
   readonly next: string | null;
 }

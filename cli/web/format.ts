@@ -1,5 +1,5 @@
 import type { Variable } from '../../lib/config/variables.js';
-import type { Value } from '../../lib/reading.js';
+import type { Value } from '../../lib/domain/reading.js';
 import type { Frame } from './data.js';
 
 export function count(value: number): string {

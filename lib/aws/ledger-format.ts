@@ -1,9 +1,9 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { decode, encode } from '@msgpack/msgpack';
-import type { Verdict } from '../reading.js';
+import type { Verdict } from '../domain/reading.js';
 
 /** The recorded verdict on one reading. */
-export interface Entry {
+export interface LedgerEntry {
   readonly time: number;
   /** The same for every copy of the reading that a device sends. */
   readonly print: number;
@@ -39,7 +39,7 @@ type Columns = [
 ];
 
 /** Deflated MessagePack, which unlike JSON keeps every float of a device's history. */
-export function packLedger(entries: readonly Entry[], rest: unknown = null): Uint8Array {
+export function packLedger(entries: readonly LedgerEntry[], rest: unknown = null): Uint8Array {
   const start = entries[0]?.time ?? 0;
   const columns: Columns = [
     start,
@@ -55,7 +55,7 @@ export function packLedger(entries: readonly Entry[], rest: unknown = null): Uin
   return deflateRawSync(encode([columns, rest], { ignoreUndefined: true }));
 }
 
-export function unpackLedger<T>(bytes: Uint8Array): { entries: Entry[]; rest: T } {
+export function unpackLedger<T>(bytes: Uint8Array): { entries: LedgerEntry[]; rest: T } {
   const [columns, rest] = decode(inflateRawSync(bytes)) as [Columns, T];
   const [start, steps, prints, sources, indexes, kinds, scores, details, runs] = columns;
   let time = start;

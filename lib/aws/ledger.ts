@@ -1,9 +1,9 @@
 import pMap from 'p-map';
-import type { DeviceHistory } from '../ams/index.js';
+import type { DeviceHistory } from '../gate/index.js';
 import { cut, take } from '../collections.js';
 import { DAY } from '../time.js';
 import { expiry, KEY_END, timeKey, uniqueId } from './format.js';
-import { packLedger, unpackLedger, type Entry } from './ledger-format.js';
+import { packLedger, unpackLedger, type LedgerEntry } from './ledger-format.js';
 import { DYNAMODB, SQS } from './service-limits.js';
 import { ifNextRevision, type Key, type Revised, type Table } from './table.js';
 
@@ -46,7 +46,7 @@ export interface Head {
   /** 0 where nothing has been recorded yet. */
   readonly revision: number;
   readonly state: DeviceState;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly LedgerEntry[];
   readonly paged: Paged | null;
 }
 
@@ -85,8 +85,8 @@ export async function entriesWithin(
   table: Table,
   { holder, entries, paged }: Head,
   ranges: readonly (readonly [from: number, to: number])[],
-  wanted: (entry: Entry) => boolean,
-): Promise<Entry[]> {
+  wanted: (entry: LedgerEntry) => boolean,
+): Promise<LedgerEntry[]> {
   const found = entries.filter(wanted);
   if (!paged) return found;
   const [latest, span] = paged;
@@ -107,7 +107,11 @@ export async function entriesWithin(
 }
 
 /** The head's entries and those of the last few pages. */
-export async function latestEntries(table: Table, head: Head, pages: number): Promise<Entry[]> {
+export async function latestEntries(
+  table: Table,
+  head: Head,
+  pages: number,
+): Promise<LedgerEntry[]> {
   const query = table.query<PageItem>({
     pk: headKey(head.holder).pk,
     between: [pageKey(-Infinity), pageKey(Infinity) + KEY_END],
@@ -123,7 +127,7 @@ export async function record(
   table: Table,
   head: Head,
   state: DeviceState,
-  added: readonly Entry[],
+  added: readonly LedgerEntry[],
 ): Promise<boolean> {
   let data = packLedger([...head.entries, ...added], [state, head.paged]);
   if (data.length > HEAD_BYTES && head.entries.length > 0) {
@@ -143,7 +147,7 @@ export async function record(
 async function page(table: Table, { holder, revision, entries, paged }: Head): Promise<Paged> {
   let [latest, span] = paged ?? [-Infinity, 0];
   const sorted = entries.toSorted((a, b) => a.time - b.time);
-  const write = async (run: readonly Entry[]): Promise<void> => {
+  const write = async (run: readonly LedgerEntry[]): Promise<void> => {
     const last = run[run.length - 1].time;
     await table.put<PageItem>({
       pk: headKey(holder).pk,

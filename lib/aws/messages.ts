@@ -1,4 +1,4 @@
-import type { Value } from '../reading.js';
+import type { Value } from '../domain/reading.js';
 
 /** The version in every stored item and queued message, as the attribute or field `v`. */
 export const FORMAT_VERSION = 1;

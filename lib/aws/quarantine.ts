@@ -1,6 +1,6 @@
 import { mergeSorted, range } from '../collections.js';
 import { shortHash } from '../hash.js';
-import type { Accepted, Refused, Value } from '../reading.js';
+import type { Accepted, Refused, Value } from '../domain/reading.js';
 import {
   expiry,
   hasExpired,

@@ -1,6 +1,6 @@
 import { cut, mergeSorted, range } from '../collections.js';
 import { shortHash } from '../hash.js';
-import type { Value } from '../reading.js';
+import type { Value } from '../domain/reading.js';
 import { DAY, HOUR, MINUTE } from '../time.js';
 import {
   expiry,

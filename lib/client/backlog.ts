@@ -1,6 +1,6 @@
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
-import { sum } from '../ams/numbers.js';
+import { sum } from '../maths/numbers.js';
 import { readSnapshotHead } from '../aws/snapshots.js';
 import { deltaSpool, heldSpool } from '../aws/spool.js';
 import type { Stack } from '../aws/stack.js';

@@ -6,12 +6,12 @@ import {
   fit,
   type RegimeView,
   type Snapshot,
-} from '../ams/index.js';
+} from '../gate/index.js';
 import { backOff } from '../aws/retry.js';
 import { commitSnapshot, readSnapshot } from '../aws/snapshots.js';
 import type { Stack } from '../aws/stack.js';
 import { WeirError } from '../errors.js';
-import type { Reading } from '../reading.js';
+import type { Reading } from '../domain/reading.js';
 
 const ATTEMPTS = 8;
 

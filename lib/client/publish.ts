@@ -9,7 +9,7 @@ import { hash53 } from '../hash.js';
 import { LIMITS } from '../limits.js';
 import { NO_DEVICE, queues, topics } from '../names.js';
 import { encodeReadings, encodeUnreadable, topicLevel } from '../payloads/index.js';
-import { isReading, type Reading, type Unreadable } from '../reading.js';
+import { isReading, type Reading, type Unreadable } from '../domain/reading.js';
 
 const DEVICES_AT_ONCE = 8;
 

@@ -25,7 +25,7 @@ export async function* readings(
   filter: ReadingsFilter = {},
 ): AsyncGenerator<StoredReading> {
   const { device, from = -Infinity, to = Infinity } = filter;
-  const partitions = [...new Set(filter.partitions ?? (await storedLayout(stack)).partitions)];
+  const partitions = [...new Set(filter.partitions ?? (await storedSchema(stack)).partitions)];
   const byTime = (a: StoredReading, b: StoredReading): number => a.time - b.time;
 
   // Blocks come in the order of their first times, so what is older than a new block is final.
@@ -43,13 +43,13 @@ export async function* readings(
   yield* buffer.sort(byTime);
 }
 
-export interface Layout {
+export interface StoredSchema {
   readonly partitions: string[];
   readonly variables: Variable[];
 }
 
 /** The configured partitions and variables, then the removed ones that the tables may still hold. */
-export async function storedLayout({ config, tables }: Stack): Promise<Layout> {
+export async function storedSchema({ config, tables }: Stack): Promise<StoredSchema> {
   const { overview } = await readSnapshot(tables.state, () => ['overview']);
   const { tally, variables } = unpackOverview(config, overview);
   const configured = config.partitions.map(({ name }) => name);
@@ -63,7 +63,7 @@ export async function storedLayout({ config, tables }: Stack): Promise<Layout> {
 export async function recount(stack: Stack): Promise<Outcome> {
   const { config } = stack;
   const tally = new Tally(config);
-  for await (const block of queryBlocks(stack, await storedLayout(stack))) {
+  for await (const block of queryBlocks(stack, await storedSchema(stack))) {
     const columns = config.variables.map(({ name }) => block.variables.indexOf(name));
     for (const { score, flag, values } of block.readings) {
       const { reason = null, detail = null } = flag ?? {};

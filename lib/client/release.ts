@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Gate } from '../ams/index.js';
+import type { Gate } from '../gate/index.js';
 import { uniqueId } from '../aws/format.js';
 import { recordable } from '../aws/ledger-format.js';
 import { getQuarantined, recordRelease, type Quarantined } from '../aws/quarantine.js';
@@ -10,7 +10,7 @@ import { writeDeltas } from '../pipeline/deltas.js';
 import { payloadOf } from '../pipeline/envelope.js';
 import { modelReader } from '../pipeline/model.js';
 import { blocksOf, storeMessages } from '../pipeline/routing.js';
-import { isReading, type Accepted, type Reading } from '../reading.js';
+import { isReading, type Accepted, type Reading } from '../domain/reading.js';
 import { Tally } from '../tally/tally.js';
 
 const RELEASES_AT_ONCE = 8;

@@ -1,11 +1,11 @@
-import type { Entry } from '../aws/ledger-format.js';
+import type { LedgerEntry } from '../aws/ledger-format.js';
 import { latestEntries, readHead } from '../aws/ledger.js';
 import { getQuarantined, quarantineId, type Quarantined } from '../aws/quarantine.js';
 import { blockKey, cutBlocks, getBlocks, readingsOf } from '../aws/readings.js';
 import type { Stack } from '../aws/stack.js';
 import type { Key } from '../aws/table.js';
 import { groupBy } from '../collections.js';
-import type { Value, Verdict } from '../reading.js';
+import type { Value, Verdict } from '../domain/reading.js';
 
 const LEDGER_PAGES = 10;
 const MAX_POINTS = 600;
@@ -46,7 +46,7 @@ export async function deviceSeries(stack: Stack, device: string): Promise<Series
   return [...stored, ...refused.map(toPoint)].sort((a, b) => a.time - b.time).slice(-MAX_POINTS);
 }
 
-function blockKeys(device: string, entries: readonly Entry[], since: number): Key[] {
+function blockKeys(device: string, entries: readonly LedgerEntry[], since: number): Key[] {
   const origins = groupBy(entries, ({ source, verdict }) => `${source}#${verdict.partition ?? ''}`);
   return [...origins.values()].flatMap((group) => {
     const [{ source, verdict }] = group;

@@ -1,4 +1,4 @@
-import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../ams/index.js';
+import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../gate/index.js';
 import { readHeads, type DeviceState } from '../aws/ledger.js';
 import { readSnapshot } from '../aws/snapshots.js';
 import type { Stack } from '../aws/stack.js';

@@ -1,4 +1,4 @@
-import type { FactKind } from '../fact.js';
+import type { FactKind } from '../domain/fact.js';
 import { Fields } from './fields.js';
 import { isList, isObject, type JsonObject } from './json.js';
 import { attributesOf, isEntity } from './ngsi.js';

@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import type { Reading, Unreadable } from '../reading.js';
+import type { Reading, Unreadable } from '../domain/reading.js';
 import { encodeText, isObject, type JsonObject } from './json.js';
 
 /**

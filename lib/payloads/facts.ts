@@ -1,4 +1,4 @@
-import type { Fact, FactKind, FactValue, UnreadableFact } from '../fact.js';
+import type { Fact, FactKind, FactValue, UnreadableFact } from '../domain/fact.js';
 import { readBody } from './body.js';
 import { deviceTimeReader } from './device-time.js';
 import { INPUT_LIMITS } from './limits.js';

@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.js';
 import { LIMITS } from '../limits.js';
-import { isReading, type Reading, type Unreadable, type Value } from '../reading.js';
+import { isReading, type Reading, type Unreadable, type Value } from '../domain/reading.js';
 import { readBody, type Element } from './body.js';
 import { deviceTimeReader } from './device-time.js';
 import { isExact } from './exact.js';

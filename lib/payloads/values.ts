@@ -1,5 +1,5 @@
 import type { Variable } from '../config/variables.js';
-import type { Value } from '../reading.js';
+import type { Value } from '../domain/reading.js';
 import { decimalMarksOf, parseNumber, splitQuantity, type DecimalMark } from './numbers.js';
 import { Problem, quote } from './problem.js';
 import { Quantity } from './sample.js';

@@ -1,23 +1,23 @@
-import { newHistory, type Gate, type Judgement } from '../ams/index.js';
-import { recordable, type Entry } from '../aws/ledger-format.js';
+import { newHistory, type Gate, type Judgement } from '../gate/index.js';
+import { recordable, type LedgerEntry } from '../aws/ledger-format.js';
 import { entriesWithin, readHead, record, type DeviceState, type Holder } from '../aws/ledger.js';
 import { backOff } from '../aws/retry.js';
 import type { Table } from '../aws/table.js';
 import { groupBy } from '../collections.js';
 import { WeirError } from '../errors.js';
-import { invalid, isReading, type Verdict } from '../reading.js';
+import { invalid, isReading, type Verdict } from '../domain/reading.js';
 import type { Arrival } from './publication.js';
 
 /** Every lost race is another gate's win, so a busy device's ledger always moves on. */
 const ATTEMPTS = 10;
 
-export interface Decision {
+export interface RecordedVerdict {
   readonly arrival: Arrival;
-  readonly entry: Entry;
+  readonly entry: LedgerEntry;
 }
 
 /** A decision that was made just now, and not read back from the ledger. */
-export interface FreshDecision extends Decision {
+export interface NewVerdict extends RecordedVerdict {
   /** Absent for input that could not be read. */
   readonly judgement?: Judgement;
 }
@@ -26,9 +26,9 @@ export interface Decided {
   readonly holder: Holder;
   readonly state: DeviceState;
   /** To be acted on: the fresh ones, and those that a redelivery has found recorded. */
-  readonly decisions: readonly Decision[];
+  readonly decisions: readonly RecordedVerdict[];
   /** To be counted and learned from, which happens once. */
-  readonly fresh: readonly FreshDecision[];
+  readonly fresh: readonly NewVerdict[];
   /** Copies of readings that another publication brought, and sees to. */
   readonly duplicates: number;
 }
@@ -49,7 +49,8 @@ export async function decide(
   const ranges = ordered.map(({ time, slack }) => [time - slack, time + slack] as const);
   const prints = new Set(ordered.map(({ print }) => print));
   const sources = new Set(ordered.map(({ publication }) => publication.source));
-  const isRelated = ({ print, source }: Entry): boolean => prints.has(print) || sources.has(source);
+  const isRelated = ({ print, source }: LedgerEntry): boolean =>
+    prints.has(print) || sources.has(source);
 
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const head = await readHead(table, holder);
@@ -58,7 +59,7 @@ export async function decide(
     const history = 'device' in holder ? (head.state.history ?? newHistory()) : null;
     let state: DeviceState = { ...head.state, history };
 
-    const fresh = unseen.map((arrival): FreshDecision => {
+    const fresh = unseen.map((arrival): NewVerdict => {
       const { input, time, print, index, publication } = arrival;
       const judgement = isReading(input)
         ? gate?.judge({ ...input, time }, publication.home, history)
@@ -82,11 +83,11 @@ export async function decide(
 /** Sorts arrivals into those already decided, and those never seen. The rest are copies. */
 function recognise(
   arrivals: readonly Arrival[],
-  entries: readonly Entry[],
-): { recorded: Decision[]; unseen: Arrival[] } {
+  entries: readonly LedgerEntry[],
+): { recorded: RecordedVerdict[]; unseen: Arrival[] } {
   const byPlace = new Map(entries.map((entry) => [`${entry.source}-${entry.index}`, entry]));
-  const seen = groupBy<Pick<Entry, 'print' | 'time'>, number>(entries, ({ print }) => print);
-  const recorded: Decision[] = [];
+  const seen = groupBy<Pick<LedgerEntry, 'print' | 'time'>, number>(entries, ({ print }) => print);
+  const recorded: RecordedVerdict[] = [];
   const unseen: Arrival[] = [];
 
   for (const arrival of arrivals) {

@@ -1,4 +1,4 @@
-import { encodeDelta, type Delta } from '../ams/index.js';
+import { encodeDelta, type Delta } from '../gate/index.js';
 import { packJson, timeKey, uniqueId } from '../aws/format.js';
 import { DYNAMODB } from '../aws/service-limits.js';
 import { deltaSpool } from '../aws/spool.js';

@@ -1,4 +1,4 @@
-import { decodeDelta, decodeSnapshot, encodeSnapshot, exchange } from '../ams/index.js';
+import { decodeDelta, decodeSnapshot, encodeSnapshot, exchange } from '../gate/index.js';
 import { timeOfKey, unpackJson } from '../aws/format.js';
 import { METRICS } from '../aws/metrics.js';
 import {

@@ -6,9 +6,9 @@ import type { Stack } from '../aws/stack.js';
 import { groupBy } from '../collections.js';
 import type { Config } from '../config/config.js';
 import { queues } from '../names.js';
-import { isReading } from '../reading.js';
+import { isReading } from '../domain/reading.js';
 import { Work, type QueuedMessage, type Stage } from './batch.js';
-import { decide, type Decided, type Decision } from './decide.js';
+import { decide, type Decided, type RecordedVerdict } from './decide.js';
 import { openEnvelope } from './envelope.js';
 import { modelReader, type Model } from './model.js';
 import { byLedger, inRounds, publicationReader, type Publication } from './publication.js';
@@ -17,7 +17,7 @@ import { blocksOf, healthOf, refusalOf, storeMessages, type Parcel } from './rou
 
 const CALLS = { concurrency: 16 };
 
-type Outcomes = ReadonlyMap<Publication, readonly Decision[]>;
+type Outcomes = ReadonlyMap<Publication, readonly RecordedVerdict[]>;
 
 /**
  * Judges a partition's inbox. Verdicts are recorded first, and every later write has a key that
@@ -124,7 +124,7 @@ async function route(
 function parcelsOf(
   config: Config,
   origin: Publication,
-  decisions: readonly Decision[],
+  decisions: readonly RecordedVerdict[],
 ): Parcel<Publication>[] {
   const accepted = decisions
     .toSorted((a, b) => a.arrival.index - b.arrival.index)

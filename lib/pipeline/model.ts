@@ -1,4 +1,4 @@
-import { decodeSnapshot, Gate } from '../ams/index.js';
+import { decodeSnapshot, Gate } from '../gate/index.js';
 import { readSnapshot, type SnapshotHead } from '../aws/snapshots.js';
 import type { Stack } from '../aws/stack.js';
 

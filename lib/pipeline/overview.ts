@@ -1,7 +1,7 @@
 import { packJson, unpackJson } from '../aws/format.js';
 import type { Config } from '../config/config.js';
 import type { Variable } from '../config/variables.js';
-import type { Value } from '../reading.js';
+import type { Value } from '../domain/reading.js';
 import { Tally, type TallyData } from '../tally/tally.js';
 
 /**

@@ -4,7 +4,7 @@ import { sourceOf } from '../aws/quarantine.js';
 import type { Config } from '../config/config.js';
 import { hash53, shortHash } from '../hash.js';
 import { readingsDecoder, type DecodedReading } from '../payloads/index.js';
-import { isReading } from '../reading.js';
+import { isReading } from '../domain/reading.js';
 import { MINUTE } from '../time.js';
 import { payloadOf } from './envelope.js';
 

@@ -1,12 +1,12 @@
-import type { Delta } from '../ams/index.js';
+import type { Delta } from '../gate/index.js';
 import { METRICS } from '../aws/metrics.js';
 import type { Stack } from '../aws/stack.js';
 import type { Config } from '../config/config.js';
-import { isReading } from '../reading.js';
+import { isReading } from '../domain/reading.js';
 import { Tally } from '../tally/tally.js';
 import { SECOND } from '../time.js';
 import type { Invocation } from './batch.js';
-import type { Decided, FreshDecision } from './decide.js';
+import type { Decided, NewVerdict } from './decide.js';
 import { writeDeltas } from './deltas.js';
 import type { Model } from './model.js';
 import type { News, Watched } from './overview.js';
@@ -50,7 +50,7 @@ export function reporter(stack: Stack): Reporter {
   };
 }
 
-function tallyOf(config: Config, fresh: readonly FreshDecision[]): Tally {
+function tallyOf(config: Config, fresh: readonly NewVerdict[]): Tally {
   const tally = new Tally(config);
   for (const { arrival, entry } of fresh) {
     tally.add(entry.verdict, isReading(arrival.input) ? arrival.input.values : []);
@@ -58,7 +58,7 @@ function tallyOf(config: Config, fresh: readonly FreshDecision[]): Tally {
   return tally;
 }
 
-function learnFrom({ gate, head }: Model, fresh: readonly FreshDecision[]): Delta[] {
+function learnFrom({ gate, head }: Model, fresh: readonly NewVerdict[]): Delta[] {
   if (!gate) return [];
   const learner = gate.learner();
   for (const { arrival, judgement } of fresh) {

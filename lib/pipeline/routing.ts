@@ -12,8 +12,14 @@ import { SQS } from '../aws/service-limits.js';
 import { chunksBySize, groupBy } from '../collections.js';
 import type { Config } from '../config/config.js';
 import { queues } from '../names.js';
-import { isReading, type Accepted, type Reading, type Refused, type Value } from '../reading.js';
-import type { Decision } from './decide.js';
+import {
+  isReading,
+  type Accepted,
+  type Reading,
+  type Refused,
+  type Value,
+} from '../domain/reading.js';
+import type { RecordedVerdict } from './decide.js';
 
 /** A hundred store messages, which is a full batch, then fit one Lambda event. */
 const MESSAGE_BYTES = SQS.messageBytes / 18;
@@ -23,7 +29,10 @@ export function byName(config: Config, values: readonly Value[]): Record<string,
 }
 
 /** The quarantine's entry for a decision, unless the reading is to be stored. */
-export function refusalOf(config: Config, { arrival, entry }: Decision): Quarantined | undefined {
+export function refusalOf(
+  config: Config,
+  { arrival, entry }: RecordedVerdict,
+): Quarantined | undefined {
   const { input, publication, time } = arrival;
   if (isReading(input) && entry.verdict.verdict === 'accepted') return undefined;
   // A changed configuration can leave a redelivered reading unreadable after it was accepted.
@@ -81,7 +90,7 @@ function toBlockReading({ reading, time, verdict }: AcceptedReading): BlockReadi
 }
 
 /** Reports a run of refusals at every multiple of `every`, and the end of a run that long. */
-export function healthOf({ arrival, entry }: Decision, every: number): Health | undefined {
+export function healthOf({ arrival, entry }: RecordedVerdict, every: number): Health | undefined {
   const { device } = arrival.input;
   const accepted = entry.verdict.verdict === 'accepted';
   const worthTelling = accepted ? entry.run >= every : (entry.run + 1) % every === 0;

@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.js';
-import { isReading } from '../reading.js';
+import { isReading } from '../domain/reading.js';
 import { SECOND } from '../time.js';
-import type { Decision } from './decide.js';
+import type { RecordedVerdict } from './decide.js';
 import type { Sampled } from './overview.js';
 import { byName } from './routing.js';
 
@@ -9,7 +9,7 @@ import { byName } from './routing.js';
 const RATION = { perInvocation: 50, burst: 200, perSecond: 0.25 };
 
 /** Picks the accepted readings, evenly spaced, that an invocation adds to the overview. */
-export function sampler(config: Config): (decisions: readonly Decision[]) => Sampled[] {
+export function sampler(config: Config): (decisions: readonly RecordedVerdict[]) => Sampled[] {
   let allowance = RATION.burst;
   let sampledAt = Date.now();
 

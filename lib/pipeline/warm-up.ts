@@ -1,4 +1,4 @@
-import { encodeSnapshot, fit } from '../ams/index.js';
+import { encodeSnapshot, fit } from '../gate/index.js';
 import { unpackJson } from '../aws/format.js';
 import type { Envelope } from '../aws/messages.js';
 import type { SnapshotChange } from '../aws/snapshots.js';
@@ -6,7 +6,7 @@ import { heldSpool } from '../aws/spool.js';
 import type { Stack } from '../aws/stack.js';
 import { take } from '../collections.js';
 import { queues } from '../names.js';
-import { isReading, type Reading } from '../reading.js';
+import { isReading, type Reading } from '../domain/reading.js';
 import { publicationReader } from './publication.js';
 import { livePartition } from './routing.js';
 

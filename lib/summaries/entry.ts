@@ -4,7 +4,7 @@ import { isDated, newestFirst, type FactEvent } from './event.js';
 import type { SummaryFact } from './notification.js';
 
 /** One or more events that have been fused: the newest of them, and what the rest added. */
-export interface Entry {
+export interface FusedFact {
   readonly event: FactEvent;
   readonly count: number;
   /** For a number: the lowest and the highest value, in the unit of `event`. */
@@ -13,14 +13,14 @@ export interface Entry {
   readonly changed: boolean;
 }
 
-export function entryOf(event: FactEvent): Entry {
+export function entryOf(event: FactEvent): FusedFact {
   const { value } = event.fact;
   const range = typeof value === 'number' ? ([value, value] as const) : null;
   return { event, count: 1, range, changed: false };
 }
 
 /** Fuses two entries. It is commutative, and associative among entries of one unit. */
-export function merge(a: Entry, b: Entry): Entry {
+export function merge(a: FusedFact, b: FusedFact): FusedFact {
   const swap = newestFirst(a.event, b.event) > 0;
   const newer = swap ? b : a;
   const older = swap ? a : b;
@@ -36,7 +36,10 @@ export function merge(a: Entry, b: Entry): Entry {
 const UNIT_TOLERANCE = 1e-3;
 
 /** Whether two entries have equal values, or equal quantities in different units. */
-export function sameValue({ event: { fact: a } }: Entry, { event: { fact: b } }: Entry): boolean {
+export function sameValue(
+  { event: { fact: a } }: FusedFact,
+  { event: { fact: b } }: FusedFact,
+): boolean {
   if (a.unit === b.unit) return a.value === b.value;
   if (typeof a.value !== 'number' || typeof b.value !== 'number') return false;
   // On the scale with the smaller numbers, 0.1% is not inflated by an offset such as kelvin's.
@@ -52,18 +55,18 @@ function inUnit(value: number, from: string | undefined, to: string | undefined)
   return convert(value, from, to) ?? NaN;
 }
 
-function rangeIn(unit: string | undefined, { range, event }: Entry): Entry['range'] {
+function rangeIn(unit: string | undefined, { range, event }: FusedFact): FusedFact['range'] {
   if (range === null || event.fact.unit === unit) return range;
   const [min, max] = range.map((bound) => inUnit(bound, event.fact.unit, unit));
   return Number.isFinite(min) && Number.isFinite(max) ? [min, max] : null;
 }
 
-function widen(a: Entry['range'], b: Entry['range']): Entry['range'] {
+function widen(a: FusedFact['range'], b: FusedFact['range']): FusedFact['range'] {
   return a && b ? [Math.min(a[0], b[0]), Math.max(a[1], b[1])] : (a ?? b);
 }
 
 /** @param withRange Whether the entry's range means anything to a subscriber. */
-export function summaryFact({ event, count, range }: Entry, withRange: boolean): SummaryFact {
+export function summaryFact({ event, count, range }: FusedFact, withRange: boolean): SummaryFact {
   const { subject, property, value, unit, publisher } = event.fact;
   const fact: { -readonly [K in keyof SummaryFact]: SummaryFact[K] } = { subject, property, value };
   if (unit !== undefined) fact.unit = unit;

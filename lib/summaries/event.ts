@@ -1,4 +1,4 @@
-import type { Fact } from '../fact.js';
+import type { Fact } from '../domain/fact.js';
 import { compareText } from './words.js';
 
 /** How far a publisher's clock may run ahead and still be believed. */

@@ -1,5 +1,5 @@
 import { hash53 } from '../hash.js';
-import { merge, sameValue, type Entry } from './entry.js';
+import { merge, sameValue, type FusedFact } from './entry.js';
 import { newestFirst } from './event.js';
 import { append } from './maps.js';
 import type { Vocabulary } from './vocabulary.js';
@@ -11,7 +11,7 @@ export type Latest = readonly [at: number, order: number, fingerprint: number];
 const LATEST_KEPT = 256;
 
 /** A fused fact that may go into a summary. */
-export interface Candidate extends Entry {
+export interface Candidate extends FusedFact {
   /** Equal for the facts of one property that point the same way. */
   readonly group: string;
   readonly incoming: boolean;
@@ -28,13 +28,13 @@ export interface Candidate extends Entry {
  */
 export function currentFacts(
   entity: string,
-  entries: Iterable<Entry>,
+  entries: Iterable<FusedFact>,
   vocabulary: Vocabulary,
   latest: Map<number, Latest>,
 ): Candidate[] {
   const candidates: Candidate[] = [];
-  const sources = new Map<string, Entry[]>();
-  const add = (entry: Entry, single: boolean, changed: boolean, swing: number): void => {
+  const sources = new Map<string, FusedFact[]>();
+  const add = (entry: FusedFact, single: boolean, changed: boolean, swing: number): void => {
     const { event, count, range } = entry;
     const incoming = event.fact.subject !== entity;
     const key = vocabulary.key(event.fact.property);
@@ -107,7 +107,7 @@ function mergeEqual(group: Candidate[]): Candidate[] {
   return kept;
 }
 
-function swingOf({ range, event }: Entry, previous: number): number {
+function swingOf({ range, event }: FusedFact, previous: number): number {
   if (!range || typeof event.fact.value !== 'number') return 0;
   const low = Math.min(range[0], previous);
   const high = Math.max(range[1], previous);
@@ -121,6 +121,6 @@ function forgetOldest(latest: Map<number, Latest>): void {
   for (const [key] of newest.slice(LATEST_KEPT)) latest.delete(key);
 }
 
-export function byAge(a: Entry, b: Entry): number {
+export function byAge(a: FusedFact, b: FusedFact): number {
   return newestFirst(a.event, b.event);
 }

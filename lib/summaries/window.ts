@@ -1,7 +1,7 @@
-import type { Fact } from '../fact.js';
+import type { Fact } from '../domain/fact.js';
 import { hash53, shortHash } from '../hash.js';
 import { rankByDiversity } from './diversity.js';
-import { entryOf, merge, summaryFact, type Entry } from './entry.js';
+import { entryOf, merge, summaryFact, type FusedFact } from './entry.js';
 import type { FactEvent } from './event.js';
 import { byAge, currentFacts, distinctFacts, type Latest } from './fusion.js';
 import type { ClosedBy, Notification } from './notification.js';
@@ -15,7 +15,7 @@ export interface WindowState {
   /** How many of those sent a notification. */
   readonly notified: number;
   readonly openedAt: number | null;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly FusedFact[];
   readonly latest: readonly (readonly [number, Latest])[];
   /** Of the last window's facts and of the last summary, for `onlyChanges`. */
   readonly digests: readonly [window: number, summary: number] | null;
@@ -32,7 +32,7 @@ export interface WindowOptions {
 /** The successive windows of one subscription over one entity. Events are fused as they come. */
 export class TumblingWindow {
   readonly #options: WindowOptions;
-  readonly #entries = new Map<string | number, Entry>();
+  readonly #entries = new Map<string | number, FusedFact>();
   readonly #latest: Map<number, Latest>;
   #closed: number;
   #notified: number;
@@ -108,7 +108,7 @@ export class TumblingWindow {
     this.#events = this.#bytes = 0;
   }
 
-  #insert(entry: Entry): void {
+  #insert(entry: FusedFact): void {
     const slot = this.#slotOf(entry.event.fact);
     const before = this.#entries.get(slot);
     const after = before ? merge(before, entry) : entry;
@@ -129,7 +129,7 @@ export class TumblingWindow {
     return `${subject}\0${fact.property}\0${fact.unit ?? ''}\0${tail}`;
   }
 
-  #rank(): { all: readonly Entry[]; best: readonly Entry[] } {
+  #rank(): { all: readonly FusedFact[]; best: readonly FusedFact[] } {
     const { subscription, entity, vocabulary } = this.#options;
     const { ranking, k, pinned } = subscription;
     if (ranking !== 'diversity') {
@@ -145,7 +145,7 @@ export class TumblingWindow {
    * A changed value is promoted for one window only, so the summary can differ from the last
    * although nothing has changed. Hence the window's own digest is compared as well.
    */
-  #isNews(all: readonly Entry[], best: readonly Entry[]): boolean {
+  #isNews(all: readonly FusedFact[], best: readonly FusedFact[]): boolean {
     if (best.length === 0) return false;
     const before = this.#digests;
     const [window, summary] = [digest(all), digest(best)];
@@ -156,7 +156,7 @@ export class TumblingWindow {
 }
 
 /** Of what entries say, whatever their order and times. A spike counts, even once it is over. */
-function digest(entries: readonly Entry[]): number {
+function digest(entries: readonly FusedFact[]): number {
   const lines = entries.map(({ event: { fact }, range }) =>
     [fact.subject, fact.property, fact.value, fact.unit, range].join('\0'),
   );
@@ -169,12 +169,12 @@ const RANGE_BYTES = 80;
 const utf8 = new TextEncoder();
 
 /** SQS and SNS get each half of a surrogate pair as an escape of six bytes. */
-function sizeOf(entry: Entry): number {
+function sizeOf(entry: FusedFact): number {
   const json = `${JSON.stringify(summaryFact(entry, true))},`;
   return utf8.encode(json.replace(/[\ud800-\udfff\ufffe\uffff]/g, '\\u0000')).length;
 }
 
 /** A fact's id has served its purpose once the fact is counted, and does not deflate. */
-function withoutId(entry: Entry): Entry {
+function withoutId(entry: FusedFact): FusedFact {
   return { ...entry, event: { ...entry.event, fact: { ...entry.event.fact, id: undefined } } };
 }

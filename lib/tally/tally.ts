@@ -1,8 +1,14 @@
 import type { Config } from '../config/config.js';
-import type { Refused, Value, Verdict } from '../reading.js';
-import { addMoments, addValue, noMoments, standardDeviation, type Moments } from './moments.js';
+import type { Refused, Value, Verdict } from '../domain/reading.js';
+import {
+  addStats,
+  addValue,
+  emptyStats,
+  standardDeviation,
+  type RunningStats,
+} from './running-stats.js';
 
-type Layout = Pick<Config, 'partitions' | 'variables'>;
+type TallySetup = Pick<Config, 'partitions' | 'variables'>;
 
 /** A tally as plain JSON. Everything is by name, so it outlives a change of configuration. */
 export interface TallyData {
@@ -10,7 +16,7 @@ export interface TallyData {
   readonly invalid: number;
   readonly flagged: number;
   readonly reasons: [reason: string, count: number][];
-  readonly partitions: [name: string, count: number, [variable: string, Moments][]][];
+  readonly partitions: [name: string, count: number, [variable: string, RunningStats][]][];
 }
 
 export interface PartitionOutcome {
@@ -37,18 +43,18 @@ export interface Outcome {
 
 interface Contents {
   count: number;
-  readonly byName: Map<string, Moments>;
-  /** The same moments in the configured order, for the hot loop. */
-  readonly columns: Moments[];
+  readonly byName: Map<string, RunningStats>;
+  /** The same stats in the configured order, for the hot loop. */
+  readonly columns: RunningStats[];
 }
 
-/** All-time counts of verdicts, and the moments of what each partition holds. Tallies add. */
+/** All-time counts of verdicts, and the stats of what each partition holds. Tallies add. */
 export class Tally {
   private readonly counts = { rejected: 0, invalid: 0, flagged: 0 };
   private readonly reasons = new Map<string, number>();
   private readonly partitions = new Map<string, Contents>();
 
-  constructor(private readonly layout: Layout) {}
+  constructor(private readonly layout: TallySetup) {}
 
   /** @param values In the configured order. They are needed only for an accepted reading. */
   add(verdict: Verdict, values: readonly Value[] = []): void {
@@ -80,9 +86,9 @@ export class Tally {
     for (const [name, count, variables] of other.partitions) {
       const contents = this.contents(name);
       contents.count += count;
-      for (const [variable, moments] of variables) {
-        const own = contents.byName.get(variable) ?? noMoments();
-        addMoments(own, moments);
+      for (const [variable, stats] of variables) {
+        const own = contents.byName.get(variable) ?? emptyStats();
+        addStats(own, stats);
         contents.byName.set(variable, own);
       }
     }
@@ -125,11 +131,11 @@ export class Tally {
   private describe(name: string): PartitionOutcome {
     const contents = this.partitions.get(name);
     const numeric = this.layout.variables.filter(({ type }) => type === 'numeric');
-    const each = (measure: (moments: Moments) => number): Record<string, number | null> =>
+    const each = (measure: (stats: RunningStats) => number): Record<string, number | null> =>
       Object.fromEntries(
         numeric.map((variable) => {
-          const moments = contents?.byName.get(variable.name);
-          return [variable.name, moments?.n ? measure(moments) : null];
+          const stats = contents?.byName.get(variable.name);
+          return [variable.name, stats?.n ? measure(stats) : null];
         }),
       );
     return {
@@ -143,7 +149,7 @@ export class Tally {
   private contents(partition: string): Contents {
     let contents = this.partitions.get(partition);
     if (!contents) {
-      const byName = new Map(this.layout.variables.map(({ name }) => [name, noMoments()]));
+      const byName = new Map(this.layout.variables.map(({ name }) => [name, emptyStats()]));
       contents = { count: 0, byName, columns: [...byName.values()] };
       this.partitions.set(partition, contents);
     }

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { count, print, table } from '../../cli/terminal.js';
-import { fit, Gate, Histories } from '../../lib/ams/index.js';
+import { fit, Gate, Histories } from '../../lib/gate/index.js';
 import { parseConfig } from '../../lib/config/config.js';
 import { normals } from '../support/normals.js';
 

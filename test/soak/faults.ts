@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refusal, type Call, type Dispatch, type Interceptor } from '../../infra/local/calls.js';
-import type { Random } from '../../lib/ams/random.js';
+import type { Random } from '../../lib/maths/random.js';
 import { failEntries, isTo, leaveUnprocessed, refused } from '../support/faults.js';
 
 interface Fault {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import mqtt, { type MqttClient } from 'mqtt';
 import type { Interceptor } from '../../infra/local/calls.js';
 import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
-import { seededRandom } from '../../lib/ams/random.js';
+import { seededRandom } from '../../lib/maths/random.js';
 import { destinationResource } from '../../lib/aws/destinations.js';
 import { backlog, connect, redrive, type Stack } from '../../lib/client/index.js';
 import { topics } from '../../lib/names.js';

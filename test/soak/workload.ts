@@ -1,5 +1,5 @@
 import { Fleet } from '../../cli/cost/fleet.js';
-import type { Random } from '../../lib/ams/random.js';
+import type { Random } from '../../lib/maths/random.js';
 import { chunks } from '../../lib/collections.js';
 import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
 import { NO_DEVICE, topics } from '../../lib/names.js';

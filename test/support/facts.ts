@@ -1,4 +1,4 @@
-import type { Fact } from '../../lib/fact.js';
+import type { Fact } from '../../lib/domain/fact.js';
 import { parseSummaries, received, SummaryEngine } from '../../lib/summaries/index.js';
 
 export const NOON = Date.UTC(2026, 0, 5, 12);

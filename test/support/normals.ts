@@ -1,4 +1,4 @@
-import { seededRandom, type Random } from '../../lib/ams/random.js';
+import { seededRandom, type Random } from '../../lib/maths/random.js';
 
 /** A standard normal deviate, by Box and Muller. */
 export const normal = (random: Random) =>

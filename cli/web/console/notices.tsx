@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RegimeView } from '../../../lib/ams/index.js';
+import type { RegimeView } from '../../../lib/gate/index.js';
 import type { Overview } from '../data.js';
 import { count, counted, duration, percent } from '../format.js';
 import { Notice } from '../parts/layout.js';

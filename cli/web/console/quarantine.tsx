@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Entry, EntryPage, Overview } from '../data.js';
+import type { QuarantineRow, EntryPage, Overview } from '../data.js';
 import { count } from '../format.js';
 import { anyOf, Pager, Select, Toggle } from '../parts/controls.js';
 import { Card, Empty } from '../parts/layout.js';
@@ -66,8 +66,8 @@ interface EntriesProps {
 
 function Entries({ filter, overview }: EntriesProps): VNode {
   const [starts, setStarts] = useState<string[]>([]);
-  const [selected, setSelected] = useState<readonly Entry[]>([]);
-  const [reviewed, setReviewed] = useState<readonly Entry[] | null>(null);
+  const [selected, setSelected] = useState<readonly QuarantineRow[]>([]);
+  const [reviewed, setReviewed] = useState<readonly QuarantineRow[] | null>(null);
   const [released, setReleased] = useState<readonly string[]>([]);
 
   const { show, ...fields } = filter;
@@ -127,16 +127,16 @@ function Entries({ filter, overview }: EntriesProps): VNode {
 }
 
 interface ListProps {
-  readonly entries: readonly Entry[];
-  readonly selected: readonly Entry[];
-  readonly onSelect: (entries: readonly Entry[]) => void;
-  readonly onReview: (entries: readonly Entry[]) => void;
+  readonly entries: readonly QuarantineRow[];
+  readonly selected: readonly QuarantineRow[];
+  readonly onSelect: (entries: readonly QuarantineRow[]) => void;
+  readonly onReview: (entries: readonly QuarantineRow[]) => void;
 }
 
 function List({ entries, selected, onSelect, onReview }: ListProps): VNode {
   const readings = entries.filter(({ kind }) => kind === 'reading');
-  const isSelected = ({ id }: Entry): boolean => selected.some((other) => other.id === id);
-  const toggle = (entry: Entry): void =>
+  const isSelected = ({ id }: QuarantineRow): boolean => selected.some((other) => other.id === id);
+  const toggle = (entry: QuarantineRow): void =>
     onSelect(
       isSelected(entry) ? selected.filter(({ id }) => id !== entry.id) : [...selected, entry],
     );

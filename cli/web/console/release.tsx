@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Released } from '../../../lib/client/index.js';
 import { blames } from '../charts/blame.js';
-import type { Entry, Frame } from '../data.js';
+import type { QuarantineRow, Frame } from '../data.js';
 import { count, counted, quantity, unitOf } from '../format.js';
 import { Name, Notice } from '../parts/layout.js';
 import { Refusal } from '../parts/refusals.js';
@@ -12,7 +12,7 @@ import { Dialog } from './dialog.js';
 const REASONS_SHOWN = 3;
 
 interface Props extends Pick<Frame, 'variables'> {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly QuarantineRow[];
   readonly onReleased: (ids: readonly string[]) => void;
   readonly onClose: () => void;
 }
@@ -77,7 +77,10 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
   );
 }
 
-function Contents({ entry, variables }: Pick<Frame, 'variables'> & { entry: Entry }): VNode {
+function Contents({
+  entry,
+  variables,
+}: Pick<Frame, 'variables'> & { entry: QuarantineRow }): VNode {
   const { values, payload, topic, id } = entry;
   return (
     <>

@@ -2,7 +2,7 @@ import { timeOfKey } from '../../aws/format.js';
 import { FORMAT_VERSION, type Block, type Health, type StoreMessage } from '../../aws/messages.js';
 import type { DeviceFactsMessage } from '../../aws/summary-messages.js';
 import type { Config } from '../../config/config.js';
-import type { Fact } from '../../fact.js';
+import type { Fact } from '../../domain/fact.js';
 import { hash53 } from '../../hash.js';
 import { received, type FactEvent } from '../../summaries/event.js';
 import type { Matcher } from '../../summaries/matcher.js';

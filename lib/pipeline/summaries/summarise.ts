@@ -6,7 +6,7 @@ import { putAliases } from '../../aws/registry.js';
 import type { Stack } from '../../aws/stack.js';
 import type { DeviceFactsMessage } from '../../aws/summary-messages.js';
 import type { Config } from '../../config/config.js';
-import { isFact, type UnreadableFact } from '../../fact.js';
+import { isFact, type UnreadableFact } from '../../domain/fact.js';
 import { hash53 } from '../../hash.js';
 import { decodeFacts } from '../../payloads/index.js';
 import { received, resendKey } from '../../summaries/event.js';

@@ -1,5 +1,5 @@
-import { exchange, fit, Gate, type Snapshot } from '../../../lib/ams/index.js';
-import { seededRandom, type Random } from '../../../lib/ams/random.js';
+import { exchange, fit, Gate, type Snapshot } from '../../../lib/gate/index.js';
+import { seededRandom, type Random } from '../../../lib/maths/random.js';
 import { parseConfig } from '../../../lib/config/config.js';
 import { deviation, mean } from '../quality/measures.js';
 

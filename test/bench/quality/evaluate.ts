@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import { Replay } from '../../../lib/ams/index.js';
+import { Replay } from '../../../lib/gate/index.js';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
-import type { Reading } from '../../../lib/reading.js';
+import type { Reading } from '../../../lib/domain/reading.js';
 import { deviation, ranking, spread, verdicts, type Scored } from './measures.js';
 
 const NOT_VARIABLES = ['time', 'datetime', 'device', 'label', 'anomaly', 'changepoint'];

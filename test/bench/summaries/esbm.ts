@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readTriples } from '../../../cli/summarise/rdf.js';
-import type { Fact } from '../../../lib/fact.js';
+import type { Fact } from '../../../lib/domain/fact.js';
 import { parseSummaries, recording, SummaryEngine } from '../../../lib/summaries/index.js';
 
 export const SIZES = [5, 10] as const;

@@ -1,4 +1,4 @@
-import { lines } from '../files/support.js';
+import { lines } from '../../lib/files/support.js';
 import { weir } from '../../support/cli.js';
 import { useStack } from '../../support/stack.js';
 

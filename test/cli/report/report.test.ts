@@ -1,13 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Decision } from '../../../lib/ams/index.js';
+import type { Decision } from '../../../lib/gate/index.js';
 import { createReport } from '../../../cli/report/index.js';
 import { Reservoir } from '../../../cli/report/reservoir.js';
 import type { Report } from '../../../cli/web/data.js';
-import { seededRandom } from '../../../lib/ams/random.js';
+import { seededRandom } from '../../../lib/maths/random.js';
 import { range } from '../../../lib/collections.js';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
-import type { Reading, Verdict } from '../../../lib/reading.js';
+import type { Reading, Verdict } from '../../../lib/domain/reading.js';
 import { Tally } from '../../../lib/tally/tally.js';
 import { scratchFolder, weir } from '../../support/cli.js';
 import { PLANT, START } from '../../support/fleet.js';

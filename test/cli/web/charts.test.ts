@@ -5,7 +5,7 @@ import type { Frame, Point } from '../../../cli/web/data.js';
 import { meanAndSpread, percent, shorten } from '../../../cli/web/format.js';
 import { range } from '../../../lib/collections.js';
 import { parseConfig } from '../../../lib/config/config.js';
-import type { Value } from '../../../lib/reading.js';
+import type { Value } from '../../../lib/domain/reading.js';
 import { PLANT } from '../../support/fleet.js';
 
 function frameOf(variables: object): Frame {

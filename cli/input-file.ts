@@ -1,0 +1,72 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { Config } from '../lib/config/config.js';
+import type { FileOptions, ReadingsFile } from '../lib/files/read/index.js';
+import type { DecimalMark } from '../lib/payloads/numbers.js';
+import { isTimeZone } from '../lib/payloads/time-zone.js';
+import { integer, repeatable } from './options.js';
+import { note } from './terminal.js';
+
+/**
+ * Opens a command's input file, and says on standard error what was inferred about it.
+ * Every command is declared at start-up, so the readers are loaded only on use.
+ */
+export async function openInputFile(
+  path: string,
+  options: FileOptions,
+  config?: Config,
+): Promise<ReadingsFile> {
+  const { openReadings } = await import('../lib/files/read/index.js');
+  return openReadings(path, { onNote: note, ...options }, config);
+}
+
+/** Declares the flags that make up `FileOptions`. */
+export function addFileOptions(command: Command): Command {
+  const options = [
+    new Option('--ignore <columns>', 'leave these columns out, such as label,notes').argParser(
+      repeatable,
+    ),
+    new Option('--device <column>', 'the column that names the device'),
+    new Option('--time <columns>', 'the column with the time, or several such as Date,Time'),
+    new Option('--missing <value>', 'a value that means "not measured"; may be repeated').argParser(
+      codes,
+    ),
+    new Option('--time-zone <zone>', 'the zone of times that name none (default: UTC)').argParser(
+      zone,
+    ),
+    new Option('--date-order <order>', 'how to read 03/04/2024').choices(['dmy', 'mdy']),
+    new Option('--decimal <mark>', 'the decimal mark: point or comma').argParser(decimalMark),
+    new Option('--separator <character>', 'what separates fields, or tab or space').argParser(
+      separator,
+    ),
+    new Option('--header <line>', 'the line that names the columns; 0 for none').argParser(
+      integer(0, 10_000),
+    ),
+    new Option('--encoding <name>', 'the text encoding, such as windows-1251'),
+    new Option('--sheet <name>', 'the sheet of a workbook, by name or number'),
+  ];
+  for (const option of options) command.addOption(option.helpGroup('Reading the file:'));
+  return command;
+}
+
+/** Commas separate codes, except in one such as `-200,0`, which has a decimal comma. */
+function codes(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...(/^-?\d+,\d\d?$/.test(text) ? [text] : text.split(','))];
+}
+
+function zone(text: string): string {
+  if (isTimeZone(text)) return text;
+  throw new InvalidArgumentError('Give a zone such as Europe/Berlin.');
+}
+
+function decimalMark(text: string): DecimalMark {
+  if (text === 'point' || text === '.') return '.';
+  if (text === 'comma' || text === ',') return ',';
+  throw new InvalidArgumentError('Give point or comma.');
+}
+
+function separator(text: string): string {
+  if (text === 'tab' || text === '\\t') return '\t';
+  if (text === 'space') return ' ';
+  if (/^[^"\r\n]$/.test(text)) return text;
+  throw new InvalidArgumentError('Give one character, or tab or space.');
+}

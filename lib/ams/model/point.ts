@@ -1,0 +1,118 @@
+import type { Variable } from '../../config/variables.js';
+import type { Value } from '../../domain/reading.js';
+import { describes, hasAxis, standardise, type Axis } from './axes.js';
+import { labelOf } from './categories.js';
+
+/** A reading as the models see it. */
+export interface Point {
+  /** One standard value an axis; NaN where it is missing. */
+  readonly z: Float64Array;
+  /** One label for each nominal and binary variable that is judged. */
+  readonly labels: (string | null)[];
+  /** Names the set of missing axes. Empty when none is. */
+  gaps: string;
+  /** How many axes and labels are present. */
+  known: number;
+}
+
+export function isMissing({ missing }: Variable, value: Value | undefined): value is null {
+  if (value === null || value === undefined || Number.isNaN(value)) return true;
+  return missing.length > 0 && typeof value !== 'boolean' && missing.includes(value);
+}
+
+/** A numeric value, or an ordinal one's rank; NaN for anything else. */
+export function numberOf(variable: Variable, value: Value): number {
+  if (isMissing(variable, value)) return NaN;
+  if (variable.type !== 'ordinal') return typeof value === 'number' ? value : NaN;
+  const rank = variable.levels.indexOf(value as string);
+  return rank < 0 ? NaN : rank;
+}
+
+/** A variable, and its place in a reading's values. */
+export interface Column {
+  readonly variable: Variable;
+  readonly index: number;
+  /** Relative to the heaviest variable's, so at most 1. */
+  readonly weight: number;
+}
+
+/** Matches the configured variables to a snapshot's axes by name, whatever has changed since. */
+export class Standardiser {
+  /** For each axis; undefined where its variable is no longer judged. */
+  readonly columns: readonly (Column | undefined)[];
+  readonly weights: readonly number[];
+  readonly labelled: readonly Column[];
+  /** Variables that are to be judged, and have no axis yet. */
+  readonly newcomers: readonly Column[];
+
+  constructor(
+    variables: readonly Variable[],
+    readonly axes: readonly Axis[],
+  ) {
+    const heaviest = Math.max(...variables.map(({ weight }) => weight));
+    const judged = variables
+      .map((variable, index) => ({ variable, index, weight: variable.weight / heaviest }))
+      .filter(({ weight }) => weight > 0);
+    this.columns = axes.map((axis) => judged.find(({ variable }) => describes(axis, variable)));
+    this.weights = this.columns.map((column) => column?.weight ?? 1);
+    this.labelled = judged.filter(({ variable }) => !hasAxis(variable));
+    this.newcomers = judged.filter((c) => hasAxis(c.variable) && !this.columns.includes(c));
+  }
+
+  newPoint(): Point {
+    const labels = this.labelled.map(() => null);
+    return { z: new Float64Array(this.axes.length), labels, gaps: '', known: 0 };
+  }
+
+  /** Overwrites `point`, so that judging allocates nothing for it. */
+  locate(values: readonly Value[], point: Point = this.newPoint()): Point {
+    const { axes, columns, labelled } = this;
+    point.gaps = '';
+    point.known = 0;
+    for (let j = 0; j < axes.length; j++) {
+      const column = columns[j];
+      const value = column ? numberOf(column.variable, values[column.index]) : NaN;
+      point.z[j] = standardise(axes[j], value);
+      if (Number.isNaN(value)) point.gaps += String.fromCharCode(j);
+      else point.known++;
+    }
+    for (let j = 0; j < labelled.length; j++) {
+      const value = values[labelled[j].index];
+      point.labels[j] = isMissing(labelled[j].variable, value) ? null : labelOf(value);
+      if (point.labels[j] !== null) point.known++;
+    }
+    return point;
+  }
+}
+
+export function presentAxes(z: Float64Array): number[] {
+  const present: number[] = [];
+  for (let j = 0; j < z.length; j++) if (!Number.isNaN(z[j])) present.push(j);
+  return present;
+}
+
+/** A vector alone as a point. */
+export function pointAt(z: Float64Array): Point {
+  const missing = [...z.keys()].filter((j) => Number.isNaN(z[j]));
+  return { z, labels: [], gaps: String.fromCharCode(...missing), known: z.length - missing.length };
+}
+
+const PATTERNS_KEPT = 64;
+
+/** Builds something once for each set of missing axes, when a point first needs it. */
+export class ByGaps<T> {
+  private readonly built = new Map<string, T>();
+  private complete?: T;
+
+  constructor(private readonly build: (present: number[]) => T) {}
+
+  for({ gaps, z }: Pick<Point, 'gaps' | 'z'>): T {
+    if (gaps === '') return (this.complete ??= this.build(presentAxes(z)));
+    let value = this.built.get(gaps);
+    if (value === undefined) {
+      if (this.built.size >= PATTERNS_KEPT) this.built.clear();
+      this.built.set(gaps, (value = this.build(presentAxes(z))));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,136 @@
+import {
+  binOf,
+  emptyHistogram,
+  upperQuantile,
+  weightOf,
+  type Histogram,
+} from '../../maths/histogram.js';
+import { byScore, SCORES, type ByScore } from '../model/snapshot.js';
+
+/** A histogram with less weight says too little to be used. */
+const ENOUGH = 30;
+/** Keeps a stream that never varies from making every change look enormous. */
+const LEAST_SPREAD = 0.5;
+/** Scores that are closer than this count as equal. */
+const TIE = 0.125;
+/** With no score to go by, only the absurd is rejected. */
+const UNKNOWN_SPREAD = 20;
+/** How far the fence is beyond the 90th percentile, in distances from the 75th to the 90th. */
+const FENCE = 9;
+/** Beyond about this many spreads a level counts logarithmically: new is not the same as wrong. */
+const LEVEL_KNEE = 2.5;
+
+/** Where one kind of score usually lies. */
+class Range {
+  readonly ready: boolean;
+  /** Scores beyond it are taken for faults, and are not recorded. */
+  readonly fence: number;
+  private readonly weight: number;
+  private readonly median: number;
+  private readonly spread: number;
+
+  constructor(
+    private readonly histogram: Histogram,
+    rejectRate: number,
+  ) {
+    const weight = (this.weight = weightOf(histogram));
+    const q75 = upperQuantile(histogram, weight, 0.25);
+    const q90 = upperQuantile(histogram, weight, 0.1);
+    this.ready = weight >= ENOUGH;
+    this.median = upperQuantile(histogram, weight, 0.5);
+    this.spread = weight > 0 ? Math.max(q90 - this.median, LEAST_SPREAD) : UNKNOWN_SPREAD;
+    const reach = FENCE * Math.max(1, Math.sqrt(0.01 / rejectRate));
+    const gap = Math.max(q90 - q75, this.spread / 3, LEAST_SPREAD);
+    this.fence = weight > 0 ? q90 + reach * gap : Infinity;
+  }
+
+  /** 0 at the median and 1 at the 90th percentile. */
+  normalise(score: number): number {
+    return (score - this.median) / this.spread;
+  }
+
+  /** The score that a share `rate` of good readings exceed. */
+  limit(rate: number): number {
+    // A tail thinner than the histogram can show is extended as an exponential one.
+    const shown = Math.min(Math.max(rate, 1 / this.weight), 0.5);
+    const tail = (from: number): number => (this.spread * Math.log(from / rate)) / Math.log(5);
+    const limit = upperQuantile(this.histogram, this.weight, shown) + tail(shown);
+    // Where many scores are equal the quantile cuts through them, and they must all pass.
+    const lower = upperQuantile(this.histogram, this.weight, Math.min(3 * shown, 0.5));
+    const clearance = limit - lower < TIE ? TIE : 0;
+    return Math.max(limit + clearance, this.median + tail(0.5) / 2);
+  }
+}
+
+/** Puts scores on one scale, and finds the threshold that gives the chosen false-reject rate. */
+export class Calibration {
+  readonly ranges: ByScore<Range>;
+  /** A reading with a higher score is an outlier. */
+  readonly threshold: number;
+  /** Brings a level alone to the scale of a total, such that both meet the same threshold. */
+  private readonly stretch: number;
+
+  constructor(scores: ByScore<Histogram>, rejectRate: number) {
+    const { level } = (this.ranges = byScore((kind) => new Range(scores[kind], rejectRate)));
+    this.threshold = this.thresholdAt(rejectRate);
+    this.stretch = this.threshold / this.level(level.limit(rejectRate));
+  }
+
+  thresholdAt(rate: number): number {
+    const { level, total } = this.ranges;
+    return total.ready ? Math.max(total.limit(rate), 0.1) : this.level(level.limit(rate));
+  }
+
+  /** NaN where there is no step, or too little is known of steps. */
+  total(level: number, step: number): number {
+    const { ranges } = this;
+    return ranges.step.ready ? this.level(level) + ranges.step.normalise(step) : NaN;
+  }
+
+  score(level: number, total: number): number {
+    const { ranges } = this;
+    if (ranges.total.ready && !Number.isNaN(total)) return total;
+    return this.level(level) * this.stretch;
+  }
+
+  /** Whether the step, rather than the level, makes up most of a reading's score. */
+  blamesStep({ level, step }: ByScore<number>): boolean {
+    return this.ranges.total.ready && this.ranges.step.normalise(step) > this.level(level);
+  }
+
+  /**
+   * Whether a score belongs in its histogram. Those of rejected readings do, or the threshold could
+   * only fall. Those beyond a fence do not, or a broken sensor would raise it until it got in.
+   */
+  records(scores: ByScore<number>, kind: keyof ByScore<number>): boolean {
+    const { level } = this.ranges;
+    if (!(scores[kind] < this.ranges[kind].fence)) return false;
+    // The knee brings a far level inside the total's fence, so the level is asked as well.
+    return kind !== 'total' || level.normalise(scores.level) < 2 * level.normalise(level.fence);
+  }
+
+  /** A level in spreads above the median, with the knee applied. */
+  level(level: number): number {
+    const spreads = this.ranges.level.normalise(level);
+    return spreads > 0 ? LEVEL_KNEE * Math.log1p(spreads / LEVEL_KNEE) : spreads;
+  }
+}
+
+/** Each pass fences in what the last one recorded, and the total needs its parts to be settled. */
+export function histogramsOf(
+  scored: readonly { level: number; step?: number }[],
+  rejectRate: number,
+): ByScore<Histogram> {
+  let histograms = byScore(emptyHistogram);
+  for (let pass = 0; pass < 3; pass++) {
+    const calibration = new Calibration(histograms, rejectRate);
+    histograms = byScore(emptyHistogram);
+    for (const { level, step = NaN } of scored) {
+      const scores = { level, step, total: calibration.total(level, step) };
+      for (const kind of SCORES) {
+        if (calibration.records(scores, kind)) histograms[kind][binOf(scores[kind])]++;
+      }
+    }
+  }
+  return histograms;
+}

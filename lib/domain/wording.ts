@@ -1,0 +1,43 @@
+import type { Variable } from '../config/variables.js';
+import type { Value } from './reading.js';
+import { clamp } from '../maths/numbers.js';
+
+/** A value as it was sent, with its unit. */
+export function quantity(variable: Variable, value: Value): string {
+  const unit = variable.type === 'numeric' && variable.unit ? ` ${variable.unit}` : '';
+  return `${String(value)}${unit}`;
+}
+
+/** Rounds to the digits that matter at a given precision. */
+export function rounded(value: number, precision: number): number {
+  const place = Math.floor(Math.log10(precision));
+  const digits = Math.floor(Math.log10(Math.abs(value))) - place + 1;
+  return digits >= 1 ? Number(value.toPrecision(Math.min(digits, 15))) : 0;
+}
+
+/** An interval of a numeric variable's values, or of an ordinal one's ranks. */
+export function interval(variable: Variable, low: number, high: number): string {
+  if (variable.type === 'ordinal') {
+    const level = (rank: number): string =>
+      variable.levels[clamp(rank, 0, variable.levels.length - 1)];
+    const middle = Math.round((low + high) / 2);
+    const from = level(Math.min(Math.ceil(low), middle));
+    const to = level(Math.max(Math.floor(high), middle));
+    return from === to ? from : `${from} to ${to}`;
+  }
+  const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } =
+    variable.type === 'numeric' ? variable : {};
+  const [from, to] = [clamp(low, min, max), clamp(high, min, max)];
+  const end = (value: number): number => clamp(rounded(value, to / 10 - from / 10), min, max);
+  return `${end(from)} to ${quantity(variable, end(to))}`;
+}
+
+/** "a", "a or b", "a, b or c". */
+export function alternatives(items: readonly string[]): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(', ')} or ${items.at(-1)}` : items[0];
+}
+
+/** A whole number with its thousands marked, such as 12,345. */
+export function count(value: number): string {
+  return value.toLocaleString('en-US');
+}

@@ -1,0 +1,3 @@
+export { openReadings } from './open.js';
+export type { FileOptions } from './options.js';
+export type { ReadingsFile, Row } from './readings-file.js';

@@ -1,0 +1,23 @@
+import type { DecimalMark } from '../../payloads/numbers.js';
+import type { DateOrder } from '../../payloads/time.js';
+
+/** What a user can say about a file. Whatever is left out is inferred. */
+export interface FileOptions {
+  /** Each entry is a column, or several with commas between them. */
+  readonly ignore?: readonly string[];
+  readonly device?: string;
+  /** A column, or several with commas between them. */
+  readonly time?: string;
+  readonly missing?: readonly string[];
+  readonly timeZone?: string;
+  readonly dateOrder?: DateOrder;
+  readonly decimal?: DecimalMark;
+  /** A space stands for any run of spaces and tabs. */
+  readonly separator?: string;
+  /** The line that names the columns, or 0 if none does. */
+  readonly header?: number;
+  readonly encoding?: string;
+  readonly sheet?: string;
+  /** Receives what was inferred. Default: nobody is told. */
+  readonly onNote?: (text: string) => void;
+}

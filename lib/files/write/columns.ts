@@ -1,0 +1,49 @@
+import { fold } from '../../payloads/text.js';
+
+/** What an export says about a reading, before its values. */
+export const RECORD_FIELDS = ['time', 'device', 'partition', 'score', 'flag'] as const;
+
+export type RecordColumns = Record<(typeof RECORD_FIELDS)[number], string>;
+
+const PREFIX = 'weir_';
+
+/** Variables keep their names. Where one is called `time`, the record's own time is `weir_time`. */
+export function recordColumns(variables: readonly string[]): RecordColumns {
+  return nameEach(variables, (field, isTaken) => {
+    let name: string = field;
+    while (isTaken(name)) name = PREFIX + name;
+    return name;
+  });
+}
+
+/** Which of a file's columns are the record's own, if the file is an export. */
+export function findRecordColumns(columns: readonly string[]): RecordColumns | undefined {
+  if (!RECORD_FIELDS.every((field) => columns.some((name) => fold(name) === field))) {
+    return undefined;
+  }
+  return nameEach(columns, (field, isTaken) => {
+    let name: string = field;
+    while (isTaken(PREFIX + name)) name = PREFIX + name;
+    return name;
+  });
+}
+
+function nameEach(
+  names: readonly string[],
+  choose: (field: string, isTaken: (name: string) => boolean) => string,
+): RecordColumns {
+  const taken = new Set(names.map(fold));
+  const entries = RECORD_FIELDS.map((field) => [field, choose(field, (name) => taken.has(name))]);
+  return Object.fromEntries(entries) as RecordColumns;
+}
+
+/** A spreadsheet runs a cell that starts so as a formula. An apostrophe before it makes it text. */
+const FORMULA = /^'*[=+\-@\t\r＝＋－＠]/;
+
+export function guardFormula(text: string): string {
+  return FORMULA.test(text) ? `'${text}` : text;
+}
+
+export function unguardFormula(text: string): string {
+  return text.startsWith("'") && FORMULA.test(text) ? text.slice(1) : text;
+}

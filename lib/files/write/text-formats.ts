@@ -1,0 +1,32 @@
+import Papa from 'papaparse';
+import type { Value } from '../../domain/reading.js';
+import { iso } from '../../time.js';
+import { guardFormula } from './columns.js';
+import type { ExportColumn, ExportedReading, Format } from './record.js';
+
+export const csv: Format = async function* (batches, columns) {
+  const lines = (rows: Value[][]): string => {
+    const guarded = rows.map((row) =>
+      row.map((cell) => (typeof cell === 'string' ? guardFormula(cell) : cell)),
+    );
+    // Where a spreadsheet splits at semicolons, the rest of an unquoted text would be a cell of its own.
+    const quotes = (cell: unknown): boolean => typeof cell === 'string' && /[;\t]/.test(cell);
+    return `${Papa.unparse(guarded, { newline: '\n', quotes })}\n`;
+  };
+  yield lines([columns.map(({ name }) => name)]);
+  for await (const batch of batches) {
+    yield lines(batch.map((reading) => columns.map((column) => cellOf(column, reading))));
+  }
+};
+
+export const jsonl: Format = async function* (batches, columns) {
+  // An object would move a variable with a name such as "2" to the front.
+  const keys = columns.map(({ name }) => JSON.stringify(name));
+  const line = (reading: ExportedReading): string =>
+    `{${columns.map((column, i) => `${keys[i]}:${JSON.stringify(cellOf(column, reading))}`).join(',')}}\n`;
+  for await (const batch of batches) yield batch.map(line).join('');
+};
+
+function cellOf({ type, read }: ExportColumn, reading: ExportedReading): Value {
+  return type === 'time' ? iso(reading.time) : read(reading);
+}

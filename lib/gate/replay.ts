@@ -1,0 +1,99 @@
+import {
+  invalid,
+  isReading,
+  type Reading,
+  type Unreadable,
+  type Verdict,
+} from '../domain/reading.js';
+import { exchange } from '../ams/learning/exchange.js';
+import { fit } from '../ams/warm-up/fit.js';
+import { Gate } from './gate.js';
+import { Histories } from '../domain/history.js';
+import type { Learner } from '../ams/learning/learner.js';
+import type { GateSetup, Snapshot } from '../ams/model/snapshot.js';
+
+const DEFAULT_EXCHANGE_EVERY = 50;
+
+export interface Decision {
+  /** Counts the readings in the order given, from 1, unless they brought their own numbers. */
+  readonly row: number;
+  readonly reading: Reading | Unreadable;
+  readonly verdict: Verdict;
+  /** The gate that judged it; null for what could not be read. */
+  readonly gate: Gate | null;
+}
+
+export interface ReplayOptions {
+  /** Called once for each reading, in order. Those of the warm-up wait until it ends. */
+  readonly onDecision: (decision: Decision) => void;
+  /** Readings between exchanges. Default: 50. */
+  readonly exchangeEvery?: number;
+}
+
+interface Stage {
+  readonly snapshot: Snapshot;
+  readonly gate: Gate;
+  readonly learner: Learner;
+}
+
+/** The whole scheme in memory: the warm-up, one gate, and an exchange every so many readings. */
+export class Replay {
+  private readonly histories = new Histories();
+  private held: Pick<Decision, 'row' | 'reading'>[] = [];
+  private warmup: Reading[] = [];
+  private stage: Stage | null = null;
+  private rows = 0;
+  private sinceExchange = 0;
+
+  constructor(
+    private readonly setup: GateSetup,
+    private readonly options: ReplayOptions,
+  ) {}
+
+  /** As of the last exchange; null during the warm-up. */
+  get snapshot(): Snapshot | null {
+    return this.stage?.snapshot ?? null;
+  }
+
+  push(reading: Reading | Unreadable, row: number = this.rows + 1): void {
+    this.rows++;
+    if (this.stage || (!isReading(reading) && this.held.length === 0)) {
+      this.decide(row, reading, true);
+      return;
+    }
+    this.held.push({ row, reading });
+    if (isReading(reading) && this.warmup.push(reading) >= this.setup.gate.warmup) this.finish();
+  }
+
+  /** Ends the warm-up with the readings that there are, if it has not ended yet. */
+  finish(): void {
+    if (this.warmup.length === 0) return;
+    const { held, warmup } = this;
+    this.held = [];
+    this.warmup = [];
+    this.install(fit(this.setup, warmup));
+    for (const { row, reading } of held) this.decide(row, reading, false);
+  }
+
+  private decide(row: number, reading: Reading | Unreadable, learn: boolean): void {
+    const { onDecision, exchangeEvery = DEFAULT_EXCHANGE_EVERY } = this.options;
+    if (!isReading(reading)) {
+      onDecision({ row, reading, verdict: invalid(reading), gate: null });
+      return;
+    }
+    const { snapshot, gate, learner } = this.stage as Stage;
+    const verdict = gate.judge(reading, null, this.histories.of(reading));
+    onDecision({ row, reading, verdict, gate });
+    if (!learn) return;
+    learner.add(reading, verdict);
+    if (++this.sinceExchange >= exchangeEvery) {
+      this.install(exchange(this.setup, snapshot, learner.drain()));
+    }
+  }
+
+  private install(snapshot: Snapshot): void {
+    const gate = new Gate(this.setup, snapshot);
+    this.stage = { snapshot, gate, learner: gate.learner() };
+    this.sinceExchange = 0;
+  }
+}

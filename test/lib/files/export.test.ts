@@ -1,0 +1,108 @@
+import { PassThrough, Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { parquetMetadata, parquetReadObjects } from 'hyparquet';
+import { writeReadings } from '../../../lib/files/write/index.js';
+import { fileReader } from './support.js';
+
+const read = fileReader();
+const TIME = Date.parse('2026-01-05T10:00:00.250Z');
+const SETTINGS = {
+  variables: { 'PM2.5': {}, time: {}, Score: { type: 'binary' }, constructor: { type: 'nominal' } },
+};
+const VARIABLES = Object.entries(SETTINGS.variables).map(([name, { type = 'numeric' }]) => ({
+  name,
+  type,
+}));
+const READINGS = [
+  ['=1+1', 2.5, 'outlier', { 'PM2.5': -3.5, time: 1e-200, Score: true, constructor: '@SUM(A1)' }],
+  [null, null, null, { 'PM2.5': 3.4e38, time: null, Score: false, constructor: 'NA' }],
+  ['Zoë', 0, null, { 'PM2.5': 0.1 + 0.2, constructor: 'a,"b";=c' }],
+  ["'-x", 0, null, { 'PM2.5': 1e16 }],
+].map(([device, score, flag, values]) => ({
+  partition: 'north',
+  device,
+  time: TIME,
+  score,
+  flag,
+  values,
+}));
+const valuesOf = ({ values }) =>
+  VARIABLES.map(({ name }) => (Object.hasOwn(values, name) ? values[name] : null));
+
+async function exported(format, readings = READINGS, variables = VARIABLES) {
+  const output = new PassThrough();
+  const [written, bytes] = await Promise.all([
+    writeReadings(Readable.from(readings), { format, variables, output }),
+    buffer(output),
+  ]);
+  expect(written).toBe(readings.length);
+  return bytes;
+}
+
+async function parquetOf(readings, variables = VARIABLES) {
+  const file = new Uint8Array(await exported('parquet', readings, variables)).buffer;
+  return {
+    rows: await parquetReadObjects({ file }),
+    groups: parquetMetadata(file).row_groups.length,
+  };
+}
+
+it('keeps text from being a formula, and leaves negative numbers alone', async () => {
+  expect(String(await exported('csv')).split('\n')).toEqual([
+    'weir_time,device,partition,weir_score,flag,PM2.5,time,Score,constructor',
+    "2026-01-05T10:00:00.250Z,'=1+1,north,2.5,outlier,-3.5,1e-200,true,'@SUM(A1)",
+    '2026-01-05T10:00:00.250Z,,north,,,3.4e+38,,false,NA',
+    '2026-01-05T10:00:00.250Z,Zoë,north,0,,0.30000000000000004,,,"a,""b"";=c"',
+    "2026-01-05T10:00:00.250Z,''-x,north,0,,10000000000000000,,,",
+    '',
+  ]);
+});
+
+test.each([
+  ['csv', 'with', SETTINGS],
+  ['csv', 'without', undefined],
+  ['jsonl', 'with', SETTINGS],
+  ['jsonl', 'without', undefined],
+])('%s replays exactly, %s its configuration', async (format, _, settings) => {
+  const { rows, names } = await read(await exported(format), {}, settings);
+  expect(names).toEqual(VARIABLES.map(({ name }) => name));
+  expect(rows).toEqual(
+    READINGS.map((reading, i) => ({
+      row: i + 1,
+      device: reading.device,
+      time: TIME,
+      values: valuesOf(reading),
+    })),
+  );
+});
+
+it('writes typed Parquet columns', async () => {
+  const { rows } = await parquetOf(READINGS);
+  expect(rows.map((row) => valuesOf({ values: row }))).toEqual(READINGS.map(valuesOf));
+  expect(rows[0]).toMatchObject({
+    device: '=1+1',
+    partition: 'north',
+    weir_score: 2.5,
+    flag: 'outlier',
+  });
+  expect(rows[0].weir_time.getTime()).toBe(TIME);
+});
+
+it('writes a long Parquet file in several row groups', async () => {
+  const variables = Array.from({ length: 120 }, (_, i) => ({ name: `x${i}`, type: 'numeric' }));
+  const readings = Array.from({ length: 4500 }, (_, x0) => ({ ...READINGS[0], values: { x0 } }));
+  const { rows, groups } = await parquetOf(readings, variables);
+  expect([groups, rows.map(({ x0 }) => x0)]).toEqual([2, readings.map((_, i) => i)]);
+});
+
+it('refuses to lose a value that was stored under another type', async () => {
+  await expect(parquetOf([{ ...READINGS[0], values: { time: 'High' } }])).rejects.toThrow(
+    'another type',
+  );
+});
+
+it('writes valid files of no readings', async () => {
+  expect(String(await exported('csv', [], []))).toBe('time,device,partition,score,flag\n');
+  expect(await exported('jsonl', [])).toHaveLength(0);
+  expect((await parquetOf([])).rows).toEqual([]);
+});
