@@ -1,0 +1,10 @@
+import * as lib from '../../lib/index.js';
+import { recorded } from './recording.js';
+import { digest, JUDGES } from './verdicts.js';
+
+const released = recorded('verdicts');
+
+// To see the verdicts behind a digest that differs, use record-verdicts.ts.
+test.each(Object.keys(JUDGES))('the released verdicts are given byte for byte: %s', (input) => {
+  expect(digest(JUDGES[input](lib))).toEqual(released[input]);
+});
