@@ -2,11 +2,11 @@ import { compareContent, isDated } from './event.js';
 import type { Candidate } from './fusion.js';
 import { describe, Description, WEIGHTS, type Described, type Traits } from './traits.js';
 
-/** What matters in live data. Each tier outweighs all below it, and the fitted traits. */
+/** Points added to the score of a live fact. Each tier outweighs those below it and the traits. */
 const PRIORITY = { pinned: 10_000, changedState: 200, changedNumber: 100, swing: 50, measured: 8 };
 
-/** What a fact loses for each one already chosen that it resembles. */
-const REPETITION = { property: 2, text: 4, secondOpinion: 300 };
+/** Points that a fact loses for each similar fact that has already been chosen. */
+const REPETITION = { property: 2, text: 4, otherPublisher: 300 };
 
 /** Picks `k` facts greedily, best first: each is worth its score, less what it would repeat. */
 export function rankByDiversity(
@@ -33,8 +33,8 @@ export function repetition(fact: Described, chosen: Described): number {
   const sameText = fact.text !== null && fact.text === chosen.text && !fact.candidate.single;
   const cost = sameText ? REPETITION.text : 0;
   if (fact.candidate.group !== chosen.candidate.group) return cost;
-  // A second thermometer waits until every other property has had its turn.
-  return cost + (fact.candidate.single ? REPETITION.secondOpinion : REPETITION.property);
+  // Another publisher's value of the same property ranks below every property not yet chosen.
+  return cost + (fact.candidate.single ? REPETITION.otherPublisher : REPETITION.property);
 }
 
 export function weigh(traits: Traits, weights = WEIGHTS): number {
@@ -46,7 +46,7 @@ export function weigh(traits: Traits, weights = WEIGHTS): number {
 function priority({ candidate, property }: Described, pinned: ReadonlySet<string>): number {
   const { event, group, single, changed, swing } = candidate;
   let total = pinned.has(group) ? PRIORITY.pinned : 0;
-  // In a dump of a knowledge graph a number measures nothing now, and a second one is no change.
+  // Undated RDF facts are not live measurements, so they get no points for numbers or changes.
   if (!single || (property.site !== undefined && !isDated(event))) return total;
 
   const isNumber = typeof event.fact.value === 'number';

@@ -71,9 +71,9 @@ export class SummaryEngine {
   #isResend(fact: Fact): boolean {
     const key = resendKey(fact);
     if (key === undefined) return false;
-    const mark = hash53(key);
-    if (this.#seen.has(mark) || this.#seenBefore.has(mark)) return true;
-    if (this.#seen.add(mark).size >= RESENDS_REMEMBERED) {
+    const hash = hash53(key);
+    if (this.#seen.has(hash) || this.#seenBefore.has(hash)) return true;
+    if (this.#seen.add(hash).size >= RESENDS_REMEMBERED) {
       this.#seenBefore = this.#seen;
       this.#seen = new Set();
     }

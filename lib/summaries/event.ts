@@ -11,7 +11,7 @@ export interface FactEvent {
   readonly at: number;
   /** Orders the facts that are dated by one arrival. It is 0 for those with their own time. */
   readonly order: number;
-  /** Times the window. Null for a fact from a file. */
+  /** When it arrived, which `maxWait` counts from. Null for a fact from a file. */
   readonly receivedAt: number | null;
 }
 

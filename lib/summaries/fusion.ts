@@ -1,20 +1,22 @@
 import { hash53 } from '../hash.js';
-import { merge, sameValue, type FusedFact } from './entry.js';
+import { merge, sameValue, type FusedFact } from './fused-fact.js';
 import { newestFirst } from './event.js';
 import { append } from './maps.js';
 import type { Vocabulary } from './vocabulary.js';
 
-/** What earlier windows last heard from one publisher about one single-valued property. */
-export type Latest = readonly [at: number, order: number, fingerprint: number];
+/** One publisher's last value of a single-valued property, in an earlier window. Text is hashed. */
+export type LastValue = readonly [at: number, order: number, fingerprint: number];
 
 /** How many of those are kept for one subscription and entity. */
-const LATEST_KEPT = 256;
+const LAST_VALUES_KEPT = 256;
 
 /** A fused fact that may go into a summary. */
 export interface Candidate extends FusedFact {
-  /** Equal for the facts of one property that point the same way. */
+  /** The property's key, with `^` before it if the fact is incoming. */
   readonly group: string;
+  /** The entity is the fact's object, and not its subject. */
   readonly incoming: boolean;
+  /** The property has one value at a time. */
   readonly single: boolean;
   /** How far a number has moved, in this window and since the last, from 0 to 1. */
   readonly swing: number;
@@ -24,46 +26,46 @@ export interface Candidate extends FusedFact {
  * Keeps each publisher's newest value of each single-valued property, and drops a value that
  * arrived after a newer one was summarised.
  *
- * @param latest Is brought up to date.
+ * @param latest The last values from earlier windows. This function updates it.
  */
 export function currentFacts(
   entity: string,
-  entries: Iterable<FusedFact>,
+  facts: Iterable<FusedFact>,
   vocabulary: Vocabulary,
-  latest: Map<number, Latest>,
+  latest: Map<number, LastValue>,
 ): Candidate[] {
   const candidates: Candidate[] = [];
   const sources = new Map<string, FusedFact[]>();
-  const add = (entry: FusedFact, single: boolean, changed: boolean, swing: number): void => {
-    const { event, count, range } = entry;
+  const add = (fused: FusedFact, single: boolean, changed: boolean, swing: number): void => {
+    const { event, count, range } = fused;
     const incoming = event.fact.subject !== entity;
     const key = vocabulary.key(event.fact.property);
     const group = incoming ? `^${key}` : key;
     candidates.push({ event, count, range, changed, group, incoming, single, swing });
   };
 
-  for (const entry of entries) {
-    const { fact } = entry.event;
+  for (const fused of facts) {
+    const { fact } = fused.event;
     if (vocabulary.isSingleValued(fact)) {
       append(
         sources,
         `${fact.subject}\0${vocabulary.key(fact.property)}\0${fact.publisher}`,
-        entry,
+        fused,
       );
     } else {
-      add(entry, false, false, 0);
+      add(fused, false, false, 0);
     }
   }
   for (const [source, spellings] of sources) {
-    const entry = spellings.sort(byAge).reduce(merge);
-    const { at, order, fact } = entry.event;
+    const fused = spellings.sort(byAge).reduce(merge);
+    const { at, order, fact } = fused.event;
     const key = hash53(source);
     const before = latest.get(key);
     if (before && (before[0] - at || before[1] - order) > 0) continue;
 
     const fingerprint = typeof fact.value === 'number' ? fact.value : hash53(String(fact.value));
-    const changed = entry.changed || (before !== undefined && before[2] !== fingerprint);
-    add(entry, true, changed, swingOf(entry, before?.[2] ?? fingerprint));
+    const changed = fused.changed || (before !== undefined && before[2] !== fingerprint);
+    add(fused, true, changed, swingOf(fused, before?.[2] ?? fingerprint));
     latest.set(key, [at, order, fingerprint]);
   }
   forgetOldest(latest);
@@ -88,16 +90,16 @@ function mergeEqual(group: Candidate[]): Candidate[] {
   const kept: Candidate[] = [];
   for (const candidate of group.sort(byAge)) {
     const { subject, value, unit } = candidate.event.fact;
-    const said = candidate.incoming ? subject : value;
+    const otherEnd = candidate.incoming ? subject : value;
     const indexes = byUnit.get(unit) ?? new Map<unknown, number>();
     byUnit.set(unit, indexes);
 
-    let index = indexes.get(said) ?? -1;
+    let index = indexes.get(otherEnd) ?? -1;
     if (index < 0 && unit !== undefined && byUnit.size > 1) {
       index = kept.findIndex((other) => sameValue(other, candidate));
     }
     if (index < 0) {
-      indexes.set(said, kept.push(candidate) - 1);
+      indexes.set(otherEnd, kept.push(candidate) - 1);
     } else {
       const twin = kept[index];
       const swing = Math.max(twin.swing, candidate.swing);
@@ -115,10 +117,10 @@ function swingOf({ range, event }: FusedFact, previous: number): number {
   return (high / 2 - low / 2) / (Math.abs(high / 2) + Math.abs(low / 2)) || 0;
 }
 
-function forgetOldest(latest: Map<number, Latest>): void {
-  if (latest.size <= LATEST_KEPT) return;
+function forgetOldest(latest: Map<number, LastValue>): void {
+  if (latest.size <= LAST_VALUES_KEPT) return;
   const newest = [...latest].sort(([a, [aAt]], [b, [bAt]]) => bAt - aAt || a - b);
-  for (const [key] of newest.slice(LATEST_KEPT)) latest.delete(key);
+  for (const [key] of newest.slice(LAST_VALUES_KEPT)) latest.delete(key);
 }
 
 export function byAge(a: FusedFact, b: FusedFact): number {

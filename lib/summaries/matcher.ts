@@ -4,7 +4,7 @@ import { parseQuery } from './query.js';
 import { isLive, type Subscription } from './subscription.js';
 import { localName, words } from './words.js';
 
-interface KeywordEntry {
+interface KeywordSubscription {
   readonly subscription: Subscription;
   readonly keywords: readonly string[];
 }
@@ -23,8 +23,8 @@ const isNaming = memo((property) => NAMING.test(words(localName(property)).join(
 export class Matcher {
   readonly #every: Subscription[] = [];
   readonly #byId = new Map<string, Subscription[]>();
-  /** Each entry is under just one of its keywords: the one with the fewest entries so far. */
-  readonly #byKeyword = new Map<string, KeywordEntry[]>();
+  /** Each subscription is filed under just one of its keywords: the least used so far. */
+  readonly #byKeyword = new Map<string, KeywordSubscription[]>();
   readonly #byAlias = new Map<string, Subscription[]>();
   readonly #byOwnName = memo((entity) => this.#find(entity));
 
@@ -49,7 +49,7 @@ export class Matcher {
     );
   }
 
-  /** Takes note of a label. Gives it back if it brought its entity to a further subscription. */
+  /** Learns an alias from a fact such as `rdfs:label`. Gives it back if another subscription now matches. */
   learnAlias({ subject, property, value }: Fact): Alias | undefined {
     if (this.#byKeyword.size === 0 || typeof value !== 'string' || !isNaming(property)) return;
     const alias = { entity: subject, name: value };

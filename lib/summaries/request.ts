@@ -21,7 +21,7 @@ export type Request = { readonly requestId?: string } & (
   | { readonly action: 'refuse'; readonly error: string }
 );
 
-/** Leaves room for white space around the largest subscription. */
+/** The most bytes in a request: enough for the largest subscription with generous white space. */
 const REQUEST_BYTES = 4 * SUMMARY_LIMITS.subscriptionBytes;
 
 const lifetimeSchema = z.looseObject({

@@ -3,12 +3,12 @@ import { localName, siteOf, words } from './words.js';
 
 /** What the ranking reads from an IRI or a piece of text. */
 export interface Term {
-  /** One string for all its copies, which is quicker to compare. */
+  /** The text, interned so that equal texts compare quickly. */
   readonly text: string;
-  /** Of the local name, in the singular, less the likes of "of" and "the". */
+  /** The words of the local name, in the singular, without stop words such as "of" and "the". */
   readonly words: readonly string[];
   readonly site: string | undefined;
-  /** An IRI less its local name. */
+  /** An IRI without its local name. */
   readonly namespace: string;
   /** The share of letters among the letters and digits. */
   readonly letters: number;
@@ -16,7 +16,7 @@ export interface Term {
   readonly isDate: boolean;
 }
 
-const FILLERS = new Set(['a', 'and', 'at', 'by', 'for', 'from', 'in', 'of', 'the', 'to']);
+const STOP_WORDS = new Set(['a', 'and', 'at', 'by', 'for', 'from', 'in', 'of', 'the', 'to']);
 
 export const termOf = memo((text): Term => {
   const name = localName(text);
@@ -29,7 +29,7 @@ export const termOf = memo((text): Term => {
   }
   return {
     text,
-    words: all.filter((word) => !FILLERS.has(word)).map(singular),
+    words: all.filter((word) => !STOP_WORDS.has(word)).map(singular),
     site: siteOf(text),
     namespace: text.slice(0, Math.max(text.lastIndexOf('/'), text.lastIndexOf('#')) + 1),
     letters: letters / (characters || 1),

@@ -35,7 +35,7 @@ export type Traits = Record<keyof Weights, number>;
 export interface Described {
   readonly candidate: Candidate;
   readonly property: PropertyTerm;
-  /** The text at the far end from the entity. Null for a number or a boolean. */
+  /** The fact's value, or its subject if the fact is incoming. Null for a number or a boolean. */
   readonly text: string | null;
   readonly value: Term;
 }
@@ -51,7 +51,7 @@ export function describe(candidate: Candidate): Described {
   return { candidate, property: propertyTermOf(property), text: text && term.text, value: term };
 }
 
-/** All that a window says about an entity. Traits need nothing else, so no count is shared. */
+/** A window's facts about one entity. Traits are computed from these alone, with no global counts. */
 export class Description {
   readonly #entity: Term;
   readonly #groupSizes = new Map<string, number>();

@@ -1,9 +1,9 @@
 import type { Fact } from '../domain/fact.js';
 import { hash53, shortHash } from '../hash.js';
 import { rankByDiversity } from './diversity.js';
-import { entryOf, merge, summaryFact, type FusedFact } from './entry.js';
+import { fusedFactOf, merge, summaryFact, type FusedFact } from './fused-fact.js';
 import type { FactEvent } from './event.js';
-import { byAge, currentFacts, distinctFacts, type Latest } from './fusion.js';
+import { byAge, currentFacts, distinctFacts, type LastValue } from './fusion.js';
 import type { ClosedBy, Notification } from './notification.js';
 import type { Subscription } from './subscription.js';
 import { HEALTH, type Vocabulary } from './vocabulary.js';
@@ -15,9 +15,10 @@ export interface WindowState {
   /** How many of those sent a notification. */
   readonly notified: number;
   readonly openedAt: number | null;
+  /** The open window's fused facts. */
   readonly entries: readonly FusedFact[];
-  readonly latest: readonly (readonly [number, Latest])[];
-  /** Of the last window's facts and of the last summary, for `onlyChanges`. */
+  readonly latest: readonly (readonly [number, LastValue])[];
+  /** Hashes of the last window's facts and of the last summary, for `onlyChanges`. */
   readonly digests: readonly [window: number, summary: number] | null;
 }
 
@@ -32,8 +33,8 @@ export interface WindowOptions {
 /** The successive windows of one subscription over one entity. Events are fused as they come. */
 export class TumblingWindow {
   readonly #options: WindowOptions;
-  readonly #entries = new Map<string | number, FusedFact>();
-  readonly #latest: Map<number, Latest>;
+  readonly #facts = new Map<string | number, FusedFact>();
+  readonly #latest: Map<number, LastValue>;
   #closed: number;
   #notified: number;
   #openedAt: number | null;
@@ -48,7 +49,7 @@ export class TumblingWindow {
     this.#openedAt = state?.openedAt ?? null;
     this.#digests = state?.digests ?? null;
     this.#latest = new Map(state?.latest);
-    for (const entry of state?.entries ?? []) this.#insert(entry);
+    for (const fused of state?.entries ?? []) this.#insert(fused);
   }
 
   get state(): WindowState {
@@ -56,7 +57,7 @@ export class TumblingWindow {
       closed: this.#closed,
       notified: this.#notified,
       openedAt: this.#openedAt,
-      entries: [...this.#entries.values()].map(withoutId),
+      entries: [...this.#facts.values()].map(withoutId),
       latest: [...this.#latest],
       digests: this.#digests,
     };
@@ -71,13 +72,13 @@ export class TumblingWindow {
   /** Counts an event, and appends to `out` the notification of any window that it closes. */
   add(event: FactEvent, out: Notification[]): void {
     const { subscription, maxBytes } = this.#options;
-    const entry = entryOf(event);
+    const fused = fusedFactOf(event);
     if ((event.receivedAt ?? -Infinity) >= (this.dueAt ?? Infinity)) this.close('time', out);
-    if (maxBytes !== undefined && this.#bytes + sizeOf(entry) + RANGE_BYTES > maxBytes) {
+    if (maxBytes !== undefined && this.#bytes + sizeOf(fused) + RANGE_BYTES > maxBytes) {
       this.close('size', out);
     }
     this.#openedAt ??= event.receivedAt;
-    this.#insert(entry);
+    this.#insert(fused);
     if (this.#events >= subscription.windowSize) this.close('count', out);
   }
 
@@ -88,7 +89,7 @@ export class TumblingWindow {
     const { subscriber, id, ranking, onlyChanges } = subscription;
     const { all, best } = this.#rank();
 
-    if (!onlyChanges || this.#isNews(all, best)) {
+    if (!onlyChanges || this.#hasChanged(all, best)) {
       // With the opening time, ids stay unique even if the count restarts after a long silence.
       const number = `${this.#closed}\0${this.#openedAt}`;
       out.push({
@@ -99,30 +100,30 @@ export class TumblingWindow {
         sequence: ++this.#notified,
         closedBy,
         events: this.#events,
-        facts: best.map((entry) => summaryFact(entry, ranking === 'diversity')),
+        facts: best.map((fused) => summaryFact(fused, ranking === 'diversity')),
       });
     }
     this.#closed++;
-    this.#entries.clear();
+    this.#facts.clear();
     this.#openedAt = null;
     this.#events = this.#bytes = 0;
   }
 
-  #insert(entry: FusedFact): void {
-    const slot = this.#slotOf(entry.event.fact);
-    const before = this.#entries.get(slot);
-    const after = before ? merge(before, entry) : entry;
-    this.#entries.set(slot, after);
-    this.#events += entry.count;
+  #insert(fused: FusedFact): void {
+    const key = this.#fusionKey(fused.event.fact);
+    const before = this.#facts.get(key);
+    const after = before ? merge(before, fused) : fused;
+    this.#facts.set(key, after);
+    this.#events += fused.count;
     if (this.#options.maxBytes !== undefined) {
       this.#bytes += sizeOf(after) - (before ? sizeOf(before) : 0);
     }
   }
 
-  /** Events with one slot are fused at once. Spellings and units are reconciled on closing. */
-  #slotOf(fact: Fact): string | number {
+  /** Events with the same key are fused on arrival. Spellings and units are reconciled on closing. */
+  #fusionKey(fact: Fact): string | number {
     const { subscription, vocabulary, entity } = this.#options;
-    if (subscription.ranking === 'none') return this.#entries.size;
+    if (subscription.ranking === 'none') return this.#facts.size;
     const replaces = subscription.ranking === 'diversity' && vocabulary.isSingleValued(fact);
     const tail = replaces ? `from\0${fact.publisher}` : `${typeof fact.value}\0${fact.value}`;
     const subject = fact.subject === entity ? '' : fact.subject;
@@ -133,10 +134,10 @@ export class TumblingWindow {
     const { subscription, entity, vocabulary } = this.#options;
     const { ranking, k, pinned } = subscription;
     if (ranking !== 'diversity') {
-      const all = [...this.#entries.values()].sort(byAge);
+      const all = [...this.#facts.values()].sort(byAge);
       return { all, best: ranking === 'none' ? all : all.slice(0, k) };
     }
-    const all = currentFacts(entity, this.#entries.values(), vocabulary, this.#latest);
+    const all = currentFacts(entity, this.#facts.values(), vocabulary, this.#latest);
     const first = new Set([HEALTH, ...pinned].map(vocabulary.key));
     return { all, best: rankByDiversity(entity, distinctFacts(all), k, first) };
   }
@@ -145,19 +146,19 @@ export class TumblingWindow {
    * A changed value is promoted for one window only, so the summary can differ from the last
    * although nothing has changed. Hence the window's own digest is compared as well.
    */
-  #isNews(all: readonly FusedFact[], best: readonly FusedFact[]): boolean {
+  #hasChanged(all: readonly FusedFact[], best: readonly FusedFact[]): boolean {
     if (best.length === 0) return false;
     const before = this.#digests;
     const [window, summary] = [digest(all), digest(best)];
-    const isNews = window !== before?.[0] && summary !== before?.[1];
-    this.#digests = [window, isNews || !before ? summary : before[1]];
-    return isNews;
+    const hasChanged = window !== before?.[0] && summary !== before?.[1];
+    this.#digests = [window, hasChanged || !before ? summary : before[1]];
+    return hasChanged;
   }
 }
 
-/** Of what entries say, whatever their order and times. A spike counts, even once it is over. */
-function digest(entries: readonly FusedFact[]): number {
-  const lines = entries.map(({ event: { fact }, range }) =>
+/** A hash of the facts' values and ranges, whatever their order and times. A past spike changes it. */
+function digest(facts: readonly FusedFact[]): number {
+  const lines = facts.map(({ event: { fact }, range }) =>
     [fact.subject, fact.property, fact.value, fact.unit, range].join('\0'),
   );
   return hash53([...new Set(lines)].sort().join('\n'));
@@ -168,13 +169,13 @@ const RANGE_BYTES = 80;
 
 const utf8 = new TextEncoder();
 
-/** SQS and SNS get each half of a surrogate pair as an escape of six bytes. */
-function sizeOf(entry: FusedFact): number {
-  const json = `${JSON.stringify(summaryFact(entry, true))},`;
+/** A fact's bytes in a notification. For SQS and SNS, each half of a surrogate pair takes six. */
+function sizeOf(fused: FusedFact): number {
+  const json = `${JSON.stringify(summaryFact(fused, true))},`;
   return utf8.encode(json.replace(/[\ud800-\udfff\ufffe\uffff]/g, '\\u0000')).length;
 }
 
-/** A fact's id has served its purpose once the fact is counted, and does not deflate. */
-function withoutId(entry: FusedFact): FusedFact {
-  return { ...entry, event: { ...entry.event, fact: { ...entry.event.fact, id: undefined } } };
+/** Ids are not stored: they are not needed once a fact is counted, and they compress badly. */
+function withoutId(fused: FusedFact): FusedFact {
+  return { ...fused, event: { ...fused.event, fact: { ...fused.event.fact, id: undefined } } };
 }
