@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Config } from '../lib/config/config.js';
 import type { FileOptions, ReadingsFile } from '../lib/files/read/index.js';
-import type { DecimalMark } from '../lib/payloads/numbers.js';
+import type { DecimalMark } from '../lib/payloads/values/numbers.js';
 import { isTimeZone } from '../lib/payloads/time-zone.js';
 import { integer, repeatable } from './options.js';
 import { note } from './terminal.js';

@@ -1,11 +1,11 @@
 import type { Fact } from '../../lib/domain/fact.js';
 import { factsReader } from '../../lib/payloads/index.js';
-import { isObject } from '../../lib/payloads/json.js';
+import { isObject } from '../../lib/payloads/json/json.js';
 import { Problem } from '../../lib/payloads/problem.js';
 import type { TimeSettings } from '../../lib/payloads/time.js';
-import type { Pass } from '../../lib/files/read/bytes.js';
-import { jsonRecords, type JsonRecord } from '../../lib/files/read/json-records.js';
-import { headOf, type TextFile } from '../../lib/files/read/text.js';
+import type { Pass } from '../../lib/files/read/input/bytes.js';
+import { jsonRecords, type JsonRecord } from '../../lib/files/read/formats/json-records.js';
+import { headOf, type TextFile } from '../../lib/files/read/input/text.js';
 import { readTriples, readTurtle, type Skipped } from './rdf.js';
 
 export type FactBatches = (pass: Pass) => AsyncIterable<(Fact | Skipped)[]>;

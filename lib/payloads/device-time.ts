@@ -1,8 +1,8 @@
 import { Problem, quote } from './problem.js';
 import { timeParser, type TimeSettings } from './time.js';
-import { isMissingWord } from './values.js';
+import { isMissingWord } from './values/values.js';
 
-/** A device whose clock was never set counts from 1970, or sends its uptime. */
+/** An earlier time is an uptime, or is from a clock that was never set. GPS clocks start a day before. */
 const EARLIEST = Date.UTC(1980, 0, 7);
 
 /** Reads the time in a payload. Null if there is none, or the device plainly does not know it. */

@@ -1,13 +1,14 @@
 import type { Fact, FactKind, FactValue, UnreadableFact } from '../domain/fact.js';
-import { readBody } from './body.js';
+import { DIALECTS } from './dialects/index.js';
+import { readBody } from './json/body.js';
 import { deviceTimeReader } from './device-time.js';
 import { INPUT_LIMITS } from './limits.js';
-import { parseNumber, splitQuantity } from './numbers.js';
+import { parseNumber, splitQuantity } from './values/numbers.js';
 import { Problem, quote } from './problem.js';
-import { claimsOf, type Claim } from './claims.js';
-import { readText } from './text.js';
+import type { RawFact } from './samples/raw-facts.js';
+import { readText } from './values/text.js';
 import type { TimeSettings } from './time.js';
-import { isKnownUnit, unitSymbol } from './units.js';
+import { isKnownUnit, unitSymbol } from './values/units.js';
 
 export interface FactsMessage {
   readonly payload: Uint8Array;
@@ -21,13 +22,16 @@ const TOO_MANY = new Problem(
   `the message holds more than ${INPUT_LIMITS.factsPerMessage} facts`,
 );
 
-/** Never throws, gives at least one result, and gives the same for the same message. */
+/**
+ * Turns a message into its facts, and reports what it cannot read.
+ * It never throws, gives at least one result, and always decodes the same message the same way.
+ */
 export function decodeFacts(
   { payload, topic, receivedAt }: FactsMessage,
   settings?: TimeSettings,
 ): (Fact | UnreadableFact)[] {
   const publisher = topic.slice(topic.lastIndexOf('/') + 1);
-  const elements = readBody(payload);
+  const elements = readBody(payload, DIALECTS);
   if (elements instanceof Problem) return [{ publisher, ...elements, payload }];
 
   const read = factsReader(settings);
@@ -47,33 +51,33 @@ export function factsReader(
 ): (json: unknown, publisher: string, receivedAt: number) => Fact[] | Problem {
   const readTime = deviceTimeReader(settings);
   return (json, publisher, receivedAt) => {
-    const claims = claimsOf(json, publisher, receivedAt);
-    if (claims instanceof Problem) return claims;
+    const rawFacts = DIALECTS.facts(json, { publisher, receivedAt });
+    if (!rawFacts) return new Problem('malformed', `${quote(json)} is not a fact`);
     const facts: Fact[] = [];
-    for (const claim of claims) {
-      const fact = readClaim(claim, readTime(claim.time), publisher);
+    for (const raw of rawFacts) {
+      const fact = readFact(raw, readTime(raw.time), publisher);
       if (fact instanceof Problem) return fact;
       if (facts.push(fact) > INPUT_LIMITS.factsPerMessage) return TOO_MANY;
     }
     if (facts.length === 0) return new Problem('no-values', `${quote(json)} states no value`);
     if (facts.length === 1) return facts;
-    // Facts that came under one id are not resends of each other.
+    // Facts that share an id are numbered, so that they are not taken for resends of each other.
     return facts.map((fact, i) =>
       fact.id === undefined ? fact : { ...fact, id: `${fact.id}#${i}` },
     );
   };
 }
 
-function readClaim(claim: Claim, time: number | null | Problem, publisher: string): Fact | Problem {
-  const subject = readName('subject', claim.subject);
+function readFact(raw: RawFact, time: number | null | Problem, publisher: string): Fact | Problem {
+  const subject = readName('subject', raw.subject);
   if (subject instanceof Problem) return subject;
-  const property = readName('property', claim.property);
+  const property = readName('property', raw.property);
   if (property instanceof Problem) return property;
-  const unit = readText('unit', claim.unit, 32);
+  const unit = readText('unit', raw.unit, 32);
   if (unit instanceof Problem) return unit;
-  const id = readText('id', claim.id);
+  const id = readText('id', raw.id);
   if (id instanceof Problem) return id;
-  const content = readValue(property, claim, unit);
+  const content = readValue(property, raw, unit);
   if (content instanceof Problem) return content;
   if (time instanceof Problem) return time;
   return { subject, property, ...content, time, ...(id !== null && { id }), publisher };
@@ -90,7 +94,7 @@ function readName(what: string, input: unknown): string | Problem {
 
 function readValue(
   property: string,
-  { value, kind }: Claim,
+  { value, kind }: RawFact,
   unit: string | null,
 ): { value: FactValue; kind: FactKind; unit?: string } | Problem {
   const withUnit = unit === null ? {} : { unit: unitSymbol(unit) };
@@ -110,7 +114,7 @@ function readValue(
   return { value: number + 0, kind, unit: unitSymbol(quantity.unit) };
 }
 
-/** Text is a number only with a plain unit: "02139" is a postcode, "4K" a screen and "1st" a place. */
+/** Text counts as a number only if it has an unmistakable unit, so "02139", "4K" and "1st" stay text. */
 function quantityIn(text: string): { number: string; unit: string } | undefined {
   const quantity = splitQuantity(text);
   if (!quantity || !isKnownUnit(quantity.unit)) return undefined;

@@ -11,7 +11,7 @@ export class Problem {
 
 const QUOTED_LENGTH = 60;
 
-/** A sender's value as a message may show it. */
+/** A sender's value for an error message: as JSON, and cut short if it is long. */
 export function quote(value: unknown): string {
   if (typeof value === 'number') return String(value);
   const text = JSON.stringify(value) ?? 'nothing';

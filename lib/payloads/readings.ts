@@ -1,17 +1,19 @@
 import type { Config } from '../config/config.js';
+import { isReading, type Reading, type Unreadable } from '../domain/reading.js';
 import { LIMITS } from '../limits.js';
-import { isReading, type Reading, type Unreadable, type Value } from '../domain/reading.js';
-import { readBody, type Element } from './body.js';
+import { assemble, isProblem } from './assemble.js';
 import { deviceTimeReader } from './device-time.js';
-import { isExact } from './exact.js';
-import { Fields, Finder } from './fields.js';
-import { encodeText, isList, isObject, isScalar, writeJson, type JsonObject } from './json.js';
+import type { FinishedReading } from './dialects/dialect.js';
+import { DIALECTS } from './dialects/index.js';
+import type { DialectRegistry } from './dialects/registry.js';
+import { readBody, type Element } from './json/body.js';
+import { encodeText, isList, isScalar, writeJson } from './json/json.js';
 import { Problem, quote } from './problem.js';
-import { valueAt, type Sample } from './sample.js';
-import { samplesOf } from './shapes.js';
-import { readText } from './text.js';
+import { Fields, VariableFinder } from './samples/fields.js';
+import type { Sample } from './samples/sample.js';
 import { deviceInTopic } from './topics.js';
-import { valueReader, type ValueReader } from './values.js';
+import { readText } from './values/text.js';
+import { valueReader, type ValueReader } from './values/values.js';
 
 export interface ReadingsMessage {
   readonly payload: Uint8Array;
@@ -21,17 +23,20 @@ export interface ReadingsMessage {
   readonly receivedAt: number;
 }
 
-/** An unreadable's payload is the whole body, or that part of it which stands for the reading. */
+/** An unreadable reading carries its bytes: the whole message, or its own part of a batch. */
 export type DecodedReading = Reading | (Unreadable & { readonly payload: Uint8Array });
 
 type DecoderSetup = Pick<Config, 'name' | 'partitions' | 'variables' | 'payload'>;
 
-/** The decoder never throws, gives at least one result, and gives the same for the same message. */
+/**
+ * Makes a function that turns a message into its readings, and reports what it cannot read.
+ * It never throws, gives at least one result, and always decodes the same message the same way.
+ */
 export function readingsDecoder(
   config: DecoderSetup,
 ): (message: ReadingsMessage) => DecodedReading[] {
   const partitions = new Map(config.partitions.map((partition) => [partition.name, partition]));
-  const reader = new ElementReader(config);
+  const reader = new ElementReader(config, DIALECTS);
 
   return ({ payload, topic, partition, receivedAt }) => {
     const named = readText('device', deviceInTopic(config.name, partitions.get(partition), topic));
@@ -40,7 +45,7 @@ export function readingsDecoder(
       { device, time: null, ...problem, payload },
     ];
 
-    const elements = readBody(payload);
+    const elements = readBody(payload, DIALECTS);
     if (elements instanceof Problem) return refuse(elements);
     const readings: DecodedReading[] = [];
     for (const element of elements) {
@@ -58,83 +63,57 @@ const TOO_MANY = new Problem(
   `the message holds more than ${LIMITS.readingsPerMessage} readings`,
 );
 
-/** The latest instant that a Date can hold. */
-const END_OF_TIME = 8.64e15;
-
-/** The parts of a reading, each of which may have failed. */
-export interface ReadingParts {
-  readonly device: string | null | Problem;
-  readonly time: number | null | Problem;
-  readonly id?: string | null | Problem;
-  readonly values: readonly (Value | Problem)[];
-}
-
-/** A reading, or its first problem. With no value at all there is nothing to judge or to store. */
-export function assemble(parts: ReadingParts): Reading | Unreadable {
-  const device = parts.device instanceof Problem ? null : parts.device;
-  const time = parts.time instanceof Problem ? null : parts.time;
-  const problem =
-    [parts.device, parts.time, parts.id].find(isProblem) ?? parts.values.find(isProblem);
-  if (problem) return { device, time, ...problem };
-  const values = parts.values as readonly Value[];
-  if (values.every((value) => value === null)) return { device, time, ...NO_VALUES };
-  // Some firmware calls its device `id`, which would make every reading a resend of the first.
-  if (typeof parts.id !== 'string' || parts.id === device) return { device, time, values };
-  return { device, time, id: parts.id, values };
-}
-
-const NO_VALUES = new Problem('no-values', 'none of the variables has a value');
-
-function isProblem(value: unknown): value is Problem {
-  return value instanceof Problem;
-}
-
+/** Turns one element of a message into readings of the configured variables. */
 class ElementReader {
-  private readonly finder: Finder;
+  private readonly finder: VariableFinder;
   private readonly readTime: ReturnType<typeof deviceTimeReader>;
   private readonly readers: readonly ValueReader[];
-  private readonly exactReaders: readonly ValueReader[];
+  private readonly readFinished: (json: unknown) => FinishedReading | undefined;
 
-  constructor(private readonly config: DecoderSetup) {
-    this.finder = new Finder(config.variables, config.payload);
+  constructor(
+    config: DecoderSetup,
+    private readonly dialects: DialectRegistry,
+  ) {
+    this.finder = new VariableFinder(config.variables, config.payload);
     this.readTime = deviceTimeReader(config.payload);
     this.readers = config.variables.map((variable) => valueReader(variable));
-    this.exactReaders = config.variables.map((variable) =>
-      valueReader({ ...variable, missing: [] }),
-    );
+    this.readFinished = dialects.readingReader(config.variables);
   }
 
-  /** Undefined if the element alone holds more readings than a message may. */
+  /** Gives undefined if the element has more readings than a whole message is allowed. */
   read(
     { json, bytes }: Element,
     device: string | null,
     receivedAt: number,
   ): DecodedReading[] | undefined {
-    const withBytes = (result: Reading | Unreadable, alone?: unknown): DecodedReading =>
-      isReading(result)
-        ? result
-        : { ...result, payload: alone === undefined ? bytes() : encodeText(writeJson(alone)) };
+    const withBytes = (result: FinishedReading, excerpt?: unknown): DecodedReading => {
+      if (isReading(result)) return result;
+      if (excerpt !== undefined) return { ...result, payload: encodeText(writeJson(excerpt)) };
+      return { ...result, payload: result.payload ?? bytes() };
+    };
 
-    if (isExact(json)) return [this.relayedProblem(json) ?? withBytes(this.fromExact(json))];
-    const samples = samplesOf(json, { receivedAt, isClaimed: this.finder.isClaimed });
+    const finished = this.readFinished(json);
+    if (finished) return [withBytes(finished)];
+    const { isVariableKey } = this.finder;
+    const samples = this.dialects.samples(json, { receivedAt, isVariableKey });
     if (!samples) return [withBytes(this.fromBareValues(json, device))];
     if (samples.length > LIMITS.readingsPerMessage) return undefined;
-    return samples.map((sample) => withBytes(this.fromSample(sample, device), sample.alone));
+    return samples.map((sample) => withBytes(this.fromSample(sample, device), sample.excerpt));
   }
 
   private fromSample(sample: Sample, device: string | null): Reading | Unreadable {
-    const fields = new Fields(sample);
+    const fields = new Fields(sample, this.dialects.valuePaths);
     return assemble({
-      device: readText('device', this.finder.label(fields, 'device')) ?? device,
-      time: this.readTime(this.finder.label(fields, 'time')),
-      id: readText('id', this.finder.label(fields, 'id')),
+      device: readText('device', this.finder.metadata(fields, 'device')) ?? device,
+      time: this.readTime(this.finder.metadata(fields, 'time')),
+      id: readText('id', this.finder.metadata(fields, 'id')),
       values: this.finder
         .values(fields)
         .map((sent, i) => (isProblem(sent) ? sent : this.readers[i](sent))),
     });
   }
 
-  /** An array of values in the configured order, or one value where there is one variable. */
+  /** Values without names: an array in the configured order, or one value for a single variable. */
   private fromBareValues(json: unknown, device: string | null): Reading | Unreadable {
     const sent = isList(json) ? json : [json];
     const { length } = this.readers;
@@ -143,30 +122,5 @@ class ElementReader {
     }
     const expected = `an object, or an array of ${length} value${length === 1 ? '' : 's'}`;
     return { device, time: null, ...new Problem('malformed', `${quote(json)} is not ${expected}`) };
-  }
-
-  private fromExact(json: JsonObject): Reading | Unreadable {
-    const { time = null } = json;
-    const isTime =
-      time === null || (Number.isInteger(time) && Math.abs(time as number) <= END_OF_TIME);
-    const sent = isObject(json.values) ? json.values : {};
-    return assemble({
-      device: readText('device', json.device),
-      time: isTime
-        ? (time as number | null)
-        : new Problem('bad-time', `${quote(time)} is not a time`),
-      id: readText('id', json.id),
-      values: this.config.variables.map(({ name }, i) => this.exactReaders[i](valueAt(sent, name))),
-    });
-  }
-
-  /** What `encodeUnreadable` wrote. */
-  private relayedProblem(json: JsonObject): DecodedReading | undefined {
-    const { reason, text } = json;
-    const detail = readText('detail', json.detail, 1000);
-    if (typeof reason !== 'string' || !/^[a-z-]{1,20}$/.test(reason)) return undefined;
-    if (typeof detail !== 'string' || typeof text !== 'string') return undefined;
-    const { device, time } = this.fromExact(json);
-    return { device, time, reason, detail, payload: encodeText(text) };
   }
 }

@@ -1,6 +1,6 @@
 import { DAY } from '../time.js';
 
-/** Every zone changes its offset on a quarter of an hour. */
+/** 15 minutes, in milliseconds. Zones change their offset only at multiples of it. */
 const STEP = 900_000;
 
 /** Turns a time on a zone's clocks, counted as if it were UTC, into the instant it stands for. */
@@ -15,7 +15,7 @@ export function isTimeZone(name: string): boolean {
   }
 }
 
-/** An hour that the clocks repeat is taken as its first passing, and one they skip as the next. */
+/** Around a daylight-saving change, a repeated hour is read as its first, and a skipped one as the next. */
 export function wallClockReader(zone: string): ToInstant {
   const format = formatIn(zone);
   const offsetAt = (instant: number): number => {
@@ -25,7 +25,7 @@ export function wallClockReader(zone: string): ToInstant {
   let step = NaN;
   let offset = 0;
   return (wallClock) => {
-    // Intl is slow, and one reading mostly follows another closely.
+    // Intl is slow, so the offset is reused while times stay in the same quarter of an hour.
     if (Math.floor(wallClock / STEP) !== step) {
       step = Math.floor(wallClock / STEP);
       const nearby = [offsetAt(wallClock - DAY), offsetAt(wallClock + DAY)];

@@ -30,6 +30,7 @@ export function timeParser({ timeZone, dateOrder }: TimeSettings = {}): TimePars
 /** Reads ISO 8601, the usual spellings of dates, and epoch seconds to nanoseconds. */
 export const parseTime = timeParser();
 
+/** The most characters in a time. */
 const LONGEST = 80;
 const ISO = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d(?:\.\d+)?)(Z)?$/;
 const NUMERIC = /^\d+(\.\d+)?(e\+?\d+)?$/i;
@@ -40,7 +41,7 @@ function asUtc(wallClock: number): number {
   return wallClock;
 }
 
-/** An epoch's size tells its unit: each is read as a time before the year 2286. */
+/** Reads an epoch in the largest unit, from seconds to nanoseconds, that puts it before 2286. */
 function fromNumber(value: number, local: ToInstant): number {
   const packed = PACKED.exec(String(value));
   if (packed) {

@@ -1,9 +1,9 @@
 import type { Partition } from '../config/partitions.js';
 import { shortHash } from '../hash.js';
 import { NO_DEVICE, topics } from '../names.js';
-import { encodeText } from './json.js';
+import { encodeText } from './json/json.js';
 
-/** Leaves room for the other levels within IoT Core's 256 bytes. */
+/** The most bytes in one level, so that the whole topic stays within IoT Core's 256. */
 const LEVEL_BYTES = 96;
 
 /** A name as one level of a topic. Different names give different levels. */

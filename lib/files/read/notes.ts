@@ -1,11 +1,12 @@
-export type Say = (text: string) => void;
+/** Tells the user something that was inferred about a file. */
+export type Notify = (text: string) => void;
 
-/** A file is read more than once, and a remark may apply to many rows, but each is made once. */
-export function sayOnce(listener?: Say): Say {
-  const said = new Set<string>();
+/** Drops repeats of a note, which arise because a file is read more than once and rows are alike. */
+export function notifyOnce(listener?: Notify): Notify {
+  const seen = new Set<string>();
   return (text) => {
-    if (!said.has(text)) listener?.(text);
-    said.add(text);
+    if (!seen.has(text)) listener?.(text);
+    seen.add(text);
   };
 }
 

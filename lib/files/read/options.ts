@@ -1,4 +1,4 @@
-import type { DecimalMark } from '../../payloads/numbers.js';
+import type { DecimalMark } from '../../payloads/values/numbers.js';
 import type { DateOrder } from '../../payloads/time.js';
 
 /** What a user can say about a file. Whatever is left out is inferred. */

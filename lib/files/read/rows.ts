@@ -1,48 +1,49 @@
 import { Problem } from '../../payloads/problem.js';
-import { assemble } from '../../payloads/readings.js';
-import { readText } from '../../payloads/text.js';
-import { isMissingText, valueReader, type ValueReader } from '../../payloads/values.js';
+import { assemble } from '../../payloads/assemble.js';
+import { readText } from '../../payloads/values/text.js';
+import { isMissingText, valueReader, type ValueReader } from '../../payloads/values/values.js';
 import { isReading, type Reading, type Unreadable } from '../../domain/reading.js';
 import { unguardFormula } from '../write/columns.js';
-import { isBlank, textOf } from './cells.js';
-import type { Source } from './decimal.js';
+import { isBlank, textOf } from './table/cells.js';
+import type { VariableSource } from './columns/decimal.js';
 import type { Row } from './readings-file.js';
-import type { Say } from './notes.js';
-import type { Roles } from './roles.js';
-import { remembering, speller } from './spellings.js';
-import type { Profile } from './survey.js';
-import type { TableRow, Table } from './table.js';
-import type { Times } from './times.js';
+import type { Notify } from './notes.js';
+import type { Roles } from './columns/roles.js';
+import { memoised, spellingNormaliser } from './columns/spellings.js';
+import type { ColumnProfile } from './columns/profile.js';
+import type { TableRow, Table } from './table/table.js';
+import type { Times } from './times/times.js';
 
-export interface Plan {
+/** All that was inferred about a file, and is needed to turn its rows into readings. */
+export interface ReadPlan {
   readonly table: Table;
   readonly roles: Roles;
   readonly times: Times;
-  readonly sources: readonly Source[];
-  readonly say: Say;
+  readonly sources: readonly VariableSource[];
+  readonly notify: Notify;
 }
 
 const SUMMARY_LABEL =
   /^(grand |sub)?(totals?|sum|summe|gesamt|mittelwert|average|avg|mean|min(imum)?|max(imum)?|count):?$/i;
 
-export async function* readRows(plan: Plan): AsyncGenerator<Row[]> {
-  const read = entryReader(plan);
+export async function* readRows(plan: ReadPlan): AsyncGenerator<Row[]> {
+  const read = rowReader(plan);
   const isSummary = summaryTest(plan);
   let row = 0;
-  for await (const entries of plan.table.entries('final')) {
+  for await (const batch of plan.table.rows('final')) {
     const rows: Row[] = [];
-    for (const entry of entries) {
-      const result = read(entry);
-      if (isSummary(entry, result)) {
-        plan.say(`A row of "${labelOf(entry)}" sums up the others, and is skipped.`);
-      } else if (!isReading(result)) rows.push({ ...result, text: entry.text, row: ++row });
+    for (const tableRow of batch) {
+      const result = read(tableRow);
+      if (isSummary(tableRow, result)) {
+        plan.notify(`A row of "${labelOf(tableRow)}" sums up the others, and is skipped.`);
+      } else if (!isReading(result)) rows.push({ ...result, text: tableRow.text, row: ++row });
       else rows.push(Object.assign(result, { row: ++row }));
     }
     if (rows.length > 0) yield rows;
   }
 }
 
-function entryReader(plan: Plan): (entry: TableRow) => Reading | Unreadable {
+function rowReader(plan: ReadPlan): (tableRow: TableRow) => Reading | Unreadable {
   const { device, id } = plan.roles;
   const readDevice = device && textReader(plan, device, (cell) => readText('device', cell));
   const indices = plan.sources.map(({ column }) => column?.index ?? -1);
@@ -50,7 +51,7 @@ function entryReader(plan: Plan): (entry: TableRow) => Reading | Unreadable {
     if (!column) return () => null;
     const read = valueReader(variable, { decimal, unit: column.unit });
     if (variable.type === 'nominal') return textReader(plan, column, read);
-    return variable.type === 'numeric' ? read : remembering(unguarded(plan, read));
+    return variable.type === 'numeric' ? read : memoised(unguarded(plan, read));
   });
 
   return ({ cells, problem }) => {
@@ -67,29 +68,35 @@ function entryReader(plan: Plan): (entry: TableRow) => Reading | Unreadable {
   };
 }
 
-/** A person's table has `NA` and slips of the shift key. JSON has null, and an export is exact. */
+/**
+ * Reads a column of names. In CSV and workbooks, which people edit, `NA` means missing and letter
+ * case is evened out. JSON and Weir's own exports are taken as they are written.
+ */
 function textReader<T>(
-  plan: Plan,
-  column: Profile,
+  plan: ReadPlan,
+  column: ColumnProfile,
   read: (cell: unknown) => T,
 ): (cell: unknown) => T | string | null | Problem {
-  if (plan.roles.isExport) return remembering(unguarded(plan, read));
-  if (plan.table.format === 'json') return remembering(read);
-  const spell = speller(column, plan.say);
-  return remembering((cell) => (isMissingText(textOf(cell)) ? null : spell(read(cell))));
+  if (plan.roles.isExport) return memoised(unguarded(plan, read));
+  if (plan.table.format === 'json') return memoised(read);
+  const normalise = spellingNormaliser(column, plan.notify);
+  return memoised((cell) => (isMissingText(textOf(cell)) ? null : normalise(read(cell))));
 }
 
-function unguarded<T>({ roles, table }: Plan, read: (cell: unknown) => T): (cell: unknown) => T {
+function unguarded<T>(
+  { roles, table }: ReadPlan,
+  read: (cell: unknown) => T,
+): (cell: unknown) => T {
   if (!roles.isExport || table.format !== 'delimited') return read;
   return (cell) => read(typeof cell === 'string' ? unguardFormula(cell) : cell);
 }
 
-/** A spreadsheet's row of totals has its label in place of a time, a number or a usual name. */
+/** Recognises a spreadsheet's row of totals, by a word such as `Total` where data should be. */
 function summaryTest({
   table,
   roles,
   sources,
-}: Plan): (entry: TableRow, result: Reading | Unreadable) => boolean {
+}: ReadPlan): (tableRow: TableRow, result: Reading | Unreadable) => boolean {
   if (table.format === 'json' || roles.isExport) return () => false;
   const first = [roles.device, ...sources.map(({ column }) => column)].find(
     (column) => column?.index === 0,
@@ -97,11 +104,11 @@ function summaryTest({
   const isTotal = (text: string): boolean => /^(grand )?totals?:?$/i.test(text);
   const mayLabel =
     roles.time.length === 0 && first?.kind === 'text' && first.texts.filter(isTotal).length <= 1;
-  return (entry, result) => {
+  return (tableRow, result) => {
     const isOdd =
       (!isReading(result) && result.reason !== 'no-values') ||
       (result.time === null && roles.time.length > 0);
-    return isOdd ? SUMMARY_LABEL.test(labelOf(entry)) : mayLabel && isTotal(labelOf(entry));
+    return isOdd ? SUMMARY_LABEL.test(labelOf(tableRow)) : mayLabel && isTotal(labelOf(tableRow));
   };
 }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { encodeReadings, topicLevel } from '../../../lib/payloads/index.js';
-import { JsonSplitter } from '../../../lib/payloads/json-splitter.js';
+import { JsonSplitter } from '../../../lib/payloads/json/splitter.js';
 import { bytesOf, configWith, decoderWith, factsIn, SHAPES } from './support.js';
 
 const variables = {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { parseNumber } from '../../../lib/payloads/numbers.js';
+import { parseNumber } from '../../../lib/payloads/values/numbers.js';
 
 test.each([
   ['12,5', 12.5],

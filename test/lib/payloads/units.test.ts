@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { UNIT_ALIASES, UNIT_CODES } from '../../../lib/payloads/unit-names.js';
-import { convert, isKnownUnit, toBaseUnit } from '../../../lib/payloads/units.js';
+import { UNIT_ALIASES, UNIT_CODES } from '../../../lib/payloads/values/unit-names.js';
+import { convert, isKnownUnit, toBaseUnit } from '../../../lib/payloads/values/units.js';
 
 test.each([
   [59, '°F', 15, '°C'],

@@ -1,0 +1,144 @@
+import type { ConfigInput } from '../../../config/config.js';
+import { WeirError } from '../../../errors.js';
+import { LIMITS } from '../../../limits.js';
+import { parseNumber } from '../../../payloads/values/numbers.js';
+import { quote } from '../../../payloads/problem.js';
+import { Quantity } from '../../../payloads/samples/sample.js';
+import { fold } from '../../../payloads/values/text.js';
+import { unitSymbol } from '../../../payloads/values/units.js';
+import { byFrequency, commonest, kindOf, textOf, unitIn } from '../table/cells.js';
+import { list, type Notify } from '../notes.js';
+import type { Roles } from './roles.js';
+import type { ColumnProfile } from './profile.js';
+
+type VariableInput = ConfigInput['variables'][string];
+
+const COUNTER_NAME =
+  /^(no\.?|nr\.?|n|#|id|idx|index|row|record|seq|(row|record|entry|line|sample)[ _]?(id|no|number)|unnamed: \d+)$/;
+const DEVICE_NAME =
+  /(^|[ _.])(station|sensor|node|mote|site|machine|meter|host|id)[ _]?(id|name)?$/;
+/** With fewer values than this, free text cannot be told from categories. */
+const MIN_VALUES_FOR_FREE_TEXT = 50;
+
+/** Makes a variable of each column that measures something, and says what it made of the others. */
+export function inferVariables(
+  name: string,
+  roles: Roles,
+  missing: readonly (number | string)[],
+  notify: Notify,
+): Map<ColumnProfile, VariableInput> {
+  const variables = new Map<ColumnProfile, VariableInput>();
+  const leftOut: string[] = [];
+  for (const column of roles.others) {
+    const reason = whyNoVariable(column, roles.isExport);
+    if (!reason) {
+      variables.set(column, {
+        ...variableFor(column),
+        ...(missing.length > 0 && { missing: [...missing] }),
+      });
+    } else if (!column.isUnnamed || column.kind !== 'missing') {
+      leftOut.push(`${column.name} (${reason})`);
+    }
+  }
+  if (leftOut.length > 0) notify(`Left out: ${list(leftOut)}.`);
+  if (variables.size === 0) throw new WeirError(`${name} has no column of values to judge.`);
+  if (variables.size > LIMITS.variables) {
+    throw new WeirError(
+      `${name} has ${variables.size} variables, and the limit is ${LIMITS.variables}. Leave some out with --ignore.`,
+    );
+  }
+
+  for (const type of ['numeric', 'nominal', 'binary']) {
+    const names = [...variables]
+      .filter(([, v]) => (v.type ?? 'numeric') === type)
+      .map(([column]) => column.name);
+    if (names.length > 0) {
+      notify(`${names.length} ${type} variable${names.length === 1 ? '' : 's'}: ${list(names)}.`);
+    }
+  }
+  if (!roles.device) suggestDevice([...variables.keys()], notify);
+  const numeric = [...variables.keys()].filter(({ kind }) => kind === 'number');
+  suggestMissingCode(numeric, notify);
+  suggestMissingWord(numeric, notify);
+  return variables;
+}
+
+function whyNoVariable(column: ColumnProfile, isExport: boolean): string | undefined {
+  const { kind, texts } = column;
+  if (kind === 'missing') return 'empty';
+  if (isExport) return undefined;
+  if (column.isRare) return 'hardly ever present';
+  if (kind === 'date' || kind === 'clock') return 'times';
+  if (kind === 'number') return isCounter(column) ? 'a row counter' : undefined;
+  const isFreeText =
+    texts.length >= MIN_VALUES_FOR_FREE_TEXT && new Set(texts).size > 0.8 * texts.length;
+  return isFreeText || texts.some((text) => text.length > LIMITS.nameLength)
+    ? 'free text'
+    : undefined;
+}
+
+/** Whether a column numbers the rows. The name alone is not enough: `NO` may be nitric oxide. */
+function isCounter({ name, isUnnamed, texts }: ColumnProfile): boolean {
+  if (!isUnnamed && !COUNTER_NAME.test(fold(name))) return false;
+  const numbers = texts.map((text) => parseNumber(text));
+  const rises = numbers.filter((number, i) => i > 0 && number > numbers[i - 1]).length;
+  return (
+    numbers.every(Number.isInteger) &&
+    (rises >= 0.95 * (numbers.length - 1) ||
+      (isUnnamed === true && new Set(numbers).size === numbers.length))
+  );
+}
+
+function variableFor({ kind, cells, unit: declared }: ColumnProfile): VariableInput {
+  if (kind !== 'number') return { type: kind === 'boolean' ? 'binary' : 'nominal' };
+  const units = cells.map((cell) =>
+    cell instanceof Quantity && !cell.shared ? cell.unit : unitIn(textOf(cell)),
+  );
+  const unit = declared ?? commonest(units.filter((unit) => unit !== undefined));
+  return unit ? { unit: unitSymbol(unit) } : {};
+}
+
+function suggestDevice(columns: readonly ColumnProfile[], notify: Notify): void {
+  const isConstant = ({ kind, texts }: ColumnProfile): boolean =>
+    kind === 'text' && texts.length > 1 && new Set(texts).size === 1;
+  const column =
+    columns.find(
+      ({ name, texts }) => DEVICE_NAME.test(fold(name)) && new Set(texts).size <= texts.length / 2,
+    ) ?? columns.find(isConstant);
+  const hint =
+    column &&
+    ` If "${column.name}"${isConstant(column) ? ', which starts with one value throughout,' : ''} names it, pass --device.`;
+  notify(`No column is the device, so rows are judged without history.${hint ?? ''}`);
+}
+
+/** How often a value must occur before it is suggested as a code for "missing". */
+const RECURRING = 3;
+const USUAL_CODES = [-9999, -999.9, -999, -200, -99.9, -99, 9999, 99999];
+
+/** A value that recurs far outside all the others is probably a code. Only the user can know. */
+function suggestMissingCode(columns: readonly ColumnProfile[], notify: Notify): void {
+  const samples = columns.map(({ name, texts }) => ({
+    name,
+    numbers: texts.map((text) => parseNumber(text)),
+  }));
+  for (const code of USUAL_CODES) {
+    const names = samples
+      .filter(({ numbers }) => numbers.filter((number) => number === code).length >= RECURRING)
+      .filter(({ numbers }) => numbers.every((number) => number === code || !(number / code > 0.6)))
+      .map(({ name }) => name);
+    if (names.length > 0) {
+      notify(
+        `${code} recurs in ${list(names)}. If it means "not measured", pass --missing=${code}.`,
+      );
+    }
+  }
+}
+
+function suggestMissingWord(columns: readonly ColumnProfile[], notify: Notify): void {
+  const words = columns.flatMap(({ texts }) => texts.filter((text) => kindOf(text) === 'text'));
+  const [word, times] = byFrequency(words).at(0) ?? ['', 0];
+  if (times < RECURRING) return;
+  notify(
+    `${quote(word)} recurs among the numbers, and makes its rows invalid. If it means "not measured", pass it to --missing.`,
+  );
+}

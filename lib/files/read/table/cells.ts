@@ -1,0 +1,63 @@
+import { decimalMarksOf, splitQuantity } from '../../../payloads/values/numbers.js';
+import { Quantity } from '../../../payloads/samples/sample.js';
+import { trim } from '../../../payloads/values/text.js';
+import { timeParser } from '../../../payloads/time.js';
+import { isKnownUnit } from '../../../payloads/values/units.js';
+import { isMissingWord } from '../../../payloads/values/values.js';
+
+/** `date` may have a time of day too; `clock` is a time of day alone. */
+export type Kind = 'missing' | 'number' | 'date' | 'clock' | 'boolean' | 'text';
+
+const CLOCK =
+  /^\d\d?(:\d\d(:\d\d([.,]\d+)?)?|\.\d\d\.\d\d)( ?[ap]\.?m\.?)?( ?(z|utc|[+-]\d\d:?\d\d))?$/i;
+const BOOLEAN = /^(true|false|yes|no|on|off)$/i;
+const inEitherOrder = [timeParser({ dateOrder: 'dmy' }), timeParser({ dateOrder: 'mdy' })];
+
+export function kindOf(cell: unknown): Kind {
+  if (typeof cell === 'number') return 'number';
+  const text = textOf(cell);
+  if (decimalMarksOf(text).length > 0) return 'number';
+  if (isMissingWord(text)) return 'missing';
+  if (BOOLEAN.test(text)) return 'boolean';
+  if (inEitherOrder.some((parse) => !Number.isNaN(parse(text)))) return 'date';
+  if (CLOCK.test(text)) return 'clock';
+  return unitIn(text) ? 'number' : 'text';
+}
+
+export function isMeasured(kind: Kind): boolean {
+  return kind !== 'text' && kind !== 'missing';
+}
+
+/** The unit in a cell such as `21.5 °C`. Text such as `3A` or `12m` is taken for a code. */
+export function unitIn(text: string): string | undefined {
+  const quantity = splitQuantity(text);
+  if (!quantity || /^\d+[a-z]$/i.test(text)) return undefined;
+  return isKnownUnit(quantity.unit) ? quantity.unit : undefined;
+}
+
+/** A cell without its unit and its stray spaces. */
+export function textOf(cell: unknown): string {
+  const value = cell instanceof Quantity ? cell.value : cell;
+  if (typeof value === 'string') return trim(value);
+  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';
+}
+
+export function isBlank(cell: unknown): boolean {
+  return textOf(cell) === '';
+}
+
+/** The number of cells up to the last that is not blank. */
+export function filledWidth(cells: readonly unknown[]): number {
+  return cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+}
+
+/** The distinct values, commonest first, and of those the earliest. */
+export function byFrequency<T>(values: Iterable<T>): [value: T, count: number][] {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]);
+}
+
+export function commonest<T>(values: Iterable<T>): T | undefined {
+  return byFrequency(values).at(0)?.[0];
+}

@@ -1,0 +1,68 @@
+import { Readable } from 'node:stream';
+import type { Problem } from '../../../payloads/problem.js';
+import { previewed, type Pass } from '../input/bytes.js';
+import { textOf } from './cells.js';
+
+export interface Column {
+  readonly name: string;
+  /** From the header, or from a row of units below it. */
+  readonly unit?: string;
+  /** The header has no name for it, so `name` is made up. */
+  readonly isUnnamed?: boolean;
+  /** It holds what was found in each JSON record for the configured variable of this name. */
+  readonly isVariable?: boolean;
+}
+
+export type Cells = readonly unknown[];
+
+/** One row of a file, split into cells that have not yet been read as values. */
+export interface TableRow {
+  /** The line where it starts, from 1; in a JSON document, its position. */
+  readonly line: number;
+  readonly cells: Cells;
+  readonly text: string;
+  /** Set when the row cannot even be cut into its cells. */
+  readonly problem?: Problem;
+}
+
+/** Streams a table's rows from the start, in batches. */
+export type TableRows = (pass: Pass) => AsyncIterable<TableRow[]>;
+
+/** A file of any format as rows under named columns. */
+export interface Table {
+  readonly name: string;
+  readonly format: 'delimited' | 'workbook' | 'json';
+  readonly separator?: string;
+  /** JSON has no header, so its columns are added as they are met. */
+  readonly columns: readonly Column[];
+  readonly rows: TableRows;
+}
+
+const BATCH_ROWS = 1000;
+
+/** For a format that cannot be streamed, whose rows are all in memory. */
+export function rowsInMemory(rows: readonly Cells[]): TableRows {
+  function* batches(): Generator<TableRow[]> {
+    for (let start = 0; start < rows.length; start += BATCH_ROWS) {
+      yield rows
+        .slice(start, start + BATCH_ROWS)
+        .map((cells, i) => ({ line: start + i + 1, cells, text: cells.map(textOf).join('\t') }));
+    }
+  }
+  return () => Readable.from(batches());
+}
+
+/** The rows from the start, in a preview pass that the caller may leave at any point. */
+export async function* preview(rows: TableRows): AsyncGenerator<TableRow[]> {
+  yield* previewed(rows('preview'));
+}
+
+/** The first `limit` items of some batches. */
+export async function firstOf<T>(batches: AsyncIterable<T[]>, limit: number): Promise<T[]> {
+  let items: T[] = [];
+  for await (const batch of previewed(batches)) {
+    items = items.concat(batch);
+    if (items.length >= limit) break;
+  }
+  return items.slice(0, limit);
+}

@@ -1,0 +1,38 @@
+import { LIMITS } from '../../limits.js';
+import { isScalar } from '../json/json.js';
+import { Problem, quote } from '../problem.js';
+
+/** Removes spaces from both ends, and the NULs that C strings and fixed-width exports leave. */
+export function trim(text: string): string {
+  let end = text.length;
+  while (end > 0 && text.charCodeAt(end - 1) <= 0x20) end--;
+  return text.slice(0, end).trim();
+}
+
+/** Case-folds a name for comparison, and evens out full-width characters and white space. */
+export function fold(text: string): string {
+  return trim(text.normalize('NFKC')).toLowerCase().replace(/\s+/g, ' ');
+}
+
+/**
+ * Reads a name or a category. Blank is null.
+ * @param what Names the value in a problem.
+ */
+export function readText(
+  what: string,
+  input: unknown,
+  maxLength: number = LIMITS.nameLength,
+): string | null | Problem {
+  if (input === undefined || input === null) return null;
+  if (!isScalar(input) || input === Infinity || input === -Infinity) {
+    return new Problem('bad-value', `${what} ${quote(input)} is not text`);
+  }
+  const text = trim(`${input as string | number | boolean}`).normalize();
+  if (text.length > maxLength) {
+    return new Problem('too-large', `${what} ${quote(text)} is over ${maxLength} characters`);
+  }
+  if (/[\p{Cs}\ufffd]/u.test(text)) {
+    return new Problem('bad-value', `${what} ${quote(text)} has damaged characters`);
+  }
+  return text === '' ? null : text;
+}
