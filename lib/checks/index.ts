@@ -1,67 +1,54 @@
 import type { Variable } from '../config/variables.js';
-import type { Value } from '../domain/reading.js';
+import type { Finding } from '../domain/finding.js';
 import type { DeviceHistory } from '../domain/history.js';
-import { isMissing } from '../ams/model/point.js';
-import { quantity } from '../domain/wording.js';
+import type { Value } from '../domain/reading.js';
+import { isMissing } from '../domain/values.js';
+import type { Check } from './check.js';
+import { flatLine } from './flat-line.js';
+import { range } from './range.js';
+import { required } from './required.js';
 
-export interface Objection {
-  readonly reason: 'empty' | 'required' | 'range' | 'flatline' | 'outlier';
-  readonly detail: string;
-}
+/** Every check. A value gets the finding of the first one that objects to it. */
+const CHECKS: readonly Check[] = [required, range, flatLine];
 
-/** The rules that the user set, which hold whatever the statistics say. */
-export function check(
-  variables: readonly Variable[],
-  values: readonly Value[],
-  history: DeviceHistory | null,
-): Objection | null {
-  let objection: Objection | null = null;
-  let empty = true;
-  for (let i = 0; i < variables.length; i++) {
-    const variable = variables[i];
-    const value = values[i];
-    if (isMissing(variable, value)) {
-      if (!variable.required) continue;
-      objection ??= { reason: 'required', detail: `${variable.name} is missing, and is required` };
-      continue;
+const NO_FINDINGS: readonly Finding[] = Object.freeze([]);
+
+/** Runs the checks over each value of a reading. */
+export class Checks {
+  /** For each variable, the checks that apply to it. */
+  private readonly applicable: readonly (readonly Check[])[];
+
+  constructor(private readonly variables: readonly Variable[]) {
+    this.applicable = variables.map((variable) => CHECKS.filter((c) => c.appliesTo(variable)));
+  }
+
+  /** At most one finding for each variable, in their order. Changes nothing. */
+  inspect(values: readonly Value[], history: DeviceHistory | null): readonly Finding[] {
+    let findings = NO_FINDINGS;
+    for (let i = 0; i < this.variables.length; i++) {
+      const variable = this.variables[i];
+      const value = isMissing(variable, values[i]) ? null : values[i];
+      for (const check of this.applicable[i]) {
+        const finding = check.inspect(variable, value, history);
+        if (!finding) continue;
+        findings = [...findings, finding];
+        break;
+      }
     }
-    empty = false;
-    // Every run is counted, even once there is an objection.
-    const flat = history && variable.flatline ? checkRun(variable, value, history) : null;
-    objection ??= checkRange(variable, value) ?? flat;
+    return findings;
   }
-  return objection ?? (empty ? { reason: 'empty', detail: 'every variable is missing' } : null);
-}
 
-function checkRange(variable: Variable, value: Value): Objection | null {
-  const allowed = outOfRange(variable, value);
-  if (allowed === null) return null;
-  const detail = `${variable.name} ${quantity(variable, value)} where ${allowed} is allowed`;
-  return { reason: 'range', detail };
-}
-
-/** What would have been allowed, if the value is not. */
-function outOfRange(variable: Variable, value: Value): string | null {
-  if (variable.type === 'ordinal') {
-    return variable.levels.includes(value as string)
-      ? null
-      : `one of ${variable.levels.join(', ')}`;
+  /** Records a reading in its device's history, whatever its verdict was. */
+  update(values: readonly Value[], history: DeviceHistory): void {
+    for (let i = 0; i < this.variables.length; i++) {
+      const variable = this.variables[i];
+      for (const check of this.applicable[i]) {
+        check.update?.(variable, isMissing(variable, values[i]) ? null : values[i], history);
+      }
+    }
   }
-  if (variable.type !== 'numeric') return null;
-  if (typeof value !== 'number' || !Number.isFinite(value)) return 'only a finite number';
-  const { min, max } = variable;
-  if ((min === undefined || value >= min) && (max === undefined || value <= max)) return null;
-  if (max === undefined) return `at least ${quantity(variable, min ?? null)}`;
-  return `${min === undefined ? 'at most' : `${min} to`} ${quantity(variable, max)}`;
-}
 
-function checkRun(variable: Variable, value: Value, { runs }: DeviceHistory): Objection | null {
-  const { name, flatline = Infinity } = variable;
-  let run = runs.find(([owner]) => owner === name);
-  if (!run) runs.push((run = [name, value, 0]));
-  run[2] = run[1] === value ? run[2] + 1 : 1;
-  run[1] = value;
-  if (run[2] <= flatline) return null;
-  const detail = `${name} ${quantity(variable, value)} came ${run[2]} times in a row where at most ${flatline} are allowed`;
-  return { reason: 'flatline', detail };
+  isEmpty(values: readonly Value[]): boolean {
+    return this.variables.every((variable, i) => isMissing(variable, values[i]));
+  }
 }

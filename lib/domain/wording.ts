@@ -1,6 +1,6 @@
 import type { Variable } from '../config/variables.js';
-import type { Value } from './reading.js';
 import { clamp } from '../maths/numbers.js';
+import type { Value } from './reading.js';
 
 /** A value as it was sent, with its unit. */
 export function quantity(variable: Variable, value: Value): string {
@@ -15,7 +15,16 @@ export function rounded(value: number, precision: number): number {
   return digits >= 1 ? Number(value.toPrecision(Math.min(digits, 15))) : 0;
 }
 
-/** An interval of a numeric variable's values, or of an ordinal one's ranks. */
+/** A numeric variable's band, within its limits and rounded to the digits that matter. Null for other kinds. */
+export function band(variable: Variable, low: number, high: number): [number, number] | null {
+  if (variable.type !== 'numeric') return null;
+  const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } = variable;
+  const [from, to] = [clamp(low, min, max), clamp(high, min, max)];
+  const end = (value: number): number => clamp(rounded(value, to / 10 - from / 10), min, max);
+  return [end(from), end(to)];
+}
+
+/** In words, an interval of a numeric variable's values, or of an ordinal one's ranks. */
 export function interval(variable: Variable, low: number, high: number): string {
   if (variable.type === 'ordinal') {
     const level = (rank: number): string =>
@@ -25,11 +34,8 @@ export function interval(variable: Variable, low: number, high: number): string 
     const to = level(Math.max(Math.floor(high), middle));
     return from === to ? from : `${from} to ${to}`;
   }
-  const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } =
-    variable.type === 'numeric' ? variable : {};
-  const [from, to] = [clamp(low, min, max), clamp(high, min, max)];
-  const end = (value: number): number => clamp(rounded(value, to / 10 - from / 10), min, max);
-  return `${end(from)} to ${quantity(variable, end(to))}`;
+  const [from, to] = band(variable, low, high) ?? [low, high];
+  return `${from} to ${quantity(variable, to)}`;
 }
 
 /** "a", "a or b", "a, b or c". */

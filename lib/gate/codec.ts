@@ -1,11 +1,11 @@
 import { decode, encode } from '@msgpack/msgpack';
-import { WeirError } from '../errors.js';
 import { basisOf } from '../ams/model/axes.js';
 import type { Categories } from '../ams/model/categories.js';
+import type { ByScore, Cluster, Delta, SampledValue, Snapshot } from '../ams/model/snapshot.js';
+import { WeirError } from '../errors.js';
 import { emptyHistogram, type Histogram } from '../maths/histogram.js';
 import { emptyMoments, type Moments } from '../maths/moments.js';
 import type { Row } from '../maths/sample.js';
-import type { ByScore, Cluster, Delta, Draw, Snapshot } from '../ams/model/snapshot.js';
 
 /** Stored snapshots and deltas start with this. Every later release must read every earlier one. */
 const FORMAT = 1;
@@ -118,9 +118,9 @@ function scores<T>(each: Codec<T>): Codec<ByScore<T>> {
 
 const counts = map<number, number>(plain());
 const categories: Codec<Categories> = map(list(map<string, number>(weights)));
-const rows = list(record<Row>({ ticket: plain(), z: singles }));
-const newcomers = map<string, Draw[]>(
-  list(list(record<Draw>({ ticket: plain(), value: plain() }))),
+const rows = list(record<Row>({ key: plain(), z: singles }));
+const newVariables = map<string, SampledValue[]>(
+  list(list(record<SampledValue>({ key: plain(), value: plain() }))),
 );
 const clusters = list(record<Cluster>({ name: plain(), moments, categories, sample: rows }));
 
@@ -139,18 +139,18 @@ const snapshot = record<Omit<Snapshot, 'basis'>>({
   ),
   dimension: plain(),
   freshness: plain(),
-  wander: plain(),
-  leeway: plain(),
+  warmUpDrift: plain(),
+  extraVariance: plain(),
   clusters,
   categories,
   steps: moments,
   scores: scores(histogram),
   paper: plain(),
-  newcomers,
-  witnesses: list(
-    record({ ticket: plain(), heard: plain(), disturbed: plain(), strained: plain() }),
+  newVariables,
+  sampledDevices: list(
+    record({ key: plain(), lastHeard: plain(), mostlyOutliers: plain(), lastDrifted: plain() }),
   ),
-  upheaval: nullable(
+  regimeCandidate: nullable(
     record({ exchanges: plain(), judged: plain(), outliers: plain(), sample: rows }),
   ),
 });
@@ -165,9 +165,9 @@ const delta = record<Delta>({
   categories,
   steps: moments,
   scores: scores(counts),
-  newcomers,
+  newVariables,
   devices: counts,
-  strains: counts,
+  drifting: counts,
   outlierSample: rows,
 });
 

@@ -1,8 +1,9 @@
-import { Gate } from './gate.js';
-import { Standardiser } from '../ams/model/point.js';
 import { assessRegime, type Regime } from '../ams/learning/regime.js';
-import type { GateSetup, Snapshot } from '../ams/model/snapshot.js';
+import { Standardiser } from '../ams/model/point.js';
+import type { Snapshot } from '../ams/model/snapshot.js';
+import type { GateSetup } from '../ams/setup.js';
 import { quantity, rounded } from '../domain/wording.js';
+import { Gate } from './gate.js';
 
 /** A snapshot as an operator sees it. Plain JSON. */
 export interface SnapshotView {
@@ -37,24 +38,27 @@ export interface RegimeChange {
 }
 
 export function describeSnapshot(setup: GateSetup, snapshot: Snapshot): SnapshotView {
-  const layout = new Standardiser(setup.variables, snapshot.axes);
+  const standardiser = new Standardiser(setup.variables, snapshot.axes);
   const regime = assessRegime(setup, snapshot);
   return {
     threshold: new Gate(setup, snapshot).threshold,
     exchanges: snapshot.exchanges,
     adoptions: snapshot.adoptions,
-    learning: layout.newcomers.map(({ variable }) => variable.name),
-    regime: regime && describeRegime(layout, regime),
+    learning: standardiser.newVariables.map(({ variable }) => variable.name),
+    regime: regime && describeRegime(standardiser, regime),
   };
 }
 
-function describeRegime(layout: Standardiser, { status, upheaval, shifts }: Regime): RegimeView {
+function describeRegime(
+  standardiser: Standardiser,
+  { status, regimeCandidate, shifts }: Regime,
+): RegimeView {
   const changes: RegimeChange[] = [];
   const phrases: string[] = [];
   for (const { axis, distance, stuck, ...ends } of shifts) {
-    const variable = layout.columns[axis]?.variable;
+    const variable = standardiser.columns[axis]?.variable;
     if (!variable || distance < 1) continue;
-    const { centre, scale } = layout.axes[axis];
+    const { centre, scale } = standardiser.axes[axis];
     const [from, to] = [ends.from, ends.to].map((z) =>
       variable.type === 'ordinal'
         ? variable.levels[Math.round(centre + scale * z)]
@@ -68,8 +72,8 @@ function describeRegime(layout: Standardiser, { status, upheaval, shifts }: Regi
   }
   return {
     status,
-    exchanges: upheaval.exchanges,
-    rejectedShare: upheaval.outliers / upheaval.judged,
+    exchanges: regimeCandidate.exchanges,
+    rejectedShare: regimeCandidate.outliers / regimeCandidate.judged,
     changes,
     detail: phrases.join('; ') || 'the variables vary more, or no longer together',
   };

@@ -1,3 +1,8 @@
+import { exchange } from '../ams/learning/exchange.js';
+import type { Learner } from '../ams/learning/learner.js';
+import type { Snapshot } from '../ams/model/snapshot.js';
+import type { GateSetup } from '../ams/setup.js';
+import { Histories } from '../domain/history.js';
 import {
   invalid,
   isReading,
@@ -5,12 +10,8 @@ import {
   type Unreadable,
   type Verdict,
 } from '../domain/reading.js';
-import { exchange } from '../ams/learning/exchange.js';
-import { fit } from '../ams/warm-up/fit.js';
+import { fit } from './fit.js';
 import { Gate } from './gate.js';
-import { Histories } from '../domain/history.js';
-import type { Learner } from '../ams/learning/learner.js';
-import type { GateSetup, Snapshot } from '../ams/model/snapshot.js';
 
 const DEFAULT_EXCHANGE_EVERY = 50;
 

@@ -1,22 +1,24 @@
-/** A reading in standard units. Missing values are NaN. */
-export interface Row {
-  /** Random. A sample keeps the lowest, so samples merge in any order into a uniform one. */
-  readonly ticket: number;
+/**
+ * Bottom-k sampling. Each item has a random key, and a sample keeps the items with the lowest keys.
+ * Samples that are merged in any order therefore make a uniform sample of all their items.
+ */
+interface Keyed {
+  readonly key: number;
+}
+
+/** A sampled reading in standard units. Missing values are NaN. */
+export interface Row extends Keyed {
   readonly z: Float64Array;
 }
 
-/** Cuts a sample down to its room, in place. */
-export function boundSample<T extends { readonly ticket: number }>(sample: T[], room: number): T[] {
-  sample.sort((a, b) => a.ticket - b.ticket);
-  if (sample.length > room) sample.length = room;
+/** Cuts a sample down to `size` items, in place. */
+export function trimSample<T extends Keyed>(sample: T[], size: number): T[] {
+  sample.sort((a, b) => a.key - b.key);
+  if (sample.length > size) sample.length = size;
   return sample;
 }
 
-/** Adds to a sample that is bounded later, and never lets it reach more than twice its room. */
-export function offer<T extends { readonly ticket: number }>(
-  sample: T[],
-  item: T,
-  room: number,
-): void {
-  if (sample.push(item) >= 2 * room) boundSample(sample, room);
+/** Adds to a sample that will be trimmed later, and never lets it reach twice its size. */
+export function addToSample<T extends Keyed>(sample: T[], item: T, size: number): void {
+  if (sample.push(item) >= 2 * size) trimSample(sample, size);
 }

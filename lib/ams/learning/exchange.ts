@@ -1,17 +1,21 @@
-import { addCategories, boundCategories } from '../model/categories.js';
 import { fadeHistogram } from '../../maths/histogram.js';
 import { addMoments, fadeMoments } from '../../maths/moments.js';
-import { adopt, adoptsByItself, assessRegime, heldBack, watchRegime } from './regime.js';
+import { addToSample, trimSample } from '../../maths/sample.js';
+import { addCategories, boundCategories } from '../model/categories.js';
 import { matchPartitions, matchVariables } from '../model/reshape.js';
-import { boundSample, offer } from '../../maths/sample.js';
-import { byScore, emptyCluster, emptyDelta, roomFor, SCORES } from '../model/snapshot.js';
-import type { Cluster, Delta, GateSetup, Room, Snapshot } from '../model/snapshot.js';
-
-const HALF_LIFE_READINGS = 4000;
-/** However busy the fleet is, it remembers more than its last minute. */
-const HALF_LIFE_EXCHANGES = 120;
-/** A quiet partition keeps the weight of this many readings. */
-const LEAST_WEIGHT = 30;
+import { sizeLimits, type SizeLimits } from '../model/size-limits.js';
+import {
+  byScore,
+  emptyCluster,
+  emptyDelta,
+  SCORES,
+  type Cluster,
+  type Delta,
+  type Snapshot,
+} from '../model/snapshot.js';
+import { schemeOf } from '../profiles/index.js';
+import { parametersOf, type GateSetup } from '../setup.js';
+import { adopt, adoptsByItself, assessRegime, notToLearn, watchRegime } from './regime.js';
 
 /**
  * Merges what the gates have learned into the next snapshot, and brings it in line with the
@@ -19,96 +23,100 @@ const LEAST_WEIGHT = 30;
  * before a variable came or went, are passed over.
  */
 export function exchange(setup: GateSetup, snapshot: Snapshot, deltas: Iterable<Delta>): Snapshot {
-  const room = roomFor(setup);
-  const news = emptyDelta(snapshot, snapshot.paper);
-  addDraws(news, snapshot, room);
+  const limits = sizeLimits(setup);
+  const merged = emptyDelta(snapshot);
+  addNewValues(merged, snapshot, limits);
   for (const delta of deltas) {
-    addDraws(news, delta, room);
-    if (delta.basis === news.basis && delta.paper === news.paper) addDelta(news, delta, room);
+    addNewValues(merged, delta, limits);
+    if (delta.basis === merged.basis && delta.paper === merged.paper)
+      addDelta(merged, delta, limits);
   }
-  for (const draws of news.newcomers.values()) boundSample(draws, room.draws);
+  for (const sample of merged.newVariables.values()) trimSample(sample, limits.newValues);
 
-  let next: Snapshot = { ...matchPartitions(setup, snapshot), newcomers: news.newcomers };
-  if (news.judged > 0 || news.clusters.length > 0) {
+  let next: Snapshot = { ...matchPartitions(setup, snapshot), newVariables: merged.newVariables };
+  if (merged.judged > 0 || merged.clusters.length > 0) {
     next = { ...next, exchanges: next.exchanges + 1 };
-    if (!next.paper) next = watchRegime(next, news, room);
-    const held = heldBack(setup, next);
-    if (held === 'threshold') for (const kind of SCORES) news.scores[kind].clear();
-    if (held !== 'everything') next = learn(next, news, room);
+    if (schemeOf(next).followsDrift) next = watchRegime(setup, next, merged);
+    const excluded = notToLearn(setup, next);
+    if (excluded === 'threshold') for (const kind of SCORES) merged.scores[kind].clear();
+    if (excluded !== 'everything') next = learn(setup, next, merged);
   }
   if (adoptsByItself(setup, assessRegime(setup, next))) next = adopt(setup, next);
   return matchVariables(setup, next);
 }
 
-function addDraws(into: Delta, { newcomers }: Delta | Snapshot, room: Room): void {
-  for (const [name, draws] of newcomers) {
-    const all = into.newcomers.get(name) ?? [];
-    into.newcomers.set(name, all);
-    for (const draw of draws) offer(all, draw, room.draws);
+function addNewValues(into: Delta, { newVariables }: Delta | Snapshot, limits: SizeLimits): void {
+  for (const [name, sample] of newVariables) {
+    const all = into.newVariables.get(name) ?? [];
+    into.newVariables.set(name, all);
+    for (const value of sample) addToSample(all, value, limits.newValues);
   }
 }
 
-function addDelta(into: Delta, delta: Delta, room: Room): void {
+function addDelta(into: Delta, delta: Delta, limits: SizeLimits): void {
   into.judged += delta.judged;
   into.outliers += delta.outliers;
   delta.seen.forEach((count, j) => (into.seen[j] += count));
   for (const cluster of delta.clusters) {
     let own = into.clusters.find(({ name }) => name === cluster.name);
     if (!own) into.clusters.push((own = emptyCluster(cluster.name, into.seen.length)));
-    addCluster(own, cluster, room);
+    addCluster(own, cluster, limits);
   }
   addCategories(into.categories, delta.categories);
   addMoments(into.steps, delta.steps);
   for (const kind of SCORES) addCounts(into.scores[kind], delta.scores[kind]);
   addCounts(into.devices, delta.devices);
-  addCounts(into.strains, delta.strains);
-  for (const row of delta.outlierSample) offer(into.outlierSample, row, room.outlierRows);
+  addCounts(into.drifting, delta.drifting);
+  for (const row of delta.outlierSample) addToSample(into.outlierSample, row, limits.outlierRows);
 }
 
 function addCounts(into: Map<number, number>, counts: Map<number, number>): void {
   counts.forEach((count, key) => into.set(key, (into.get(key) ?? 0) + count));
 }
 
-function addCluster(into: Cluster, other: Cluster, room: Room): void {
+function addCluster(into: Cluster, other: Cluster, limits: SizeLimits): void {
   addMoments(into.moments, other.moments);
   addCategories(into.categories, other.categories);
-  for (const row of other.sample) offer(into.sample, row, room.clusterRows);
+  for (const row of other.sample) addToSample(into.sample, row, limits.clusterRows);
 }
 
-function learn(snapshot: Snapshot, news: Delta, room: Room): Snapshot {
-  const accepted = news.judged - news.outliers;
-  const halfLives = Math.min(accepted / HALF_LIFE_READINGS, 1 / HALF_LIFE_EXCHANGES);
-  const kept = snapshot.paper ? 1 : 2 ** -halfLives;
+/** Fades the snapshot's statistics, and adds the merged deltas to them. */
+function learn(setup: GateSetup, snapshot: Snapshot, merged: Delta): Snapshot {
+  const limits = sizeLimits(setup);
+  const { followsDrift } = schemeOf(snapshot);
+  const { halfLifeReadings, halfLifeExchanges, leastWeight } = parametersOf(setup).forgetting;
+  const accepted = merged.judged - merged.outliers;
+  const halfLives = Math.min(accepted / halfLifeReadings, 1 / halfLifeExchanges);
+  const kept = followsDrift ? 2 ** -halfLives : 1;
 
   const clusters = snapshot.clusters.map(({ name, moments, categories, sample }) => {
-    const factor = Math.min(1, Math.max(kept, LEAST_WEIGHT / moments.n));
+    const factor = Math.min(1, Math.max(kept, leastWeight / moments.n));
     const cluster = {
       name,
       moments: fadeMoments(moments, factor),
       categories: addCategories(new Map(), categories, factor),
       sample: [...sample],
     };
-    const added = news.clusters.find((other) => other.name === name);
-    if (added) addCluster(cluster, added, room);
-    boundCategories(cluster.categories, room.clusterLabels);
-    boundSample(cluster.sample, room.clusterRows);
+    const added = merged.clusters.find((other) => other.name === name);
+    if (added) addCluster(cluster, added, limits);
+    boundCategories(cluster.categories, limits.clusterLabels);
+    trimSample(cluster.sample, limits.clusterRows);
     return cluster;
   });
   const categories = addCategories(
     addCategories(new Map(), snapshot.categories, kept),
-    news.categories,
+    merged.categories,
   );
-  boundCategories(categories, room.labels);
-  // The paper's threshold is fixed, and it knows nothing of devices.
-  if (snapshot.paper) return { ...snapshot, clusters, categories };
+  boundCategories(categories, limits.labels);
+  if (!followsDrift) return { ...snapshot, clusters, categories };
 
-  const steps = fadeMoments(snapshot.steps, news.steps.n > 0 ? kept : 1);
-  addMoments(steps, news.steps);
+  const steps = fadeMoments(snapshot.steps, merged.steps.n > 0 ? kept : 1);
+  addMoments(steps, merged.steps);
   const scores = byScore((kind) => {
-    const histogram = fadeHistogram(snapshot.scores[kind], news.scores[kind].size > 0 ? kept : 1);
-    news.scores[kind].forEach((count, bin) => (histogram[bin] += count));
+    const histogram = fadeHistogram(snapshot.scores[kind], merged.scores[kind].size > 0 ? kept : 1);
+    merged.scores[kind].forEach((count, bin) => (histogram[bin] += count));
     return histogram;
   });
-  const freshness = snapshot.freshness.map((share, j) => (news.seen[j] > 0 ? 1 : share * kept));
+  const freshness = snapshot.freshness.map((share, j) => (merged.seen[j] > 0 ? 1 : share * kept));
   return { ...snapshot, clusters, categories, steps, scores, freshness };
 }

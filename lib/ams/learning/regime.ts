@@ -1,32 +1,28 @@
+import type { Reading } from '../../domain/reading.js';
 import { WeirError } from '../../errors.js';
 import { hash53 } from '../../hash.js';
-import type { Reading } from '../../domain/reading.js';
-import { histogramsOf } from '../scoring/calibration.js';
-import { addCategories } from '../model/categories.js';
-import { Mixture } from '../scoring/mixture.js';
 import { addVector, fadeMoments, variance } from '../../maths/moments.js';
 import { quantile, sorted, sum, trim } from '../../maths/numbers.js';
-import { Standardiser, pointAt } from '../model/point.js';
-import { Population } from '../model/population.js';
+import { trimSample, type Row } from '../../maths/sample.js';
+import type { Parameters } from '../../parameters/index.js';
+import { addCategories } from '../model/categories.js';
+import { Model } from '../model/model.js';
+import { pointAt } from '../model/point.js';
 import { matchPartitions } from '../model/reshape.js';
-import { boundSample, type Row } from '../../maths/sample.js';
+import { sizeLimits, type SizeLimits } from '../model/size-limits.js';
+import {
+  type Delta,
+  type RegimeCandidate,
+  type SampledDevice,
+  type Snapshot,
+} from '../model/snapshot.js';
+import { profileOf } from '../profiles/index.js';
+import { histogramsOf } from '../scoring/calibration.js';
+import { centroidProximity } from '../selection/centroids.js';
 import { Selector } from '../selection/selector.js';
-import type { Delta, GateSetup, Room, Snapshot, Upheaval, Witness } from '../model/snapshot.js';
+import { parametersOf, type GateSetup } from '../setup.js';
 
-/** An upheaval becomes a regime once it has lasted this many exchanges and outliers. */
-const LEAST_EXCHANGES = 3;
-const LEAST_OUTLIERS = 100;
-/** This many are enough to tell what kind of upheaval it is. */
-const TELLING_OUTLIERS = 20;
-/** A device that has been silent for this many exchanges no longer speaks for the old regime. */
-const WITNESS_EXCHANGES = 60;
-/** A stuck sensor is far from normal, with almost no spread; both in standard deviations. */
-const STUCK_DISTANCE = 2;
-const STUCK_SPREAD = 0.05;
-/** The new regime's least share of the statistics, once adopted. */
-const ADOPTED_SHARE = 1 / 3;
-
-/** Where an upheaval's outliers lie on one axis, in standard units. */
+/** Where a candidate's outliers lie on one axis, in standard units. */
 export interface Shift {
   readonly axis: number;
   readonly from: number;
@@ -36,52 +32,69 @@ export interface Shift {
   readonly stuck: boolean;
 }
 
+/** A move of the whole fleet that has lasted long enough to be adopted. */
 export interface Regime {
+  /** `refused` where it looks like a stuck sensor. */
   readonly status: 'pending' | 'refused';
-  readonly upheaval: Upheaval;
+  readonly regimeCandidate: RegimeCandidate;
   /** Largest first. */
   readonly shifts: readonly Shift[];
 }
 
-export function deviceTicket(device: string): number {
+/** A device's key in samples. It is a hash, so every gate picks the same devices. */
+export function deviceKey(device: string): number {
   return hash53(device) >>> 2;
 }
 
-/** The devices of the warm-up. */
-export function firstWitnesses(readings: readonly Reading[], room: Room): Witness[] {
+/** A sample of the warm-up's devices. */
+export function sampleDevices(readings: readonly Reading[], limits: SizeLimits): SampledDevice[] {
   const devices = [...new Set(readings.map(({ device }) => device))].filter((d) => d !== null);
-  const calm = { heard: 0, disturbed: false, strained: null };
-  return boundSample(
-    devices.map((device) => ({ ticket: deviceTicket(device), ...calm })),
-    room.devices,
+  const calm = { lastHeard: 0, mostlyOutliers: false, lastDrifted: null };
+  return trimSample(
+    devices.map((device) => ({ key: deviceKey(device), ...calm })),
+    limits.devices,
   );
 }
 
 /** Follows which devices are being rejected, and whether most readings are. */
-export function watchRegime(snapshot: Snapshot, news: Delta, room: Room): Snapshot {
-  const heard = snapshot.exchanges;
-  const roster = new Map<number, Witness>();
-  for (const witness of snapshot.witnesses) {
-    if (heard - witness.heard < WITNESS_EXCHANGES) roster.set(witness.ticket, witness);
+export function watchRegime(setup: GateSetup, snapshot: Snapshot, merged: Delta): Snapshot {
+  const limits = sizeLimits(setup);
+  const tuning = parametersOf(setup).regime;
+  const lastHeard = snapshot.exchanges;
+  const known = new Map<number, SampledDevice>();
+  for (const device of snapshot.sampledDevices) {
+    if (lastHeard - device.lastHeard < tuning.silentExchanges) known.set(device.key, device);
   }
-  news.devices.forEach((excess, ticket) => {
-    const strained = news.strains.has(ticket) ? heard : (roster.get(ticket)?.strained ?? null);
-    roster.set(ticket, { ticket, heard, disturbed: excess >= 0, strained });
+  merged.devices.forEach((excess, key) => {
+    const lastDrifted = merged.drifting.has(key)
+      ? lastHeard
+      : (known.get(key)?.lastDrifted ?? null);
+    known.set(key, { key, lastHeard, mostlyOutliers: excess >= 0, lastDrifted });
   });
-  const witnesses = boundSample([...roster.values()], room.devices);
-  return { ...snapshot, witnesses, upheaval: extend(snapshot.upheaval, news, room) };
+  const sampledDevices = trimSample([...known.values()], limits.devices);
+  return {
+    ...snapshot,
+    sampledDevices,
+    regimeCandidate: extend(snapshot.regimeCandidate, merged, limits, tuning),
+  };
 }
 
-function extend(before: Upheaval | null, news: Delta, room: Room): Upheaval | null {
-  const judged = (before?.judged ?? 0) + news.judged;
-  const outliers = (before?.outliers ?? 0) + news.outliers;
-  // A handful of good readings is too little to call a long upheaval over.
-  const calm = news.judged - 2 * news.outliers;
-  if (calm >= 10 || 2 * outliers < judged || outliers === 0) return null;
+/** The candidate with one more exchange in it, or null if most readings are good again. */
+function extend(
+  before: RegimeCandidate | null,
+  merged: Delta,
+  limits: SizeLimits,
+  tuning: Parameters['regime'],
+): RegimeCandidate | null {
+  const judged = (before?.judged ?? 0) + merged.judged;
+  const outliers = (before?.outliers ?? 0) + merged.outliers;
+  // A handful of good readings is too little to call a long run of outliers over.
+  const calm = merged.judged - 2 * merged.outliers;
+  if (calm >= tuning.calmReadings || 2 * outliers < judged || outliers === 0) return null;
   // New rows push out old ones, so the sample shows the fleet as it is now.
-  const fresh = boundSample([...news.outlierSample], room.outlierRows / 2);
-  const sample = [...fresh, ...(before?.sample ?? [])].slice(0, room.outlierRows);
-  const shrink = Math.min(1, (2 * Math.max(LEAST_OUTLIERS, news.judged)) / outliers);
+  const fresh = trimSample([...merged.outlierSample], limits.outlierRows / 2);
+  const sample = [...fresh, ...(before?.sample ?? [])].slice(0, limits.outlierRows);
+  const shrink = Math.min(1, (2 * Math.max(tuning.leastOutliers, merged.judged)) / outliers);
   return {
     exchanges: (before?.exchanges ?? 0) + 1,
     judged: judged * shrink,
@@ -92,41 +105,51 @@ function extend(before: Upheaval | null, news: Delta, room: Room): Upheaval | nu
 
 /** The new regime, if most devices have been rejected for long enough. */
 export function assessRegime(setup: GateSetup, snapshot: Snapshot): Regime | null {
-  const { upheaval } = snapshot;
-  if (!upheaval || upheaval.exchanges < LEAST_EXCHANGES) return null;
-  return upheaval.outliers < LEAST_OUTLIERS ? null : examine(setup, snapshot, upheaval);
+  const { regimeCandidate } = snapshot;
+  const { leastExchanges, leastOutliers } = parametersOf(setup).regime;
+  if (!regimeCandidate || regimeCandidate.exchanges < leastExchanges) return null;
+  return regimeCandidate.outliers < leastOutliers
+    ? null
+    : examine(setup, snapshot, regimeCandidate);
 }
 
-export function adoptsByItself({ gate }: GateSetup, regime: Regime | null): boolean {
+export function adoptsByItself(setup: GateSetup, regime: Regime | null): boolean {
   return (
-    gate.profile === 'adaptive' && gate.adoption === 'automatic' && regime?.status === 'pending'
+    profileOf(setup).adapts && setup.gate.adoption === 'automatic' && regime?.status === 'pending'
   );
 }
 
 /**
- * What an exchange must leave alone, lest an upheaval that is not to be adopted gets in by degrees.
- * Where only some devices are affected, the partitions still have the others to follow.
+ * What an exchange must not learn, or a regime that is not to be adopted would get in by degrees.
+ * Where only some devices are affected, the partitions go on following the others.
  */
-export function heldBack(
+export function notToLearn(
   setup: GateSetup,
   snapshot: Snapshot,
 ): 'nothing' | 'threshold' | 'everything' {
-  const { upheaval } = snapshot;
-  if (setup.gate.profile === 'frozen') return 'everything';
-  if (!upheaval || upheaval.outliers < TELLING_OUTLIERS) return 'nothing';
-  const regime = examine(setup, snapshot, upheaval);
+  const { regimeCandidate } = snapshot;
+  if (!profileOf(setup).learns) return 'everything';
+  if (!regimeCandidate || regimeCandidate.outliers < parametersOf(setup).regime.tellingOutliers)
+    return 'nothing';
+  const regime = examine(setup, snapshot, regimeCandidate);
   if (!regime) return 'threshold';
   return adoptsByItself(setup, regime) ? 'nothing' : 'everything';
 }
 
-function examine({ variables }: GateSetup, snapshot: Snapshot, upheaval: Upheaval): Regime | null {
-  const { witnesses, axes } = snapshot;
-  const disturbed = witnesses.filter((witness) => witness.disturbed).length;
-  if (witnesses.length > 0 && 2 * disturbed <= witnesses.length) return null;
+/** Null unless most devices are affected. */
+function examine(
+  setup: GateSetup,
+  snapshot: Snapshot,
+  regimeCandidate: RegimeCandidate,
+): Regime | null {
+  const { sampledDevices, axes } = snapshot;
+  const affected = sampledDevices.filter((device) => device.mostlyOutliers).length;
+  if (sampledDevices.length > 0 && 2 * affected <= sampledDevices.length) return null;
 
-  const { overall, variances } = new Population(new Standardiser(variables, axes), snapshot);
+  const { stuckDistance, stuckSpread } = parametersOf(setup).regime;
+  const { overall, variances } = new Model(setup, snapshot).population;
   const shifts = axes.flatMap(({ resolution }, axis) => {
-    const values = sorted(upheaval.sample.map(({ z }) => z[axis]));
+    const values = sorted(regimeCandidate.sample.map(({ z }) => z[axis]));
     if (values.length === 0) return [];
     const [from, to] = [overall.mean[axis], quantile(values, 0.5)];
     const deviation = Math.sqrt(variances[axis]);
@@ -140,47 +163,56 @@ function examine({ variables }: GateSetup, snapshot: Snapshot, upheaval: Upheava
         from,
         to,
         distance,
-        stuck: lively && distance > STUCK_DISTANCE && spread < STUCK_SPREAD,
+        stuck: lively && distance > stuckDistance && spread < stuckSpread,
       },
     ];
   });
   shifts.sort((a, b) => b.distance - a.distance);
-  return { status: shifts.some(({ stuck }) => stuck) ? 'refused' : 'pending', upheaval, shifts };
+  return {
+    status: shifts.some(({ stuck }) => stuck) ? 'refused' : 'pending',
+    regimeCandidate,
+    shifts,
+  };
 }
 
-/** Folds the upheaval's outliers, less the worst tenth, into the partitions nearest to them. */
+/** Folds the candidate's outliers, less the worst, into the partitions nearest to them. */
 export function adopt(setup: GateSetup, snapshot: Snapshot): Snapshot {
-  const { sample = [], outliers = 0 } = snapshot.upheaval ?? {};
-  const population = new Population(new Standardiser(setup.variables, snapshot.axes), snapshot);
-  const selector = new Selector(setup, population);
+  const { sample = [], outliers = 0 } = snapshot.regimeCandidate ?? {};
+  const { trimmed, adoptedShare } = parametersOf(setup).regime;
+  const { population } = new Model(setup, snapshot);
+  const selector = new Selector(setup, population.clusters, centroidProximity(population));
   const medians = snapshot.axes.map((_, j) => quantile(sorted(sample.map(({ z }) => z[j])), 0.5));
-  const rows = trim(sample, 0.1, ({ z }) =>
+  const rows = trim(sample, trimmed, ({ z }) =>
     sum(z.map((value, j) => (value - medians[j]) ** 2 / population.variances[j] || 0)),
   );
 
-  const weight = Math.max(outliers, population.overall.n * ADOPTED_SHARE);
+  const weight = Math.max(outliers, population.overall.n * adoptedShare);
   const clusters = snapshot.clusters.map((cluster) => ({
     ...cluster,
-    moments: fadeMoments(cluster.moments, 1 - ADOPTED_SHARE),
-    categories: addCategories(new Map(), cluster.categories, 1 - ADOPTED_SHARE),
+    moments: fadeMoments(cluster.moments, 1 - adoptedShare),
+    categories: addCategories(new Map(), cluster.categories, 1 - adoptedShare),
   }));
   for (const { z } of rows) {
-    const { moments } = clusters[selector.select(pointAt(z), null, null)];
+    const { moments } = clusters[selector.select(pointAt(z), null)];
     const filled = z.map((value, j) =>
       Number.isNaN(value) ? (medians[j] ?? moments.mean[j]) : value,
     );
     addVector(moments, filled, weight / rows.length);
   }
-  const adopted = { ...snapshot, clusters, upheaval: null, adoptions: snapshot.adoptions + 1 };
+  const adopted = {
+    ...snapshot,
+    clusters,
+    regimeCandidate: null,
+    adoptions: snapshot.adoptions + 1,
+  };
   return snapshot.axes.length > 0 ? recalibrate(setup, adopted, sample) : adopted;
 }
 
 /** The recorded levels are those of the old partitions. By them the new regime would stay rejected. */
 function recalibrate(setup: GateSetup, snapshot: Snapshot, sample: readonly Row[]): Snapshot {
-  const population = new Population(new Standardiser(setup.variables, snapshot.axes), snapshot);
-  const mixture = new Mixture(population, snapshot);
+  const { mixture, parameters } = new Model(setup, snapshot);
   const scored = sample.map(({ z }) => ({ level: mixture.score(pointAt(z)) }));
-  const { level } = histogramsOf(scored, setup.gate.rejectRate);
+  const { level } = histogramsOf(scored, setup.gate.rejectRate, parameters.calibration);
   return { ...snapshot, scores: { ...snapshot.scores, level } };
 }
 

@@ -1,6 +1,7 @@
 import type { Variable } from '../../config/variables.js';
 import { hash53 } from '../../hash.js';
 import { clamp, quantile, sorted, sum } from '../../maths/numbers.js';
+import type { Parameters } from '../../parameters/index.js';
 
 /**
  * How a numeric or ordinal variable becomes a standard value, z = (x − centre) / scale. Every
@@ -8,7 +9,7 @@ import { clamp, quantile, sorted, sum } from '../../maths/numbers.js';
  */
 export interface Axis {
   readonly name: string;
-  /** Tells whether statistics still mean the same after a change of configuration. */
+  /** The variable's unit or levels, by which a change of configuration is noticed. */
   readonly meaning: string;
   readonly centre: number;
   readonly scale: number;
@@ -30,7 +31,7 @@ export function meaningOf(variable: Variable): string {
   return variable.type === 'numeric' ? (variable.unit ?? '') : variable.type;
 }
 
-/** A unit that is only now written down, or no longer, does not change the values. */
+/** Whether an axis still fits a variable. Adding or removing a unit's name does not change the values. */
 export function describes(axis: Axis, variable: Variable): boolean {
   if (axis.name !== variable.name || !hasAxis(variable)) return false;
   const meaning = meaningOf(variable);
@@ -47,20 +48,16 @@ export function standardise({ centre, scale }: Axis, value: number): number {
   return clamp((value - centre) / scale, -FARTHEST, FARTHEST);
 }
 
-const TAIL = 0.02;
-/** A variable comes in bursts if no more than this share of its values leave its resting value. */
-const BURST_SHARE = 0.1;
-/** Such a variable is judged no more finely than this many typical departures. */
-const BURST_RESOLUTION = 3;
-/** In levels. More than one, so that a seldom used level next to a common one is not an outlier. */
-const ORDINAL_RESOLUTION = 1.6;
-
-/** The median, and the standard deviation winsorised at 2% and 98%. Needs one value at least. */
-export function fitAxis(variable: Variable, values: readonly number[]): Axis {
+/** The median, and a winsorised standard deviation. Needs one value at least. */
+export function fitAxis(
+  variable: Variable,
+  values: readonly number[],
+  tuning: Parameters['axes'],
+): Axis {
   const ascending = sorted(values);
   const last = ascending.length - 1;
   const centre = quantile(ascending, 0.5);
-  const tail = last >= 4 ? Math.ceil(TAIL * last) : 0;
+  const tail = last >= 4 ? Math.ceil(tuning.tail * last) : 0;
   const body = ascending.map((x) => clamp(x, ascending[tail], ascending[last - tail]));
   const axis = {
     name: variable.name,
@@ -71,12 +68,13 @@ export function fitAxis(variable: Variable, values: readonly number[]): Axis {
 
   const scale = Math.min(deviation(body), Number.MAX_VALUE);
   if (variable.type === 'ordinal')
-    return { ...axis, scale: scale || 1, resolution: ORDINAL_RESOLUTION / (scale || 1) };
-  const burst = burstSize(ascending, centre);
-  if (burst > 0) return { ...axis, scale: Math.max(burst, scale), resolution: BURST_RESOLUTION };
+    return { ...axis, scale: scale || 1, resolution: tuning.ordinalResolution / (scale || 1) };
+  const burst = burstSize(ascending, centre, tuning.burstShare);
+  if (burst > 0)
+    return { ...axis, scale: Math.max(burst, scale), resolution: tuning.burstResolution };
   if (scale > 0) return { ...axis, scale, resolution: Math.min(smallestGap(body) / scale, 2) };
   // Of a constant, only the magnitude is left to go by.
-  return { ...axis, scale: Math.abs(centre) * 0.05 || 1, resolution: 2 };
+  return { ...axis, scale: Math.abs(centre) * tuning.constantScale || 1, resolution: 2 };
 }
 
 function deviation(ascending: Float64Array): number {
@@ -99,9 +97,9 @@ function smallestGap(ascending: Float64Array): number {
  * The typical departure of a variable that mostly rests at one value, as a rain gauge does; else 0.
  * Its variance says little about how large a real departure is. Fewer than three may be faults.
  */
-function burstSize(ascending: Float64Array, centre: number): number {
+function burstSize(ascending: Float64Array, centre: number, share: number): number {
   const departures = ascending.filter((x) => x !== centre);
   const sizes = sorted([...new Set(departures)].map((x) => Math.abs(x - centre)));
-  if (sizes.length < 3 || departures.length > ascending.length * BURST_SHARE) return 0;
+  if (sizes.length < 3 || departures.length > ascending.length * share) return 0;
   return Math.min(quantile(sizes, 0.5), Number.MAX_VALUE);
 }

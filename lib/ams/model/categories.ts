@@ -1,5 +1,6 @@
 import { shortHash } from '../../hash.js';
 import { sum } from '../../maths/numbers.js';
+import type { Parameters } from '../../parameters/index.js';
 
 /** How often each label of a nominal or binary variable was seen. */
 export type Counts = Map<string, number>;
@@ -7,7 +8,7 @@ export type Counts = Map<string, number>;
 /** Counts by the variable's name. */
 export type Categories = Map<string, Counts>;
 
-/** Holds the weight of the labels that there was no room for. */
+/** Holds the weight of the labels that were too rare to keep. */
 export const OTHER = '';
 
 const LONGEST_LABEL = 32;
@@ -41,10 +42,10 @@ export function commonest(counts: Counts = new Map()): string[] {
 }
 
 /** Keeps each variable's commonest labels, and pools the rest. */
-export function boundCategories(categories: Categories, room: number): void {
+export function boundCategories(categories: Categories, most: number): void {
   for (const [variable, counts] of categories) {
-    if (counts.size <= room) continue;
-    for (const label of commonest(counts).slice(room)) {
+    if (counts.size <= most) continue;
+    for (const label of commonest(counts).slice(most)) {
       addLabel(categories, variable, OTHER, counts.get(label));
       counts.delete(label);
     }
@@ -63,6 +64,7 @@ export class LabelModel {
   constructor(
     readonly counts: Counts = new Map(),
     private readonly byPartition: readonly (Counts | undefined)[],
+    private readonly tuning: Parameters['labels'],
   ) {
     this.total = sum(counts.values());
     this.totals = byPartition.map((own) => sum(own?.values() ?? []));
@@ -73,23 +75,20 @@ export class LabelModel {
     }
   }
 
-  /** Where labels overflow their room, a new one is as likely as the overflow is large. */
+  /** Where rare labels have been pooled, a new one is as likely as all of those together. */
   chance(label: string): number {
     const { counts } = this;
-    return ((counts.get(label) ?? counts.get(OTHER) ?? 0) + UNSEEN) / (this.total + UNSEEN);
+    const { unseen } = this.tuning;
+    return ((counts.get(label) ?? counts.get(OTHER) ?? 0) + unseen) / (this.total + unseen);
   }
 
-  /** Shrunk towards `overall`, its `chance`. A label that keeps being refused gains everywhere. */
+  /** The chance in one partition, shrunk towards `overall`. A label that keeps being refused gains in all. */
   chanceIn(partition: number, label: string, overall: number): number {
+    const { prior } = this.tuning;
     const own = this.byPartition[partition];
     const seen = own?.get(label) ?? (own?.get(OTHER) ?? 0) * overall;
     return (
-      (seen + PRIOR * overall) / (this.totals[partition] + PRIOR) + (this.unplaced.get(label) ?? 0)
+      (seen + prior * overall) / (this.totals[partition] + prior) + (this.unplaced.get(label) ?? 0)
     );
   }
 }
-
-/** The weight of a label that was never seen. */
-const UNSEEN = 0.1;
-/** The weight, in readings, of the overall counts in each partition's. */
-const PRIOR = 5;

@@ -1,5 +1,7 @@
 import type { Variable } from '../../config/variables.js';
 import type { Value } from '../../domain/reading.js';
+import { isMissing, numberOf } from '../../domain/values.js';
+import { zeros } from '../../maths/vectors.js';
 import { describes, hasAxis, standardise, type Axis } from './axes.js';
 import { labelOf } from './categories.js';
 
@@ -9,23 +11,10 @@ export interface Point {
   readonly z: Float64Array;
   /** One label for each nominal and binary variable that is judged. */
   readonly labels: (string | null)[];
-  /** Names the set of missing axes. Empty when none is. */
+  /** The missing axes, one character code each, so that the set can be a map's key. */
   gaps: string;
   /** How many axes and labels are present. */
   known: number;
-}
-
-export function isMissing({ missing }: Variable, value: Value | undefined): value is null {
-  if (value === null || value === undefined || Number.isNaN(value)) return true;
-  return missing.length > 0 && typeof value !== 'boolean' && missing.includes(value);
-}
-
-/** A numeric value, or an ordinal one's rank; NaN for anything else. */
-export function numberOf(variable: Variable, value: Value): number {
-  if (isMissing(variable, value)) return NaN;
-  if (variable.type !== 'ordinal') return typeof value === 'number' ? value : NaN;
-  const rank = variable.levels.indexOf(value as string);
-  return rank < 0 ? NaN : rank;
 }
 
 /** A variable, and its place in a reading's values. */
@@ -36,14 +25,15 @@ export interface Column {
   readonly weight: number;
 }
 
-/** Matches the configured variables to a snapshot's axes by name, whatever has changed since. */
+/** Turns readings into points. It matches variables to a snapshot's axes by name, so either may have changed. */
 export class Standardiser {
   /** For each axis; undefined where its variable is no longer judged. */
   readonly columns: readonly (Column | undefined)[];
   readonly weights: readonly number[];
+  /** The nominal and binary variables that are judged. */
   readonly labelled: readonly Column[];
   /** Variables that are to be judged, and have no axis yet. */
-  readonly newcomers: readonly Column[];
+  readonly newVariables: readonly Column[];
 
   constructor(
     variables: readonly Variable[],
@@ -56,15 +46,15 @@ export class Standardiser {
     this.columns = axes.map((axis) => judged.find(({ variable }) => describes(axis, variable)));
     this.weights = this.columns.map((column) => column?.weight ?? 1);
     this.labelled = judged.filter(({ variable }) => !hasAxis(variable));
-    this.newcomers = judged.filter((c) => hasAxis(c.variable) && !this.columns.includes(c));
+    this.newVariables = judged.filter((c) => hasAxis(c.variable) && !this.columns.includes(c));
   }
 
   newPoint(): Point {
     const labels = this.labelled.map(() => null);
-    return { z: new Float64Array(this.axes.length), labels, gaps: '', known: 0 };
+    return { z: zeros(this.axes.length), labels, gaps: '', known: 0 };
   }
 
-  /** Overwrites `point`, so that judging allocates nothing for it. */
+  /** @param point One to overwrite, which saves making a new one. */
   locate(values: readonly Value[], point: Point = this.newPoint()): Point {
     const { axes, columns, labelled } = this;
     point.gaps = '';
@@ -100,7 +90,7 @@ export function pointAt(z: Float64Array): Point {
 const PATTERNS_KEPT = 64;
 
 /** Builds something once for each set of missing axes, when a point first needs it. */
-export class ByGaps<T> {
+export class ByMissingAxes<T> {
   private readonly built = new Map<string, T>();
   private complete?: T;
 

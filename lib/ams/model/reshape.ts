@@ -1,5 +1,3 @@
-import { basisOf, describes, fitAxis, hasAxis } from './axes.js';
-import { addCategories, type Categories } from './categories.js';
 import { emptyHistogram } from '../../maths/histogram.js';
 import {
   addMoments,
@@ -10,7 +8,12 @@ import {
 } from '../../maths/moments.js';
 import { indexOfMax, sum } from '../../maths/numbers.js';
 import type { Row } from '../../maths/sample.js';
-import { byScore, roomFor, type Cluster, type GateSetup, type Snapshot } from './snapshot.js';
+import { profileOf, schemeOf } from '../profiles/index.js';
+import { parametersOf, type GateSetup } from '../setup.js';
+import { basisOf, describes, fitAxis, hasAxis } from './axes.js';
+import { addCategories, type Categories } from './categories.js';
+import { sizeLimits } from './size-limits.js';
+import { byScore, type Cluster, type Snapshot } from './snapshot.js';
 
 /**
  * Gives a snapshot exactly the configured partitions, in their order. A removed partition's
@@ -97,16 +100,17 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
   const { variables } = setup;
   const kept = snapshot.axes.filter((axis) => variables.some((v) => describes(axis, v)));
   const axes = [...kept];
-  const newcomers: Snapshot['newcomers'] = new Map();
-  for (const [name, draws] of snapshot.newcomers) {
+  const newVariables: Snapshot['newVariables'] = new Map();
+  for (const [name, sample] of snapshot.newVariables) {
     const variable = variables.find((v) => v.name === name && hasAxis(v));
     if (!variable || kept.some((axis) => axis.name === name)) continue;
-    if (draws.length < roomFor(setup).draws) newcomers.set(name, draws);
+    if (sample.length < sizeLimits(setup).newValues) newVariables.set(name, sample);
     else
       axes.push(
         fitAxis(
           variable,
-          draws.map(({ value }) => value),
+          sample.map(({ value }) => value),
+          parametersOf(setup).axes,
         ),
       );
   }
@@ -116,22 +120,23 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
     );
   const categories = labelled(snapshot.categories);
   const unchanged = axes.length === kept.length && kept.length === snapshot.axes.length;
-  if (unchanged && categories.size === snapshot.categories.size) return { ...snapshot, newcomers };
+  if (unchanged && categories.size === snapshot.categories.size)
+    return { ...snapshot, newVariables };
 
   const from = axes.map((axis) => snapshot.axes.indexOf(axis));
   const project = (rows: readonly Row[]): Row[] =>
-    rows.map(({ ticket, z }) => ({ ticket, z: Float64Array.from(from, (j) => z[j] ?? NaN) }));
-  const { upheaval } = snapshot;
+    rows.map(({ key, z }) => ({ key, z: Float64Array.from(from, (j) => z[j] ?? NaN) }));
+  const { regimeCandidate } = snapshot;
   // Scores on other axes would set a wrong threshold, but only the adaptive profile learns new ones.
-  const relearns = !unchanged && !snapshot.paper && setup.gate.profile === 'adaptive';
+  const relearns = !unchanged && schemeOf(snapshot).followsDrift && profileOf(setup).adapts;
   return {
     ...snapshot,
     axes,
     basis: basisOf(axes),
     dimension: snapshot.dimension || axes.length,
     freshness: from.map((j) => snapshot.freshness[j] ?? 1),
-    leeway: from.map((j) => snapshot.leeway[j] ?? 0),
-    wander: from.map((j) => snapshot.wander[j] ?? 0),
+    extraVariance: from.map((j) => snapshot.extraVariance[j] ?? 0),
+    warmUpDrift: from.map((j) => snapshot.warmUpDrift[j] ?? 0),
     clusters: snapshot.clusters.map((cluster) => ({
       name: cluster.name,
       moments: projectMoments(cluster.moments, from),
@@ -141,7 +146,10 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
     categories,
     steps: projectMoments(snapshot.steps, from),
     scores: relearns ? byScore(emptyHistogram) : snapshot.scores,
-    newcomers,
-    upheaval: upheaval && { ...upheaval, sample: project(upheaval.sample) },
+    newVariables,
+    regimeCandidate: regimeCandidate && {
+      ...regimeCandidate,
+      sample: project(regimeCandidate.sample),
+    },
   };
 }

@@ -1,18 +1,15 @@
-import type { Config } from '../../config/config.js';
-import type { Axis } from './axes.js';
-import type { Categories } from './categories.js';
 import type { Histogram } from '../../maths/histogram.js';
 import { emptyMoments, type Moments } from '../../maths/moments.js';
 import type { Row } from '../../maths/sample.js';
-
-export type GateSetup = Pick<Config, 'partitions' | 'variables' | 'gate'>;
+import type { Axis } from './axes.js';
+import type { Categories } from './categories.js';
 
 /** What is known of the readings that one partition stored. */
 export interface Cluster {
   readonly name: string;
   readonly moments: Moments;
   readonly categories: Categories;
-  /** Kept by the paper profile only, for Eq. 3. */
+  /** Empty, unless the scheme samples partitions. */
   readonly sample: Row[];
 }
 
@@ -29,13 +26,14 @@ export function byScore<T>(make: (kind: (typeof SCORES)[number]) => T): ByScore<
 }
 
 /** A value of a variable that has no axis yet. */
-export interface Draw {
-  readonly ticket: number;
+export interface SampledValue {
+  /** Random; see `trimSample`. */
+  readonly key: number;
   readonly value: number;
 }
 
 /** A run of exchanges in which at least half of the readings were outliers. */
-export interface Upheaval {
+export interface RegimeCandidate {
   readonly exchanges: number;
   readonly judged: number;
   readonly outliers: number;
@@ -43,46 +41,50 @@ export interface Upheaval {
 }
 
 /** One of a bounded sample of the devices that reported lately. */
-export interface Witness {
+export interface SampledDevice {
   /** A hash of the device's name. */
-  readonly ticket: number;
+  readonly key: number;
   /** The exchange in which it last reported. */
-  readonly heard: number;
+  readonly lastHeard: number;
   /** Whether at least half of its readings were outliers then. */
-  readonly disturbed: boolean;
-  /** The last exchange in which it was more unusual than it used to be, if any. */
-  readonly strained: number | null;
+  readonly mostlyOutliers: boolean;
+  /** The last exchange in which it was drifting away from the fleet, if any. */
+  readonly lastDrifted: number | null;
 }
 
 /** Everything that a gate needs to judge and route. Treat it as opaque, and never change it. */
 export interface Snapshot {
-  /** How many exchanges have brought it news. */
+  /** How many exchanges have had anything to merge. */
   readonly exchanges: number;
+  /** How many new regimes have been adopted. */
   readonly adoptions: number;
   readonly axes: readonly Axis[];
+  /** Identifies the axes; see `basisOf`. */
   readonly basis: number;
   /** The number of axes that scores are calibrated for. */
   readonly dimension: number;
   /** For each axis, the share of what is remembered that was learned before it went missing. */
   readonly freshness: readonly number[];
-  /** For each axis, how much it drifted in a warm-up after which nothing is learned. */
-  readonly wander: readonly number[];
-  /** For each axis, variance added to the overall one, for devices that differ and values that travel. */
-  readonly leeway: readonly number[];
+  /** For each axis, how much it drifted during the warm-up. 0 unless the profile was `frozen`. */
+  readonly warmUpDrift: readonly number[];
+  /** For each axis, variance added to the overall one, for devices that sit apart and values that move smoothly. */
+  readonly extraVariance: readonly number[];
   readonly clusters: readonly Cluster[];
   readonly categories: Categories;
   /** Of the changes from one reading of a device to its next. */
   readonly steps: Moments;
   readonly scores: ByScore<Histogram>;
-  /** Whether `scores` are the paper profile's, which are on another scale. */
+  /** Which scheme it was fitted for. Read it through `schemeOf`. */
   readonly paper: boolean;
-  readonly newcomers: Map<string, Draw[]>;
-  readonly witnesses: readonly Witness[];
-  readonly upheaval: Upheaval | null;
+  /** A sample of the values of each variable that has no axis yet. */
+  readonly newVariables: Map<string, SampledValue[]>;
+  readonly sampledDevices: readonly SampledDevice[];
+  readonly regimeCandidate: RegimeCandidate | null;
 }
 
 /** What one gate learned since its last delta. Deltas merge in any order. */
 export interface Delta {
+  /** Those of the snapshot that the gate judged by. A delta merges only into a snapshot with the same. */
   readonly basis: number;
   readonly paper: boolean;
   judged: number;
@@ -94,18 +96,15 @@ export interface Delta {
   readonly steps: Moments;
   /** How many scores fell in each bin of their histogram. */
   readonly scores: ByScore<Map<number, number>>;
-  readonly newcomers: Map<string, Draw[]>;
+  readonly newVariables: Map<string, SampledValue[]>;
   /** By a hash of the device's name: its outliers less its other readings. */
   readonly devices: Map<number, number>;
-  /** Likewise, for a device that was strained, in how many readings. */
-  readonly strains: Map<number, number>;
+  /** By the same hash: in how many readings the device was drifting away from the fleet. */
+  readonly drifting: Map<number, number>;
   readonly outlierSample: Row[];
 }
 
-export function emptyDelta(
-  { basis, axes }: Pick<Snapshot, 'basis' | 'axes'>,
-  paper: boolean,
-): Delta {
+export function emptyDelta({ basis, axes, paper }: Snapshot): Delta {
   return {
     basis,
     paper,
@@ -116,35 +115,9 @@ export function emptyDelta(
     categories: new Map(),
     steps: emptyMoments(axes.length),
     scores: byScore(() => new Map<number, number>()),
-    newcomers: new Map(),
+    newVariables: new Map(),
     devices: new Map(),
-    strains: new Map(),
+    drifting: new Map(),
     outlierSample: [],
-  };
-}
-
-/** Bounds on what is kept, such that 100 partitions of 32 variables fit one DynamoDB item. */
-export interface Room {
-  readonly labels: number;
-  readonly clusterLabels: number;
-  readonly clusterRows: number;
-  readonly outlierRows: number;
-  readonly draws: number;
-  readonly devices: number;
-}
-
-export function roomFor({ partitions, variables, gate }: GateSetup): Room {
-  const share = (budget: number, most: number, holders = 1): number =>
-    Math.max(1, Math.min(most, Math.floor(budget / holders / variables.length)));
-  const labelled = variables.filter(({ type }) => type === 'nominal' || type === 'binary').length;
-  const labels = (budget: number, most: number): number =>
-    Math.max(1, Math.min(most, Math.floor(budget / Math.max(labelled, 1))));
-  return {
-    labels: labels(1024, 64),
-    clusterLabels: labels(2048 / partitions.length, 32),
-    clusterRows: gate.profile === 'paper' ? share(16_384, 64, partitions.length) : 0,
-    outlierRows: share(4096, 128),
-    draws: Math.min(gate.warmup, share(3200, 200)),
-    devices: 64,
   };
 }

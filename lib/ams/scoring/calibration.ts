@@ -5,23 +5,14 @@ import {
   weightOf,
   type Histogram,
 } from '../../maths/histogram.js';
+import type { Parameters } from '../../parameters/index.js';
 import { byScore, SCORES, type ByScore } from '../model/snapshot.js';
 
-/** A histogram with less weight says too little to be used. */
-const ENOUGH = 30;
-/** Keeps a stream that never varies from making every change look enormous. */
-const LEAST_SPREAD = 0.5;
-/** Scores that are closer than this count as equal. */
-const TIE = 0.125;
-/** With no score to go by, only the absurd is rejected. */
-const UNKNOWN_SPREAD = 20;
-/** How far the fence is beyond the 90th percentile, in distances from the 75th to the 90th. */
-const FENCE = 9;
-/** Beyond about this many spreads a level counts logarithmically: new is not the same as wrong. */
-const LEVEL_KNEE = 2.5;
+type Tuning = Parameters['calibration'];
 
 /** Where one kind of score usually lies. */
-class Range {
+class ScoreRange {
+  /** Whether enough scores have been recorded to go by. */
   readonly ready: boolean;
   /** Scores beyond it are taken for faults, and are not recorded. */
   readonly fence: number;
@@ -32,15 +23,17 @@ class Range {
   constructor(
     private readonly histogram: Histogram,
     rejectRate: number,
+    private readonly tuning: Tuning,
   ) {
+    const { leastScores, leastSpread, unknownSpread, fence } = tuning;
     const weight = (this.weight = weightOf(histogram));
     const q75 = upperQuantile(histogram, weight, 0.25);
     const q90 = upperQuantile(histogram, weight, 0.1);
-    this.ready = weight >= ENOUGH;
+    this.ready = weight >= leastScores;
     this.median = upperQuantile(histogram, weight, 0.5);
-    this.spread = weight > 0 ? Math.max(q90 - this.median, LEAST_SPREAD) : UNKNOWN_SPREAD;
-    const reach = FENCE * Math.max(1, Math.sqrt(0.01 / rejectRate));
-    const gap = Math.max(q90 - q75, this.spread / 3, LEAST_SPREAD);
+    this.spread = weight > 0 ? Math.max(q90 - this.median, leastSpread) : unknownSpread;
+    const reach = fence * Math.max(1, Math.sqrt(0.01 / rejectRate));
+    const gap = Math.max(q90 - q75, this.spread / 3, leastSpread);
     this.fence = weight > 0 ? q90 + reach * gap : Infinity;
   }
 
@@ -57,21 +50,28 @@ class Range {
     const limit = upperQuantile(this.histogram, this.weight, shown) + tail(shown);
     // Where many scores are equal the quantile cuts through them, and they must all pass.
     const lower = upperQuantile(this.histogram, this.weight, Math.min(3 * shown, 0.5));
-    const clearance = limit - lower < TIE ? TIE : 0;
+    const { tie } = this.tuning;
+    const clearance = limit - lower < tie ? tie : 0;
     return Math.max(limit + clearance, this.median + tail(0.5) / 2);
   }
 }
 
 /** Puts scores on one scale, and finds the threshold that gives the chosen false-reject rate. */
 export class Calibration {
-  readonly ranges: ByScore<Range>;
+  readonly ranges: ByScore<ScoreRange>;
   /** A reading with a higher score is an outlier. */
   readonly threshold: number;
   /** Brings a level alone to the scale of a total, such that both meet the same threshold. */
   private readonly stretch: number;
 
-  constructor(scores: ByScore<Histogram>, rejectRate: number) {
-    const { level } = (this.ranges = byScore((kind) => new Range(scores[kind], rejectRate)));
+  constructor(
+    scores: ByScore<Histogram>,
+    rejectRate: number,
+    private readonly tuning: Tuning,
+  ) {
+    const { level } = (this.ranges = byScore(
+      (kind) => new ScoreRange(scores[kind], rejectRate, tuning),
+    ));
     this.threshold = this.thresholdAt(rejectRate);
     this.stretch = this.threshold / this.level(level.limit(rejectRate));
   }
@@ -87,6 +87,7 @@ export class Calibration {
     return ranges.step.ready ? this.level(level) + ranges.step.normalise(step) : NaN;
   }
 
+  /** The reading's final score: its total where there is one, and else its level alone. */
   score(level: number, total: number): number {
     const { ranges } = this;
     if (ranges.total.ready && !Number.isNaN(total)) return total;
@@ -111,19 +112,24 @@ export class Calibration {
 
   /** A level in spreads above the median, with the knee applied. */
   level(level: number): number {
+    const { levelKnee } = this.tuning;
     const spreads = this.ranges.level.normalise(level);
-    return spreads > 0 ? LEVEL_KNEE * Math.log1p(spreads / LEVEL_KNEE) : spreads;
+    return spreads > 0 ? levelKnee * Math.log1p(spreads / levelKnee) : spreads;
   }
 }
 
-/** Each pass fences in what the last one recorded, and the total needs its parts to be settled. */
+/**
+ * The histograms of some scores. It takes three passes, because which scores are recorded depends on
+ * the fences of the pass before, and a total on the histograms of its two parts.
+ */
 export function histogramsOf(
   scored: readonly { level: number; step?: number }[],
   rejectRate: number,
+  tuning: Tuning,
 ): ByScore<Histogram> {
   let histograms = byScore(emptyHistogram);
   for (let pass = 0; pass < 3; pass++) {
-    const calibration = new Calibration(histograms, rejectRate);
+    const calibration = new Calibration(histograms, rejectRate, tuning);
     histograms = byScore(emptyHistogram);
     for (const { level, step = NaN } of scored) {
       const scores = { level, step, total: calibration.total(level, step) };

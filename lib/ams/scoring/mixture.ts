@@ -1,60 +1,66 @@
 import { Gaussian, type Expectation } from '../../maths/gaussian.js';
 import { cell } from '../../maths/moments.js';
-import { indexOfMax, softmax, sum } from '../../maths/numbers.js';
-import { ByGaps, presentAxes, type Point } from '../model/point.js';
+import { indexOfMax, softmax } from '../../maths/numbers.js';
+import { zeros } from '../../maths/vectors.js';
+import type { Parameters } from '../../parameters/index.js';
+import { ByMissingAxes, presentAxes, type Point } from '../model/point.js';
 import type { Population } from '../model/population.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { zeros } from '../../maths/vectors.js';
 
-/** Variance added to every partition, as a share of the overall variance. */
-const RIDGE = 0.02;
-const MIXTURE_WEIGHT = 0.7;
-/** The distance from the overall mean counts too, since a tight cluster of faults is still far out. */
-const MARGINAL_WEIGHT = 0.5;
-/** A partition weighs its size to this power, as a small one may be a cluster of faults. */
-const SHARE_POWER = 2;
-/** How much a wandering variable's overall variance is widened. */
-const WANDER_ALLOWANCE = 3;
+/** The choices in which the paper's mixture and Weir's differ. */
+export interface MixtureForm {
+  /** Whether a partition has a full covariance matrix, or only variances. */
+  readonly correlated: boolean;
+  /** The weight, in readings, that the covariance pooled over all partitions has in each one's own. */
+  priorReadings(axes: number): number;
+  /** The variance added to each partition on an axis, as a share of the overall variance. */
+  ridge(warmUpDrift: number): number;
+  /** The partitions' weights, given how many readings each holds. */
+  weights(sizes: readonly number[]): number[];
+  /** The weights in the score of the negative log-density, and of the distance from the overall mean. */
+  readonly mixtureWeight: number;
+  readonly marginalWeight: number;
+}
 
+/** The mixture over one set of present axes. */
 interface Components {
   readonly gaussians: readonly Gaussian[];
-  /** The log of each partition's share over its volume. */
+  /** The log of each partition's weight over its volume. */
   readonly logPeaks: readonly number[];
   /** Added to a distance over the present axes, to make it like one over the usual number. */
   readonly shift: number;
   readonly present: readonly number[];
 }
 
-/** The violation detector: how unlikely it is that any partition produced a point. */
+/** The level score, which is the paper's violation detector: how unlikely it is that any partition produced a point. */
 export class Mixture {
-  /** Of the point last scored: the log-density under each partition. */
-  readonly logDensities: Float64Array;
-  private readonly shares: Float64Array;
-  private readonly white: Float64Array;
-  private readonly components: ByGaps<Components>;
+  private readonly components: ByMissingAxes<Components>;
   private readonly covariances: readonly Float64Array[];
-  private readonly paper: boolean;
+  /** The overall variance of each axis, widened by what the warm-up showed. */
   private readonly variances: readonly number[];
+  // Working space, so that scoring allocates nothing.
+  private readonly densities: Float64Array;
+  private readonly shares: Float64Array;
+  private readonly residual: Float64Array;
 
   constructor(
     private readonly population: Population,
-    private readonly snapshot: Pick<Snapshot, 'dimension' | 'wander' | 'leeway' | 'paper'>,
+    private readonly snapshot: Pick<Snapshot, 'dimension' | 'warmUpDrift' | 'extraVariance'>,
+    private readonly form: MixtureForm,
+    { driftWidening }: Parameters['level'],
   ) {
-    const { clusters, overall, layout } = population;
-    this.paper = snapshot.paper;
-    this.logDensities = zeros(clusters.length);
+    const { clusters, overall, standardiser } = population;
+    this.densities = zeros(clusters.length);
     this.shares = zeros(clusters.length);
-    this.white = zeros(layout.axes.length);
+    this.residual = zeros(standardiser.axes.length);
     this.variances = population.variances.map(
-      (overall, j) => overall * (1 + WANDER_ALLOWANCE * snapshot.wander[j]) + snapshot.leeway[j],
+      (overall, j) =>
+        overall * (1 + driftWidening * snapshot.warmUpDrift[j]) + snapshot.extraVariance[j],
     );
     this.covariances = clusters.map(({ moments }) => this.covariance(moments.scatter, moments.n));
     const reference = this.covariance(overall.scatter, overall.n);
-    const sizes = clusters.map(({ moments }) => moments.n ** SHARE_POWER + 1e-9);
-    const whole = sum(sizes);
-    // Eq. 2 adds the densities up without weights.
-    const weights = sizes.map((size) => (this.paper ? 1 : size / whole));
-    this.components = new ByGaps((present) => {
+    const weights = form.weights(clusters.map(({ moments }) => moments.n));
+    this.components = new ByMissingAxes((present) => {
       const { logVolume } = new Gaussian(overall.mean, reference, present);
       const gaussians = clusters.map(
         (c, k) => new Gaussian(c.moments.mean, this.covariances[k], present),
@@ -67,39 +73,45 @@ export class Mixture {
     });
   }
 
-  /** Larger for a more unusual point. Under the paper profile, −ln of Eq. 2 plus a constant. */
+  /** Larger for a more unusual point. */
   score(point: Point): number {
-    const { gaussians, logPeaks, shift, present } = this.components.for(point);
-    const { logDensities, white } = this;
-    for (let k = 0; k < gaussians.length; k++) {
-      logDensities[k] = logPeaks[k] - 0.5 * shifted(gaussians[k].distance(point.z, white), shift);
-    }
-    this.population.addLabelChances(point.labels, logDensities);
-    const surprise = -softmax(logDensities, this.shares);
-    if (this.paper) return surprise;
-
-    const { overall, layout } = this.population;
+    const { mixtureWeight, marginalWeight } = this.form;
+    const surprise = -softmax(this.logDensities(point), this.shares);
+    const { shift, present } = this.components.for(point);
+    const { overall, standardiser } = this.population;
     let marginal = 0;
     for (const j of present) {
-      marginal += (layout.weights[j] * (point.z[j] - overall.mean[j]) ** 2) / this.variances[j];
+      marginal +=
+        (standardiser.weights[j] * (point.z[j] - overall.mean[j]) ** 2) / this.variances[j];
     }
-    return MIXTURE_WEIGHT * surprise + MARGINAL_WEIGHT * shifted(marginal, shift);
+    return mixtureWeight * surprise + marginalWeight * shifted(marginal, shift);
   }
 
-  /** The score of a point at which Eq. 2, in the user's units, equals `density`. */
+  /** A point's log-density under each partition. The next call overwrites the array. */
+  logDensities(point: Point): Float64Array {
+    const { gaussians, logPeaks, shift } = this.components.for(point);
+    const { densities, residual } = this;
+    for (let k = 0; k < gaussians.length; k++) {
+      densities[k] = logPeaks[k] - 0.5 * shifted(gaussians[k].distance(point.z, residual), shift);
+    }
+    this.population.addLabelChances(point.labels, densities);
+    return densities;
+  }
+
+  /** The score of a point at which the paper's Eq. 2, in the user's units, equals `density`. */
   scoreAtDensity(density: number): number {
-    const { overall, layout } = this.population;
+    const { overall, standardiser } = this.population;
     const reference = this.covariance(overall.scatter, overall.n);
     let score = -Math.log(density);
-    for (const [j, { scale }] of layout.axes.entries()) {
+    for (const [j, { scale }] of standardiser.axes.entries()) {
       score -= Math.log(scale) + 0.5 * Math.log(2 * Math.PI * reference[cell(j, j)]);
     }
     return this.population.labels.reduce((rest, { entropy }) => rest - entropy, score);
   }
 
-  /** The partition most likely to have produced the point last scored. */
-  likeliest(): number {
-    return indexOfMax(this.shares);
+  /** The partition most likely to have produced a point. */
+  likeliest(point: Point): number {
+    return indexOfMax(this.logDensities(point));
   }
 
   /** What one partition expects of each present axis, given the others. */
@@ -116,19 +128,20 @@ export class Mixture {
 
   /** Shrunk towards the pooled covariance, so that a small partition is still well conditioned. */
   private covariance(scatter: Float64Array, n: number): Float64Array {
-    const { population, paper } = this;
-    const { pooled, layout, variances } = population;
-    const size = layout.axes.length;
-    const prior = paper ? 1 : size + 2;
+    const { population, form } = this;
+    const { pooled, standardiser, variances } = population;
+    const size = standardiser.axes.length;
+    const prior = form.priorReadings(size);
     const covariance = zeros(scatter.length);
     for (let i = 0, at = 0; i < size; i++) {
       for (let j = 0; j <= i; j++, at++) {
-        if (j === i || !paper) covariance[at] = (scatter[at] + prior * pooled[at]) / (n + prior);
+        if (j < i && !form.correlated) continue;
+        covariance[at] = (scatter[at] + prior * pooled[at]) / (n + prior);
       }
-      // A light variable is treated as a noisy one, which in the limit marginalises it out.
       const ridge =
-        population.grain(i) + (paper ? 0 : (RIDGE + this.snapshot.wander[i]) * variances[i]);
-      covariance[at - 1] = (covariance[at - 1] + ridge) / layout.weights[i];
+        population.roundingVariance(i) + form.ridge(this.snapshot.warmUpDrift[i]) * variances[i];
+      // A variable of little weight is treated as a noisy one, which in the limit leaves it out.
+      covariance[at - 1] = (covariance[at - 1] + ridge) / standardiser.weights[i];
     }
     return covariance;
   }

@@ -1,13 +1,14 @@
+import { timeBetween, type DeviceHistory } from '../../domain/history.js';
 import { Gaussian, type Expectation } from '../../maths/gaussian.js';
-import type { DeviceHistory } from '../../domain/history.js';
 import { addVector, cell, variance, type Moments } from '../../maths/moments.js';
 import { clamp } from '../../maths/numbers.js';
-import { ByGaps, presentAxes } from '../model/point.js';
+import { zeros } from '../../maths/vectors.js';
+import type { Parameters } from '../../parameters/index.js';
+import { ByMissingAxes, presentAxes } from '../model/point.js';
 import type { Population } from '../model/population.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { zeros } from '../../maths/vectors.js';
 
-// A history's track has these five numbers for each axis.
+// A history's track has these five whole numbers for each axis.
 /** The last value that was believed. */
 const ANCHOR = 0;
 /** How far the last value was from the anchor, if it was doubted. */
@@ -19,122 +20,134 @@ const VOLATILITY = 3;
 /** How many readings have lacked the axis since it was last seen. */
 const SKIPPED = 4;
 const SLOTS = 5;
-/** Tracks count in this fraction of a standard unit. */
+/** A track counts in this fraction of a standard unit. */
 const UNIT = 4096;
 
-/** No step is held to less than this share of the fleet's variance: so small a fault is harmless. */
-const FLOOR = 0.015;
-/** How much a device's own volatility counts against the fleet's. */
-const OWN_SHARE = 0.7;
-const VOLATILITY_RATE = 0.15;
-const BASELINE_RATE = 0.05;
-/** The share of the way back to its baseline that a value is expected to go. */
-const REVERSION = 0.1;
-/** A step of more standard deviations is doubted, and is cut off there for learning. */
-const DOUBT = 3;
-/** Of the multivariate Student distribution that steps are taken to follow. */
-const FREEDOM = 3;
-const CORRELATION_KEPT = 0.95;
+/** How a point differs from what its device's past predicted. Each list has an entry for each axis. */
+export interface Steps {
+  /** In standard deviations; NaN if the device has no past on any of the point's axes. */
+  readonly score: number;
+  /** The value less its forecast; NaN where the value or its past is missing. */
+  readonly sizes: readonly number[];
+  /** The standard deviation that was expected of each step. */
+  readonly usual: readonly number[];
+  /** The axes whose step was measured from a doubted value, which it thereby confirms. */
+  readonly fromDoubted: readonly number[];
+}
+
+const NO_AXES: readonly number[] = [];
 
 /**
- * Judges a point by the step from where its device was. A fault usually hits one variable and a
- * real event several, so the score is the largest step that the other variables do not explain.
+ * The step score: judges a point by the step from where its device was. A fault usually hits one
+ * variable and a real event several, so the score is the largest step that the others do not explain.
  */
 export class StepModel {
-  /** Of the point last scored, by axis: its step, the usual size of one, and their ratio. */
-  private readonly step: Float64Array;
-  private readonly usual: Float64Array;
-  private readonly ratios: { z: Float64Array; gaps: string };
-  /** Whether each step was measured from a doubted value. */
-  private readonly followed: boolean[];
-  /** By what factor the time that has passed widened each step's variance. */
-  private readonly widening: Float64Array;
+  /** For each axis, the variance of the fleet's steps, and the least that any step is allowed. */
   private readonly fleet: number[];
   private readonly floors: number[];
   private readonly correlation: Float64Array;
-  private readonly precisions: ByGaps<{ present: number[]; precision: Float64Array }>;
+  private readonly precisions: ByMissingAxes<{ present: number[]; precision: Float64Array }>;
+  /** Working space: each step over its usual size. */
+  private readonly ratios: { z: Float64Array; gaps: string };
 
   constructor(
     private readonly population: Population,
     private readonly snapshot: Pick<Snapshot, 'steps' | 'basis'>,
+    private readonly parameters: Parameters['step'],
   ) {
     const { variances } = population;
     const { steps } = snapshot;
+    const { floor, correlationKept } = parameters;
     const size = variances.length;
-    this.step = zeros(size);
-    this.usual = zeros(size);
-    this.widening = zeros(size);
     this.ratios = { z: zeros(size), gaps: '' };
-    this.followed = variances.map(() => false);
     this.fleet = variances.map((overall, j) => (steps.n > 0 ? variance(steps, j) : overall / 4));
-    this.floors = variances.map((overall, j) => FLOOR * overall + population.grain(j));
+    this.floors = variances.map((overall, j) => floor * overall + population.roundingVariance(j));
 
     const correlation = (this.correlation = zeros(steps.scatter.length));
     const deviations = this.fleet.map((fleet, j) => Math.sqrt(fleet + this.floors[j]));
     for (let i = 0, at = 0; i < size; i++) {
       for (let j = 0; j < i; j++, at++) {
         const covariance = steps.scatter[at] / (steps.n || 1);
-        correlation[at] = (CORRELATION_KEPT * covariance) / (deviations[i] * deviations[j]);
+        correlation[at] = (correlationKept * covariance) / (deviations[i] * deviations[j]);
       }
-      correlation[at++] = 1 / population.layout.weights[i];
+      correlation[at++] = 1 / population.standardiser.weights[i];
     }
-    this.precisions = new ByGaps((present) => ({
+    this.precisions = new ByMissingAxes((present) => ({
       present,
       precision: this.ratioModel(present).precision(),
     }));
   }
 
-  /** In standard deviations; NaN if the device has no past on any of the point's axes. */
-  score(z: Float64Array, time: number | null, history: DeviceHistory): number {
-    this.measure(z, time, history);
-    const { present, precision } = this.precisions.for(this.ratios);
-    const ratios = this.ratios.z;
-    const size = present.length;
-    let distance = 0;
-    let worst = 0;
-    for (let i = 0; i < size; i++) {
-      let pull = 0;
-      for (let j = 0; j < size; j++) pull += precision[i * size + j] * ratios[present[j]];
-      distance += pull * ratios[present[i]];
-      worst = Math.max(worst, (pull * pull) / precision[i * size + i]);
+  /** Compares a point with its device's history, and changes neither. */
+  score(z: Float64Array, time: number | null, history: DeviceHistory): Steps {
+    const { ratios } = this;
+    const { track, interval } = history;
+    const hasTrack = this.hasTrack(history);
+    const sizes = this.fleet.slice();
+    const usual = this.fleet.slice();
+    let fromDoubted = NO_AXES;
+    // Late, early or after a silence alike: the farther apart in time, the less the past says.
+    const intervals = interval > 0 ? Math.max(1, timeBetween(history.time, time) / interval) : 1;
+    ratios.gaps = '';
+    for (let j = 0, at = 0; j < z.length; j++, at += SLOTS) {
+      if (Number.isNaN(z[j]) || !hasTrack || track[at + VOLATILITY] === 0) {
+        sizes[j] = ratios.z[j] = NaN;
+        ratios.gaps += String.fromCharCode(j);
+        continue;
+      }
+      const one = this.stepVariance(track, j);
+      const walked = one * intervals * (1 + track[at + SKIPPED] / this.parameters.skipsToDouble);
+      const unrelated = Math.max(one, 2 * this.population.variances[j]);
+      usual[j] = Math.sqrt(Math.min(walked, unrelated) + this.floors[j]);
+
+      const anchor = track[at + ANCHOR];
+      const baseline = track[at + BASELINE];
+      sizes[j] = z[j] - this.forecast(anchor, baseline, usual[j]);
+      if (track[at + DOUBTED] !== 0) {
+        const other = z[j] - this.forecast(anchor + track[at + DOUBTED], baseline, usual[j]);
+        if (Math.abs(other) < Math.abs(sizes[j])) {
+          sizes[j] = other;
+          fromDoubted = [...fromDoubted, j];
+        }
+      }
+      ratios.z[j] = sizes[j] / usual[j];
     }
-    if (size === 0) return NaN;
-    // Under a Student distribution, large steps on the other axes widen what is expected of this one.
-    return Math.sqrt((worst * (FREEDOM + size - 1)) / (FREEDOM + Math.max(distance - worst, 0)));
+    return { score: this.largestUnexplained(), sizes, usual, fromDoubted };
   }
 
-  /** The steps of the point last scored, for learning; NaN where there was none. */
-  lesson(): number[] {
-    const { step, usual } = this;
-    const lesson = this.fleet.slice();
-    for (let j = 0; j < lesson.length; j++)
-      lesson[j] = clamp(step[j], -DOUBT * usual[j], DOUBT * usual[j]);
-    return lesson;
+  /** The steps as the fleet's statistics learn them, with a doubted one clipped. */
+  clipped({ sizes, usual }: Steps): number[] {
+    const { doubt } = this.parameters;
+    const clipped = sizes.slice();
+    for (let j = 0; j < sizes.length; j++) {
+      clipped[j] = clamp(sizes[j], -doubt * usual[j], doubt * usual[j]);
+    }
+    return clipped;
   }
 
-  /** @param z The point last scored, possibly with some axes left out. */
-  expectations(z: Float64Array): Expectation[] {
-    const { step, usual } = this;
-    const ratios = this.ratios.z.map((ratio, j) => (Number.isNaN(z[j]) ? NaN : ratio));
+  /**
+   * What the device's past expects of each axis, given the steps of the others.
+   * @param z The point that `steps` were measured on, possibly with some axes left out.
+   */
+  expectations(z: Float64Array, { sizes, usual }: Steps): Expectation[] {
+    const ratios = z.map((value, j) => (Number.isNaN(value) ? NaN : sizes[j] / usual[j]));
     return this.ratioModel(presentAxes(ratios))
       .leaveOneOut(ratios)
       .map(({ axis, mean, deviation }) => ({
         axis,
-        mean: z[axis] - step[axis] + mean * usual[axis],
+        mean: z[axis] - sizes[axis] + mean * usual[axis],
         deviation: deviation * usual[axis],
       }));
   }
 
-  /** Moves a history on to the point last scored. */
-  advance(z: Float64Array, time: number | null, history: DeviceHistory, outlier: boolean): void {
-    const elapsed = timeBetween(history.time, time);
-    const { track, interval } = history;
-    if (elapsed > 0) {
-      const change = Math.sqrt(Math.sqrt(clamp(elapsed / interval, 0.5, 2)));
-      history.interval = Math.ceil(interval > 0 ? interval * change : elapsed);
+  /** Moves a history on to the point that `steps` were measured on. */
+  update(history: DeviceHistory, z: Float64Array, steps: Steps, outlier: boolean): void {
+    if (!this.hasTrack(history)) {
+      history.basis = this.snapshot.basis;
+      history.track = Array.from({ length: SLOTS * z.length }, () => 0);
     }
-    history.time = time;
-
+    const { track } = history;
+    const { doubt, volatilityRate, baselineRate } = this.parameters;
     for (let j = 0, at = 0; j < z.length; j++, at += SLOTS) {
       if (Number.isNaN(z[j])) {
         track[at + SKIPPED]++;
@@ -148,80 +161,77 @@ export class StepModel {
         track[at + VOLATILITY] = Math.ceil(Math.sqrt(this.fleet[j]) * UNIT) || 1;
         continue;
       }
-      const size = Math.abs(this.step[j]);
-      const limit = DOUBT * this.usual[j];
+      const size = Math.abs(steps.sizes[j]);
+      const limit = doubt * steps.usual[j];
       if (!outlier) {
-        const before = (1 - VOLATILITY_RATE) * track[at + VOLATILITY] ** 2;
-        const now = (VOLATILITY_RATE * (Math.min(size, limit) * UNIT) ** 2) / this.widening[j];
+        // A step over a long gap is scaled back to what it would have been over one interval.
+        const widening = steps.usual[j] ** 2 / (this.stepVariance(track, j) + this.floors[j]);
+        const before = (1 - volatilityRate) * track[at + VOLATILITY] ** 2;
+        const now = (volatilityRate * (Math.min(size, limit) * UNIT) ** 2) / widening;
         track[at + VOLATILITY] = whole(Math.sqrt(before + now)) || 1;
       }
       if (size <= limit) {
-        const reach = DOUBT * Math.sqrt(this.population.variances[j]) * UNIT;
+        const reach = doubt * Math.sqrt(this.population.variances[j]) * UNIT;
         const gap = clamp(value - track[at + BASELINE], -reach, reach);
-        track[at + BASELINE] += whole(BASELINE_RATE * gap);
-        if (!(outlier && this.followed[j])) track[at + ANCHOR] = value;
+        track[at + BASELINE] += whole(baselineRate * gap);
+        if (!(outlier && steps.fromDoubted.includes(j))) track[at + ANCHOR] = value;
       }
       // A doubted value is kept beside the anchor, so the next reading passes whichever was right.
       track[at + DOUBTED] = value - track[at + ANCHOR];
     }
   }
 
-  private measure(z: Float64Array, time: number | null, history: DeviceHistory): void {
-    if (history.basis !== this.snapshot.basis || history.track.length !== SLOTS * z.length) {
-      history.basis = this.snapshot.basis;
-      history.track = Array.from({ length: SLOTS * z.length }, () => 0);
-    }
-    const { step, usual, ratios } = this;
-    const { track, interval } = history;
-    // Late, early or after a silence alike: the farther apart in time, the less the past says.
-    const intervals = interval > 0 ? Math.max(1, timeBetween(history.time, time) / interval) : 1;
-    ratios.gaps = '';
-    for (let j = 0, at = 0; j < z.length; j++, at += SLOTS) {
-      if (Number.isNaN(z[j]) || track[at + VOLATILITY] === 0) {
-        step[j] = ratios.z[j] = NaN;
-        ratios.gaps += String.fromCharCode(j);
-        continue;
-      }
-      const own = track[at + VOLATILITY] / UNIT;
-      const one = OWN_SHARE * own * own + (1 - OWN_SHARE) * this.fleet[j];
-      const walked = one * intervals * (1 + track[at + SKIPPED] / 10);
-      const unrelated = Math.max(one, 2 * this.population.variances[j]);
-      usual[j] = Math.sqrt(Math.min(walked, unrelated) + this.floors[j]);
-      this.widening[j] = usual[j] ** 2 / (one + this.floors[j]);
+  /** A track on other axes, from before a variable came or went, says nothing about these. */
+  private hasTrack({ basis, track }: DeviceHistory): boolean {
+    return basis === this.snapshot.basis && track.length === SLOTS * this.fleet.length;
+  }
 
-      const anchor = track[at + ANCHOR];
-      const baseline = track[at + BASELINE];
-      const believed = z[j] - forecast(anchor, baseline, usual[j]);
-      const doubted = z[j] - forecast(anchor + track[at + DOUBTED], baseline, usual[j]);
-      this.followed[j] = track[at + DOUBTED] !== 0 && Math.abs(doubted) < Math.abs(believed);
-      step[j] = this.followed[j] ? doubted : believed;
-      ratios.z[j] = step[j] / usual[j];
+  /** The variance of a device's step over one usual interval. */
+  private stepVariance(track: readonly number[], axis: number): number {
+    const { ownShare } = this.parameters;
+    const own = track[axis * SLOTS + VOLATILITY] / UNIT;
+    return ownShare * own * own + (1 - ownShare) * this.fleet[axis];
+  }
+
+  /** Where a track's value is expected to be next, in standard units. */
+  private forecast(value: number, baseline: number, usual: number): number {
+    const pull = (this.parameters.reversion * (baseline - value)) / UNIT;
+    return value / UNIT + clamp(pull, -2 * usual, 2 * usual);
+  }
+
+  /** Of the steps in `ratios`, the size of the one that the others explain least. */
+  private largestUnexplained(): number {
+    const { present, precision } = this.precisions.for(this.ratios);
+    const ratios = this.ratios.z;
+    const size = present.length;
+    if (size === 0) return NaN;
+    let distance = 0;
+    let worst = 0;
+    for (let i = 0; i < size; i++) {
+      let pull = 0;
+      for (let j = 0; j < size; j++) pull += precision[i * size + j] * ratios[present[j]];
+      distance += pull * ratios[present[i]];
+      worst = Math.max(worst, (pull * pull) / precision[i * size + i]);
     }
+    // Under a Student distribution, large steps on the other axes widen what is expected of this one.
+    const freedom = this.parameters.degreesOfFreedom;
+    return Math.sqrt((worst * (freedom + size - 1)) / (freedom + Math.max(distance - worst, 0)));
   }
 
   private ratioModel(present: number[]): Gaussian {
-    return new Gaussian(zeros(this.step.length), this.correlation, present);
+    return new Gaussian(zeros(this.fleet.length), this.correlation, present);
   }
 }
 
-/** Adds a lesson to the fleet's steps. An axis without a step counts as it did in `known`. */
-export function addLesson(into: Moments, lesson: readonly number[], known: Moments): void {
-  let steps = lesson;
-  for (let j = 0; j < lesson.length; j++) {
-    if (!Number.isNaN(lesson[j])) continue;
+/** Adds one reading's steps to the fleet's. An axis without a step counts as it did in `known`. */
+export function addSteps(into: Moments, clipped: readonly number[], known: Moments): void {
+  let steps = clipped;
+  for (let j = 0; j < clipped.length; j++) {
+    if (!Number.isNaN(clipped[j])) continue;
     into.scatter[cell(j, j)] += known.n > 0 ? variance(known, j) : 1;
     steps = steps.with(j, 0);
   }
   addVector(into, steps);
-}
-
-/** Where a track's value is expected to be next, in standard units. */
-function forecast(value: number, baseline: number, usual: number): number {
-  return value / UNIT + clamp((REVERSION * (baseline - value)) / UNIT, -2 * usual, 2 * usual);
-}
-
-function timeBetween(before: number | null, after: number | null): number {
-  return before === null || after === null ? 0 : Math.abs(after - before);
 }
 
 /** Rounds, and never to −0. A half that rounding error has nudged still goes the same way. */

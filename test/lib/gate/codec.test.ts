@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { decode, encode } from '@msgpack/msgpack';
+import { readFileSync } from 'node:fs';
 import {
   decodeDelta,
   decodeSnapshot,
@@ -35,7 +35,7 @@ describe('what format 1 stored', () => {
     const delta = decodeDelta(fixture('delta.msgpack'));
     expect(delta).toMatchObject({ judged: 30, outliers: 1 });
     const next = exchange(config, snapshot, [delta]);
-    expect([next.exchanges, next.upheaval]).toEqual([snapshot.exchanges + 1, null]);
+    expect([next.exchanges, next.regimeCandidate]).toEqual([snapshot.exchanges + 1, null]);
   });
 
   test("as a history still knows the device's past", () => {

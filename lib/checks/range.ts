@@ -1,0 +1,39 @@
+import type { Variable } from '../config/variables.js';
+import type { Finding } from '../domain/finding.js';
+import type { Value } from '../domain/reading.js';
+import { quantity } from '../domain/wording.js';
+import type { Check } from './check.js';
+
+/** QARTOD's gross range test: a number is outside `min` and `max`, or a level is not one of the variable's. */
+export const range: Check = {
+  appliesTo: ({ type }) => type === 'numeric' || type === 'ordinal',
+
+  inspect(variable, value) {
+    const allowed = value === null ? null : allowedInstead(variable, value);
+    if (allowed === null) return null;
+    const { name } = variable;
+    const detail = `${name} ${quantity(variable, value)} where ${allowed} is allowed`;
+    const expected = limitsOf(variable);
+    return { variable: name, quality: 'bad', reason: 'range', value, expected, detail };
+  },
+};
+
+/** In words, what would have been allowed. Null if the value is. */
+function allowedInstead(variable: Variable, value: Value): string | null {
+  if (variable.type === 'ordinal') {
+    const { levels } = variable;
+    return levels.includes(value as string) ? null : `one of ${levels.join(', ')}`;
+  }
+  if (variable.type !== 'numeric') return null;
+  if (typeof value !== 'number' || !Number.isFinite(value)) return 'only a finite number';
+  const { min, max } = variable;
+  if ((min === undefined || value >= min) && (max === undefined || value <= max)) return null;
+  if (max === undefined) return `at least ${quantity(variable, min ?? null)}`;
+  return `${min === undefined ? 'at most' : `${min} to`} ${quantity(variable, max)}`;
+}
+
+function limitsOf(variable: Variable): Finding['expected'] {
+  if (variable.type !== 'numeric') return null;
+  const { min, max } = variable;
+  return min === undefined || max === undefined ? null : [min, max];
+}

@@ -1,0 +1,12 @@
+import type { Check } from './check.js';
+
+/** A variable that the user marked `required` has no value. */
+export const required: Check = {
+  appliesTo: (variable) => variable.required,
+
+  inspect({ name }, value) {
+    if (value !== null) return null;
+    const detail = `${name} is missing, and is required`;
+    return { variable: name, quality: 'bad', reason: 'required', value, expected: null, detail };
+  },
+};

@@ -1,0 +1,52 @@
+/** The parameters of what the model learns after the warm-up. */
+export const LEARNING = {
+  /** How fast old statistics fade. The longer of the two half-lives holds. */
+  forgetting: {
+    /** In accepted readings. */
+    halfLifeReadings: 4000,
+    /** In exchanges, so that even a very busy fleet remembers more than its last minute. */
+    halfLifeExchanges: 120,
+    /** A quiet partition keeps the weight of this many readings. */
+    leastWeight: 30,
+    /** In standard units, the variance of a variable that returns after a long absence. */
+    absentVariance: 4,
+  },
+
+  /** When a move of the whole fleet is taken for the new normal. */
+  regime: {
+    /** Most readings must have been outliers for this many exchanges. */
+    leastExchanges: 3,
+    /** And there must have been this many outliers. */
+    leastOutliers: 100,
+    /** This many outliers are enough to tell a move from a stuck sensor. */
+    tellingOutliers: 20,
+    /** The candidate lapses when the good readings of one exchange outnumber its outliers by this many. */
+    calmReadings: 10,
+    /** A device that has been silent for this many exchanges has no say in whether the fleet moved. */
+    silentExchanges: 60,
+    /** A stuck sensor is further than this from normal, in standard deviations. */
+    stuckDistance: 2,
+    /** And its spread is under this, in standard deviations. */
+    stuckSpread: 0.05,
+    /** The share of the outliers, the worst, that is left out of an adopted regime. */
+    trimmed: 0.1,
+    /** The least share of the statistics that an adopted regime gets. */
+    adoptedShare: 1 / 3,
+  },
+
+  /** When one device is leaving the fleet, so that nothing is learned from it. */
+  deviceDrift: {
+    /** The recent average of a device's level score spans about this many readings. */
+    recentReadings: 20,
+    /** And its usual average this many. */
+    usualReadings: 1000,
+    /** In spreads of the level score, how far the recent average must be above the usual one. */
+    threshold: 0.7,
+    /** In spreads, the most that one reading counts above the usual, so that one spike is no drift. */
+    clip: 4,
+    /** For this many exchanges a drifting device is a sign that the whole fleet may be moving. */
+    rememberedExchanges: 120,
+    /** The largest share of the devices that can drift and still count as alone. One of three always does. */
+    loneShare: 1 / 8,
+  },
+};
