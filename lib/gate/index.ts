@@ -5,7 +5,12 @@ export { approveRegime } from '../ams/learning/regime.js';
 export type { Delta, Snapshot } from '../ams/model/snapshot.js';
 export type { GateSetup } from '../ams/setup.js';
 export { Histories, newHistory, type DeviceHistory } from '../domain/history.js';
-export { decodeDelta, decodeSnapshot, encodeDelta, encodeSnapshot } from './codec.js';
+export {
+  decodeDelta,
+  decodeSnapshot,
+  encodeDelta,
+  encodeSnapshot,
+} from '../formats/model/index.js';
 export { describeSnapshot } from './describe.js';
 export type { RegimeChange, RegimeView, SnapshotView } from './describe.js';
 export { fit } from './fit.js';

@@ -1,82 +1,71 @@
 /**
- * npm run bench:speed [-- --python PATH]
- * Times one decision beside River's HalfSpaceTrees, and the built `weir replay` over a large file.
+ * npm run bench:speed [-- --python PATH --released DIR --only decisions]
+ * Times one decision beside River's HalfSpaceTrees and beside the built release in DIR, and
+ * `weir replay` over a large file.
  */
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { count, print, table } from '../../cli/terminal.js';
-import { fit, Gate, Histories } from '../../lib/gate/index.js';
-import { parseConfig } from '../../lib/config/config.js';
-import { normals } from '../support/normals.js';
+import {
+  microseconds,
+  namesOf,
+  PARTITIONS,
+  pass,
+  readings,
+  VARIABLES,
+  type Build,
+} from './speed/decisions.js';
 
-const [PARTITIONS, VARIABLES, DEVICES] = [10, 8, 50];
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-const names = Array.from({ length: VARIABLES }, (_, j) => `v${j}`);
-const options = { python: { type: 'string', default: process.env.PYTHON ?? 'python3' } } as const;
-const { python } = parseArgs({ options }).values;
+const names = namesOf(VARIABLES);
+const { python, released, only } = parseArgs({
+  options: {
+    python: { type: 'string', default: process.env.PYTHON ?? 'python3' },
+    released: { type: 'string' },
+    only: { type: 'string' },
+  },
+}).values;
 
-/** Devices in ten overlapping groups, each reporting once a minute. */
-function* readings(total: number) {
-  const noise = normals();
-  const centres = Array.from({ length: PARTITIONS }, () => names.map(() => noise(50, 3)));
-  for (let i = 0; i < total; i++) {
-    yield {
-      device: `device-${i % DEVICES}`,
-      time: Date.UTC(2026, 0) + 60_000 * Math.floor(i / DEVICES),
-      values: centres[i % PARTITIONS].map((centre) => Math.round(1000 * noise(centre, 2)) / 1000),
-    };
-  }
-}
-
-/** The processor time of one call, in the best of several passes over the items. */
-function microseconds<T>(items: T[], work: (item: T) => void) {
-  const passes = Array.from({ length: 10 }, () => {
-    const before = process.cpuUsage();
-    for (const item of items) work(item);
-    const { user, system } = process.cpuUsage(before);
-    return (user + system) / items.length;
-  });
-  return Math.min(...passes);
-}
+const load = (root: string): Promise<Build> =>
+  import(pathToFileURL(resolve(root, 'dist/lib/index.js')).href);
+const builds = await Promise.all([here('../..'), ...(released ? [released] : [])].map(load));
 
 function timeDecisions() {
-  const config = parseConfig({
-    name: 'bench',
-    partitions: Array.from({ length: PARTITIONS }, (_, k) => `p${k}`),
-    variables: Object.fromEntries(names.map((name) => [name, {}])),
-  });
   const rows = [...readings(50_000)];
-  const gate = new Gate(config, fit(config, rows.slice(0, config.gate.warmup)));
-  const histories = new Histories();
-  const learner = gate.learner();
-  const alone = microseconds(rows, (row) => gate.judge(row, null, null));
-  const withHistory = microseconds(rows, (row) => gate.judge(row, null, histories.of(row)));
-  const learning = microseconds(rows, (row) =>
-    learner.add(row, gate.judge(row, null, histories.of(row))),
-  );
-
   const input = JSON.stringify(rows.slice(0, 5000).map(({ values }) => values));
   const run = spawnSync(python, [here('speed/half_space_trees.py')], { input, encoding: 'utf8' });
   const river = run.status === 0 ? JSON.parse(run.stdout) : null;
-  const line = (name: string, own: number) => [
-    name,
-    own.toFixed(2),
-    ...[river?.score, river?.scoreAndLearn].map((peer) =>
-      peer ? `${(peer / own).toFixed(1)}×` : '-',
-    ),
-  ];
+  const line = (name: string, history: boolean, learning: boolean) => {
+    const workload = { rows, partitions: PARTITIONS, history, learning };
+    const times = microseconds(builds.map((build) => pass(build, workload)));
+    const [own, old] = times.map((time) => time / rows.length);
+    return [
+      name,
+      own.toFixed(2),
+      old ? `${(own / old).toFixed(2)}×` : '-',
+      ...[river?.score, river?.scoreAndLearn].map((peer) =>
+        peer ? `${(peer / own).toFixed(1)}×` : '-',
+      ),
+    ];
+  };
   print(`One decision, ${PARTITIONS} partitions, ${VARIABLES} variables`);
   print(
     table(
-      ['work', 'µs', "against River's score", 'against its score and learn'],
       [
-        line('score and select', alone),
-        line('with device history', withHistory),
-        line('with history and learning', learning),
+        'work',
+        'µs',
+        "of the release's time",
+        "against River's score",
+        'against its score and learn',
+      ],
+      [
+        line('score and select', false, false),
+        line('with device history', true, false),
+        line('with history and learning', true, true),
       ],
     ),
   );
@@ -134,6 +123,7 @@ function timeReplay(folder: string, total: number) {
 
 print(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n`);
 timeDecisions();
+if (only === 'decisions') process.exit();
 const folder = mkdtempSync(join(tmpdir(), 'weir-speed-'));
 try {
   const runs = [50_000, 500_000].map((total) => timeReplay(folder, total));

@@ -1,6 +1,6 @@
 /** Fits the weights of the diversity score by following the gradient of the expected F-measure. */
 import { repetition, weigh } from '../../../lib/summaries/diversity.js';
-import { entryOf } from '../../../lib/summaries/entry.js';
+import { fusedFactOf } from '../../../lib/summaries/fused-fact.js';
 import { currentFacts, distinctFacts } from '../../../lib/summaries/fusion.js';
 import { parseSummaries, recording } from '../../../lib/summaries/index.js';
 import { describe, Description, WEIGHTS, type Weights } from '../../../lib/summaries/traits.js';
@@ -15,7 +15,7 @@ const RIDGE = 0.0006;
 const FOLDS = 5;
 
 function prepare(entity: Entity) {
-  const entries = entity.facts.map(recording(0)).map(entryOf);
+  const entries = entity.facts.map(recording(0)).map(fusedFactOf);
   const vocabulary = new Vocabulary(parseSummaries({}));
   const candidates = distinctFacts(currentFacts(entity.iri, entries, vocabulary, new Map()));
   const description = new Description(entity.iri, candidates.map(describe));
