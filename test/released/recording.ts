@@ -8,8 +8,8 @@ export const RECORDINGS = fileURLToPath(new URL('../fixtures/released', import.m
 export const recorded = (name: string) =>
   JSON.parse(readFileSync(join(RECORDINGS, `${name}.json`), 'utf8'));
 
-export function record(name: string, value: unknown) {
-  writeFileSync(join(RECORDINGS, `${name}.json`), `${JSON.stringify(value, null, 1)}\n`);
+export function record(name: string, value: unknown, indent = 1) {
+  writeFileSync(join(RECORDINGS, `${name}.json`), `${JSON.stringify(value, null, indent)}\n`);
 }
 
 /** The build that a script's first argument names: a checkout in which `npm ci` has been run. */
@@ -19,3 +19,12 @@ export function buildFromArguments() {
   const load = (module: string) => import(pathToFileURL(join(folder, 'dist', module)).href);
   return { folder, load };
 }
+
+export async function all<Item>(items: AsyncIterable<Item>) {
+  const list: Item[] = [];
+  for await (const item of items) list.push(item);
+  return list;
+}
+
+export const missingFrom = (today: string[], released: string[]) =>
+  released.filter((line) => !today.includes(line));
