@@ -27,8 +27,7 @@ export const configSchema = z.strictObject({
   deployment: deploymentSchema.prefault({}),
 });
 
-/** What `weir.config.json` holds. */
-export type ConfigInput = z.input<typeof configSchema>;
+export type { ConfigInput } from './input/index.js';
 
 /** A checked configuration with every default filled in. It is plain JSON. */
 export interface Config extends Omit<

@@ -34,7 +34,7 @@ export const partitionSchema = z.union(
         .describe(
           'The level of that topic, from 1, that names the device. Default: the last wildcard.',
         ),
-      available: z.boolean().optional().describe('false leaves the partition out of routing.'),
+      available: z.boolean().default(true).describe('false leaves the partition out of routing.'),
     }),
   ],
   { error: 'must be a name, or an object with a name' },
@@ -48,6 +48,5 @@ export interface Partition {
 }
 
 export function resolvePartition(partition: z.output<typeof partitionSchema>): Partition {
-  const fields = typeof partition === 'string' ? { name: partition } : partition;
-  return { ...fields, available: fields.available ?? true };
+  return typeof partition === 'string' ? { name: partition, available: true } : partition;
 }

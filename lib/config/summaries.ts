@@ -76,7 +76,7 @@ export const subscriptionSchema = termsSchema
     error: `with the rest of the subscription, must fit in ${SUMMARY_LIMITS.subscriptionBytes} bytes`,
   });
 
-export type SubscriptionInput = z.input<typeof subscriptionSchema>;
+export type { SubscriptionInput } from './input/summaries.js';
 
 /** Asking twice for one entity gives one subscription, unless the ids say otherwise. */
 export function defaultId(entity: string): string {

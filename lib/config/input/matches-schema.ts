@@ -1,0 +1,18 @@
+/** Stops compiling when `ConfigInput` and the schema differ. The error names the field. */
+import type * as z from 'zod';
+import type { configSchema } from '../config.js';
+import type { ConfigInput } from './index.js';
+
+type SchemaInput = z.input<typeof configSchema>;
+
+/** Makes every field required, since a type that lacks an optional field is still assignable. */
+type Filled<T> = T extends string ? T : T extends object ? { [K in keyof T]-?: Filled<T[K]> } : T;
+
+type Assignable<From extends To, To> = From;
+
+export type MatchesSchema = [
+  Assignable<ConfigInput, SchemaInput>,
+  Assignable<SchemaInput, ConfigInput>,
+  Assignable<Filled<ConfigInput>, Filled<SchemaInput>>,
+  Assignable<Filled<SchemaInput>, Filled<ConfigInput>>,
+];

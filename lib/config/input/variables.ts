@@ -1,0 +1,69 @@
+export type VariableInput = NumericInput | OrdinalInput | NominalInput | BinaryInput;
+
+type AnyVariableInput = {
+  /**
+   * Where the value is in a payload, such as `BME280.Temperature`.
+   * @default - the variable's name
+   */
+  path?: string;
+  /**
+   * Reject a reading that lacks this variable. Otherwise it is judged on the rest.
+   * @default false
+   */
+  required?: boolean;
+  /**
+   * Values that stand for "not measured", such as -200.
+   * @default []
+   */
+  missing?: (number | string)[];
+  /**
+   * Reject once a device has repeated one value more than this many times in a row.
+   * @default - no limit
+   */
+  flatline?: number;
+  /**
+   * How much the variable counts, up to 100. With 0 it is stored and not scored.
+   * @default 1
+   */
+  weight?: number;
+};
+
+type NumericInput = AnyVariableInput & {
+  /**
+   * A number.
+   * @default "numeric"
+   */
+  type?: 'numeric';
+  /**
+   * Shown in reasons and plots. A value sent in another unit is converted to it.
+   * @default - none
+   */
+  unit?: string;
+  /**
+   * Reject a smaller value.
+   * @default - no limit
+   */
+  min?: number;
+  /**
+   * Reject a larger value.
+   * @default - no limit
+   */
+  max?: number;
+};
+
+type OrdinalInput = AnyVariableInput & {
+  /** One of a list of levels that have an order. */
+  type: 'ordinal';
+  /** The levels, lowest first. */
+  levels: string[];
+};
+
+type NominalInput = AnyVariableInput & {
+  /** A label, of which there may be any number, in no order. */
+  type: 'nominal';
+};
+
+type BinaryInput = AnyVariableInput & {
+  /** True or false. */
+  type: 'binary';
+};
