@@ -1,8 +1,8 @@
 import { TOPIC_ARN_PREFIX_VARIABLE } from '../lib/aws/destinations.js';
-import { courier, deliverStage, deployedStack } from '../lib/layer/deliver.js';
+import { notificationSender, deliverStage, deployedStack } from '../lib/layer/deliver.js';
 import { queueHandler, type QueueHandler } from './support/queue-handler.js';
 
 const stack = deployedStack();
-const send = courier(stack, process.env[TOPIC_ARN_PREFIX_VARIABLE] ?? '');
+const send = notificationSender(stack, process.env[TOPIC_ARN_PREFIX_VARIABLE] ?? '');
 
 export const handler: QueueHandler = queueHandler(stack.config.name, deliverStage(stack, send));

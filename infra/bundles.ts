@@ -6,6 +6,7 @@ import { Construct } from 'constructs';
 import { LAYER_CONFIG_FILE, LAYER_PACKAGE } from '../lib/aws/environment.js';
 import type { Config } from '../lib/config/config.js';
 import { WeirError } from '../lib/errors.js';
+import { configFormat } from '../lib/formats/index.js';
 import { shortHash } from '../lib/hash.js';
 import { packagePath, packageVersion } from '../lib/package.js';
 
@@ -62,7 +63,7 @@ export class Bundles extends Construct {
     const manifest = { name: LAYER_PACKAGE, version: packageVersion(), type: 'module' };
     cpSync(prebuilt('layer'), folder, { recursive: true });
     writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
-    writeFileSync(join(folder, LAYER_CONFIG_FILE), JSON.stringify(this.config));
+    writeFileSync(join(folder, LAYER_CONFIG_FILE), JSON.stringify(configFormat.write(this.config)));
   }
 }
 

@@ -1,24 +1,11 @@
-import { Stack } from 'aws-cdk-lib';
-import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { CfnTopicRule } from 'aws-cdk-lib/aws-iot';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { FORMAT_VERSION, type Envelope } from '../lib/aws/messages.js';
 import type { Rule } from '../lib/aws/rules.js';
-import { grantPartitionQueues, grantQueue, SEND } from './grants.js';
+import type { Envelope } from '../lib/domain/envelope.js';
+import { envelopeFormat } from '../lib/formats/index.js';
+import { grantQueue, SEND } from './grants.js';
 import type { Shared } from './shared.js';
-
-/** The role of every rule. It cannot reach a store queue, so no device can skip the gate. */
-export function ruleRole(scope: Construct, name: string, deadLetters: IQueue): Role {
-  const role = new Role(scope, 'RuleRole', {
-    assumedBy: new ServicePrincipal('iot.amazonaws.com', {
-      conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(scope).account } },
-    }),
-  });
-  grantPartitionQueues(role, name, 'inbox', SEND);
-  grantQueue(role, deadLetters, SEND);
-  return role;
-}
 
 /** Sends what matches `rule` to `queue`, in envelopes. Does nothing if `deployment.iotRules` is off. */
 export function addRule(scope: Construct, shared: Shared, rule: Rule, queue: IQueue): void {
@@ -51,8 +38,8 @@ export function addRule(scope: Construct, shared: Shared, rule: Rule, queue: IQu
  * topics. Under Basic Ingest `topic()` leaves out `$aws/rules/<name>/`, and so reads the same too.
  */
 function envelopeSql({ kind, partition, filter }: Rule): string {
-  const fields: Record<keyof Envelope, string | undefined> = {
-    v: String(FORMAT_VERSION),
+  const fields: Record<keyof Envelope | 'v', string | undefined> = {
+    v: String(envelopeFormat.version),
     kind: `'${kind}'`,
     partition: partition && `'${partition}'`,
     id: 'newuuid()',

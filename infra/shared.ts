@@ -9,7 +9,7 @@ import type { Config } from '../lib/config/config.js';
 import { queues } from '../lib/names.js';
 import { Alarms } from './alarms.js';
 import { Bundles } from './bundles.js';
-import { ruleRole } from './rule.js';
+import { ruleRole } from './rule-role.js';
 import { Tables } from './tables.js';
 
 /** What every function, queue and rule of one Weir is built on. */

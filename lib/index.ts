@@ -15,4 +15,4 @@ export { received, SummaryEngine, type Notification } from './summaries/index.js
 export { connect, quarantined, readings, release, status } from './client/index.js';
 export type { Quarantined, Stack, Status, StoredReading } from './client/index.js';
 export { listSubscriptions, subscribe, unsubscribe } from './client/subscriptions.js';
-export type { AcceptedReadings } from './pipeline/outlet.js';
+export type { AcceptedReadings } from './formats/published.js';

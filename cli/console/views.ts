@@ -1,9 +1,9 @@
 /** Turns what is stored by name into what the pages draw, which is by position. */
-import type { Quarantined } from '../../lib/aws/quarantine.js';
 import type { Variable } from '../../lib/config/variables.js';
+import type { Quarantined } from '../../lib/domain/quarantined.js';
 import type { Value } from '../../lib/domain/reading.js';
 import type { Outcome } from '../../lib/tally/tally.js';
-import type { QuarantineRow, PartitionView } from '../web/data.js';
+import type { PartitionView, QuarantineRow } from '../web/data.js';
 
 const PAYLOAD_BYTES = 1024;
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import type { Config } from '../config/config.js';
 import { WeirError } from '../errors.js';
+import { configFormat } from '../formats/index.js';
 import { LAYER_CONFIG_FILE, RESOURCE_VARIABLES, type Resources } from './environment.js';
 import { openStack, type Stack } from './stack.js';
 
@@ -13,7 +13,8 @@ export function deployedStack(): Stack {
     return [resource, value] as const;
   });
   return openStack(
-    JSON.parse(config) as Config,
+    // The file ships with this code, so it is of the latest version.
+    configFormat.read(configFormat.version, JSON.parse(config)),
     Object.fromEntries(resources) as Record<keyof Resources, string>,
   );
 }

@@ -1,15 +1,12 @@
-/** Copies of a followed subscriber's notifications, which an operator reads with no MQTT connection. */
+import { pack, unpack } from '../formats/encodings.js';
+import { feedFormat } from '../formats/index.js';
+import type { Feeds } from '../storage/interfaces.js';
+import { KEY_END, timeKey, timeOfKey } from '../storage/keys.js';
 import type { Notification } from '../summaries/notification.js';
-import { expiry, KEY_END, packJson, timeKey, timeOfKey, unpackJson } from './format.js';
-import type { Stack } from './stack.js';
-import type { Key } from './table.js';
+import { expiry, type DataItem } from './items.js';
+import type { Table } from './table.js';
 
 const KEPT_DAYS = 1;
-
-interface FeedItem extends Key {
-  readonly data: Uint8Array;
-  readonly expires?: number;
-}
 
 export interface FeedEntry {
   /** When it was written, by the clock of the function that wrote it. */
@@ -17,33 +14,33 @@ export interface FeedEntry {
   readonly notification: Notification;
 }
 
-export async function appendToFeed({ tables }: Stack, notification: Notification): Promise<void> {
-  const now = Date.now();
-  await tables.summaries.put<FeedItem>({
-    pk: feedKey(notification.subscriber),
-    sk: `${timeKey(now)}#${notification.id}`,
-    data: packJson(notification),
-    ...expiry(now, KEPT_DAYS),
-  });
-}
+export class FeedTable implements Feeds {
+  constructor(private readonly table: Table) {}
 
-/** Oldest first. */
-export async function* readFeed(
-  { tables }: Stack,
-  subscriber: string,
-  since: number,
-): AsyncGenerator<FeedEntry> {
-  const query = { pk: feedKey(subscriber), between: [timeKey(since), KEY_END] } as const;
-  for await (const { sk, data } of tables.summaries.query<FeedItem>(query)) {
-    yield { at: timeOfKey(sk), notification: unpackJson(data) };
+  async append(notification: Notification): Promise<void> {
+    const now = Date.now();
+    await this.table.put<DataItem>({
+      pk: feedKey(notification.subscriber),
+      sk: `${timeKey(now)}#${notification.id}`,
+      ...pack(feedFormat, notification),
+      ...expiry(now, KEPT_DAYS),
+    });
   }
-}
 
-/** When the feed was last written, or 0. */
-export async function feedEnd({ tables }: Stack, subscriber: string): Promise<number> {
-  const query = { pk: feedKey(subscriber), descending: true, pageSize: 1 };
-  for await (const { sk } of tables.summaries.query(query)) return timeOfKey(sk);
-  return 0;
+  /** Oldest first. */
+  async *read(subscriber: string, since: number): AsyncGenerator<FeedEntry> {
+    const query = { pk: feedKey(subscriber), between: [timeKey(since), KEY_END] } as const;
+    for await (const item of this.table.query<DataItem>(query)) {
+      yield { at: timeOfKey(item.sk), notification: unpack(feedFormat, item) };
+    }
+  }
+
+  /** When the feed was last written, or 0. */
+  async end(subscriber: string): Promise<number> {
+    const query = { pk: feedKey(subscriber), descending: true, pageSize: 1 };
+    for await (const { sk } of this.table.query(query)) return timeOfKey(sk);
+    return 0;
+  }
 }
 
 function feedKey(subscriber: string): string {

@@ -1,5 +1,5 @@
 import { PublishCommand, SNSClient } from '@aws-sdk/client-sns';
-import { messageJson } from './queues.js';
+import { messageJson } from '../formats/encodings.js';
 import { clientOptions, type AwsOptions } from './stack.js';
 
 /** Publishes JSON to SNS topics. */

@@ -1,9 +1,10 @@
 /** The stack's outputs, through which operator commands find a Weir by its stack's name alone. */
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Config } from '../config/config.js';
-import { messageOf, WeirError } from '../errors.js';
+import { ConfigError, messageOf, WeirError } from '../errors.js';
+import { DamagedRecordError } from '../formats/format.js';
+import { configFormat } from '../formats/index.js';
 import type { Resources } from './environment.js';
-import { FORMAT_VERSION } from './messages.js';
 import { allRules } from './rules.js';
 
 /** CloudFormation may cut a value off at 1,024 characters. */
@@ -24,10 +25,10 @@ const RESOURCES = Object.keys(RESOURCE_KEYS) as (keyof Resources)[];
 
 /** The outputs, by key, that describe a Weir. */
 export function writeOutputs(config: Config, resources: Resources): Record<string, string> {
-  const packed = gzipSync(JSON.stringify(config)).toString('base64');
+  const packed = gzipSync(JSON.stringify(configFormat.write(config))).toString('base64');
   const rules = config.deployment.iotRules ? allRules(config).map(({ name }) => name) : [];
   return {
-    [FORMAT_KEY]: String(FORMAT_VERSION),
+    [FORMAT_KEY]: String(configFormat.version),
     ...Object.fromEntries(RESOURCES.map((name) => [RESOURCE_KEYS[name], resources[name]])),
     ...numbered(CONFIG_KEY, packed.match(new RegExp(`.{1,${VALUE_LENGTH}}`, 'g'))),
     // Breaks between names, since people read these.
@@ -52,7 +53,7 @@ export function readOutputs(outputs: { OutputKey?: string; OutputValue?: string 
   if (format === undefined) {
     throw new WeirError('That stack holds no Weir, or its first deployment has not finished.');
   }
-  if (Number(format) > FORMAT_VERSION) {
+  if (configFormat.isNewer(Number(format))) {
     throw new WeirError('A newer release of Weir deployed that stack. Upgrade weir-iot.');
   }
 
@@ -66,13 +67,19 @@ export function readOutputs(outputs: { OutputKey?: string; OutputValue?: string 
 
   let packed = required(`${CONFIG_KEY}1`);
   for (let n = 2; values.has(`${CONFIG_KEY}${n}`); n++) packed += required(`${CONFIG_KEY}${n}`);
-  return { config: unpack(packed), resources };
+  return { config: decodeConfig(Number(format), packed), resources };
 }
 
-function unpack(packed: string): Config {
+function decodeConfig(version: number, packed: string): Config {
   try {
-    return JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString()) as Config;
+    const json = gunzipSync(Buffer.from(packed, 'base64')).toString();
+    return configFormat.read(version, JSON.parse(json));
   } catch (error) {
-    throw new WeirError(`That stack's ${CONFIG_KEY} outputs cannot be read: ${messageOf(error)}`);
+    const cause = error instanceof DamagedRecordError ? (error.cause ?? error) : error;
+    // A setting that this release does not know is most likely one of a later release.
+    const advice = cause instanceof ConfigError ? '\nIf a newer release deployed it, upgrade weir-iot.' : '';
+    throw new WeirError(
+      `That stack's ${CONFIG_KEY} outputs cannot be read: ${messageOf(cause)}${advice}`,
+    );
   }
 }

@@ -2,31 +2,14 @@ import { SendMessageBatchCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
 import { chunksBySize, groupBy } from '../collections.js';
 import { WeirError } from '../errors.js';
+import { messageJson } from '../formats/encodings.js';
+import type { Outgoing, QueueSender } from '../storage/interfaces.js';
 import { SQS } from './service-limits.js';
 
 const CONCURRENCY = 8;
 
-export interface Outgoing {
-  /** A queue of this Weir by name (lib/names.ts), or any other by URL. */
-  readonly queue: string;
-  /** Sent as JSON. */
-  readonly body: object;
-  readonly delaySeconds?: number;
-}
-
-/**
- * JSON that SQS and SNS accept: they refuse U+FFFE and U+FFFF, which `stringify` leaves raw, and
- * some emulators refuse surrogate pairs.
- */
-export function messageJson(body: object): string {
-  return JSON.stringify(body).replace(
-    /[\ud800-\udfff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16)}`,
-  );
-}
-
 /** Sends messages to queues, in as few calls as the service allows. */
-export class Queues {
+export class Queues implements QueueSender {
   constructor(
     readonly client: SQSClient,
     private readonly urlPrefix: string,
@@ -37,10 +20,8 @@ export class Queues {
   }
 
   /**
-   * Never throws. A message counts as sent only when SQS lists it as successful, since a batch
-   * call answers 200 with some of its entries failed.
-   *
-   * @returns The messages that were not sent, each with its cause.
+   * A message counts as sent only when SQS lists it as successful, since a batch call answers 200
+   * with some of its entries failed.
    */
   async send<T extends Outgoing>(messages: readonly T[]): Promise<Map<T, unknown>> {
     const unsent = new Map<T, unknown>();
@@ -76,7 +57,6 @@ export class Queues {
     return unsent;
   }
 
-  /** Like `send`, for a caller to whom one failure is the failure of all. */
   async sendAll(messages: readonly Outgoing[]): Promise<void> {
     for (const cause of (await this.send(messages)).values()) throw cause;
   }

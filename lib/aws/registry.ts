@@ -1,103 +1,88 @@
-/**
- * The subscriptions made at run time, and the labels that keywords have matched. They are spread
- * over shards, each with a revision, so a function learns in one small read what it must load again.
- */
-import { WeirError } from '../errors.js';
+import { pack, stamp, unpack, unstamp } from '../formats/encodings.js';
+import { aliasFormat, revisionFormat, subscriberFormat } from '../formats/index.js';
 import { shortHash } from '../hash.js';
+import type { Registry, RegistryShard } from '../storage/interfaces.js';
+import { shardOf } from '../storage/keys.js';
+import { CONFLICT, retryOnConflict } from '../storage/retry.js';
 import type { Alias } from '../summaries/matcher.js';
 import { lastUse, newSubscriber, type Subscriber } from '../summaries/subscriber.js';
-import { expiry, packJson, shardOf, uniqueId, unpackJson } from './format.js';
-import { backOff } from './retry.js';
+import { expiry, type DataItem } from './items.js';
 import { SQS } from './service-limits.js';
-import type { Stack } from './stack.js';
-import { ifNextRevision, type Key, type Revised } from './table.js';
+import { ifNextRevision, nextRevision, type Revised, type Table } from './table.js';
 
 const REVISIONS = 'registry';
 const SUBSCRIBER = 'subscriber#';
 const ALIAS = 'alias#';
 const WRITE_ATTEMPTS = 10;
 
-interface DataItem extends Key {
-  readonly data: Uint8Array;
-  readonly expires?: number;
-}
-
-export interface RegistryShard {
-  readonly subscribers: Subscriber[];
-  readonly aliases: Alias[];
-}
-
-/** The revision of each shard that has ever been written. */
-export async function shardRevisions({ tables }: Stack): Promise<Map<number, number>> {
-  const revisions = new Map<number, number>();
-  for await (const { sk, revision } of tables.summaries.query<Key & Revised>({ pk: REVISIONS })) {
-    revisions.set(Number(sk), revision);
-  }
-  return revisions;
-}
-
-export async function readShard({ tables }: Stack, shard: number): Promise<RegistryShard> {
-  const content: RegistryShard = { subscribers: [], aliases: [] };
-  for await (const { sk, data } of tables.summaries.query<DataItem>({ pk: shardKey(shard) })) {
-    if (sk.startsWith(SUBSCRIBER)) content.subscribers.push(unpackJson(data));
-    else content.aliases.push(unpackJson(data));
-  }
-  return content;
-}
-
 /**
- * Replaces a subscriber's record by compare-and-swap. Once this resolves, every later invocation
- * of every function sees the change.
- *
- * @param change Is called again if another writer got in first.
+ * Subscribers and aliases are spread over shards, each with a revision, so a function learns in
+ * one small read which shards it must load again.
  */
-export async function updateSubscriber(
-  stack: Stack,
-  name: string,
-  change: (subscriber: Subscriber) => Subscriber,
-): Promise<void> {
-  const table = stack.tables.summaries;
-  const key = { pk: shardKey(shardOf(name)), sk: SUBSCRIBER + name };
-  for (let attempt = 0; attempt < WRITE_ATTEMPTS; attempt++) {
-    const stored = await table.get<DataItem & Revised>(key);
-    const before = stored ? unpackJson<Subscriber>(stored.data) : newSubscriber(name);
-    const after = change(before);
-    // A retry may find its own change, and must still announce it.
-    if (after === before) return stored && announce(stack, shardOf(name));
+export class RegistryTable implements Registry {
+  constructor(private readonly table: Table) {}
 
-    const last = lastUse(after);
-    const item = {
-      ...key,
-      revision: (stored?.revision ?? 0) + 1,
-      writer: uniqueId(),
-      data: packJson(after),
-      // A message can come back from the dead-letter queue for this long.
-      ...(last < Infinity && expiry(last, SQS.maxRetentionDays)),
-    };
-    if (await table.put(item, ifNextRevision(item))) return announce(stack, shardOf(name));
-    await backOff(attempt);
+  async revisions(): Promise<Map<number, number>> {
+    const revisions = new Map<number, number>();
+    for await (const item of this.table.query({ pk: REVISIONS })) {
+      revisions.set(Number(item.sk), unstamp(revisionFormat, item).revision);
+    }
+    return revisions;
   }
-  throw new WeirError(`The subscriptions of ${name} kept changing. Try again.`);
-}
 
-export async function putAliases(stack: Stack, aliases: readonly Alias[]): Promise<void> {
-  await stack.tables.summaries.putMany<DataItem>(
-    aliases.map((alias) => ({
-      pk: shardKey(shardOf(alias.entity)),
-      sk: ALIAS + shortHash(alias.entity) + shortHash(alias.name),
-      data: packJson(alias),
-    })),
-  );
-  const shards = new Set(aliases.map(({ entity }) => shardOf(entity)));
-  await Promise.all([...shards].map((shard) => announce(stack, shard)));
-}
+  async readShard(shard: number): Promise<RegistryShard> {
+    const content: RegistryShard = { subscribers: [], aliases: [] };
+    for await (const item of this.table.query<DataItem>({ pk: shardKey(shard) })) {
+      if (item.sk.startsWith(SUBSCRIBER)) content.subscribers.push(unpack(subscriberFormat, item));
+      else content.aliases.push(unpack(aliasFormat, item));
+    }
+    return content;
+  }
 
-/** Losing this race is as good as winning it: the revision has moved on since the change. */
-async function announce({ tables }: Stack, shard: number): Promise<void> {
-  const key = { pk: REVISIONS, sk: String(shard) };
-  const stored = await tables.summaries.get<Key & Revised>(key);
-  const item = { ...key, revision: (stored?.revision ?? 0) + 1, writer: uniqueId() };
-  await tables.summaries.put(item, ifNextRevision(item));
+  updateSubscriber(name: string, change: (subscriber: Subscriber) => Subscriber): Promise<void> {
+    const shard = shardOf(name);
+    const key = { pk: shardKey(shard), sk: SUBSCRIBER + name };
+    const failure = `The subscriptions of ${name} kept changing. Try again.`;
+    return retryOnConflict<void>({ attempts: WRITE_ATTEMPTS, failure }, async () => {
+      const stored = await this.table.get<DataItem & Revised>(key);
+      const before = stored ? unpack(subscriberFormat, stored) : newSubscriber(name);
+      const after = change(before);
+      // An earlier delivery may have made this change, and died before it raised the revision.
+      if (after === before) return stored && this.raiseRevision(shard);
+
+      const last = lastUse(after);
+      const item = {
+        ...key,
+        ...nextRevision(stored?.revision ?? 0),
+        ...pack(subscriberFormat, after),
+        // A message can come back from the dead-letter queue for this long.
+        ...(last < Infinity && expiry(last, SQS.maxRetentionDays)),
+      };
+      const written = await this.table.put(item, ifNextRevision(item));
+      return written ? this.raiseRevision(shard) : CONFLICT;
+    });
+  }
+
+  async putAliases(aliases: readonly Alias[]): Promise<void> {
+    await this.table.putMany<DataItem>(
+      aliases.map((alias) => ({
+        pk: shardKey(shardOf(alias.entity)),
+        sk: ALIAS + shortHash(alias.entity) + shortHash(alias.name),
+        ...pack(aliasFormat, alias),
+      })),
+    );
+    const shards = new Set(aliases.map(({ entity }) => shardOf(entity)));
+    await Promise.all([...shards].map((shard) => this.raiseRevision(shard)));
+  }
+
+  /** A conflict needs no retry: someone else has raised the revision since our change. */
+  private async raiseRevision(shard: number): Promise<void> {
+    const key = { pk: REVISIONS, sk: String(shard) };
+    const stored = await this.table.get(key);
+    const revised = nextRevision(stored ? unstamp(revisionFormat, stored).revision : 0);
+    const item = { ...key, ...revised, ...stamp(revisionFormat, revised) };
+    await this.table.put(item, ifNextRevision(item));
+  }
 }
 
 function shardKey(shard: number): string {

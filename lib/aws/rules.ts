@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.js';
+import type { Envelope } from '../domain/envelope.js';
 import { slug, topics } from '../names.js';
-import type { Envelope } from './messages.js';
 
 /** An IoT rule, which wraps what is published on `filter` in envelopes of one kind. */
 export interface Rule extends Pick<Envelope, 'kind' | 'partition'> {

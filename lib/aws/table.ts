@@ -13,9 +13,8 @@ import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { chunks } from '../collections.js';
 import { WeirError } from '../errors.js';
-import { checkVersion } from './format.js';
-import { FORMAT_VERSION } from './messages.js';
-import { backOff } from './retry.js';
+import { uniqueId } from '../storage/keys.js';
+import { backOff } from '../storage/retry.js';
 import { DYNAMODB } from './service-limits.js';
 
 const BATCH_ATTEMPTS = 8;
@@ -47,9 +46,13 @@ export interface Revised {
   readonly writer: string;
 }
 
+export function nextRevision(current: number): Revised {
+  return { revision: current + 1, writer: uniqueId() };
+}
+
 /**
  * Holds if the item is at the revision before this one. It also holds for a repeat of the same
- * write, so the SDK's retry of a write that succeeded unnoticed is not taken for a lost race.
+ * write, so the SDK's retry of a write that succeeded unnoticed is not taken for a conflict.
  */
 export function ifNextRevision({ revision, writer }: Revised): Condition {
   return revision === 1
@@ -69,8 +72,8 @@ export interface Query {
 }
 
 /**
- * One DynamoDB table of flat items. Every item is stamped with the format version, and every read
- * is strongly consistent.
+ * One DynamoDB table of flat items. Every read is strongly consistent. An item's attribute `v` is
+ * the version of the record in it, 1 unless the writer gives another; its reader checks it.
  */
 export class Table {
   private readonly queries = pLimit(QUERY_CONCURRENCY);
@@ -126,13 +129,13 @@ export class Table {
   /** @returns false if the condition did not hold, and nothing was written. */
   put<T extends Key>(item: T, condition?: Condition): Promise<boolean> {
     const input = { TableName: this.name, Item: stamped(item), ...guarded(condition) };
-    return held(this.client.send(new PutItemCommand(input)));
+    return conditionHeld(this.client.send(new PutItemCommand(input)));
   }
 
   /** @returns false if the condition did not hold, and nothing was deleted. */
   delete(key: Key, condition?: Condition): Promise<boolean> {
     const input = { TableName: this.name, Key: keyOf(key), ...guarded(condition) };
-    return held(this.client.send(new DeleteItemCommand(input)));
+    return conditionHeld(this.client.send(new DeleteItemCommand(input)));
   }
 
   putMany<T extends Key>(items: readonly T[]): Promise<void> {
@@ -172,7 +175,6 @@ export class Table {
     for (const [name, { S, N, B, BOOL }] of Object.entries(attributes)) {
       item[name] = N === undefined ? (S ?? B ?? BOOL) : Number(N);
     }
-    checkVersion(item.v, `An item of table ${this.name}`);
     return item as T;
   }
 }
@@ -189,7 +191,7 @@ function marshal(fields: object): Attributes {
 }
 
 function stamped(item: Key): Attributes {
-  return marshal({ ...item, v: FORMAT_VERSION });
+  return marshal({ v: 1, ...item });
 }
 
 function keyOf({ pk, sk }: Key): Attributes {
@@ -211,7 +213,7 @@ function guarded(condition?: Condition): {
   };
 }
 
-async function held(write: Promise<unknown>): Promise<boolean> {
+async function conditionHeld(write: Promise<unknown>): Promise<boolean> {
   try {
     await write;
     return true;

@@ -1,10 +1,7 @@
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
-import { sum } from '../maths/numbers.js';
-import { readSnapshotHead } from '../aws/snapshots.js';
-import { deltaSpool, heldSpool } from '../aws/spool.js';
 import type { Stack } from '../aws/stack.js';
-import { take } from '../collections.js';
+import { sum } from '../maths/numbers.js';
 import { queues } from '../names.js';
 
 /** Messages that wait or are being worked on. SQS gives these as estimates. */
@@ -41,10 +38,9 @@ export async function depth({ queues: outbox }: Stack, queue: string): Promise<n
 
 /** Whether every reading sent before `since` has been stored, refused or held, and shows in `status`. */
 export async function hasSettled(stack: Stack, since: number): Promise<boolean> {
-  const { state } = stack.tables;
-  const head = await readSnapshotHead(state);
+  const head = await stack.snapshots.head();
   if ((head.exchangedAt ?? 0) < since) return false;
-  if (head.model && (await take(heldSpool(state).list(1), 1)).length > 0) return false;
+  if (head.model && !(await stack.held.isEmpty())) return false;
   const { inbox, store } = await backlog(stack);
-  return inbox + store === 0 && (await take(deltaSpool(state).list(1), 1)).length === 0;
+  return inbox + store === 0 && (await stack.deltas.isEmpty());
 }

@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { feedEnd, readFeed } from '../aws/feed.js';
-import { uniqueId } from '../aws/format.js';
-import { updateSubscriber } from '../aws/registry.js';
 import type { Stack } from '../aws/stack.js';
+import { uniqueId } from '../storage/keys.js';
 import type { Notification } from '../summaries/notification.js';
 import type { SubscriptionRequest } from '../summaries/request.js';
 import { DESTINATIONS, type Subscription } from '../summaries/subscription.js';
@@ -63,7 +61,7 @@ export async function watch(
 
 function lease(stack: Stack, subscriber: string): Promise<void> {
   const followedUntil = Date.now() + LEASE;
-  return updateSubscriber(stack, subscriber, (record) => ({ ...record, followedUntil }));
+  return stack.registry.updateSubscriber(subscriber, (record) => ({ ...record, followedUntil }));
 }
 
 async function poll(
@@ -73,7 +71,7 @@ async function poll(
   renew: () => Promise<void>,
 ): Promise<Following> {
   // Times come from the feed itself, so the operator's clock can be wrong.
-  const start = await feedEnd(stack, subscriber);
+  const start = await stack.feeds.end(subscriber);
   let newest = start;
   const told = new Map<string, number>();
   await renew();
@@ -81,7 +79,7 @@ async function poll(
 
   const catchUp = async (): Promise<void> => {
     const since = Math.max(start + 1, newest - LOOK_BACK);
-    for await (const { at, notification } of readFeed(stack, subscriber, since)) {
+    for await (const { at, notification } of stack.feeds.read(subscriber, since)) {
       const isNew = !told.has(notification.id);
       told.set(notification.id, at);
       newest = Math.max(newest, at);

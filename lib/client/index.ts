@@ -1,5 +1,5 @@
-export type { Quarantined } from '../aws/quarantine.js';
-export type { StoredReading } from '../aws/readings.js';
+export type { Quarantined } from '../domain/quarantined.js';
+export type { StoredReading } from '../domain/block.js';
 export type { Stack } from '../aws/stack.js';
 export { backlog, hasSettled, type Backlog } from './backlog.js';
 export { connect, type ConnectOptions } from './connect.js';

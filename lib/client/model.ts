@@ -1,17 +1,8 @@
-import {
-  approveRegime,
-  decodeSnapshot,
-  describeSnapshot,
-  encodeSnapshot,
-  fit,
-  type RegimeView,
-  type Snapshot,
-} from '../gate/index.js';
-import { backOff } from '../aws/retry.js';
-import { commitSnapshot, readSnapshot } from '../aws/snapshots.js';
 import type { Stack } from '../aws/stack.js';
-import { WeirError } from '../errors.js';
 import type { Reading } from '../domain/reading.js';
+import { WeirError } from '../errors.js';
+import { approveRegime, decodeSnapshot, describeSnapshot, encodeSnapshot, fit, type RegimeView, type Snapshot } from '../gate/index.js';
+import { CONFLICT, retryOnConflict } from '../storage/retry.js';
 
 const ATTEMPTS = 8;
 
@@ -44,15 +35,14 @@ export async function adopt(stack: Stack): Promise<RegimeView> {
 }
 
 /** @returns The model that was replaced. */
-async function changeModel(
-  { tables }: Stack,
+function changeModel(
+  { snapshots }: Stack,
   change: (current: Snapshot | undefined) => Snapshot,
 ): Promise<Uint8Array | undefined> {
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const { head, model } = await readSnapshot(tables.state, () => ['model']);
+  const failure = 'The exchange kept changing the snapshot, and nothing was done. Try again.';
+  return retryOnConflict({ attempts: ATTEMPTS, failure }, async () => {
+    const { head, model } = await snapshots.read(() => ['model']);
     const next = encodeSnapshot(change(model && decodeSnapshot(model)));
-    if (await commitSnapshot(tables.state, head, { model: next, held: undefined })) return model;
-    await backOff(attempt);
-  }
-  throw new WeirError('The exchange kept changing the snapshot, and nothing was done. Try again.');
+    return (await snapshots.commit(head, { model: next, held: undefined })) ? model : CONFLICT;
+  });
 }

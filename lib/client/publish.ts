@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import { Broker } from '../aws/broker.js';
-import { FORMAT_VERSION, type Envelope } from '../aws/messages.js';
 import type { Stack } from '../aws/stack.js';
 import { chunks, groupBy } from '../collections.js';
 import type { Config } from '../config/config.js';
+import { isReading, type Reading, type Unreadable } from '../domain/reading.js';
+import { stamp } from '../formats/encodings.js';
+import { envelopeFormat } from '../formats/index.js';
 import { hash53 } from '../hash.js';
 import { LIMITS } from '../limits.js';
 import { NO_DEVICE, queues, topics } from '../names.js';
 import { encodeReadings, encodeUnreadable, topicLevel } from '../payloads/index.js';
-import { isReading, type Reading, type Unreadable } from '../domain/reading.js';
 
 const DEVICES_AT_ONCE = 8;
 
@@ -29,11 +30,14 @@ export function publisher(stack: Stack): Publish {
     return ({ topic, payload }) => broker.publish(topic, payload);
   }
   return ({ partition, topic, payload }) => {
-    const body: Envelope = {
-      ...{ v: FORMAT_VERSION, kind: 'readings', partition, id: randomUUID(), topic },
+    const body = stamp(envelopeFormat, {
+      kind: 'readings',
+      partition,
+      id: randomUUID(),
+      topic,
       receivedAt: Date.now(),
       payload: Buffer.from(payload).toString('base64'),
-    };
+    });
     return stack.queues.sendAll([{ queue: queues.inbox(stack.config.name, partition), body }]);
   };
 }

@@ -1,5 +1,5 @@
-import { queryQuarantine, type Quarantined } from '../aws/quarantine.js';
 import type { Stack } from '../aws/stack.js';
+import type { Quarantined } from '../domain/quarantined.js';
 
 export interface QuarantineFilter {
   readonly device?: string;
@@ -19,7 +19,7 @@ export async function* quarantined(
   stack: Stack,
   filter: QuarantineFilter = {},
 ): AsyncGenerator<Quarantined> {
-  for await (const entry of queryQuarantine(stack, { pageSize: 200 })) {
+  for await (const entry of stack.quarantine.query({ pageSize: 200 })) {
     if (matches(entry, filter)) yield entry;
   }
 }
@@ -40,7 +40,7 @@ export async function quarantinePage(
 ): Promise<QuarantinePage> {
   const entries: Quarantined[] = [];
   let searched = 0;
-  for await (const entry of queryQuarantine(stack, { before, pageSize: Math.min(limit, 50) })) {
+  for await (const entry of stack.quarantine.query({ before, pageSize: Math.min(limit, 50) })) {
     if (matches(entry, filter)) entries.push(entry);
     if (entries.length === limit || ++searched === PAGE_SEARCH) return { entries, next: entry.id };
   }

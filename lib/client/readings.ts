@@ -1,9 +1,7 @@
-import { queryQuarantine } from '../aws/quarantine.js';
-import { queryBlocks, readingsOf, type StoredReading } from '../aws/readings.js';
-import { readSnapshot } from '../aws/snapshots.js';
 import type { Stack } from '../aws/stack.js';
 import type { Variable } from '../config/variables.js';
-import { everyVariable, unpackOverview } from '../pipeline/overview.js';
+import { readingsOf, type StoredReading } from '../domain/block.js';
+import { emptyOverview, everyVariable } from '../tally/overview.js';
 import { Tally, type Outcome } from '../tally/tally.js';
 
 export interface ReadingsFilter {
@@ -31,7 +29,7 @@ export async function* readings(
   // Blocks come in the order of their first times, so what is older than a new block is final.
   let buffer: StoredReading[] = [];
   let sortAt = SORT_AFTER;
-  for await (const block of queryBlocks(stack, { partitions, device, from, to })) {
+  for await (const block of stack.blocks.query({ partitions, device, from, to })) {
     if (buffer.length >= sortAt) {
       const start = block.readings[0].time;
       yield* buffer.sort(byTime).filter(({ time }) => time <= start);
@@ -49,9 +47,9 @@ export interface StoredSchema {
 }
 
 /** The configured partitions and variables, then the removed ones that the tables may still hold. */
-export async function storedSchema({ config, tables }: Stack): Promise<StoredSchema> {
-  const { overview } = await readSnapshot(tables.state, () => ['overview']);
-  const { tally, variables } = unpackOverview(config, overview);
+export async function storedSchema({ config, snapshots }: Stack): Promise<StoredSchema> {
+  const { overview } = await snapshots.read(() => ['overview']);
+  const { tally, variables } = overview ?? emptyOverview(config);
   const configured = config.partitions.map(({ name }) => name);
   return {
     partitions: [...new Set([...configured, ...tally.partitions.map(([name]) => name)])],
@@ -63,7 +61,7 @@ export async function storedSchema({ config, tables }: Stack): Promise<StoredSch
 export async function recount(stack: Stack): Promise<Outcome> {
   const { config } = stack;
   const tally = new Tally(config);
-  for await (const block of queryBlocks(stack, await storedSchema(stack))) {
+  for await (const block of stack.blocks.query(await storedSchema(stack))) {
     const columns = config.variables.map(({ name }) => block.variables.indexOf(name));
     for (const { score, flag, values } of block.readings) {
       const { reason = null, detail = null } = flag ?? {};
@@ -80,7 +78,7 @@ export async function recount(stack: Stack): Promise<Outcome> {
       );
     }
   }
-  for await (const entry of queryQuarantine(stack)) {
+  for await (const entry of stack.quarantine.query()) {
     if (entry.kind === 'reading' && !entry.release?.done) tally.add({ ...entry, partition: null });
   }
   return tally.outcome();

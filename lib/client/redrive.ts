@@ -3,15 +3,15 @@ import {
   ReceiveMessageCommand,
   type Message,
 } from '@aws-sdk/client-sqs';
-import { FORMAT_VERSION, type Envelope } from '../aws/messages.js';
-import type { Outgoing } from '../aws/queues.js';
 import { allRules } from '../aws/rules.js';
 import { SQS } from '../aws/service-limits.js';
 import type { Stack } from '../aws/stack.js';
 import type { Config } from '../config/config.js';
+import { parseObject, stamp } from '../formats/encodings.js';
+import { envelopeFormat } from '../formats/index.js';
 import { queues, type SharedQueue } from '../names.js';
-import { parseObject } from '../pipeline/envelope.js';
-import { livePartition } from '../pipeline/routing.js';
+import type { Outgoing } from '../storage/interfaces.js';
+import { livePartition } from '../storage/store-messages.js';
 import { depth } from './backlog.js';
 
 const SHARED_QUEUES = new Map<unknown, SharedQueue>([
@@ -57,7 +57,7 @@ export async function redrive(
     budget -= Messages.length;
 
     const returning = Messages.flatMap((letter) => {
-      const outgoing = wayBack(stack.config, letter);
+      const outgoing = addressedToOrigin(stack.config, letter);
       return outgoing ? [{ ...outgoing, letter }] : [];
     });
     const unsent = await stack.queues.send(returning);
@@ -74,7 +74,7 @@ export async function redrive(
   return { moved, left: left.size };
 }
 
-function wayBack(config: Config, letter: Message): Outgoing | undefined {
+function addressedToOrigin(config: Config, letter: Message): Outgoing | undefined {
   const fields = parseObject(letter.Body ?? '');
   const body = fields?.ruleName ? fromRuleFailure(config, fields, letter) : fields;
   if (!body) return undefined;
@@ -91,11 +91,10 @@ function fromRuleFailure(
   config: Config,
   report: Record<string, unknown>,
   letter: Message,
-): Envelope | undefined {
+): Record<string, unknown> | undefined {
   const rule = allRules(config).find(({ name }) => name === report.ruleName);
   return (
-    rule && {
-      v: FORMAT_VERSION,
+    rule && stamp(envelopeFormat, {
       kind: rule.kind,
       partition: rule.partition,
       id: letter.MessageId ?? '',
@@ -103,6 +102,6 @@ function fromRuleFailure(
       topic: String(report.topic).replace(`$aws/rules/${rule.name}/`, ''),
       receivedAt: Number(letter.Attributes?.SentTimestamp),
       payload: report.base64OriginalPayload as string | undefined,
-    }
+    })
   );
 }

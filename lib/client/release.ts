@@ -1,16 +1,16 @@
 import pMap from 'p-map';
-import type { Gate } from '../gate/index.js';
-import { uniqueId } from '../aws/format.js';
-import { recordable } from '../aws/ledger-format.js';
-import { getQuarantined, recordRelease, type Quarantined } from '../aws/quarantine.js';
 import type { Stack } from '../aws/stack.js';
 import type { Config } from '../config/config.js';
-import { readingsDecoder, type DecodedReading } from '../payloads/index.js';
-import { writeDeltas } from '../pipeline/deltas.js';
-import { payloadOf } from '../pipeline/envelope.js';
-import { modelReader } from '../pipeline/model.js';
-import { blocksOf, storeMessages } from '../pipeline/routing.js';
+import { blocksOf } from '../domain/block.js';
+import { payloadOf } from '../domain/envelope.js';
+import { asRecorded } from '../domain/ledger.js';
+import type { Quarantined } from '../domain/quarantined.js';
 import { isReading, type Accepted, type Reading } from '../domain/reading.js';
+import type { Gate } from '../gate/index.js';
+import { readingsDecoder, type DecodedReading } from '../payloads/index.js';
+import { uniqueId } from '../storage/keys.js';
+import { modelReader } from '../storage/model.js';
+import { storeMessages } from '../storage/store-messages.js';
 import { Tally } from '../tally/tally.js';
 
 const RELEASES_AT_ONCE = 8;
@@ -49,7 +49,7 @@ interface Judge {
 }
 
 async function releaseOne(stack: Stack, id: string, judge: Judge): Promise<Released> {
-  const entry = (await getQuarantined(stack, [id])).at(0);
+  const entry = (await stack.quarantine.get([id])).at(0);
   if (!entry) return { id, outcome: 'not-found', detail: 'the quarantine has no such id' };
   const refused = (detail: string): Released => ({ id, outcome: 'refused', detail });
   const partitionsOf = (verdicts: readonly Accepted[]): string[] =>
@@ -68,17 +68,16 @@ async function releaseOne(stack: Stack, id: string, judge: Judge): Promise<Relea
     const judged = judgeAgain(readings, entry.home, judge);
     if (typeof judged === 'string') return refused(judged);
     verdicts = judged;
-    const claimed = await recordRelease(
-      stack,
+    const claimed = await stack.quarantine.recordRelease(
       { ...entry, release: { verdicts, done: false } },
       uniqueId(),
     );
-    // A rival's verdicts are recorded now, so this does not come round a third time.
+    // Another release claimed it first. Start again, and finish with the verdicts that it recorded.
     if (!claimed) return releaseOne(stack, id, judge);
     await countRelease(stack, entry, readings, verdicts);
   }
   await store(stack, entry, readings, verdicts);
-  await recordRelease(stack, { ...entry, release: { verdicts, done: true } });
+  await stack.quarantine.recordRelease({ ...entry, release: { verdicts, done: true } });
   return { id, outcome: 'released', partitions: partitionsOf(verdicts) };
 }
 
@@ -103,7 +102,7 @@ function judgeAgain(
   if (!gate) return 'the warm-up has not ended, so there is no partition to choose yet';
   const verdicts: Accepted[] = [];
   for (const reading of readings) {
-    const verdict = recordable(gate.judge(reading, home, null));
+    const verdict = asRecorded(gate.judge(reading, home, null));
     if (verdict.verdict === 'accepted') {
       verdicts.push(verdict);
     } else if (force) {
@@ -125,7 +124,7 @@ function countRelease(
   const tally = new Tally(stack.config);
   tally.withdraw(entry);
   for (const [i, verdict] of verdicts.entries()) tally.add(verdict, readings[i].values);
-  return writeDeltas(stack, [], { tally: tally.toData(), duplicates: 0, watched: [], sample: [] });
+  return stack.deltas.add([], { tally: tally.toData(), duplicates: 0, worstDevices: [], sample: [] });
 }
 
 function store(
@@ -140,6 +139,6 @@ function store(
     verdict: verdicts[i],
   }));
   const blocks = blocksOf(config, { source: id, receivedAt }, accepted);
-  const parcels = blocks.map((block) => ({ origin: id, partition: block.partition, block }));
-  return queues.sendAll(storeMessages(config, parcels));
+  const items = blocks.map((block) => ({ origin: id, partition: block.partition, block }));
+  return queues.sendAll(storeMessages(config, items));
 }

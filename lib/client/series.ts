@@ -1,11 +1,12 @@
-import type { LedgerEntry } from '../aws/ledger-format.js';
-import { latestEntries, readHead } from '../aws/ledger.js';
-import { getQuarantined, quarantineId, type Quarantined } from '../aws/quarantine.js';
-import { blockKey, cutBlocks, getBlocks, readingsOf } from '../aws/readings.js';
+import { blockKey } from '../aws/readings.js';
 import type { Stack } from '../aws/stack.js';
 import type { Key } from '../aws/table.js';
 import { groupBy } from '../collections.js';
+import { cutBlocks, readingsOf } from '../domain/block.js';
+import type { LedgerEntry } from '../domain/ledger.js';
+import type { Quarantined } from '../domain/quarantined.js';
 import type { Value, Verdict } from '../domain/reading.js';
+import { quarantineId } from '../storage/keys.js';
 
 const LEDGER_PAGES = 10;
 const MAX_POINTS = 600;
@@ -25,18 +26,16 @@ export interface SeriesPoint {
  * so this reads a bounded amount however large the fleet is.
  */
 export async function deviceSeries(stack: Stack, device: string): Promise<SeriesPoint[]> {
-  const { ledger } = stack.tables;
-  const head = await readHead(ledger, { device });
-  const listed = await latestEntries(ledger, head, LEDGER_PAGES);
+  const ledger = await stack.ledgers.read({ device });
+  const listed = await stack.ledgers.latest(ledger, LEDGER_PAGES);
   // An entry can be both in the head and in a page.
   const entries = [...new Map(listed.map((e) => [quarantineId(e.source, e.index), e])).values()];
   const since = entries.map(({ time }) => time).sort((a, b) => b - a)[MAX_POINTS - 1] ?? -Infinity;
 
   const refusals = entries.filter(({ verdict, time }) => !verdict.partition && time >= since);
   const [blocks, refused] = await Promise.all([
-    getBlocks(stack, blockKeys(device, entries, since)),
-    getQuarantined(
-      stack,
+    stack.blocks.get(blockKeys(device, entries, since)),
+    stack.quarantine.get(
       refusals.map(({ source, index }) => quarantineId(source, index)),
     ),
   ]);

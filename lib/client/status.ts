@@ -1,13 +1,7 @@
-import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../gate/index.js';
-import { readHeads, type DeviceState } from '../aws/ledger.js';
-import { readSnapshot } from '../aws/snapshots.js';
 import type { Stack } from '../aws/stack.js';
-import {
-  unpackOverview,
-  type Activity,
-  type Overview,
-  type Sampled,
-} from '../pipeline/overview.js';
+import type { DeviceState } from '../domain/ledger.js';
+import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../gate/index.js';
+import { emptyOverview, type Activity, type Overview, type Sampled } from '../tally/overview.js';
 import { Tally, type Outcome } from '../tally/tally.js';
 import { MINUTE, SECOND } from '../time.js';
 import { backlog, type Backlog } from './backlog.js';
@@ -52,12 +46,12 @@ export async function status(stack: Stack): Promise<Status> {
 
 /** Reads a bounded amount, however large the tables are. */
 export async function detail(stack: Stack): Promise<Detail> {
-  const { config, tables } = stack;
+  const { config, snapshots } = stack;
   const [{ head, model, ...blobs }, queues] = await Promise.all([
-    readSnapshot(tables.state, () => ['model', 'overview']),
+    snapshots.read(() => ['model', 'overview']),
     backlog(stack),
   ]);
-  const overview = unpackOverview(config, blobs.overview);
+  const overview = blobs.overview ?? emptyOverview(config);
   const age = head.exchangedAt === undefined ? null : Math.max(0, Date.now() - head.exchangedAt);
   const staleAfter = STALE_EXCHANGES * config.deployment.exchangeMinutes * MINUTE;
   return {
@@ -73,7 +67,7 @@ export async function detail(stack: Stack): Promise<Detail> {
       model: model ? describeSnapshot(config, decodeSnapshot(model)) : null,
       recent: recent(overview.activity, head.exchangedAt),
       queues,
-      devices: await worstDevices(stack, overview),
+      devices: await deviceStatuses(stack, overview),
     },
   };
 }
@@ -93,9 +87,9 @@ function recent(activity: readonly Activity[], exchangedAt = 0): Status['recent'
   };
 }
 
-async function worstDevices({ tables }: Stack, { watched }: Overview): Promise<DeviceStatus[]> {
-  const names = watched.map(([device]) => device);
-  const heads = await readHeads(tables.ledger, names);
+async function deviceStatuses({ ledgers }: Stack, { worstDevices }: Overview): Promise<DeviceStatus[]> {
+  const names = worstDevices.map(([device]) => device);
+  const heads = await ledgers.readMany(names);
   return heads
     .map(({ state: { accepted, rejected, invalid, run, lastReason, lastSeen } }, i) => ({
       device: names[i],

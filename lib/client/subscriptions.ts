@@ -1,14 +1,8 @@
-import { updateSubscriber } from '../aws/registry.js';
 import type { Stack } from '../aws/stack.js';
 import { destinationNames } from '../config/summaries.js';
-import { addressOf, DirectoryCache } from '../pipeline/summaries/directory.js';
+import { addressOf, DirectoryCache } from '../storage/directory.js';
 import { parseSubscription, type SubscriptionRequest } from '../summaries/request.js';
-import {
-  SubscriptionError,
-  withoutSubscription,
-  withSubscription,
-  type Origin,
-} from '../summaries/subscriber.js';
+import { SubscriptionError, withoutSubscription, withSubscription, type Origin } from '../summaries/subscriber.js';
 import { DESTINATIONS, isLive, type Subscription } from '../summaries/subscription.js';
 import { compareText } from '../summaries/words.js';
 
@@ -28,7 +22,7 @@ export async function subscribe(stack: Stack, request: SubscriptionRequest): Pro
   if (!destinations.includes(subscription.destination)) {
     throw new SubscriptionError(`destination: must be one of ${destinations.join(', ')}`);
   }
-  await updateSubscriber(stack, subscription.subscriber, (record) =>
+  await stack.registry.updateSubscriber(subscription.subscriber, (record) =>
     withSubscription(record, subscription, change, summaries.subscriptions),
   );
   return subscription;
@@ -43,7 +37,7 @@ export async function subscribe(stack: Stack, request: SubscriptionRequest): Pro
 export async function unsubscribe(stack: Stack, subscriber: string, id: string): Promise<boolean> {
   const change = { origin: 'operator', at: Date.now() } as const;
   let found = false;
-  await updateSubscriber(stack, subscriber, (record) => {
+  await stack.registry.updateSubscriber(subscriber, (record) => {
     const after = withoutSubscription(record, id, change, stack.config.summaries.subscriptions);
     found = after.held.length < record.held.length;
     return found ? after : record;

@@ -1,3 +1,3 @@
 export { deployedStack } from '../aws/deployed.js';
-export { courier } from '../pipeline/summaries/courier.js';
+export { notificationSender } from '../aws/delivery.js';
 export { deliverStage } from '../pipeline/summaries/deliver.js';

@@ -1,4 +1,4 @@
 export { deployedStack } from '../aws/deployed.js';
 export { Notifier } from '../aws/notifier.js';
-export { topicOutlet } from '../pipeline/outlet.js';
-export { storeStage } from '../pipeline/store.js';
+export { topicOutlet } from '../aws/outlet.js';
+export { storeStage } from '../pipeline/store/stage.js';

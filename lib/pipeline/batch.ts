@@ -22,7 +22,10 @@ export type Stage = (
   invocation: Invocation,
 ) => Promise<QueuedMessage[]>;
 
-/** Follows units of work through several steps. One that fails a step is left out of `intact`. */
+/**
+ * Tracks which messages of a batch, or other units of work, can be reported as done. A step names
+ * the units that depend on it. If it fails or there is no time for it, they leave `intact`.
+ */
 export class Work<T> {
   private readonly failed = new Set<T>();
 

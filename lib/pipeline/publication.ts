@@ -1,25 +1,18 @@
-import type { Holder } from '../aws/ledger.js';
-import type { Envelope } from '../aws/messages.js';
-import { sourceOf } from '../aws/quarantine.js';
 import type { Config } from '../config/config.js';
-import { hash53, shortHash } from '../hash.js';
-import { readingsDecoder, type DecodedReading } from '../payloads/index.js';
+import { payloadOf, type Envelope } from '../domain/envelope.js';
 import { isReading } from '../domain/reading.js';
+import { hash53 } from '../hash.js';
+import { readingsDecoder, type DecodedReading } from '../payloads/index.js';
+import { sourceOf } from '../storage/keys.js';
 import { MINUTE } from '../time.js';
-import { payloadOf } from './envelope.js';
 
 /** How far apart two copies of a reading that has an id but no time may arrive. */
 const RESEND_WINDOW = 15 * MINUTE;
 
-/**
- * What a gate takes on at once; a usual batch is one round. One device's verdicts then fit its
- * ledger item, and a round's ledgers leave time to act on their verdicts.
- */
-const ROUND = { readings: 5000, devices: 1000 };
-
 /** One MQTT message of readings, decoded. */
 export interface Publication {
   readonly envelope: Envelope;
+  /** Its name in keys and ledgers: see `sourceOf`. */
   readonly source: string;
   /** The partition that it was sent to. */
   readonly home: string;
@@ -34,9 +27,9 @@ export interface Arrival {
   /** In whole milliseconds: by the device's clock, or the receive time where it sent none. */
   readonly time: number;
   /** The same for every copy of the reading that a device sends. */
-  readonly print: number;
-  /** How far another copy's `time` can be from this one's. */
-  readonly slack: number;
+  readonly fingerprint: number;
+  /** How far a resent copy's `time` can be from this one's, in milliseconds. */
+  readonly timeTolerance: number;
 }
 
 export type PublicationReader = (envelope: Envelope) => Publication;
@@ -54,8 +47,8 @@ export function publicationReader(config: Config): PublicationReader {
         index,
         input,
         time: Math.floor(input.time ?? receivedAt),
-        print: hash53(identity(input) ?? `${publication.source}-${index}`),
-        slack: input.time === null && hasId(input) ? RESEND_WINDOW : 0,
+        fingerprint: hash53(identity(input) ?? `${publication.source}-${index}`),
+        timeTolerance: input.time === null && hasId(input) ? RESEND_WINDOW : 0,
       });
     }
     return publication;
@@ -63,8 +56,9 @@ export function publicationReader(config: Config): PublicationReader {
 }
 
 /**
- * What makes two readings the same one, where a resend can be told. The values are part of it:
- * a coarse clock or a reused id must not make a different reading vanish.
+ * The text that a reading shares with its resent copies, or undefined if it has too little to tell
+ * them from new readings. The values are part of it, so that a coarse clock or a reused id cannot
+ * make a different reading vanish.
  */
 function identity(input: DecodedReading): string | undefined {
   const { device, time } = input;
@@ -76,47 +70,4 @@ function identity(input: DecodedReading): string | undefined {
 
 function hasId(input: DecodedReading): boolean {
   return isReading(input) && input.id !== undefined;
-}
-
-/** Cuts a batch into rounds, oldest first. A publication stays whole, since its blocks follow from all of it. */
-export function inRounds(publications: readonly Publication[]): Publication[][] {
-  const rounds: Publication[][] = [];
-  const devices = new Set<string | null>();
-  let readings = Infinity;
-  for (const publication of publications.toSorted(
-    (a, b) => a.envelope.receivedAt - b.envelope.receivedAt,
-  )) {
-    const own = new Set(publication.arrivals.map(({ input }) => input.device));
-    const added = [...own].filter((device) => !devices.has(device)).length;
-    readings += publication.arrivals.length;
-    if (readings > ROUND.readings || devices.size + added > ROUND.devices) {
-      rounds.push([]);
-      devices.clear();
-      readings = publication.arrivals.length;
-    }
-    rounds[rounds.length - 1].push(publication);
-    for (const device of own) devices.add(device);
-  }
-  return rounds;
-}
-
-/** Splits arrivals by the ledger that records their verdicts. */
-export function byLedger(
-  publications: readonly Publication[],
-): { holder: Holder; arrivals: Arrival[] }[] {
-  const ledgers = new Map<string, { holder: Holder; arrivals: Arrival[] }>();
-  for (const { arrivals } of publications) {
-    // Named for its content, so that a resend of readings with ids finds the same ledger.
-    const anonymous = arrivals.filter(({ input }) => input.device === null);
-    const publication = shortHash(anonymous.map(({ print }) => print).join());
-    for (const arrival of arrivals) {
-      const { device } = arrival.input;
-      const holder = device === null ? { publication } : { device };
-      const key = device === null ? publication : `"${device}`;
-      const ledger = ledgers.get(key) ?? { holder, arrivals: [] };
-      ledger.arrivals.push(arrival);
-      ledgers.set(key, ledger);
-    }
-  }
-  return [...ledgers.values()];
 }

@@ -1,12 +1,6 @@
 import type { Config } from '../config/config.js';
 import type { Refused, Value, Verdict } from '../domain/reading.js';
-import {
-  addStats,
-  addValue,
-  emptyStats,
-  standardDeviation,
-  type RunningStats,
-} from './running-stats.js';
+import { addStats, addValue, emptyStats, standardDeviation, type RunningStats } from './running-stats.js';
 
 type TallySetup = Pick<Config, 'partitions' | 'variables'>;
 
@@ -54,7 +48,7 @@ export class Tally {
   private readonly reasons = new Map<string, number>();
   private readonly partitions = new Map<string, Contents>();
 
-  constructor(private readonly layout: TallySetup) {}
+  constructor(private readonly setup: TallySetup) {}
 
   /** @param values In the configured order. They are needed only for an accepted reading. */
   add(verdict: Verdict, values: readonly Value[] = []): void {
@@ -109,7 +103,7 @@ export class Tally {
 
   /** Lists the configured partitions, then any removed one that still holds readings. */
   outcome(): Outcome {
-    const { partitions, variables } = this.layout;
+    const { partitions, variables } = this.setup;
     const names = new Set([...partitions.map(({ name }) => name), ...this.partitions.keys()]);
     const outcomes = [...names].map((name) => this.describe(name));
     const accepted = outcomes.reduce((sum, { count }) => sum + count, 0);
@@ -130,7 +124,7 @@ export class Tally {
 
   private describe(name: string): PartitionOutcome {
     const contents = this.partitions.get(name);
-    const numeric = this.layout.variables.filter(({ type }) => type === 'numeric');
+    const numeric = this.setup.variables.filter(({ type }) => type === 'numeric');
     const each = (measure: (stats: RunningStats) => number): Record<string, number | null> =>
       Object.fromEntries(
         numeric.map((variable) => {
@@ -149,7 +143,7 @@ export class Tally {
   private contents(partition: string): Contents {
     let contents = this.partitions.get(partition);
     if (!contents) {
-      const byName = new Map(this.layout.variables.map(({ name }) => [name, emptyStats()]));
+      const byName = new Map(this.setup.variables.map(({ name }) => [name, emptyStats()]));
       contents = { count: 0, byName, columns: [...byName.values()] };
       this.partitions.set(partition, contents);
     }

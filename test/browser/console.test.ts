@@ -4,7 +4,6 @@ import type { Locator, Page } from 'playwright-core';
 import { startConsole, type RunningConsole } from '../../cli/console/index.js';
 import { refusal } from '../../infra/local/calls.js';
 import { listen } from '../../infra/local/listen.js';
-import { commitSnapshot, readSnapshotHead } from '../../lib/aws/snapshots.js';
 import { status } from '../../lib/client/index.js';
 import { queues, topics } from '../../lib/names.js';
 import { DEVICES, payloadAt, payloads, PLANT } from '../support/fleet.js';
@@ -214,10 +213,10 @@ test('shows a pending regime, and approves it', async () => {
 });
 
 test('warns of dead letters and of a stale snapshot', async () => {
-  const { queues: outbox, tables } = operator.stack;
+  const { queues: outbox, snapshots } = operator.stack;
   await outbox.sendAll([{ queue: queues.shared('plant', 'dead-letters'), body: {} as never }]);
   const exchangedAt = Date.now() - 3_600_000;
-  await commitSnapshot(tables.state, await readSnapshotHead(tables.state), { exchangedAt });
+  await snapshots.commit(await snapshots.head(), { exchangedAt });
   const page = await open(web.url);
   await figure(page, 'Dead letters', 1);
   await page.getByText('No exchange has run for 60 min').waitFor();

@@ -1,11 +1,11 @@
 import { refusal, type Call } from '../../infra/local/calls.js';
-import { packJson, shardOf, timeKey } from '../../lib/aws/format.js';
-import { commitSnapshot, readSnapshot, readSnapshotHead } from '../../lib/aws/snapshots.js';
-import { deltaSpool } from '../../lib/aws/spool.js';
+import { SnapshotTable } from '../../lib/aws/snapshots.js';
 import { adopt, status } from '../../lib/client/index.js';
 import { range, take } from '../../lib/collections.js';
+import { packJson } from '../../lib/formats/encodings.js';
+import { shardOf, timeKey } from '../../lib/storage/keys.js';
 import { Tally } from '../../lib/tally/tally.js';
-import { DEVICES, PLANT, payloads } from '../support/fleet.js';
+import { DEVICES, payloads, PLANT } from '../support/fleet.js';
 import { operate, warmUp, type Operator } from '../support/operator.js';
 import { until, useStack } from '../support/stack.js';
 
@@ -17,7 +17,7 @@ beforeAll(async () => {
 });
 
 const invalidCount = async () => (await status(operator.stack)).invalid;
-const waiting = () => take(deltaSpool(operator.stack.tables.state).list());
+const waiting = () => take(operator.stack.deltas.list());
 
 /** Leaves deltas that each count one invalid reading. */
 async function leaveDeltas(ids: string[]) {
@@ -81,16 +81,15 @@ test('only the current snapshot stays in the table', async () => {
 });
 
 test('a snapshot larger than an item is split, and read back whole', async () => {
-  const table = operator.stack.tables.summaries;
+  const snapshots = new SnapshotTable(operator.stack.tables.summaries);
   const model = Buffer.from(range(900_000).map((i) => i % 251));
-  await commitSnapshot(table, { revision: 0 }, { model });
-  expect(model.equals((await readSnapshot(table, () => ['model'])).model!)).toBe(true);
+  await snapshots.commit({ revision: 0 }, { model });
+  expect(model.equals((await snapshots.read(() => ['model'])).model!)).toBe(true);
 });
 
 test('with the exchange stopped the gate still decides, and the snapshot shows as stale', async () => {
-  const { state } = operator.stack.tables;
-  await commitSnapshot(state, await readSnapshotHead(state), {
-    exchangedAt: Date.now() - 3_600_000,
+  const { snapshots } = operator.stack;
+  await snapshots.commit(await snapshots.head(), {    exchangedAt: Date.now() - 3_600_000,
   });
   expect((await status(operator.stack)).snapshot).toMatchObject({ stale: true });
 

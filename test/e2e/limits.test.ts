@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { packJson, timeKey } from '../../lib/aws/format.js';
-import { deltaSpool } from '../../lib/aws/spool.js';
 import { status } from '../../lib/client/index.js';
-import { range, take } from '../../lib/collections.js';
+import { range } from '../../lib/collections.js';
+import { packJson } from '../../lib/formats/encodings.js';
 import { LIMITS } from '../../lib/limits.js';
 import { queues } from '../../lib/names.js';
-import { gateStage } from '../../lib/pipeline/gate.js';
-import { storeStage } from '../../lib/pipeline/store.js';
+import { gateStage } from '../../lib/pipeline/gate/stage.js';
+import { storeStage } from '../../lib/pipeline/store/stage.js';
+import { shardOf, timeKey } from '../../lib/storage/keys.js';
 import { Tally } from '../../lib/tally/tally.js';
 import { payloadAt, payloads, PLANT } from '../support/fleet.js';
 import { operate, warmUp, type Operator } from '../support/operator.js';
@@ -73,19 +73,39 @@ describe('a batch that cannot be finished in time still gets smaller', () => {
   });
 });
 
+async function putDelta(suffix: string, attributes: object) {
+  const sk = timeKey(Date.now()) + suffix;
+  const key = { pk: `delta#${shardOf(sk)}`, sk };
+  await operator.stack.tables.state.put({ ...key, ...attributes });
+  return key;
+}
+
 test('a delta that cannot be read is dropped, and does not stop the exchange', async () => {
   await local.drain();
   const { invalid } = await status(operator.stack);
-  const spool = deltaSpool(operator.stack.tables.state);
   const tally = { ...new Tally(local.config).toData(), invalid: 1 };
   const [good, bad] = [packJson({ tally, duplicates: 0, watched: [], sample: [] }), Buffer.of(7)];
-  await spool.put(`${timeKey(Date.now())}a`, { learned: bad, news: good });
-  await spool.put(`${timeKey(Date.now())}b`, { news: bad });
+  await putDelta('a', { learned: bad, news: good });
+  await putDelta('b', { news: bad });
   await local.exchange();
 
-  expect(await take(spool.list())).toEqual([]);
+  expect(await operator.stack.deltas.isEmpty()).toBe(true);
   expect((await status(operator.stack)).invalid).toBe(invalid + 1);
   expect(JSON.stringify(local.logs)).toContain('a delta that cannot be read');
+});
+
+test("a newer release's delta is left for it, and the others are merged", async () => {
+  const { invalid } = await status(operator.stack);
+  const tally = { ...new Tally(local.config).toData(), invalid: 1 };
+  const news = packJson({ tally, duplicates: 0, watched: [], sample: [] });
+  const newer = await putDelta('c', { v: 999, news });
+  await putDelta('d', { news });
+  await local.exchange();
+
+  const { state } = operator.stack.tables;
+  expect(await state.get(newer)).toMatchObject({ v: 999 });
+  expect((await status(operator.stack)).invalid).toBe(invalid + 1);
+  await state.delete(newer);
 });
 
 test("a device's backlog, with more verdicts than one item holds, is judged in one batch", async () => {

@@ -1,9 +1,8 @@
 /**
- * Records what a stack stores and queues in the current format, as test/fixtures/vN/stack.json.
- * Run it once for each new format version: npx tsx test/formats/record.ts
+ * Records what a stack stores and queues today, as stack.json in the next free test/fixtures/vN.
+ * Run it once for each release that adds a record version: npx tsx test/formats/record.ts
  */
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { FORMAT_VERSION } from '../../lib/aws/messages.js';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { release, status } from '../../lib/client/index.js';
 import { DEVICES, payloadAt, payloads, PLANT } from '../support/fleet.js';
 import { operate, warmUp } from '../support/operator.js';
@@ -55,6 +54,8 @@ const fixture = {
 };
 await local.stop();
 
-const folder = `test/fixtures/v${FORMAT_VERSION}`;
+let number = 1;
+while (existsSync(`test/fixtures/v${number}/stack.json`)) number++;
+const folder = `test/fixtures/v${number}`;
 mkdirSync(folder, { recursive: true });
 writeFileSync(`${folder}/stack.json`, `${JSON.stringify(fixture)}\n`, { flag: 'wx' });

@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DeleteMessageBatchCommand, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
 import type { Interceptor } from '../../infra/local/calls.js';
-import { unpackJson } from '../../lib/aws/format.js';
-import { readHeads } from '../../lib/aws/ledger.js';
 import { quarantined, readings, status, type Stack } from '../../lib/client/index.js';
 import { groupBy, range, take } from '../../lib/collections.js';
-import type { News } from '../../lib/pipeline/overview.js';
+import { deltaFormat } from '../../lib/formats/index.js';
 import type { Notification } from '../../lib/summaries/notification.js';
 import { HEALTH } from '../../lib/summaries/vocabulary.js';
+import type { OverviewUpdate } from '../../lib/tally/overview.js';
 import { Tally } from '../../lib/tally/tally.js';
 import { FOLLOWED, PUBLISHED_ENTITY, type Workload } from './workload.js';
 
@@ -45,10 +44,13 @@ export function auditReadings({ readings: sent }: Workload, { stored, refused }:
 
 /** Sees the deltas that really reach the table, so it belongs beneath the faults. */
 export function deltaWitness() {
-  const written = new Map<string, News>();
+  const written = new Map<string, OverviewUpdate>();
   const interceptor: Interceptor = (call, next) => {
-    const { Item } = call.input as { Item?: Record<string, { S: string; B: string }> };
-    if (Item?.news) written.set(Item.sk.S, unpackJson(Buffer.from(Item.news.B, 'base64')));
+    const { Item } = call.input as { Item?: Record<string, { S: string; N: string; B: string }> };
+    if (Item?.news) {
+const bytes = Buffer.from(Item.news.B, 'base64');
+written.set(Item.sk.S, deltaFormat.read(Number(Item.v.N), bytes));
+}
     return next(call);
   };
   return { interceptor, written };
@@ -62,7 +64,7 @@ export async function auditStatistics(
   stack: Stack,
   workload: Workload,
   { stored, refused }: Tables,
-  deltas: Iterable<News>,
+  deltas: Iterable<OverviewUpdate>,
 ) {
   const shown = await status(stack);
   const excesses = [
@@ -75,7 +77,7 @@ export async function auditStatistics(
 
   const byDevice = groupBy(workload.readings, ({ device }) => device);
   const devices = [...byDevice.keys()].filter((device) => device !== null);
-  const ledgerErrors = (await readHeads(stack.tables.ledger, devices)).map(({ state }, i) =>
+  const ledgerErrors = (await stack.ledgers.readMany(devices)).map(({ state }, i) =>
     Math.abs(state.accepted + state.rejected + state.invalid - byDevice.get(devices[i]).length),
   );
   const sum = (values: number[]) => values.reduce((total, value) => total + Math.max(value, 0), 0);

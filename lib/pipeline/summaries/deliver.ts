@@ -1,20 +1,21 @@
-import { appendToFeed } from '../../aws/feed.js';
-import { checkVersion } from '../../aws/format.js';
-import type { Stack } from '../../aws/stack.js';
-import type { DeliveryMessage, SummaryMessage } from '../../aws/summary-messages.js';
+import type { SummaryMessage } from '../../domain/messages.js';
+import { parseObject, unstamp } from '../../formats/encodings.js';
+import { deliveryFormat } from '../../formats/index.js';
+import { addressOf, DirectoryCache } from '../../storage/directory.js';
+import type { NotificationSender, Services } from '../../storage/interfaces.js';
 import { Vocabulary } from '../../summaries/vocabulary.js';
 import { Work, type QueuedMessage, type Stage } from '../batch.js';
-import type { Courier } from './courier.js';
-import { addressOf, DirectoryCache } from './directory.js';
-import { WindowKeeper } from './window-keeper.js';
+import { WindowKeeper, type WindowServices } from './window-keeper.js';
+
+export type DeliverServices = WindowServices & Pick<Services, 'registry' | 'feeds'>;
 
 /**
  * Delivers notifications, and closes the windows whose time is up. A batch's messages all start at
  * once and fail one by one, so a slow or broken destination holds up no other.
  */
-export function deliverStage(stack: Stack, send: Courier): Stage {
-  const vocabulary = new Vocabulary(stack.config.summaries);
-  const cache = new DirectoryCache(stack);
+export function deliverStage(services: DeliverServices, send: NotificationSender): Stage {
+  const vocabulary = new Vocabulary(services.config.summaries);
+  const cache = new DirectoryCache(services);
 
   return async (messages, invocation) => {
     const { subscriptions, followedUntil } = await cache.current();
@@ -23,18 +24,17 @@ export function deliverStage(stack: Stack, send: Courier): Stage {
       for (const summary of summaries) {
         const { notification } = summary;
         const isFollowed = Date.now() < (followedUntil.get(notification.subscriber) ?? 0);
-        if (isFollowed) await appendToFeed(stack, notification);
+        if (isFollowed) await services.feeds.append(notification);
         await send(summary);
       }
     };
 
     const handle = ({ body }: QueuedMessage): Promise<void> => {
-      const message = JSON.parse(body) as DeliveryMessage;
-      checkVersion(message.v, 'A queued message');
+      const message = unstamp(deliveryFormat, parseObject(body));
       if (message.kind === 'summary') return deliver([message]);
 
       const current = subscriptions.get(addressOf(message.subscription))?.subscription;
-      const context = { stack, vocabulary, invocation };
+      const context = { services, vocabulary, invocation };
       const keeper = new WindowKeeper(context, current ?? message.subscription, message.entity);
       return keeper.expire(message, current !== undefined, deliver);
     };

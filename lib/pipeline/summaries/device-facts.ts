@@ -1,19 +1,20 @@
-import { timeOfKey } from '../../aws/format.js';
-import { FORMAT_VERSION, type Block, type Health, type StoreMessage } from '../../aws/messages.js';
-import type { DeviceFactsMessage } from '../../aws/summary-messages.js';
 import type { Config } from '../../config/config.js';
+import type { Block } from '../../domain/block.js';
 import type { Fact } from '../../domain/fact.js';
+import type { Health } from '../../domain/health.js';
+import type { DeviceFactsMessage, StoreMessage } from '../../domain/messages.js';
 import { hash53 } from '../../hash.js';
+import { timeOfKey } from '../../storage/keys.js';
 import { received, type FactEvent } from '../../summaries/event.js';
 import type { Matcher } from '../../summaries/matcher.js';
 import { HEALTH } from '../../summaries/vocabulary.js';
 
 /** An event on its way to the windows. */
-export interface MarkedEvent {
+export interface IdentifiedEvent {
   readonly event: FactEvent;
   readonly receivedAt: number;
   /** The same for every copy of the event. */
-  readonly mark: number;
+  readonly fingerprint: number;
 }
 
 /** The part of a store message that some subscription wants, if there is any. */
@@ -26,14 +27,14 @@ export function wantedFacts(
   const blocks = message.blocks.filter(isWanted);
   const health = message.health.filter(isWanted);
   if (blocks.length + health.length === 0) return undefined;
-  return { v: FORMAT_VERSION, kind: 'device-facts', blocks, health };
+  return { kind: 'device-facts', blocks, health };
 }
 
 /** One fact about the device for each value of an accepted reading, and one for each change of health. */
 export function deviceEvents(
   config: Config,
   { blocks, health }: DeviceFactsMessage,
-): MarkedEvent[] {
+): IdentifiedEvent[] {
   const units = new Map(config.variables.map((v) => [v.name, 'unit' in v ? v.unit : undefined]));
   return [
     ...blocks.flatMap((block) => [...readingEvents(block, units)]),
@@ -44,7 +45,7 @@ export function deviceEvents(
 function* readingEvents(
   { source, partition, device, ordinal, receivedAt, variables, readings }: Block,
   units: ReadonlyMap<string, string | undefined>,
-): Generator<MarkedEvent> {
+): Generator<IdentifiedEvent> {
   if (device === null) return;
   for (const [row, reading] of readings.entries()) {
     // In observe-only mode a reading is stored although the gate would have rejected it.
@@ -54,19 +55,19 @@ function* readingEvents(
       if (value === null) continue;
       const property = variables[column];
       const fact = { ...about(device), property, value, unit: units.get(property), time };
-      const mark = hash53(`${source}/${partition}/${ordinal}/${row}/${column}`);
-      yield { event: received(fact, receivedAt, row), receivedAt, mark };
+      const fingerprint = hash53(`${source}/${partition}/${ordinal}/${row}/${column}`);
+      yield { event: received(fact, receivedAt, row), receivedAt, fingerprint };
     }
   }
 }
 
 /** Health is dated by arrival, since an unreadable message has no time to compare with the device's. */
-function healthEvent({ source, device, refusedInARow }: Health): MarkedEvent {
+function healthEvent({ source, device, refusedInARow }: Health): IdentifiedEvent {
   const value = refusedInARow > 0 ? 'failing' : 'ok';
   const receivedAt = timeOfKey(source);
   const position = Number(source.slice(source.lastIndexOf('-') + 1));
   const fact = { ...about(device), property: HEALTH, value, time: null };
-  return { event: received(fact, receivedAt, position), receivedAt, mark: hash53(source) };
+  return { event: received(fact, receivedAt, position), receivedAt, fingerprint: hash53(source) };
 }
 
 function about(device: string): Pick<Fact, 'subject' | 'publisher' | 'kind'> {

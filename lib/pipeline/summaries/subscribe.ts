@@ -1,38 +1,31 @@
-import { Broker } from '../../aws/broker.js';
-import { FORMAT_VERSION, type Envelope } from '../../aws/messages.js';
-import { updateSubscriber } from '../../aws/registry.js';
 import { IOT } from '../../aws/service-limits.js';
-import type { Stack } from '../../aws/stack.js';
 import { groupBy } from '../../collections.js';
+import { payloadOf, type Envelope } from '../../domain/envelope.js';
+import { PUBLISHED_VERSIONS } from '../../formats/published.js';
 import { topics } from '../../names.js';
+import type { MqttPublisher, Services } from '../../storage/interfaces.js';
 import { readRequest, type Request } from '../../summaries/request.js';
-import {
-  SubscriptionError,
-  withoutSubscription,
-  withSubscription,
-  type Subscriber,
-} from '../../summaries/subscriber.js';
+import { SubscriptionError, withoutSubscription, withSubscription, type Subscriber } from '../../summaries/subscriber.js';
 import { REPLY_LEVEL, type Subscription } from '../../summaries/subscription.js';
 import { Work, type QueuedMessage, type Stage } from '../batch.js';
-import { openEnvelope, payloadOf } from '../envelope.js';
+import { openEnvelope } from '../envelope.js';
 
 type Reply = { readonly requestId?: string } & (
   | { readonly status: 'subscribed' | 'unsubscribed'; readonly subscription: string }
   | { readonly status: 'refused'; readonly error: string }
 );
 
-interface Asked {
+interface QueuedRequest {
   readonly message: QueuedMessage;
   readonly envelope: Envelope;
 }
 
 /** Applies what subscribers publish. The topic alone says who is asking, so none can act for another. */
-export function subscribeStage(stack: Stack): Stage {
-  const { name, summaries, deployment } = stack.config;
-  const broker = new Broker(stack);
+export function subscribeStage({ config, registry }: Pick<Services, 'config' | 'registry'>, broker: MqttPublisher): Stage {
+  const { name, summaries, deployment } = config;
 
-  const serve = async (subscriber: string, asked: readonly Asked[]): Promise<void> => {
-    const requests = asked
+  const serve = async (subscriber: string, queued: readonly QueuedRequest[]): Promise<void> => {
+    const requests = queued
       .map(({ envelope }) => envelope)
       .sort((a, b) => a.receivedAt - b.receivedAt)
       .map((envelope) => ({
@@ -40,7 +33,7 @@ export function subscribeStage(stack: Stack): Stage {
         request: readRequest(subscriber, payloadOf(envelope), envelope.receivedAt),
       }));
     let replies: Reply[] = [];
-    await updateSubscriber(stack, subscriber, (record) => {
+    await registry.updateSubscriber(subscriber, (record) => {
       replies = [];
       for (const { request, at } of requests) {
         const outcome = apply(record, request, at, summaries.subscriptions);
@@ -54,13 +47,13 @@ export function subscribeStage(stack: Stack): Stage {
     if (!deployment.iotRules || Buffer.byteLength(topic) > IOT.topicBytes) return;
     for (const reply of replies) {
       if (reply.status !== 'refused' && reply.requestId === undefined) continue;
-      await broker.publish(topic, JSON.stringify({ v: FORMAT_VERSION, ...reply }));
+      await broker.publish(topic, JSON.stringify({ v: PUBLISHED_VERSIONS.reply, ...reply }));
     }
   };
 
   return async (messages, invocation) => {
     const work = new Work(messages, invocation);
-    const asked = messages.flatMap((message) => {
+    const queued = messages.flatMap((message) => {
       try {
         return [{ message, envelope: openEnvelope(message, 'subscribe') }];
       } catch (error) {
@@ -68,7 +61,7 @@ export function subscribeStage(stack: Stack): Stage {
         return [];
       }
     });
-    const bySubscriber = groupBy(asked, ({ envelope }) => envelope.topic.split('/').at(-1) ?? '');
+    const bySubscriber = groupBy(queued, ({ envelope }) => envelope.topic.split('/').at(-1) ?? '');
     if (bySubscriber.delete('')) invocation.warn('Dropping requests that name no subscriber', null);
     await Promise.all(
       [...bySubscriber].map(([subscriber, own]) =>

@@ -1,18 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FORMAT_VERSION } from '../../aws/messages.js';
-import { backOff } from '../../aws/retry.js';
-import type { Stack } from '../../aws/stack.js';
-import type { DeliveryMessage, SummaryMessage, TimerMessage } from '../../aws/summary-messages.js';
-import {
-  readWindow,
-  unarchived,
-  windowKey,
-  writeWindow,
-  type WindowRecord,
-  type WindowUpdate,
-} from '../../aws/windows.js';
+import type { DeliveryMessage, SummaryMessage, TimerMessage } from '../../domain/messages.js';
 import { WeirError } from '../../errors.js';
+import { stamp } from '../../formats/encodings.js';
+import { deliveryFormat } from '../../formats/index.js';
 import { queues } from '../../names.js';
+import type { Services, WindowRecord, WindowUpdate } from '../../storage/interfaces.js';
+import { windowKey } from '../../storage/keys.js';
+import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
 import { SUMMARY_LIMITS } from '../../summaries/limits.js';
 import type { Notification } from '../../summaries/notification.js';
 import type { Subscription } from '../../summaries/subscription.js';
@@ -20,7 +14,7 @@ import type { Vocabulary } from '../../summaries/vocabulary.js';
 import { TumblingWindow } from '../../summaries/window.js';
 import { MINUTE, SECOND } from '../../time.js';
 import type { Invocation } from '../batch.js';
-import type { MarkedEvent } from './device-facts.js';
+import type { IdentifiedEvent } from './device-facts.js';
 
 /** How long after its original a resend with the same `id` is sure to be recognised. */
 const RESEND_MEMORY = 10 * MINUTE;
@@ -28,17 +22,19 @@ const RESEND_MEMORY = 10 * MINUTE;
 /** One write takes no more, which keeps an item well under DynamoDB's limit even if nothing deflates. */
 const WRITE = { events: 2000, outboxBytes: 64 * 1024 };
 
-const LOST_RACES = 20;
+const WRITE_ATTEMPTS = 20;
 
-/** An outbox is normally cleared by its writer within this time. Sending it too would duplicate it. */
-const OUTBOX_PATIENCE_MS = [25, 75, 200];
+/** Pauses to let an outbox's writer send it, which it normally does. Sending it too would duplicate it. */
+const OUTBOX_PAUSES_MS = [25, 75, 200];
+
+export type WindowServices = Pick<Services, 'config' | 'windows' | 'queues'>;
 
 /** What one caller does to a window. */
-interface Errand<M extends DeliveryMessage> {
-  /** The next change, or undefined once there is none. It may be asked again after a lost race. */
+interface Operation<M extends DeliveryMessage> {
+  /** The next change, or undefined once there is none. It may be asked again after a conflict. */
   change(record: WindowRecord): Promise<WindowUpdate | undefined> | WindowUpdate | undefined;
   /** The messages of the outbox that this caller can send. The others stay. */
-  owed(record: WindowRecord): readonly M[];
+  sendable(record: WindowRecord): readonly M[];
   send(messages: readonly M[]): Promise<void>;
 }
 
@@ -51,7 +47,7 @@ export class WindowKeeper {
   private readonly key: string;
 
   constructor(
-    private readonly context: { stack: Stack; vocabulary: Vocabulary; invocation: Invocation },
+    private readonly context: { services: WindowServices; vocabulary: Vocabulary; invocation: Invocation },
     private readonly subscription: Subscription,
     private readonly entity: string,
   ) {
@@ -59,9 +55,9 @@ export class WindowKeeper {
   }
 
   /** Counts the events that are new, and queues the notifications and the timer that follow. */
-  async absorb(events: readonly MarkedEvent[]): Promise<void> {
-    const { stack } = this.context;
-    const queue = queues.shared(stack.config.name, 'deliveries');
+  async add(events: readonly IdentifiedEvent[]): Promise<void> {
+    const { services } = this.context;
+    const queue = queues.shared(services.config.name, 'deliveries');
     let waiting = events.toSorted((a, b) => a.receivedAt - b.receivedAt);
 
     await this.run({
@@ -69,10 +65,10 @@ export class WindowKeeper {
         waiting = await this.uncounted(record, waiting);
         return waiting.length > 0 ? this.count(record, waiting) : undefined;
       },
-      owed: ({ outbox }) => outbox,
+      sendable: ({ outbox }) => outbox,
       send: (messages) =>
-        stack.queues.sendAll(
-          messages.map((body) => ({ queue, body, delaySeconds: delayOf(body) })),
+        services.queues.sendAll(
+          messages.map((message) => ({ queue, body: stamp(deliveryFormat, message), delaySeconds: delayOf(message) })),
         ),
     });
   }
@@ -97,61 +93,64 @@ export class WindowKeeper {
         window.close('time', closed);
         return { state: window.state, outbox: isWanted ? this.addressed(closed) : [], counted: [] };
       },
-      owed: ({ outbox }) => outbox.filter((message) => message.kind === 'summary'),
+      sendable: ({ outbox }) => outbox.filter((message) => message.kind === 'summary'),
       send: deliver,
     });
   }
 
-  private async run<M extends DeliveryMessage>(errand: Errand<M>): Promise<void> {
-    const { stack, invocation } = this.context;
-    let record = await this.readSettled(errand);
-    let lostRaces = 0;
+  /** Sends what the outbox holds and writes the next change, until there is neither. */
+  private run<M extends DeliveryMessage>(operation: Operation<M>): Promise<void> {
+    const { services, invocation } = this.context;
+    const failure = `The window over ${this.entity} was not brought up to date in time.`;
 
-    while (lostRaces < LOST_RACES && invocation.hasTime()) {
-      const sent = errand.owed(record);
-      if (sent.length > 0) await errand.send(sent);
-      const update = await errand.change(record);
-      if (!update && sent.length === 0) return;
+    return retryOnConflict<void>({ attempts: WRITE_ATTEMPTS, failure }, async () => {
+      let record = await this.readSettled(operation);
+      while (invocation.hasTime()) {
+        const sent = operation.sendable(record);
+        if (sent.length > 0) await operation.send(sent);
+        const update = await operation.change(record);
+        if (!update && sent.length === 0) return undefined;
 
-      const kept = record.outbox.filter((message) => !sent.some((other) => other === message));
-      const { state, outbox, counted } = update ?? { state: record.state, outbox: [], counted: [] };
-      const next = { state, outbox: [...kept, ...outbox], counted };
-      const written = await writeWindow(stack, this.key, record, next);
-      // With nothing of its own to write, the caller is done: the winner has seen the outbox too.
-      if (!update) return;
-      if (!written) await backOff(lostRaces++);
-      record = written ?? (await this.readSettled(errand));
-    }
-    throw new WeirError(`The window over ${this.entity} was not brought up to date in time.`);
+        const kept = record.outbox.filter((message) => !sent.some((other) => other === message));
+        const { state, outbox, counted } = update ?? { state: record.state, outbox: [], counted: [] };
+        const next = { state, outbox: [...kept, ...outbox], counted };
+        const written = await services.windows.write(this.key, record, next);
+        // This write only cleared the outbox. If it met a conflict, the other writer clears it.
+        if (!update) return undefined;
+        if (!written) return CONFLICT;
+        record = written;
+      }
+      throw new WeirError(failure);
+    });
   }
 
-  private async readSettled(errand: Pick<Errand<DeliveryMessage>, 'owed'>): Promise<WindowRecord> {
-    let record = await readWindow(this.context.stack, this.key);
-    for (const pause of OUTBOX_PATIENCE_MS) {
-      if (errand.owed(record).length === 0) break;
+  private async readSettled(operation: Pick<Operation<DeliveryMessage>, 'sendable'>): Promise<WindowRecord> {
+    let record = await this.context.services.windows.read(this.key);
+    for (const pause of OUTBOX_PAUSES_MS) {
+      if (operation.sendable(record).length === 0) break;
       await sleep(pause);
-      record = await readWindow(this.context.stack, this.key);
+      record = await this.context.services.windows.read(this.key);
     }
     return record;
   }
 
-  private async uncounted(record: WindowRecord, events: MarkedEvent[]): Promise<MarkedEvent[]> {
-    const isRecent = new Set(record.marks);
-    const candidates = events.filter(({ mark }) => !isRecent.has(mark));
+  private async uncounted(record: WindowRecord, events: IdentifiedEvent[]): Promise<IdentifiedEvent[]> {
+    const isRecent = new Set(record.fingerprints);
+    const candidates = events.filter(({ fingerprint }) => !isRecent.has(fingerprint));
     // A redelivery keeps its receive time, but a publisher's resend has a later one.
     const since = candidates.reduce(
       (earliest, { event, receivedAt }) =>
         Math.min(earliest, receivedAt - (event.fact.id === undefined ? 0 : RESEND_MEMORY)),
       Infinity,
     );
-    const marks = candidates.map(({ mark }) => mark);
-    const unseen = await unarchived(this.context.stack, this.key, record, marks, since);
-    // Of an event's copies, only the first finds its mark still there.
-    return candidates.filter(({ mark }) => unseen.delete(mark));
+    const fingerprints = candidates.map(({ fingerprint }) => fingerprint);
+    const unseen = await this.context.services.windows.notArchived(this.key, record, fingerprints, since);
+    // Of an event's copies, only the first finds its fingerprint still there.
+    return candidates.filter(({ fingerprint }) => unseen.delete(fingerprint));
   }
 
   /** Takes as many of the events as one write holds. */
-  private count(record: WindowRecord, events: readonly MarkedEvent[]): WindowUpdate {
+  private count(record: WindowRecord, events: readonly IdentifiedEvent[]): WindowUpdate {
     const { subscription, entity } = this;
     const window = this.open(record);
     const wasOpen = window.dueAt !== null;
@@ -169,7 +168,7 @@ export class WindowKeeper {
     const { state, dueAt } = window;
     if (dueAt !== null && !(wasOpen && state.closed === record.state?.closed)) {
       const timer = { subscription, entity, window: state.closed, dueAt };
-      outbox.push({ v: FORMAT_VERSION, kind: 'timer', ...timer });
+      outbox.push({ kind: 'timer', ...timer });
     }
     return { state, outbox, counted: events.slice(0, taken) };
   }
@@ -186,7 +185,6 @@ export class WindowKeeper {
   private addressed(notifications: readonly Notification[]): SummaryMessage[] {
     const { destination } = this.subscription;
     return notifications.map((notification) => ({
-      v: FORMAT_VERSION,
       kind: 'summary',
       destination,
       notification,

@@ -6,10 +6,9 @@ import { startConsole, type RunningConsole } from '../../../cli/console/index.js
 import { readOverview, readQuarantine } from '../../../cli/console/reads.js';
 import { Watches } from '../../../cli/console/watches.js';
 import type { Interceptor } from '../../../infra/local/calls.js';
-import { packJson } from '../../../lib/aws/format.js';
-import { FORMAT_VERSION } from '../../../lib/aws/messages.js';
 import { listSubscriptions } from '../../../lib/client/subscriptions.js';
 import { range } from '../../../lib/collections.js';
+import { quarantineFormat } from '../../../lib/formats/index.js';
 import { topics } from '../../../lib/names.js';
 import { BIN, weir } from '../../support/cli.js';
 import { payloadAt, PLANT } from '../../support/fleet.js';
@@ -118,13 +117,13 @@ test('a release shows at once, though reads are shared', async () => {
 
 test('a refresh reads a bounded amount of a quarantine that has no end', async () => {
   const [entry] = await operator.refused();
-  const data = { B: Buffer.from(packJson(entry)).toString('base64') };
+  const data = { B: Buffer.from(quarantineFormat.write(entry)).toString('base64') };
   let served = 0;
   const endless: Interceptor = async (call, next) => {
     const { TableName, Limit } = call.input as { TableName?: string; Limit: number };
     if (call.action !== 'Query' || !/quarantine/i.test(TableName ?? '')) return next(call);
     const key = () => ({ pk: { S: '0' }, sk: { S: String(1e9 - served++) } });
-    const Items = range(Limit).map(() => ({ ...key(), data, v: { N: String(FORMAT_VERSION) } }));
+    const Items = range(Limit).map(() => ({ ...key(), data, v: { N: String(quarantineFormat.version) } }));
     return { status: 200, body: { Items, LastEvaluatedKey: key() } };
   };
   const calls = await callsOf(() =>

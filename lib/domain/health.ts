@@ -1,0 +1,11 @@
+/** A device's run of refused readings, or the end of one. */
+export interface Health {
+  /** Names the reading that this follows from, the same on every redelivery. */
+  readonly source: string;
+  readonly device: string;
+  readonly time: number;
+  readonly receivedAt: number;
+  /** 0 when an accepted reading has ended the run. */
+  readonly refusedInARow: number;
+  readonly reason: string | null;
+}

@@ -1,0 +1,60 @@
+/**
+ * A device's ledger holds its history and the verdict on each of its readings. A verdict is
+ * recorded there before it is acted on, so a message that is delivered again gets the same one.
+ */
+import type { DeviceHistory } from './history.js';
+import type { Verdict } from './reading.js';
+
+/** Whose ledger it is. Readings without a device share one for the publication that brought them. */
+export type LedgerOwner = { readonly device: string } | { readonly publication: string };
+
+/** The recorded verdict on one reading. */
+export interface LedgerEntry {
+  readonly time: number;
+  /** The same for every copy of the reading that a device sends. */
+  readonly fingerprint: number;
+  /** The publication that brought it first, and its position there. */
+  readonly source: string;
+  readonly index: number;
+  readonly verdict: Verdict;
+  /** How many of the device's readings had been refused in a row before this one. */
+  readonly refusedBefore: number;
+}
+
+export interface DeviceState {
+  readonly history: DeviceHistory | null;
+  readonly accepted: number;
+  readonly rejected: number;
+  readonly invalid: number;
+  /** Readings refused since the last accepted one. */
+  readonly run: number;
+  readonly lastReason: string | null;
+  readonly lastSeen: number;
+}
+
+export const NEW_DEVICE: DeviceState = {
+  history: null,
+  accepted: 0,
+  rejected: 0,
+  invalid: 0,
+  run: 0,
+  lastReason: null,
+  lastSeen: 0,
+};
+
+/** The part of a ledger that every message reads. Older entries are in pages. */
+export interface LedgerHead {
+  readonly state: DeviceState;
+  readonly entries: readonly LedgerEntry[];
+  /** The latest time in any page, and the longest time that one page spans. Null with no pages. */
+  readonly pages: { readonly latest: number; readonly span: number } | null;
+}
+
+/** A recorded score is a whole number of thousandths, which packs into a few bytes. */
+const SCORE_STEPS = 1000;
+
+/** The verdict as the ledger will give it back. Acting on this makes a retry write the same bytes. */
+export function asRecorded({ verdict, partition, score, reason, detail }: Verdict): Verdict {
+  const rounded = score === null ? null : Math.round(score * SCORE_STEPS) / SCORE_STEPS;
+  return { verdict, partition, score: rounded, reason, detail } as Verdict;
+}

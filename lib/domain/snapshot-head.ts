@@ -1,0 +1,15 @@
+/** The small record that says which model and overview are current. Every batch reads it. */
+export interface SnapshotHead {
+  /** 0 before anything has been written. */
+  readonly revision: number;
+  /** Names the model that gates judge by. Absent during the warm-up. */
+  readonly model?: string;
+  /** Names the overview that operators see. */
+  readonly overview?: string;
+  /** When an exchange last ran. */
+  readonly exchangedAt?: number;
+  /** During the warm-up, how many readings are held. */
+  readonly held?: number;
+  /** Publications up to this one made the first model, so they are not learned again. */
+  readonly fittedThrough?: string;
+}

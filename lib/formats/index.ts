@@ -1,0 +1,66 @@
+/**
+ * Every record that Weir stores or queues, with all its versions. To add a version, write its
+ * codec in a new file and append `.next(codec)` here: see docs/architecture.md. The model's
+ * snapshot and delta are declared in lib/gate/codec.ts.
+ *
+ * Each format is annotated with the type that the rest of the code uses, so a change to that type
+ * does not compile until the latest version matches it.
+ */
+import type { Config } from '../config/config.js';
+import type { Block } from '../domain/block.js';
+import type { Envelope } from '../domain/envelope.js';
+import type { LedgerEntry, LedgerHead } from '../domain/ledger.js';
+import type { DeliveryMessage, DeviceFactsMessage, StoreMessage } from '../domain/messages.js';
+import type { Quarantined } from '../domain/quarantined.js';
+import type { SnapshotHead } from '../domain/snapshot-head.js';
+import type { StoredWindow } from '../domain/stored-window.js';
+import type { Alias } from '../summaries/matcher.js';
+import type { Notification } from '../summaries/notification.js';
+import type { Subscriber } from '../summaries/subscriber.js';
+import type { Overview, OverviewUpdate } from '../tally/overview.js';
+import { Format } from './format.js';
+import { configV1 } from './v1/config.js';
+import { envelopeV1, heldV1 } from './v1/envelope.js';
+import { ledgerHeadV1, ledgerPageV1 } from './v1/ledger.js';
+import { quarantinedV1 } from './v1/quarantine.js';
+import { blockV1, deviceFactsV1, storeMessageV1 } from './v1/readings.js';
+import { deltaV1, modelBlobV1, overviewV1, snapshotHeadV1 } from './v1/state.js';
+import { aliasV1, deliveryV1, feedEntryV1, revisionV1, subscriberV1 } from './v1/subscriptions.js';
+import { fingerprintsV1, windowV1 } from './v1/window.js';
+
+type AsBytes<T> = Format<T, Uint8Array>;
+type AsFields<T> = Format<T, object>;
+
+// Queued messages. Anyone with access can send an envelope, so any of its fields may be missing.
+export const envelopeFormat: AsFields<Partial<Envelope>> = Format.first('envelope', envelopeV1);
+export const storeFormat: AsFields<StoreMessage> = Format.first('message', storeMessageV1);
+export const factsFormat: AsFields<DeviceFactsMessage> = Format.first('facts', deviceFactsV1);
+export const deliveryFormat: AsFields<DeliveryMessage> = Format.first('delivery', deliveryV1);
+
+// The readings, quarantine and ledger tables.
+export const blockFormat: AsBytes<Block> = Format.first('block', blockV1);
+export const quarantineFormat: AsBytes<Quarantined> = Format.first('refusal', quarantinedV1);
+export const ledgerFormat: AsBytes<LedgerHead> = Format.first('ledger', ledgerHeadV1);
+export const pageFormat: AsBytes<readonly LedgerEntry[]> = Format.first('page', ledgerPageV1);
+
+// The state table.
+export const headFormat: AsFields<SnapshotHead> = Format.first('snapshot head', snapshotHeadV1);
+export const modelFormat: AsBytes<Uint8Array> = Format.first('model', modelBlobV1);
+export const overviewFormat: AsBytes<Overview> = Format.first('overview', overviewV1);
+export const heldFormat: AsBytes<Envelope> = Format.first('held message', heldV1);
+/**
+ * This versions the whole item, which also holds the model's own delta. Add a version here whenever
+ * that gets one: an exchange of format 1 looks only at the item's, and drops what it cannot decode.
+ */
+export const deltaFormat: AsBytes<OverviewUpdate> = Format.first('delta', deltaV1);
+
+// The summaries table.
+export const subscriberFormat: AsBytes<Subscriber> = Format.first('subscriber', subscriberV1);
+export const aliasFormat: AsBytes<Alias> = Format.first('alias', aliasV1);
+export const revisionFormat: AsFields<{ revision: number }> = Format.first('revision', revisionV1);
+export const windowFormat: AsBytes<StoredWindow> = Format.first('window', windowV1);
+export const archiveFormat: AsBytes<readonly number[]> = Format.first('archive', fingerprintsV1);
+export const feedFormat: AsBytes<Notification> = Format.first('notification', feedEntryV1);
+
+// The layer's config.json, and the stack's outputs.
+export const configFormat: Format<Config> = Format.first('configuration', configV1);

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { deflatedJson } from '../encodings.js';
+import { number, text } from '../fields.js';
+import type { Codec } from '../format.js';
+
+const kind = z.enum(['readings', 'facts', 'subscribe']);
+const textIfAny = text.optional().catch(undefined);
+
+/** A field of the wrong type counts as missing, so that the payload still gets its verdict. */
+const queued = z.object({
+  kind: kind.optional(),
+  partition: textIfAny,
+  id: textIfAny,
+  topic: textIfAny,
+  receivedAt: z.int().optional().catch(undefined),
+  payload: textIfAny,
+});
+
+export const envelopeV1: Codec<z.infer<typeof queued>, object> = {
+  read: (stored) => queued.parse(stored),
+  write: (envelope) => envelope,
+};
+
+const held = z.object({
+  kind,
+  partition: text.optional(),
+  id: text,
+  topic: text,
+  receivedAt: number,
+  payload: text.optional(),
+});
+
+/** An envelope that waits for the warm-up to end, as the message that will be queued again. */
+export const heldV1 = deflatedJson<z.infer<typeof held>>({
+  read: (stored) => held.parse(stored),
+  write: (envelope) => ({ v: 1, ...envelope }),
+});

@@ -1,0 +1,49 @@
+import { take } from '../../collections.js';
+import { isReading, type Reading } from '../../domain/reading.js';
+import { stamp } from '../../formats/encodings.js';
+import { envelopeFormat } from '../../formats/index.js';
+import { encodeSnapshot, fit } from '../../gate/index.js';
+import { queues } from '../../names.js';
+import type { Services, SnapshotChange } from '../../storage/interfaces.js';
+import { livePartition } from '../../storage/store-messages.js';
+import { publicationReader } from '../publication.js';
+
+/** Even of the largest payloads, this many fit in the exchange's memory. */
+const RETURNED_AT_ONCE = 400;
+
+/** Fits the first model once enough distinct readings are held. Until then it counts them. */
+export async function warmUp({ config, held }: Pick<Services, 'config' | 'held'>): Promise<SnapshotChange> {
+  const readPublication = publicationReader(config);
+  const readings = new Map<number, Reading & { time: number }>();
+
+  for await (const { source, envelope } of held.list()) {
+    for (const { input, time, fingerprint } of readPublication(envelope).arrivals) {
+      if (isReading(input)) readings.set(fingerprint, { ...input, time });
+    }
+    if (readings.size < config.gate.warmup) continue;
+    const inOrder = [...readings.values()].sort((a, b) => a.time - b.time);
+    return { model: encodeSnapshot(fit(config, inOrder)), fittedThrough: source, held: undefined };
+  }
+  return { held: readings.size };
+}
+
+/**
+ * Sends some held publications back to their inboxes, oldest first. One that is sent twice is a
+ * redelivery like any other.
+ *
+ * @returns Whether there may be more.
+ */
+export async function returnHeld(
+  services: Pick<Services, 'config' | 'held' | 'queues'>,
+): Promise<boolean> {
+  const { config, held } = services;
+  const messages = (await take(held.list(), RETURNED_AT_ONCE)).map(({ source, envelope }) => ({
+    source,
+    queue: queues.inbox(config.name, livePartition(config, envelope.partition)),
+    body: stamp(envelopeFormat, envelope),
+  }));
+  const unsent = await services.queues.send(messages);
+  await held.remove(messages.filter((message) => !unsent.has(message)).map(({ source }) => source));
+  for (const cause of unsent.values()) throw cause;
+  return messages.length === RETURNED_AT_ONCE;
+}

@@ -1,0 +1,123 @@
+import { groupBy } from '../../collections.js';
+import { asRecorded, type DeviceState, type LedgerEntry, type LedgerOwner } from '../../domain/ledger.js';
+import { invalid, isReading, type Verdict } from '../../domain/reading.js';
+import { newHistory, type Gate, type Judgement } from '../../gate/index.js';
+import type { Ledgers } from '../../storage/interfaces.js';
+import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
+import type { Arrival } from '../publication.js';
+
+const WRITE_ATTEMPTS = 10;
+
+/** An arrival, and the ledger entry that holds its verdict. */
+export interface DecidedArrival {
+  readonly arrival: Arrival;
+  readonly entry: LedgerEntry;
+}
+
+/** An arrival whose verdict was given just now, and not read back from the ledger. */
+export interface FreshArrival extends DecidedArrival {
+  /** Absent for input that could not be read. */
+  readonly judgement?: Judgement;
+}
+
+/** What became of the arrivals that belong to one ledger. */
+export interface LedgerResult {
+  readonly owner: LedgerOwner;
+  readonly state: DeviceState;
+  /** To be stored or quarantined: the fresh ones, and redelivered ones that had a verdict already. */
+  readonly decided: readonly DecidedArrival[];
+  /** To be counted and learned from, which must happen only once. */
+  readonly fresh: readonly FreshArrival[];
+  /** How many were resent readings. The first message that carried them stores them. */
+  readonly duplicates: number;
+}
+
+/**
+ * Gives each of one ledger's arrivals its verdict, and records the verdicts before anything is done
+ * about them. A redelivery gets the recorded verdict, whatever the snapshot has become since.
+ *
+ * @param gate Absent during the warm-up, when only unreadable input is decided.
+ */
+export function decide(
+  ledgers: Ledgers,
+  gate: Gate | undefined,
+  owner: LedgerOwner,
+  arrivals: readonly Arrival[],
+): Promise<LedgerResult> {
+  const ordered = arrivals.toSorted((a, b) => a.time - b.time);
+  const ranges = ordered.map((a) => [a.time - a.timeTolerance, a.time + a.timeTolerance] as const);
+  const fingerprints = new Set(ordered.map(({ fingerprint }) => fingerprint));
+  const sources = new Set(ordered.map(({ publication }) => publication.source));
+  const isRelated = ({ fingerprint, source }: LedgerEntry): boolean =>
+    fingerprints.has(fingerprint) || sources.has(source);
+
+  const failure = `Other gates kept writing the ledger of ${JSON.stringify(owner)}.`;
+  return retryOnConflict<LedgerResult>({ attempts: WRITE_ATTEMPTS, failure }, async () => {
+    const ledger = await ledgers.read(owner);
+    const related = await ledgers.find(ledger, ranges, isRelated);
+    const { redelivered, unseen } = recognise(ordered, related);
+    const history = 'device' in owner ? (ledger.state.history ?? newHistory()) : null;
+    const { state, fresh } = judgeInOrder(gate, { ...ledger.state, history }, unseen);
+
+    const entries = fresh.map(({ entry }) => entry);
+    if (entries.length > 0 && !(await ledgers.append(ledger, state, entries))) return CONFLICT;
+    const decided = [...redelivered, ...fresh];
+    return { owner, state, decided, fresh, duplicates: arrivals.length - decided.length };
+  });
+}
+
+/**
+ * Finds the arrivals whose own message has been decided before, and those never seen. The rest are
+ * resends: another message carried the same reading first.
+ */
+function recognise(
+  arrivals: readonly Arrival[],
+  entries: readonly LedgerEntry[],
+): { redelivered: DecidedArrival[]; unseen: Arrival[] } {
+  const byPosition = new Map(entries.map((entry) => [`${entry.source}-${entry.index}`, entry]));
+  const seen: Map<number, { time: number }[]> = groupBy(entries, (entry) => entry.fingerprint);
+  const redelivered: DecidedArrival[] = [];
+  const unseen: Arrival[] = [];
+
+  for (const arrival of arrivals) {
+    const entry = byPosition.get(`${arrival.publication.source}-${arrival.index}`);
+    const copies = seen.get(arrival.fingerprint) ?? [];
+    if (entry) {
+      redelivered.push({ arrival, entry });
+    } else if (!copies.some(({ time }) => Math.abs(time - arrival.time) <= arrival.timeTolerance)) {
+      unseen.push(arrival);
+      seen.set(arrival.fingerprint, [...copies, arrival]);
+    }
+  }
+  return { redelivered, unseen };
+}
+
+/** The gate updates the state's history in place, so each reading is judged after the one before. */
+function judgeInOrder(
+  gate: Gate | undefined,
+  state: DeviceState,
+  arrivals: readonly Arrival[],
+): { state: DeviceState; fresh: FreshArrival[] } {
+  const fresh = arrivals.map((arrival): FreshArrival => {
+    const { input, time, fingerprint, index, publication } = arrival;
+    const { source, home, envelope } = publication;
+    const judgement = isReading(input)
+      ? gate?.judge({ ...input, time }, home, state.history)
+      : undefined;
+    const verdict = asRecorded(isReading(input) ? (judgement as Judgement) : invalid(input));
+    const entry = { time, fingerprint, source, index, verdict, refusedBefore: state.run };
+    state = withVerdict(state, verdict, envelope.receivedAt);
+    return { arrival, entry, judgement };
+  });
+  return { state, fresh };
+}
+
+function withVerdict(state: DeviceState, { verdict, reason }: Verdict, receivedAt: number): DeviceState {
+  return {
+    ...state,
+    [verdict]: state[verdict] + 1,
+    run: verdict === 'accepted' ? 0 : state.run + 1,
+    lastReason: verdict === 'accepted' ? state.lastReason : reason,
+    lastSeen: Math.max(state.lastSeen, receivedAt),
+  };
+}

@@ -1,0 +1,77 @@
+import { METRICS } from '../../aws/metrics.js';
+import type { Config } from '../../config/config.js';
+import { isReading } from '../../domain/reading.js';
+import { encodeDelta, type Delta } from '../../gate/index.js';
+import type { Services } from '../../storage/interfaces.js';
+import type { Model } from '../../storage/model.js';
+import type { DeviceCounts, OverviewUpdate } from '../../tally/overview.js';
+import { Tally } from '../../tally/tally.js';
+import { SECOND } from '../../time.js';
+import type { Invocation } from '../batch.js';
+import type { FreshArrival, LedgerResult } from './decide.js';
+import { sampler } from './sampler.js';
+
+export type Reporter = (
+  model: Model,
+  results: readonly LedgerResult[],
+  invocation: Invocation,
+) => Promise<void>;
+
+/**
+ * Turns a round's fresh verdicts into metrics and a delta. Only the invocation that gave a verdict
+ * reports it, so nothing is counted twice. A failed report does not fail the messages: a retry
+ * would find their verdicts recorded, and report nothing.
+ */
+export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>): Reporter {
+  const sample = sampler(config);
+
+  return async (model, results, invocation) => {
+    const { exchangedAt } = model.head;
+    if (exchangedAt) invocation.count(METRICS.snapshotAge, (Date.now() - exchangedAt) / SECOND);
+    const fresh = results.flatMap((result) => result.fresh);
+    const duplicates = results.reduce((sum, result) => sum + result.duplicates, 0);
+    if (fresh.length + duplicates === 0) return;
+
+    const tally = tallyOf(config, fresh);
+    const { accepted, rejected, invalid, flagged } = tally.outcome();
+    // A flagged reading counts as rejected, so observe-only mode shows what the alarm would see.
+    invocation.count(METRICS.accepted, accepted - flagged);
+    invocation.count(METRICS.rejected, rejected + flagged);
+    invocation.count(METRICS.invalid, invalid);
+
+    const worstDevices = results.flatMap(deviceCounts);
+    const update: OverviewUpdate = { tally: tally.toData(), duplicates, worstDevices, sample: sample(fresh) };
+    try {
+      await deltas.add(learnFrom(model, fresh).map(encodeDelta), update);
+    } catch (error) {
+      invocation.warn(`The statistics may lack ${fresh.length} readings`, error);
+    }
+  };
+}
+
+function tallyOf(config: Config, fresh: readonly FreshArrival[]): Tally {
+  const tally = new Tally(config);
+  for (const { arrival, entry } of fresh) {
+    tally.add(entry.verdict, isReading(arrival.input) ? arrival.input.values : []);
+  }
+  return tally;
+}
+
+function learnFrom({ gate, head }: Model, fresh: readonly FreshArrival[]): Delta[] {
+  if (!gate) return [];
+  const learner = gate.learner();
+  for (const { arrival, judgement } of fresh) {
+    const { input, time, publication } = arrival;
+    const fitted = publication.source <= (head.fittedThrough ?? '');
+    if (judgement && isReading(input) && !fitted) learner.add({ ...input, time }, judgement);
+  }
+  return learner.drain();
+}
+
+/** A device is reported when it has had a refusal, or has just ended a run of them. */
+function deviceCounts({ owner, state, fresh }: LedgerResult): DeviceCounts[] {
+  const changed = state.run > 0 || fresh.some(({ entry }) => entry.refusedBefore > 0);
+  if (!changed || !('device' in owner)) return [];
+  const refused = state.rejected + state.invalid;
+  return [[owner.device, state.accepted + refused, refused, state.run]];
+}

@@ -1,0 +1,32 @@
+import type { Config } from '../../config/config.js';
+import { isReading } from '../../domain/reading.js';
+import type { Sampled } from '../../tally/overview.js';
+import { SECOND } from '../../time.js';
+import type { DecidedArrival } from './decide.js';
+import { byName } from './outcomes.js';
+
+/** A token bucket, in readings. Each sampled reading makes a delta larger, and so costs money. */
+const RATE_LIMIT = { perInvocation: 50, burst: 200, perSecond: 0.25 };
+
+/** Picks the accepted readings, evenly spaced, that an invocation adds to the overview. */
+export function sampler(config: Config): (decided: readonly DecidedArrival[]) => Sampled[] {
+  let tokens = RATE_LIMIT.burst;
+  let sampledAt = Date.now();
+
+  return (decided) => {
+    const now = Date.now();
+    tokens = Math.min(RATE_LIMIT.burst, tokens + ((now - sampledAt) / SECOND) * RATE_LIMIT.perSecond);
+    sampledAt = now;
+    if (tokens < 1) return [];
+
+    const stride = Math.ceil(decided.length / Math.min(RATE_LIMIT.perInvocation, tokens));
+    const sample = decided.flatMap(({ arrival: { input, time }, entry: { verdict } }, i) => {
+      const { partition, reason } = verdict;
+      if (i % stride !== 0 || partition === null || !isReading(input)) return [];
+      const values = byName(config, input.values);
+      return { partition, device: input.device, time, flagged: reason !== null, values };
+    });
+    tokens -= sample.length;
+    return sample;
+  };
+}

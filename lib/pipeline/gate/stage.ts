@@ -1,0 +1,130 @@
+import pMap from 'p-map';
+import { groupBy } from '../../collections.js';
+import type { Config } from '../../config/config.js';
+import { isReading } from '../../domain/reading.js';
+import { queues } from '../../names.js';
+import type { Services } from '../../storage/interfaces.js';
+import { modelReader, type Model } from '../../storage/model.js';
+import { storeMessages } from '../../storage/store-messages.js';
+import { Work, type QueuedMessage, type Stage } from '../batch.js';
+import { openEnvelope } from '../envelope.js';
+import { publicationReader, type Publication } from '../publication.js';
+import { decide, type DecidedArrival, type LedgerResult } from './decide.js';
+import { refusalOf, storeItemsOf } from './outcomes.js';
+import { reporter } from './report.js';
+import { byLedger, inRounds } from './rounds.js';
+
+export type GateServices = Pick<
+  Services,
+  'config' | 'snapshots' | 'held' | 'ledgers' | 'deltas' | 'quarantine' | 'queues'
+>;
+
+const CALLS = { concurrency: 16 };
+
+type ByPublication = ReadonlyMap<Publication, readonly DecidedArrival[]>;
+
+/**
+ * Judges a partition's inbox. Each message is decoded, its readings get their verdicts, and the
+ * verdicts are recorded in the devices' ledgers. Only then do refused readings go to the
+ * quarantine, and accepted ones to a store queue. Those writes have keys that follow from the
+ * verdicts, so a message can be retried from any point.
+ */
+export function gateStage(services: GateServices): Stage {
+  const { config } = services;
+  const readModel = modelReader(services);
+  const readPublication = publicationReader(config);
+  const report = reporter(services);
+
+  return async (messages, invocation) => {
+    const model = await readModel();
+    const opened = messages.flatMap((message) => {
+      try {
+        const envelope = openEnvelope(message, 'readings');
+        const partition = envelope.partition ?? partitionOfInbox(config, message);
+        return [{ message, publication: readPublication({ ...envelope, partition }) }];
+      } catch (error) {
+        invocation.warn('Handing back a message that this release cannot open', error);
+        return [];
+      }
+    });
+    // A queue can deliver one publication twice in the same batch.
+    const distinct = new Map(opened.map(({ publication }) => [publication.source, publication]));
+    const work = new Work([...distinct.values()], invocation);
+
+    const ready = model.gate ? work.intact : await holdForWarmUp(services, work);
+    for (const round of inRounds(ready)) {
+      const results = await decideAll(services, model, round, work);
+      const decided = results.flatMap((result) => result.decided);
+      const byPublication = groupBy(decided, ({ arrival }) => arrival.publication);
+      await Promise.all([
+        report(model, results, invocation),
+        quarantineRefused(services, byPublication, work),
+        sendAccepted(services, byPublication, work),
+      ]);
+    }
+
+    const done = new Set(work.intact.map(({ source }) => source));
+    return opened.filter(({ publication }) => done.has(publication.source)).map((o) => o.message);
+  };
+}
+
+function partitionOfInbox({ name, partitions }: Config, message: QueuedMessage): string | undefined {
+  return partitions.find((partition) => queues.inbox(name, partition.name) === message.queue)?.name;
+}
+
+/** @returns The publications with nothing readable in them, which need no model to be refused. */
+async function holdForWarmUp({ held }: GateServices, work: Work<Publication>): Promise<Publication[]> {
+  const readable = groupBy(work.intact, (p) => p.arrivals.some(({ input }) => isReading(input)));
+  const hold = (publication: Publication): Promise<void> =>
+    work.attempt([publication], () => held.put(publication.source, publication.envelope));
+  await pMap(readable.get(true) ?? [], hold, CALLS);
+  return readable.get(false) ?? [];
+}
+
+async function decideAll(
+  { ledgers }: GateServices,
+  { gate }: Model,
+  publications: readonly Publication[],
+  work: Work<Publication>,
+): Promise<LedgerResult[]> {
+  const results = await pMap(
+    byLedger(publications),
+    ({ owner, arrivals }) =>
+      work.attempt(
+        arrivals.map(({ publication }) => publication),
+        () => decide(ledgers, gate, owner, arrivals),
+      ),
+    CALLS,
+  );
+  return results.filter((result) => result !== undefined);
+}
+
+/** Goes publication by publication, so that some are finished even if time runs out. */
+async function quarantineRefused(
+  { config, quarantine }: GateServices,
+  byPublication: ByPublication,
+  work: Work<Publication>,
+): Promise<void> {
+  const refusals = [...byPublication].flatMap(([publication, own]) =>
+    own.flatMap((decided) => {
+      const entry = refusalOf(config, decided);
+      return entry ? [{ entry, publication }] : [];
+    }),
+  );
+  await pMap(
+    refusals,
+    ({ entry, publication }) => work.attempt([publication], () => quarantine.add(entry)),
+    CALLS,
+  );
+}
+
+async function sendAccepted(
+  services: GateServices,
+  byPublication: ByPublication,
+  work: Work<Publication>,
+): Promise<void> {
+  const { config } = services;
+  const items = [...byPublication].flatMap(([origin, own]) => storeItemsOf(config, origin, own));
+  const unsent = await services.queues.send(storeMessages(config, items));
+  for (const [{ origins }, cause] of unsent) work.fail(origins, cause);
+}

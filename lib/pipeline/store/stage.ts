@@ -1,0 +1,45 @@
+import pMap from 'p-map';
+import type { StoreMessage } from '../../domain/messages.js';
+import { parseObject, stamp, unstamp } from '../../formats/encodings.js';
+import { factsFormat, storeFormat } from '../../formats/index.js';
+import { queues } from '../../names.js';
+import { DirectoryCache } from '../../storage/directory.js';
+import type { Outlet, Services } from '../../storage/interfaces.js';
+import { Work, type QueuedMessage, type Stage } from '../batch.js';
+import { wantedFacts } from '../summaries/device-facts.js';
+
+export type StoreServices = Pick<Services, 'config' | 'blocks' | 'registry' | 'queues'>;
+
+const MESSAGES_AT_ONCE = 8;
+
+/** Writes accepted readings to their partition, then passes them on. Every step can be repeated. */
+export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
+  const subscriptions = new DirectoryCache(services);
+  const queue = queues.shared(services.config.name, 'facts');
+
+  return async (messages, invocation) => {
+    const work = new Work(messages, invocation);
+    const stored = new Map<QueuedMessage, StoreMessage>();
+
+    const store = async (message: QueuedMessage): Promise<void> => {
+      const content = unstamp(storeFormat, parseObject(message.body));
+      await services.blocks.put(content.blocks);
+      await outlet?.(content.partition, content.blocks);
+      stored.set(message, content);
+    };
+    await pMap(messages, (message) => work.attempt([message], () => store(message)), {
+      concurrency: MESSAGES_AT_ONCE,
+    });
+
+    await work.finish(stored.keys(), async () => {
+      const { matcher } = await subscriptions.current();
+      const facts = [...stored].flatMap(([message, content]) => {
+        const wanted = wantedFacts(content, matcher);
+        return wanted ? [{ queue, body: stamp(factsFormat, wanted), message }] : [];
+      });
+      for (const [{ message }, cause] of await services.queues.send(facts))
+        work.fail([message], cause);
+    });
+    return work.intact;
+  };
+}

@@ -1,0 +1,26 @@
+import type { SnapshotHead } from '../domain/snapshot-head.js';
+import { decodeSnapshot, Gate } from '../gate/index.js';
+import type { Services } from './interfaces.js';
+
+export interface Model {
+  readonly head: SnapshotHead;
+  /** Absent during the warm-up. */
+  readonly gate?: Gate;
+}
+
+/** Each call reads the snapshot's small head. The model is fetched and factorised only when it changes. */
+export function modelReader({ config, snapshots }: Pick<Services, 'config' | 'snapshots'>): () => Promise<Model> {
+  let cached: Model | undefined;
+  return async () => {
+    const known = cached;
+    const { head, model } = await snapshots.read((latest) =>
+      latest.model === known?.head.model ? [] : ['model'],
+    );
+    const unchanged = head.model === known?.head.model;
+    cached = {
+      head,
+      gate: unchanged ? known?.gate : model && new Gate(config, decodeSnapshot(model)),
+    };
+    return cached;
+  };
+}

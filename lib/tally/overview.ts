@@ -1,0 +1,97 @@
+import type { Config } from '../config/config.js';
+import type { Variable } from '../config/variables.js';
+import type { Value } from '../domain/reading.js';
+import { Tally, type TallyData } from './tally.js';
+
+/**
+ * What operators see of a stack. The exchange keeps it, at a fixed size, so that looking costs the
+ * same however large the tables are.
+ */
+export interface Overview {
+  readonly tally: TallyData;
+  readonly duplicates: number;
+  /** Every variable that readings have been stored with, so that an export has a column for it. */
+  readonly variables: readonly Variable[];
+  /** The devices with the most refusals, and those in the longest runs of them. */
+  readonly worstDevices: readonly DeviceCounts[];
+  /** Recently accepted readings, oldest first. */
+  readonly sample: readonly Sampled[];
+  /** One entry for each of the latest exchanges that had anything to merge. */
+  readonly activity: readonly Activity[];
+  /** The deltas that are merged and may still exist, or be written again by a retry. */
+  readonly merged: readonly string[];
+}
+
+/** Counts by which to rank a device. They can lag behind the exact ones in its ledger. */
+export type DeviceCounts = [device: string, readings: number, refused: number, run: number];
+
+export interface Sampled {
+  readonly partition: string;
+  readonly device: string | null;
+  readonly time: number;
+  readonly flagged: boolean;
+  readonly values: Record<string, Value>;
+}
+
+export interface Activity {
+  readonly from: number;
+  readonly to: number;
+  readonly accepted: number;
+  readonly rejected: number;
+  readonly invalid: number;
+}
+
+/** What one invocation adds to the overview. */
+export type OverviewUpdate = Pick<Overview, 'tally' | 'duplicates' | 'worstDevices' | 'sample'>;
+
+const WORST_DEVICES = 50;
+const SAMPLE_READINGS = 600;
+const SAMPLE_VALUES = 5000;
+const ACTIVITY_ENTRIES = 120;
+
+export function emptyOverview(config: Config): Overview {
+  const tally = new Tally(config).toData();
+  return { tally, duplicates: 0, variables: [], worstDevices: [], sample: [], activity: [], merged: [] };
+}
+
+export function withUpdates(
+  config: Config,
+  overview: Overview,
+  updates: readonly OverviewUpdate[],
+  period: Pick<Activity, 'from' | 'to'>,
+): Overview {
+  const added = updates.reduce((sum, { tally }) => sum.merge(tally), new Tally(config));
+  const { accepted, rejected, invalid } = added.outcome();
+  // Releasing a reading subtracts its refusal, which must not show as negative traffic.
+  const activity = {
+    ...period,
+    accepted,
+    rejected: Math.max(rejected, 0),
+    invalid: Math.max(invalid, 0),
+  };
+  const sampleSize = Math.min(SAMPLE_READINGS, Math.ceil(SAMPLE_VALUES / config.variables.length));
+  return {
+    ...overview,
+    tally: added.merge(overview.tally).toData(),
+    duplicates: updates.reduce((sum, { duplicates }) => sum + duplicates, overview.duplicates),
+    variables: everyVariable(config, overview.variables),
+    worstDevices: worst([overview, ...updates].flatMap(({ worstDevices }) => worstDevices)),
+    sample: [overview, ...updates].flatMap(({ sample }) => sample).slice(-sampleSize),
+    activity: [...overview.activity, activity].slice(-ACTIVITY_ENTRIES),
+  };
+}
+
+/** The configured variables, then those of `earlier` that have been removed. */
+export function everyVariable({ variables }: Config, earlier: readonly Variable[]): Variable[] {
+  const removed = earlier.filter(({ name }) => !variables.some((kept) => kept.name === name));
+  return [...variables, ...removed];
+}
+
+/** Keeps each device's latest counts, and of those the top few by refusals and by run. */
+function worst(reports: readonly DeviceCounts[]): DeviceCounts[] {
+  const inOrder = reports.toSorted(([, a], [, b]) => a - b);
+  const latest = [...new Map(inOrder.map((report) => [report[0], report])).values()];
+  const top = (field: 2 | 3): DeviceCounts[] =>
+    latest.toSorted((a, b) => b[field] - a[field]).slice(0, WORST_DEVICES);
+  return [...new Set([...top(2), ...top(3)])];
+}
