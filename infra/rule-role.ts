@@ -15,4 +15,3 @@ export function ruleRole(scope: Construct, name: string, deadLetters: IQueue): R
   grantQueue(role, deadLetters, SEND);
   return role;
 }
-

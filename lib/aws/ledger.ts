@@ -1,6 +1,12 @@
 import pMap from 'p-map';
 import { cut, take } from '../collections.js';
-import { NEW_DEVICE, type DeviceState, type LedgerEntry, type LedgerHead, type LedgerOwner } from '../domain/ledger.js';
+import {
+  NEW_DEVICE,
+  type DeviceState,
+  type LedgerEntry,
+  type LedgerHead,
+  type LedgerOwner,
+} from '../domain/ledger.js';
 import { pack, unpack } from '../formats/encodings.js';
 import { ledgerFormat, pageFormat } from '../formats/index.js';
 import type { Ledger, Ledgers, TimeRange } from '../storage/interfaces.js';
@@ -75,7 +81,11 @@ export class LedgerTable implements Ledgers {
     return [...entries, ...items.flatMap((item) => unpack(pageFormat, item))];
   }
 
-  async append(ledger: Ledger, state: DeviceState, added: readonly LedgerEntry[]): Promise<boolean> {
+  async append(
+    ledger: Ledger,
+    state: DeviceState,
+    added: readonly LedgerEntry[],
+  ): Promise<boolean> {
     const { owner, revision, entries, pages } = ledger;
     let head = pack(ledgerFormat, { state, entries: [...entries, ...added], pages });
     if (head.data.length > HEAD_BYTES && entries.length > 0) {

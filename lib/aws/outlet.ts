@@ -13,7 +13,12 @@ export function topicOutlet(notifier: Notifier, topicArn: string): Outlet {
   return async (partition, blocks) => {
     const limit = { bytes: SNS.messageBytes - 4096 };
     for (const readings of chunksBySize(blocks.flatMap(readingsOf), sizeOf, limit)) {
-      const body: AcceptedReadings = { v: PUBLISHED_VERSIONS.acceptedReadings, kind: 'accepted', partition, readings };
+      const body: AcceptedReadings = {
+        v: PUBLISHED_VERSIONS.acceptedReadings,
+        kind: 'accepted',
+        partition,
+        readings,
+      };
       await notifier.publish(topicArn, body, { [OUTLET_PARTITION_ATTRIBUTE]: partition });
     }
   };

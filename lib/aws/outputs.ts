@@ -77,7 +77,8 @@ function decodeConfig(version: number, packed: string): Config {
   } catch (error) {
     const cause = error instanceof DamagedRecordError ? (error.cause ?? error) : error;
     // A setting that this release does not know is most likely one of a later release.
-    const advice = cause instanceof ConfigError ? '\nIf a newer release deployed it, upgrade weir-iot.' : '';
+    const advice =
+      cause instanceof ConfigError ? '\nIf a newer release deployed it, upgrade weir-iot.' : '';
     throw new WeirError(
       `That stack's ${CONFIG_KEY} outputs cannot be read: ${messageOf(cause)}${advice}`,
     );

@@ -1,7 +1,15 @@
 import type { Stack } from '../aws/stack.js';
 import type { Reading } from '../domain/reading.js';
 import { WeirError } from '../errors.js';
-import { approveRegime, decodeSnapshot, describeSnapshot, encodeSnapshot, fit, type RegimeView, type Snapshot } from '../gate/index.js';
+import {
+  approveRegime,
+  decodeSnapshot,
+  describeSnapshot,
+  encodeSnapshot,
+  fit,
+  type RegimeView,
+  type Snapshot,
+} from '../gate/index.js';
 import { CONFLICT, retryOnConflict } from '../storage/retry.js';
 
 const ATTEMPTS = 8;

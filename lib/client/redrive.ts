@@ -94,7 +94,8 @@ function fromRuleFailure(
 ): Record<string, unknown> | undefined {
   const rule = allRules(config).find(({ name }) => name === report.ruleName);
   return (
-    rule && stamp(envelopeFormat, {
+    rule &&
+    stamp(envelopeFormat, {
       kind: rule.kind,
       partition: rule.partition,
       id: letter.MessageId ?? '',

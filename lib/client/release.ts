@@ -124,7 +124,12 @@ function countRelease(
   const tally = new Tally(stack.config);
   tally.withdraw(entry);
   for (const [i, verdict] of verdicts.entries()) tally.add(verdict, readings[i].values);
-  return stack.deltas.add([], { tally: tally.toData(), duplicates: 0, worstDevices: [], sample: [] });
+  return stack.deltas.add([], {
+    tally: tally.toData(),
+    duplicates: 0,
+    worstDevices: [],
+    sample: [],
+  });
 }
 
 function store(

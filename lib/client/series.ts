@@ -35,9 +35,7 @@ export async function deviceSeries(stack: Stack, device: string): Promise<Series
   const refusals = entries.filter(({ verdict, time }) => !verdict.partition && time >= since);
   const [blocks, refused] = await Promise.all([
     stack.blocks.get(blockKeys(device, entries, since)),
-    stack.quarantine.get(
-      refusals.map(({ source, index }) => quarantineId(source, index)),
-    ),
+    stack.quarantine.get(refusals.map(({ source, index }) => quarantineId(source, index))),
   ]);
   const stored = blocks.flatMap(readingsOf).map(({ time, partition, flag, values }) => ({
     ...{ time, verdict: 'accepted' as const, partition, detail: flag, values },

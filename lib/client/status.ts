@@ -87,7 +87,10 @@ function recent(activity: readonly Activity[], exchangedAt = 0): Status['recent'
   };
 }
 
-async function deviceStatuses({ ledgers }: Stack, { worstDevices }: Overview): Promise<DeviceStatus[]> {
+async function deviceStatuses(
+  { ledgers }: Stack,
+  { worstDevices }: Overview,
+): Promise<DeviceStatus[]> {
   const names = worstDevices.map(([device]) => device);
   const heads = await ledgers.readMany(names);
   return heads

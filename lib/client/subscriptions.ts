@@ -2,7 +2,12 @@ import type { Stack } from '../aws/stack.js';
 import { destinationNames } from '../config/summaries.js';
 import { addressOf, DirectoryCache } from '../storage/directory.js';
 import { parseSubscription, type SubscriptionRequest } from '../summaries/request.js';
-import { SubscriptionError, withoutSubscription, withSubscription, type Origin } from '../summaries/subscriber.js';
+import {
+  SubscriptionError,
+  withoutSubscription,
+  withSubscription,
+  type Origin,
+} from '../summaries/subscriber.js';
 import { DESTINATIONS, isLive, type Subscription } from '../summaries/subscription.js';
 import { compareText } from '../summaries/words.js';
 

@@ -9,7 +9,10 @@ export interface Model {
 }
 
 /** Each call reads the snapshot's small head. The model is fetched and factorised only when it changes. */
-export function modelReader({ config, snapshots }: Pick<Services, 'config' | 'snapshots'>): () => Promise<Model> {
+export function modelReader({
+  config,
+  snapshots,
+}: Pick<Services, 'config' | 'snapshots'>): () => Promise<Model> {
   let cached: Model | undefined;
   return async () => {
     const known = cached;

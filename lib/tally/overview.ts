@@ -51,7 +51,15 @@ const ACTIVITY_ENTRIES = 120;
 
 export function emptyOverview(config: Config): Overview {
   const tally = new Tally(config).toData();
-  return { tally, duplicates: 0, variables: [], worstDevices: [], sample: [], activity: [], merged: [] };
+  return {
+    tally,
+    duplicates: 0,
+    variables: [],
+    worstDevices: [],
+    sample: [],
+    activity: [],
+    merged: [],
+  };
 }
 
 export function withUpdates(

@@ -1,6 +1,12 @@
 import type { Config } from '../config/config.js';
 import type { Refused, Value, Verdict } from '../domain/reading.js';
-import { addStats, addValue, emptyStats, standardDeviation, type RunningStats } from './running-stats.js';
+import {
+  addStats,
+  addValue,
+  emptyStats,
+  standardDeviation,
+  type RunningStats,
+} from './running-stats.js';
 
 type TallySetup = Pick<Config, 'partitions' | 'variables'>;
 

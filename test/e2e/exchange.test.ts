@@ -89,8 +89,7 @@ test('a snapshot larger than an item is split, and read back whole', async () =>
 
 test('with the exchange stopped the gate still decides, and the snapshot shows as stale', async () => {
   const { snapshots } = operator.stack;
-  await snapshots.commit(await snapshots.head(), {    exchangedAt: Date.now() - 3_600_000,
-  });
+  await snapshots.commit(await snapshots.head(), { exchangedAt: Date.now() - 3_600_000 });
   expect((await status(operator.stack)).snapshot).toMatchObject({ stale: true });
 
   await local.publishReadings('late', payloads('cool-1', 0, 5));

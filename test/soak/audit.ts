@@ -48,9 +48,9 @@ export function deltaWitness() {
   const interceptor: Interceptor = (call, next) => {
     const { Item } = call.input as { Item?: Record<string, { S: string; N: string; B: string }> };
     if (Item?.news) {
-const bytes = Buffer.from(Item.news.B, 'base64');
-written.set(Item.sk.S, deltaFormat.read(Number(Item.v.N), bytes));
-}
+      const bytes = Buffer.from(Item.news.B, 'base64');
+      written.set(Item.sk.S, deltaFormat.read(Number(Item.v.N), bytes));
+    }
     return next(call);
   };
   return { interceptor, written };

@@ -2,7 +2,18 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { decode, encode } from '@msgpack/msgpack';
 import * as z from 'zod';
-import { checkLengths, float, number, numberColumn, scoreColumn, text, textColumn, textOrNull, textOrNullColumn, value } from '../fields.js';
+import {
+  checkLengths,
+  float,
+  number,
+  numberColumn,
+  scoreColumn,
+  text,
+  textColumn,
+  textOrNull,
+  textOrNullColumn,
+  value,
+} from '../fields.js';
 import type { Codec } from '../format.js';
 
 /** A score is stored as a whole number of thousandths. */

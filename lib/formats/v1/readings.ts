@@ -1,7 +1,18 @@
 /** Accepted readings: by row on the queues, and by column in the table. */
 import * as z from 'zod';
 import { checked, deflatedJson } from '../encodings.js';
-import { checkLengths, list, number, numberColumn, numberOrNull, scoreColumn, text, textOrNull, textOrNullColumn, valueColumn } from '../fields.js';
+import {
+  checkLengths,
+  list,
+  number,
+  numberColumn,
+  numberOrNull,
+  scoreColumn,
+  text,
+  textOrNull,
+  textOrNullColumn,
+  valueColumn,
+} from '../fields.js';
 
 const flag = z.object({ reason: text, detail: text });
 

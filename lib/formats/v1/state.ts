@@ -17,7 +17,9 @@ export const snapshotHeadV1 = checked(
 );
 
 /** The bytes start with a version of their own, which the model's codec checks. */
-export const modelBlobV1: Codec<Uint8Array, Uint8Array> = checked(z.custom<Uint8Array>());
+export const modelBlobV1: Codec<Uint8Array, Uint8Array> = checked(
+  z.custom<Uint8Array>((stored) => ArrayBuffer.isView(stored)),
+);
 
 const stats = z.object({ n: number, mean: computed, m2: computed });
 

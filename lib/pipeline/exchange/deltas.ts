@@ -4,7 +4,13 @@
  */
 import type { Config } from '../../config/config.js';
 import { NewerRecordError } from '../../formats/format.js';
-import { decodeDelta, decodeSnapshot, encodeSnapshot, exchange, type Delta } from '../../gate/index.js';
+import {
+  decodeDelta,
+  decodeSnapshot,
+  encodeSnapshot,
+  exchange,
+  type Delta,
+} from '../../gate/index.js';
 import type { PendingDelta } from '../../storage/interfaces.js';
 import type { OverviewUpdate } from '../../tally/overview.js';
 import type { Invocation } from '../batch.js';
@@ -36,7 +42,10 @@ export function learn(
   return { model: next, taken: pending.filter((delta) => !newer.has(delta)) };
 }
 
-export function updatesOf(deltas: readonly PendingDelta[], invocation: Invocation): OverviewUpdate[] {
+export function updatesOf(
+  deltas: readonly PendingDelta[],
+  invocation: Invocation,
+): OverviewUpdate[] {
   return deltas.flatMap((delta) => {
     try {
       return delta.update() ?? [];

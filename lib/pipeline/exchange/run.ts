@@ -8,7 +8,10 @@ import type { Invocation } from '../batch.js';
 import { learn, updatesOf } from './deltas.js';
 import { returnHeld, warmUp } from './warm-up.js';
 
-export type ExchangeServices = Pick<Services, 'config' | 'snapshots' | 'deltas' | 'held' | 'queues'>;
+export type ExchangeServices = Pick<
+  Services,
+  'config' | 'snapshots' | 'deltas' | 'held' | 'queues'
+>;
 
 /** What one round merges at most. A backlog takes several rounds, or several runs. */
 const ROUND = { deltas: 2000, bytes: 48 * 1024 * 1024 };
@@ -17,7 +20,10 @@ const ROUND = { deltas: 2000, bytes: 48 * 1024 * 1024 };
 const REWRITE_WINDOW = 2 * MINUTE;
 
 /** One scheduled run: merges the waiting deltas, and ends the warm-up when it is due. */
-export async function runExchange(services: ExchangeServices, invocation: Invocation): Promise<void> {
+export async function runExchange(
+  services: ExchangeServices,
+  invocation: Invocation,
+): Promise<void> {
   let round: Round | undefined;
   do round = await mergeRound(services, invocation);
   while (round?.more && invocation.hasTime());
@@ -41,7 +47,10 @@ interface Round {
  *
  * @returns Nothing if a concurrent exchange committed first; it has done this round's work.
  */
-async function mergeRound(services: ExchangeServices, invocation: Invocation): Promise<Round | undefined> {
+async function mergeRound(
+  services: ExchangeServices,
+  invocation: Invocation,
+): Promise<Round | undefined> {
   const { config, snapshots, deltas } = services;
   const now = Date.now();
   const stored = await snapshots.read(() => ['model', 'overview']);

@@ -12,7 +12,10 @@ import { publicationReader } from '../publication.js';
 const RETURNED_AT_ONCE = 400;
 
 /** Fits the first model once enough distinct readings are held. Until then it counts them. */
-export async function warmUp({ config, held }: Pick<Services, 'config' | 'held'>): Promise<SnapshotChange> {
+export async function warmUp({
+  config,
+  held,
+}: Pick<Services, 'config' | 'held'>): Promise<SnapshotChange> {
   const readPublication = publicationReader(config);
   const readings = new Map<number, Reading & { time: number }>();
 

@@ -1,5 +1,10 @@
 import { groupBy } from '../../collections.js';
-import { asRecorded, type DeviceState, type LedgerEntry, type LedgerOwner } from '../../domain/ledger.js';
+import {
+  asRecorded,
+  type DeviceState,
+  type LedgerEntry,
+  type LedgerOwner,
+} from '../../domain/ledger.js';
 import { invalid, isReading, type Verdict } from '../../domain/reading.js';
 import { newHistory, type Gate, type Judgement } from '../../gate/index.js';
 import type { Ledgers } from '../../storage/interfaces.js';
@@ -112,7 +117,11 @@ function judgeInOrder(
   return { state, fresh };
 }
 
-function withVerdict(state: DeviceState, { verdict, reason }: Verdict, receivedAt: number): DeviceState {
+function withVerdict(
+  state: DeviceState,
+  { verdict, reason }: Verdict,
+  receivedAt: number,
+): DeviceState {
   return {
     ...state,
     [verdict]: state[verdict] + 1,

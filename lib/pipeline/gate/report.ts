@@ -40,7 +40,12 @@ export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>
     invocation.count(METRICS.invalid, invalid);
 
     const worstDevices = results.flatMap(deviceCounts);
-    const update: OverviewUpdate = { tally: tally.toData(), duplicates, worstDevices, sample: sample(fresh) };
+    const update: OverviewUpdate = {
+      tally: tally.toData(),
+      duplicates,
+      worstDevices,
+      sample: sample(fresh),
+    };
     try {
       await deltas.add(learnFrom(model, fresh).map(encodeDelta), update);
     } catch (error) {

@@ -15,7 +15,10 @@ export function sampler(config: Config): (decided: readonly DecidedArrival[]) =>
 
   return (decided) => {
     const now = Date.now();
-    tokens = Math.min(RATE_LIMIT.burst, tokens + ((now - sampledAt) / SECOND) * RATE_LIMIT.perSecond);
+    tokens = Math.min(
+      RATE_LIMIT.burst,
+      tokens + ((now - sampledAt) / SECOND) * RATE_LIMIT.perSecond,
+    );
     sampledAt = now;
     if (tokens < 1) return [];
 

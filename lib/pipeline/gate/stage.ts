@@ -68,12 +68,18 @@ export function gateStage(services: GateServices): Stage {
   };
 }
 
-function partitionOfInbox({ name, partitions }: Config, message: QueuedMessage): string | undefined {
+function partitionOfInbox(
+  { name, partitions }: Config,
+  message: QueuedMessage,
+): string | undefined {
   return partitions.find((partition) => queues.inbox(name, partition.name) === message.queue)?.name;
 }
 
 /** @returns The publications with nothing readable in them, which need no model to be refused. */
-async function holdForWarmUp({ held }: GateServices, work: Work<Publication>): Promise<Publication[]> {
+async function holdForWarmUp(
+  { held }: GateServices,
+  work: Work<Publication>,
+): Promise<Publication[]> {
   const readable = groupBy(work.intact, (p) => p.arrivals.some(({ input }) => isReading(input)));
   const hold = (publication: Publication): Promise<void> =>
     work.attempt([publication], () => held.put(publication.source, publication.envelope));

@@ -5,7 +5,12 @@ import { PUBLISHED_VERSIONS } from '../../formats/published.js';
 import { topics } from '../../names.js';
 import type { MqttPublisher, Services } from '../../storage/interfaces.js';
 import { readRequest, type Request } from '../../summaries/request.js';
-import { SubscriptionError, withoutSubscription, withSubscription, type Subscriber } from '../../summaries/subscriber.js';
+import {
+  SubscriptionError,
+  withoutSubscription,
+  withSubscription,
+  type Subscriber,
+} from '../../summaries/subscriber.js';
 import { REPLY_LEVEL, type Subscription } from '../../summaries/subscription.js';
 import { Work, type QueuedMessage, type Stage } from '../batch.js';
 import { openEnvelope } from '../envelope.js';
@@ -21,7 +26,10 @@ interface QueuedRequest {
 }
 
 /** Applies what subscribers publish. The topic alone says who is asking, so none can act for another. */
-export function subscribeStage({ config, registry }: Pick<Services, 'config' | 'registry'>, broker: MqttPublisher): Stage {
+export function subscribeStage(
+  { config, registry }: Pick<Services, 'config' | 'registry'>,
+  broker: MqttPublisher,
+): Stage {
   const { name, summaries, deployment } = config;
 
   const serve = async (subscriber: string, queued: readonly QueuedRequest[]): Promise<void> => {

@@ -70,7 +70,10 @@ export function summariseStage(services: SummariseServices): Stage {
     // Refusals go first, so that each message is finished as soon as its windows are.
     const steps = [
       ...batch.flatMap(({ message, refusals }) =>
-        refusals.map((entry) => ({ sources: [message], run: () => services.quarantine.add(entry) })),
+        refusals.map((entry) => ({
+          sources: [message],
+          run: () => services.quarantine.add(entry),
+        })),
       ),
       ...byWindow(batch, matcher).map(({ subscription, entity, events, messages: sources }) => ({
         sources,

@@ -47,7 +47,11 @@ export class WindowKeeper {
   private readonly key: string;
 
   constructor(
-    private readonly context: { services: WindowServices; vocabulary: Vocabulary; invocation: Invocation },
+    private readonly context: {
+      services: WindowServices;
+      vocabulary: Vocabulary;
+      invocation: Invocation;
+    },
     private readonly subscription: Subscription,
     private readonly entity: string,
   ) {
@@ -68,7 +72,11 @@ export class WindowKeeper {
       sendable: ({ outbox }) => outbox,
       send: (messages) =>
         services.queues.sendAll(
-          messages.map((message) => ({ queue, body: stamp(deliveryFormat, message), delaySeconds: delayOf(message) })),
+          messages.map((message) => ({
+            queue,
+            body: stamp(deliveryFormat, message),
+            delaySeconds: delayOf(message),
+          })),
         ),
     });
   }
@@ -112,7 +120,11 @@ export class WindowKeeper {
         if (!update && sent.length === 0) return undefined;
 
         const kept = record.outbox.filter((message) => !sent.some((other) => other === message));
-        const { state, outbox, counted } = update ?? { state: record.state, outbox: [], counted: [] };
+        const { state, outbox, counted } = update ?? {
+          state: record.state,
+          outbox: [],
+          counted: [],
+        };
         const next = { state, outbox: [...kept, ...outbox], counted };
         const written = await services.windows.write(this.key, record, next);
         // This write only cleared the outbox. If it met a conflict, the other writer clears it.
@@ -124,7 +136,9 @@ export class WindowKeeper {
     });
   }
 
-  private async readSettled(operation: Pick<Operation<DeliveryMessage>, 'sendable'>): Promise<WindowRecord> {
+  private async readSettled(
+    operation: Pick<Operation<DeliveryMessage>, 'sendable'>,
+  ): Promise<WindowRecord> {
     let record = await this.context.services.windows.read(this.key);
     for (const pause of OUTBOX_PAUSES_MS) {
       if (operation.sendable(record).length === 0) break;
@@ -134,7 +148,10 @@ export class WindowKeeper {
     return record;
   }
 
-  private async uncounted(record: WindowRecord, events: IdentifiedEvent[]): Promise<IdentifiedEvent[]> {
+  private async uncounted(
+    record: WindowRecord,
+    events: IdentifiedEvent[],
+  ): Promise<IdentifiedEvent[]> {
     const isRecent = new Set(record.fingerprints);
     const candidates = events.filter(({ fingerprint }) => !isRecent.has(fingerprint));
     // A redelivery keeps its receive time, but a publisher's resend has a later one.
@@ -144,7 +161,12 @@ export class WindowKeeper {
       Infinity,
     );
     const fingerprints = candidates.map(({ fingerprint }) => fingerprint);
-    const unseen = await this.context.services.windows.notArchived(this.key, record, fingerprints, since);
+    const unseen = await this.context.services.windows.notArchived(
+      this.key,
+      record,
+      fingerprints,
+      since,
+    );
     // Of an event's copies, only the first finds its fingerprint still there.
     return candidates.filter(({ fingerprint }) => unseen.delete(fingerprint));
   }

@@ -123,7 +123,11 @@ test('a refresh reads a bounded amount of a quarantine that has no end', async (
     const { TableName, Limit } = call.input as { TableName?: string; Limit: number };
     if (call.action !== 'Query' || !/quarantine/i.test(TableName ?? '')) return next(call);
     const key = () => ({ pk: { S: '0' }, sk: { S: String(1e9 - served++) } });
-    const Items = range(Limit).map(() => ({ ...key(), data, v: { N: String(quarantineFormat.version) } }));
+    const Items = range(Limit).map(() => ({
+      ...key(),
+      data,
+      v: { N: String(quarantineFormat.version) },
+    }));
     return { status: 200, body: { Items, LastEvaluatedKey: key() } };
   };
   const calls = await callsOf(() =>

@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { decode, encode } from '@msgpack/msgpack';
+import fc from 'fast-check';
+import { parseConfig } from '../../../lib/config/config.js';
+import { newHistory } from '../../../lib/domain/history.js';
+import { asRecorded, NEW_DEVICE } from '../../../lib/domain/ledger.js';
+import { packJson } from '../../../lib/formats/encodings.js';
+import { DamagedRecordError, NewerRecordError } from '../../../lib/formats/format.js';
+import * as formats from '../../../lib/formats/index.js';
+import { decodeDelta, encodeDelta } from '../../../lib/gate/index.js';
+import { Tally } from '../../../lib/tally/tally.js';
+import { PLANT } from '../../support/fleet.js';
+
+const { blockFormat, configFormat, deltaFormat, ledgerFormat, pageFormat } = formats;
+const asJson = (value: unknown) => JSON.parse(JSON.stringify(value));
+
+test.each(Object.entries(formats))('%s tells a newer record from a damaged one', (_, format) => {
+  expect(() => format.read(format.version + 1, null)).toThrow(NewerRecordError);
+  expect(() => format.read(format.version, null)).toThrow(DamagedRecordError);
+});
+
+test("a new version of the model's delta comes with a new version of the item that holds it", () => {
+  const modelVersionByItemVersion = { 1: 1 };
+  const delta = decodeDelta(readFileSync('test/fixtures/v1/gate/delta.msgpack'));
+  expect(decode(encodeDelta(delta))[0]).toBe(modelVersionByItemVersion[deltaFormat.version]);
+});
+
+test('ledger entries come back exactly as they were recorded', () => {
+  const score = fc.option(fc.double({ min: 0, max: 1e9, noNaN: true }));
+  const verdict = fc.oneof(
+    fc.record({ verdict: fc.constant('accepted'), partition: fc.string(), score }),
+    fc.record({
+      verdict: fc.constant('rejected'),
+      reason: fc.string(),
+      detail: fc.string(),
+      score,
+    }),
+  );
+  const entry = fc.record({
+    time: fc.integer({ min: Date.UTC(1000, 0), max: Date.UTC(9999, 0) }),
+    fingerprint: fc.maxSafeNat(),
+    source: fc.string(),
+    index: fc.nat(),
+    refusedBefore: fc.nat(),
+    verdict: verdict.map((given) =>
+      asRecorded({ partition: null, reason: null, detail: null, ...given }),
+    ),
+  });
+  const state = { ...NEW_DEVICE, history: { ...newHistory(), interval: NaN } };
+  fc.assert(
+    fc.property(fc.array(entry), (entries) => {
+      const head = { state, entries, pages: { latest: 5, span: 2 } };
+      expect(ledgerFormat.read(ledgerFormat.version, ledgerFormat.write(head))).toEqual(head);
+      expect(pageFormat.read(pageFormat.version, pageFormat.write(entries))).toEqual(entries);
+    }),
+    { seed: 1 },
+  );
+});
+
+describe("a ledger's state", () => {
+  const stateOf = (state: object) => {
+    const bytes = deflateRawSync(
+      encode([
+        [0, [], [], [], [], [], [], [], []],
+        [state, null],
+      ]),
+    );
+    return ledgerFormat.read(1, bytes).state;
+  };
+
+  test('gets defaults for what it lacks', () => {
+    expect(stateOf({ accepted: 3 })).toEqual({ ...NEW_DEVICE, accepted: 3 });
+    expect(stateOf({ history: {} }).history).toEqual(newHistory());
+  });
+
+  test.each([{ accepted: '3' }, { history: { track: ['x'] } }])('cannot be %j', (state) => {
+    expect(() => stateOf(state)).toThrow(DamagedRecordError);
+  });
+});
+
+test('a block whose columns differ in length is damaged', () => {
+  const { tables } = JSON.parse(readFileSync('test/fixtures/v1/stack.json', 'utf8'));
+  const bytes = Buffer.from(tables.readings[0].data.B, 'base64');
+  const columns = JSON.parse(inflateRawSync(bytes).toString());
+  expect(blockFormat.read(1, bytes).readings).toHaveLength(columns.times.length);
+  columns.values[0].pop();
+  expect(() => blockFormat.read(1, packJson(columns))).toThrow(DamagedRecordError);
+});
+
+test('statistics that overflowed are still read', () => {
+  const tally = new Tally(parseConfig(PLANT));
+  const verdict = { verdict: 'accepted', partition: 'north', score: 1, reason: null, detail: null };
+  for (const value of [1e300, -1e300]) tally.add(verdict, [value, 1]);
+  const update = { tally: tally.toData(), duplicates: 0, worstDevices: [], sample: [] };
+  expect(deltaFormat.read(deltaFormat.version, deltaFormat.write(update))).toEqual(asJson(update));
+});
+
+describe('a deployed configuration', () => {
+  const input = {
+    name: 'plant',
+    partitions: ['north', { name: 'south', topic: 'tele/+/SENSOR', available: false }],
+    variables: { b: { unit: '°C' }, 2: { type: 'ordinal', levels: ['low', 'high'] } },
+    summaries: {
+      subscriptions: [
+        { subscriber: 'ops', entity: 'boiler room', expiresAt: '2030-01-31T12:00:00+01:00' },
+        { subscriber: 'ops', entity: '*' },
+      ],
+    },
+  };
+  const config = parseConfig(input);
+
+  test('comes back as it was', () => {
+    expect(configFormat.read(configFormat.version, asJson(configFormat.write(config)))).toEqual(
+      config,
+    );
+  });
+
+  test('gets the default of every setting that its release did not have', () => {
+    const stored = asJson(configFormat.write(config));
+    delete stored.deployment;
+    delete stored.gate.fuzzy;
+    delete stored.variables[0].weight;
+    delete stored.summaries.subscriptions[0].maxWait;
+    expect(configFormat.read(configFormat.version, stored)).toEqual(config);
+  });
+});

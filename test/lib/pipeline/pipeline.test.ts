@@ -1,0 +1,111 @@
+import { jest } from '@jest/globals';
+import { encodeSnapshot, fit } from '../../../lib/gate/index.js';
+import { runExchange } from '../../../lib/pipeline/exchange/run.js';
+import { gateStage } from '../../../lib/pipeline/gate/stage.js';
+import { storeStage } from '../../../lib/pipeline/store/stage.js';
+import { Tally } from '../../../lib/tally/tally.js';
+import { DEVICES, payloadAt, payloads, START } from '../../support/fleet.js';
+import { inMemory } from './memory.js';
+
+const invocation = { hasTime: () => true, count() {}, warn() {} };
+const queued = (body: object) => ({
+  id: 'q',
+  queue: '',
+  sentAt: START,
+  body: JSON.stringify(body),
+});
+
+function message(id: string, payload: unknown, v = 1) {
+  const text = typeof payload === 'string' ? payload : JSON.stringify(payload);
+  return queued({
+    ...{ v, kind: 'readings', id, partition: 'north', topic: 'weir/plant/readings/north/cool-1' },
+    payload: Buffer.from(text).toString('base64'),
+  });
+}
+
+/** A pipeline whose warm-up is over. */
+function pipeline() {
+  const { services, kept } = inMemory();
+  const history = DEVICES.flatMap((device) =>
+    payloads(device, 0, 50).map((p) => ({
+      device,
+      time: p.time,
+      values: [p.temperature, p.humidity],
+    })),
+  ).sort((a, b) => a.time - b.time);
+  kept.snapshot = {
+    head: { revision: 1, model: 'first' },
+    model: encodeSnapshot(fit(services.config, history)),
+  };
+  const gate = async (...messages) => (await gateStage(services)(messages, invocation)).length;
+
+  /** Runs the store and the exchange, and counts where the readings went. */
+  async function settle() {
+    const bodies = kept.sent.splice(0).map(({ body }) => queued(body));
+    await storeStage(services)(bodies, invocation);
+    await runExchange(services, invocation);
+    const tally = new Tally(services.config);
+    if (kept.snapshot.overview) tally.merge(kept.snapshot.overview.tally);
+    return {
+      stored: [...kept.blocks.values()].flatMap(({ readings }) => readings).length,
+      refused: [...kept.quarantine.values()].map(({ reason }) => reason),
+      counted: tally.outcome().rows,
+    };
+  }
+  return { services, kept, gate, settle };
+}
+
+const good = payloadAt('cool-1', 50);
+const hot = { ...payloadAt('cool-1', 51), temperature: 999 };
+const mixed = message('a', [good, hot]);
+
+test.each([
+  ['a good reading', [[message('a', good)]], { stored: 1, refused: [], counted: 1 }],
+  ['broken JSON', [[message('a', '{')]], { stored: 0, refused: ['malformed'], counted: 1 }],
+  ['a good and a bad reading', [[mixed]], { stored: 1, refused: ['range'], counted: 2 }],
+  ['a redelivery', [[mixed], [mixed]], { stored: 1, refused: ['range'], counted: 2 }],
+  ['two copies in a batch', [[mixed, mixed]], { stored: 1, refused: ['range'], counted: 2 }],
+  ['a resend', [[mixed], [message('b', good)]], { stored: 1, refused: ['range'], counted: 2 }],
+])('each reading ends in one place, and is counted once: %s', async (_, batches, expected) => {
+  const { gate, settle } = pipeline();
+  for (const batch of batches) expect(await gate(...batch)).toBe(batch.length);
+  expect(await settle()).toEqual(expected);
+});
+
+test('two gates that get the same message at once give it one verdict', async () => {
+  const { gate, settle } = pipeline();
+  expect(await Promise.all([gate(mixed), gate(mixed)])).toEqual([1, 1]);
+  expect(await settle()).toEqual({ stored: 1, refused: ['range'], counted: 2 });
+});
+
+test.each([
+  ['ledgers', 'read'],
+  ['ledgers', 'append'],
+  ['quarantine', 'add'],
+])('when %s.%s fails, the message is handed back and a retry completes it', async (store, call) => {
+  const { services, gate, settle } = pipeline();
+  jest.spyOn(services[store], call).mockRejectedValueOnce(new Error('unavailable'));
+  expect([await gate(mixed), await gate(mixed)]).toEqual([0, 1]);
+  expect(await settle()).toEqual({ stored: 1, refused: ['range'], counted: 2 });
+});
+
+const empty = { v: 1, kind: 'store', partition: 'north', blocks: [], health: [] };
+
+test.each([
+  ['gate', 'newer', gateStage, message('b', good, 999), message('a', good)],
+  ['store', 'newer', storeStage, queued({ ...empty, v: 999 }), queued(empty)],
+  ['store', 'damaged', storeStage, queued({ ...empty, blocks: [{}] }), queued(empty)],
+])('the %s hands back a %s message, and finishes the rest', async (_, __, stage, odd, usual) => {
+  expect(await stage(pipeline().services)([odd, usual], invocation)).toEqual([usual]);
+});
+
+test('messages are held until there are enough to fit a model, and then sent back', async () => {
+  const { services, kept } = inMemory();
+  const send = async (id: string, from: number) => {
+    await gateStage(services)([message(id, payloads('cool-1', from, from + 20))], invocation);
+    await runExchange(services, invocation);
+    return [kept.snapshot.head.held, kept.held.size, kept.sent.map(({ body }) => body.id)];
+  };
+  expect(await send('a', 0)).toEqual([20, 1, []]);
+  expect(await send('b', 20)).toEqual([undefined, 0, ['a', 'b']]);
+});
