@@ -1,7 +1,7 @@
 /**
  * Every record that Weir stores or queues, with all its versions. To add a version, write its
  * codec in a new file and append `.next(codec)` here: see docs/architecture.md. The model's
- * snapshot and delta are declared in lib/gate/codec.ts.
+ * snapshot and delta are declared in model/index.ts.
  *
  * Each format is annotated with the type that the rest of the code uses, so a change to that type
  * does not compile until the latest version matches it.

@@ -1,4 +1,4 @@
-import { jest } from '@jest/globals';
+import { encode } from '@msgpack/msgpack';
 import { encodeSnapshot, fit } from '../../../lib/gate/index.js';
 import { runExchange } from '../../../lib/pipeline/exchange/run.js';
 import { gateStage } from '../../../lib/pipeline/gate/stage.js';
@@ -84,8 +84,11 @@ test.each([
   ['quarantine', 'add'],
 ])('when %s.%s fails, the message is handed back and a retry completes it', async (store, call) => {
   const { services, gate, settle } = pipeline();
-  jest.spyOn(services[store], call).mockRejectedValueOnce(new Error('unavailable'));
-  expect([await gate(mixed), await gate(mixed)]).toEqual([0, 1]);
+  const working = services[store][call];
+  services[store][call] = () => Promise.reject(new Error('unavailable'));
+  expect(await gate(mixed)).toBe(0);
+  services[store][call] = working;
+  expect(await gate(mixed)).toBe(1);
   expect(await settle()).toEqual({ stored: 1, refused: ['range'], counted: 2 });
 });
 
@@ -97,6 +100,18 @@ test.each([
   ['store', 'damaged', storeStage, queued({ ...empty, blocks: [{}] }), queued(empty)],
 ])('the %s hands back a %s message, and finishes the rest', async (_, __, stage, odd, usual) => {
   expect(await stage(pipeline().services)([odd, usual], invocation)).toEqual([usual]);
+});
+
+test.each([
+  ['newer part for the model is left whole', encode([999, 'delta', []]), 1, 1],
+  ['damaged part for the model is dropped, and still counted', Uint8Array.of(7), 0, 2],
+])('a delta with a %s', async (_, learned, left, counted) => {
+  const { kept, gate, settle } = pipeline();
+  await gate(message('a', good));
+  await gate(message('b', hot));
+  const [first] = kept.deltas.values();
+  kept.deltas.set(first.id, { ...first, learned });
+  expect([(await settle()).counted, kept.deltas.size]).toEqual([counted, left]);
 });
 
 test('messages are held until there are enough to fit a model, and then sent back', async () => {
