@@ -1,9 +1,6 @@
 /** Codecs from which the model's MessagePack records are put together. Each checks what it reads. */
 import type { Codec } from '../format.js';
 
-/** The type that a codec reads and writes. */
-export type TypeOf<C> = C extends Codec<infer T> ? T : never;
-
 function primitive<T>(type: 'number' | 'string' | 'boolean'): Codec<T> {
   return {
     write: (value) => value,
