@@ -11,6 +11,14 @@ const IMPURE = {
   regex: '^(node:|@aws-|aws-cdk-lib)|^(\\.\\.?/)+(aws|pipeline|client)/',
   message: 'This folder is pure: no AWS SDK and no Node built-ins.',
 };
+const PIPELINE = {
+  regex: '^(\\.\\./)+pipeline/',
+  message: 'Put what the client and the pipeline share in lib/storage.',
+};
+const AWS = {
+  regex: '^@aws-sdk/|^(\\.\\./)+aws/(?!metrics|service-limits)',
+  message: 'Ask for one of the interfaces in lib/storage.',
+};
 
 export default defineConfig(
   { ignores: ['dist', 'cdk.out', '.weir', 'coverage'] },
@@ -28,7 +36,15 @@ export default defineConfig(
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
   { files: ['lib/**'], rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD] }] } },
   {
-    files: ['lib/{ams,checks,domain,gate,maths,summaries,payloads,config,tally}/**'],
+    files: ['lib/client/**'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD, PIPELINE] }] },
+  },
+  {
+    files: ['lib/{pipeline,storage}/**'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD, AWS] }] },
+  },
+  {
+    files: ['lib/{ams,checks,domain,gate,maths,parameters,summaries,payloads,config,tally}/**'],
     rules: {
       'no-restricted-imports': ['error', { patterns: [OUTWARD, IMPURE] }],
       'no-restricted-globals': ['error', 'process', 'performance', 'crypto', 'setTimeout'],
