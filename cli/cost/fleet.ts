@@ -77,7 +77,7 @@ function valueOf(variable: Variable, z: number): Value {
       return `category-${bucket(CATEGORIES)}`;
     case 'ordinal':
       return variable.levels[bucket(variable.levels.length)];
-    case 'numeric': {
+    default: {
       const min = variable.min ?? (variable.max ?? 100) - 100;
       const span = (variable.max ?? min + 100) - min;
       if (span === 0) return min;

@@ -1,7 +1,7 @@
 import type { Variable } from '../config/variables.js';
-import type { Finding } from '../domain/finding.js';
+import { NO_FINDINGS, type Finding } from '../domain/finding.js';
 import type { DeviceHistory } from '../domain/history.js';
-import type { Value } from '../domain/reading.js';
+import type { Reading, Value } from '../domain/reading.js';
 import { isMissing } from '../domain/values.js';
 import type { Check } from './check.js';
 import { flatLine } from './flat-line.js';
@@ -10,8 +10,6 @@ import { required } from './required.js';
 
 /** Every check. A value gets the finding of the first one that objects to it. */
 const CHECKS: readonly Check[] = [required, range, flatLine];
-
-const NO_FINDINGS: readonly Finding[] = Object.freeze([]);
 
 /** Runs the checks over each value of a reading. */
 export class Checks {
@@ -23,11 +21,16 @@ export class Checks {
   }
 
   /** At most one finding for each variable, in their order. Changes nothing. */
-  inspect(values: readonly Value[], history: DeviceHistory | null): readonly Finding[] {
+  inspect({ values, inputFindings }: Reading, history: DeviceHistory | null): readonly Finding[] {
     let findings = NO_FINDINGS;
     for (let i = 0; i < this.variables.length; i++) {
       const variable = this.variables[i];
       const value = isMissing(variable, values[i]) ? null : values[i];
+      const given = inputFindings?.find((finding) => finding.variable === variable.name);
+      if (given) {
+        findings = [...findings, given];
+        continue;
+      }
       for (const check of this.applicable[i]) {
         const finding = check.inspect(variable, value, history);
         if (!finding) continue;
@@ -46,9 +49,5 @@ export class Checks {
         check.update?.(variable, isMissing(variable, values[i]) ? null : values[i], history);
       }
     }
-  }
-
-  isEmpty(values: readonly Value[]): boolean {
-    return this.variables.every((variable, i) => isMissing(variable, values[i]));
   }
 }

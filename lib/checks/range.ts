@@ -1,12 +1,13 @@
 import type { Variable } from '../config/variables.js';
 import type { Finding } from '../domain/finding.js';
 import type { Value } from '../domain/reading.js';
+import { holdsNumbers } from '../domain/values.js';
 import { quantity } from '../domain/wording.js';
 import type { Check } from './check.js';
 
 /** QARTOD's gross range test: a number is outside `min` and `max`, or a level is not one of the variable's. */
 export const range: Check = {
-  appliesTo: ({ type }) => type === 'numeric' || type === 'ordinal',
+  appliesTo: (variable) => holdsNumbers(variable) || variable.type === 'ordinal',
 
   inspect(variable, value) {
     const allowed = value === null ? null : allowedInstead(variable, value);
@@ -24,7 +25,7 @@ function allowedInstead(variable: Variable, value: Value): string | null {
     const { levels } = variable;
     return levels.includes(value as string) ? null : `one of ${levels.join(', ')}`;
   }
-  if (variable.type !== 'numeric') return null;
+  if (!holdsNumbers(variable)) return null;
   if (typeof value !== 'number' || !Number.isFinite(value)) return 'only a finite number';
   const { min, max } = variable;
   if ((min === undefined || value >= min) && (max === undefined || value <= max)) return null;
@@ -33,7 +34,7 @@ function allowedInstead(variable: Variable, value: Value): string | null {
 }
 
 function limitsOf(variable: Variable): Finding['expected'] {
-  if (variable.type !== 'numeric') return null;
+  if (!holdsNumbers(variable)) return null;
   const { min, max } = variable;
   return min === undefined || max === undefined ? null : [min, max];
 }

@@ -33,6 +33,12 @@ export const gateSchema = z.strictObject({
     .describe(
       'adaptive follows drift; frozen stops learning after the warm-up; paper is the scheme as published.',
     ),
+  enforce: z
+    .enum(['reading', 'value'])
+    .default('reading')
+    .describe(
+      'reading rejects a reading with any finding; value withholds bad values, marks suspect ones and stores the rest.',
+    ),
   rejectRate: z
     .number()
     .gt(0)

@@ -22,21 +22,33 @@ const shared = {
     .max(100)
     .default(1)
     .describe('How much the variable counts. 0 carries it without judging it.'),
+  enforce: z
+    .boolean()
+    .optional()
+    .describe('false: learned checks may mark its values, and never withhold them.'),
 };
 
-const numeric = z
-  .strictObject({
-    type: z.literal('numeric').default('numeric'),
-    unit: z.string().min(1).optional().describe('Values sent in another unit are converted to it.'),
-    min: z.number().optional().describe('Reject a smaller value.'),
-    max: z.number().optional().describe('Reject a larger value.'),
-    ...shared,
-  })
-  .refine(({ min = -Infinity, max = Infinity }) => min <= max, {
+const measured = {
+  unit: z.string().min(1).optional().describe('Values sent in another unit are converted to it.'),
+  min: z.number().optional().describe('A smaller value is bad.'),
+  max: z.number().optional().describe('A larger value is bad.'),
+  ...shared,
+};
+
+const limitsInOrder = z.refine<{ min?: number; max?: number }>(
+  ({ min = -Infinity, max = Infinity }) => min <= max,
+  {
     path: ['max'],
     error: 'must not be less than min',
     when: ({ value }) => typeof value === 'object' && value !== null && 'min' in value,
-  });
+  },
+);
+
+const numeric = z
+  .strictObject({ type: z.literal('numeric').default('numeric'), ...measured })
+  .check(limitsInOrder);
+const counter = z.strictObject({ type: z.literal('counter'), ...measured }).check(limitsInOrder);
+const angle = z.strictObject({ type: z.literal('angle'), ...measured }).check(limitsInOrder);
 
 const ordinal = z.strictObject({
   type: z.literal('ordinal'),
@@ -53,8 +65,15 @@ const ordinal = z.strictObject({
 const nominal = z.strictObject({ type: z.literal('nominal'), ...shared });
 const binary = z.strictObject({ type: z.literal('binary'), ...shared });
 
-export const variableSchema = z.discriminatedUnion('type', [numeric, ordinal, nominal, binary], {
-  error: 'must be an object whose type is numeric, ordinal, nominal or binary',
-});
+export const variableSchema = z.discriminatedUnion(
+  'type',
+  [numeric, counter, angle, ordinal, nominal, binary],
+  {
+    error: 'must be an object whose type is numeric, counter, angle, ordinal, nominal or binary',
+  },
+);
 
 export type Variable = z.output<typeof variableSchema> & { readonly name: string };
+
+/** A variable whose values are numbers. */
+export type NumberVariable = Extract<Variable, { type: 'numeric' | 'counter' | 'angle' }>;

@@ -1,15 +1,18 @@
-import type { Value } from './reading.js';
+import type { Value } from './value.js';
 
-/** Something that the gate holds against one value of a reading. */
+/** Something that is held against one value of a reading. */
 export interface Finding {
   readonly variable: string;
-  /** A `suspect` value is unusual. A `bad` one breaks a rule. */
+  /** A `suspect` value is unusual, and the world may have produced it. A `bad` one is the sensor's fault. */
   readonly quality: 'suspect' | 'bad';
-  /** A short stable code, such as `range`. */
+  /** A short stable code, such as `stuck`. docs/gate.md lists them. */
   readonly reason: string;
+  /** For a value that could not be read, the start of what was sent. */
   readonly value: Value;
   /** The band that the value should have been in, in its own unit. Null where there is none. */
   readonly expected: readonly [low: number, high: number] | null;
   /** All of this in words. */
   readonly detail: string;
 }
+
+export const NO_FINDINGS: readonly Finding[] = Object.freeze([]);

@@ -1,5 +1,7 @@
-/** Numeric: a finite number. Ordinal and nominal: text. Binary: a boolean. Missing: null. */
-export type Value = number | string | boolean | null;
+import type { Finding } from './finding.js';
+import type { Value } from './value.js';
+
+export type { Value };
 
 /** What one device measured at one moment. */
 export interface Reading {
@@ -11,6 +13,13 @@ export interface Reading {
   readonly id?: string;
   /** One for each configured variable, in the configured order and unit. */
   readonly values: readonly Value[];
+  /**
+   * What was known about single values before the gate saw them. A value that could not be read has
+   * the reason `unreadable`, and is null in `values`. One that its sender marked has `sender`.
+   */
+  readonly inputFindings?: readonly Finding[];
+  /** Text from the topic or the payload, such as a site's name. It is stored, and not judged. */
+  readonly tags?: Readonly<Record<string, string>>;
 }
 
 /** Input that could not be read as a reading. */
@@ -35,6 +44,8 @@ export interface Accepted {
   /** In observe-only mode, why the reading would have been rejected; otherwise null. */
   readonly reason: string | null;
   readonly detail: string | null;
+  /** At most one for each variable. Every verdict that the gate gives has the list. */
+  readonly findings?: readonly Finding[];
 }
 
 export interface Refused {
@@ -46,10 +57,11 @@ export interface Refused {
   readonly reason: string;
   /** Which variable, its value and what was expected, in the user's units. */
   readonly detail: string;
+  readonly findings?: readonly Finding[];
 }
 
 export type Verdict = Accepted | Refused;
 
 export function invalid({ reason, detail }: Pick<Unreadable, 'reason' | 'detail'>): Refused {
-  return { verdict: 'invalid', partition: null, score: null, reason, detail };
+  return { verdict: 'invalid', partition: null, score: null, reason, detail, findings: [] };
 }

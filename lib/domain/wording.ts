@@ -1,10 +1,11 @@
 import type { Variable } from '../config/variables.js';
 import { clamp } from '../maths/numbers.js';
 import type { Value } from './reading.js';
+import { holdsNumbers } from './values.js';
 
 /** A value as it was sent, with its unit. */
 export function quantity(variable: Variable, value: Value): string {
-  const unit = variable.type === 'numeric' && variable.unit ? ` ${variable.unit}` : '';
+  const unit = holdsNumbers(variable) && variable.unit ? ` ${variable.unit}` : '';
   return `${String(value)}${unit}`;
 }
 
@@ -17,7 +18,7 @@ export function rounded(value: number, precision: number): number {
 
 /** A numeric variable's band, within its limits and rounded to the digits that matter. Null for other kinds. */
 export function band(variable: Variable, low: number, high: number): [number, number] | null {
-  if (variable.type !== 'numeric') return null;
+  if (!holdsNumbers(variable)) return null;
   const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } = variable;
   const [from, to] = [clamp(low, min, max), clamp(high, min, max)];
   const end = (value: number): number => clamp(rounded(value, to / 10 - from / 10), min, max);

@@ -4,6 +4,7 @@ import { fitSnapshot } from '../ams/warm-up/fit.js';
 import { Checks } from '../checks/index.js';
 import { Histories } from '../domain/history.js';
 import type { Reading } from '../domain/reading.js';
+import { isMissing } from '../domain/values.js';
 
 /** Fits the first snapshot to readings in time order. They may include faults. */
 export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
@@ -11,9 +12,12 @@ export function fit(setup: GateSetup, readings: readonly Reading[]): Snapshot {
   const histories = new Histories();
   const passed = readings.filter((reading) => {
     const history = histories.of(reading);
-    const findings = checks.inspect(reading.values, history);
+    const findings = checks.inspect(reading, history);
     if (history) checks.update(reading.values, history);
-    return findings.length === 0 && !checks.isEmpty(reading.values);
+    return (
+      findings.length === 0 &&
+      !setup.variables.every((variable, i) => isMissing(variable, reading.values[i]))
+    );
   });
   return fitSnapshot(setup, passed);
 }

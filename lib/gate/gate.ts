@@ -23,7 +23,10 @@ export interface Assessment {
 }
 
 /** A verdict, with what a learner needs of it. `evidence` is null where nothing was scored. */
-export type Judgement = Verdict & { readonly evidence: Evidence | null };
+export type Judgement = Verdict & {
+  readonly findings: readonly Finding[];
+  readonly evidence: Evidence | null;
+};
 
 /**
  * Judges and routes readings by one snapshot, which it never changes. `judge` is the usual call. It
@@ -59,7 +62,7 @@ export class Gate {
 
   /** Checks and scores a reading. */
   assess(reading: Reading, history: DeviceHistory | null): Assessment {
-    const findings = this.checks.inspect(reading.values, history);
+    const findings = this.checks.inspect(reading, history);
     const point = this.model.standardiser.locate(reading.values);
     if (findings.length > 0 || point.known === 0) return { reading, findings, point, scored: null };
 
@@ -76,17 +79,17 @@ export class Gate {
 
   /** Accepts a reading into a partition, or rejects it. */
   decide({ reading, findings, point, scored }: Assessment, home: string | null): Judgement {
-    const objection = objectionTo(findings, !scored && this.checks.isEmpty(reading.values));
+    const objection = objectionTo(this.setup, reading.values, findings);
     const score = scored && scored.score;
     const evidence = scored && this.evidenceOf(scored);
     if (objection && !this.setup.gate.observeOnly) {
       const { reason, detail } = objection;
-      return { verdict: 'rejected', partition: null, score, reason, detail, evidence };
+      return { verdict: 'rejected', partition: null, score, reason, detail, findings, evidence };
     }
     const reason = objection?.reason ?? null;
     const detail = objection?.detail ?? null;
     const partition = this.model.route(point, home);
-    return { verdict: 'accepted', partition, score, reason, detail, evidence };
+    return { verdict: 'accepted', partition, score, reason, detail, findings, evidence };
   }
 
   /** The partition for a reading, however unusual it is. */

@@ -53,7 +53,8 @@ export class Learner {
   add(reading: Reading, judgement: Verdict & { readonly evidence: Evidence | null }): void {
     const { delta } = this;
     const { evidence, partition, reason } = judgement;
-    const outlier = reason === 'outlier';
+    const outlier =
+      reason === 'outlier' || (judgement.findings ?? []).some((f) => f.reason === 'outlier');
     if (reason !== null && !outlier) return;
     this.sampleNewVariables(reading);
     if (!evidence) return;

@@ -26,6 +26,11 @@ export function hasAxis({ type, weight }: Variable): boolean {
   return weight > 0 && (type === 'numeric' || type === 'ordinal');
 }
 
+/** Whether a variable is judged by how often each of its values occurs. */
+export function hasLabels({ type, weight }: Variable): boolean {
+  return weight > 0 && (type === 'nominal' || type === 'binary');
+}
+
 export function meaningOf(variable: Variable): string {
   if (variable.type === 'ordinal') return JSON.stringify(variable.levels);
   return variable.type === 'numeric' ? (variable.unit ?? '') : variable.type;

@@ -2,7 +2,7 @@ import type { Variable } from '../../config/variables.js';
 import type { Value } from '../../domain/reading.js';
 import { isMissing, numberOf } from '../../domain/values.js';
 import { zeros } from '../../maths/vectors.js';
-import { describes, hasAxis, standardise, type Axis } from './axes.js';
+import { describes, hasAxis, hasLabels, standardise, type Axis } from './axes.js';
 import { labelOf } from './categories.js';
 
 /** A reading as the models see it. */
@@ -45,7 +45,7 @@ export class Standardiser {
       .filter(({ weight }) => weight > 0);
     this.columns = axes.map((axis) => judged.find(({ variable }) => describes(axis, variable)));
     this.weights = this.columns.map((column) => column?.weight ?? 1);
-    this.labelled = judged.filter(({ variable }) => !hasAxis(variable));
+    this.labelled = judged.filter(({ variable }) => hasLabels(variable));
     this.newVariables = judged.filter((c) => hasAxis(c.variable) && !this.columns.includes(c));
   }
 

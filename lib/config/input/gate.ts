@@ -6,6 +6,12 @@ export type GateInput = {
    */
   profile?: 'adaptive' | 'frozen' | 'paper';
   /**
+   * `reading` rejects a reading with any finding whole. `value` withholds its bad values, marks its
+   * suspect ones, and stores the rest.
+   * @default "reading"
+   */
+  enforce?: 'reading' | 'value';
+  /**
    * The share of good readings that you accept to see rejected, up to 0.25.
    * @default 0.01
    */

@@ -1,4 +1,5 @@
-export type VariableInput = NumericInput | OrdinalInput | NominalInput | BinaryInput;
+export type VariableInput =
+  NumericInput | CounterInput | AngleInput | OrdinalInput | NominalInput | BinaryInput;
 
 type AnyVariableInput = {
   /**
@@ -26,14 +27,14 @@ type AnyVariableInput = {
    * @default 1
    */
   weight?: number;
+  /**
+   * With false, the learned checks may mark its values and never withhold them. Your own rules still hold.
+   * @default - true
+   */
+  enforce?: boolean;
 };
 
-type NumericInput = AnyVariableInput & {
-  /**
-   * A number.
-   * @default "numeric"
-   */
-  type?: 'numeric';
+type AnyNumberInput = AnyVariableInput & {
   /**
    * Shown in reasons and plots. A value sent in another unit is converted to it.
    * @default - none
@@ -49,6 +50,24 @@ type NumericInput = AnyVariableInput & {
    * @default - no limit
    */
   max?: number;
+};
+
+type NumericInput = AnyNumberInput & {
+  /**
+   * A number.
+   * @default "numeric"
+   */
+  type?: 'numeric';
+};
+
+type CounterInput = AnyNumberInput & {
+  /** A running total, such as a meter's, which only rises until it is reset or rolls over. */
+  type: 'counter';
+};
+
+type AngleInput = AnyNumberInput & {
+  /** A direction in degrees, where 359 is next to 0. */
+  type: 'angle';
 };
 
 type OrdinalInput = AnyVariableInput & {

@@ -36,6 +36,8 @@ const FIELD_TYPES = {
 } as const;
 const VARIABLE_TYPES = {
   numeric: 'number',
+  counter: 'number',
+  angle: 'number',
   binary: 'boolean',
   ordinal: 'text',
   nominal: 'text',
