@@ -1,3 +1,4 @@
+import type { GateSettings } from '../../config/gate.js';
 import type { DecimalMark } from '../../payloads/values/numbers.js';
 import type { DateOrder } from '../../payloads/time.js';
 
@@ -18,6 +19,8 @@ export interface FileOptions {
   readonly header?: number;
   readonly encoding?: string;
   readonly sheet?: string;
+  /** Overrides the configuration's `gate.enforce`. Under `value`, a bad cell costs only its value. */
+  readonly enforce?: GateSettings['enforce'];
   /** Receives what was inferred. Default: nobody is told. */
   readonly onNote?: (text: string) => void;
 }
