@@ -7,4 +7,6 @@ export const LIMITS = {
   readingsPerMessage: 1000,
   /** A device's name, a reading's id, or a nominal value. */
   nameLength: 256,
+  /** Tags on one reading. */
+  tags: 16,
 } as const;

@@ -1,30 +1,86 @@
+import type { Config } from '../config/config.js';
+import type { Finding } from '../domain/finding.js';
 import type { Reading, Unreadable, Value } from '../domain/reading.js';
-import { Problem } from './problem.js';
+import { writeJson } from './json/json.js';
+import { Problem, shorten } from './problem.js';
+import type { Mark } from './samples/marks.js';
+import { Quantity } from './samples/sample.js';
 
-/** The parts of a reading, each of which may have failed. */
+/** The parts of a reading, each of which may have failed. The lists follow the variables' order. */
 export interface ReadingParts {
   readonly device: string | null | Problem;
   readonly time: number | null | Problem;
   readonly id?: string | null | Problem;
   readonly values: readonly (Value | Problem)[];
+  /** What each value was read from. The finding about an unreadable one quotes it. */
+  readonly sent?: readonly unknown[];
+  readonly marks?: readonly (Mark | undefined)[];
+  readonly tags?: Readonly<Record<string, string>>;
 }
 
-/** Makes a reading of its parts, or reports the first that failed. It needs at least one value. */
-export function assemble(parts: ReadingParts): Reading | Unreadable {
+/** The part of a configuration that says what becomes of a value that cannot be read. */
+export interface ValuePolicy {
+  readonly variables: readonly { readonly name: string }[];
+  readonly gate?: Pick<Config['gate'], 'enforce'>;
+}
+
+/**
+ * Makes a reading of its parts, or reports the first that failed. It needs at least one value.
+ * Under `enforce: "value"` a value that failed becomes null with a finding, and the rest go on.
+ */
+export function assemble(parts: ReadingParts, policy?: ValuePolicy): Reading | Unreadable {
   const device = parts.device instanceof Problem ? null : parts.device;
   const time = parts.time instanceof Problem ? null : parts.time;
-  const problem =
-    [parts.device, parts.time, parts.id].find(isProblem) ?? parts.values.find(isProblem);
+  const problem = [parts.device, parts.time, parts.id].find(isProblem);
   if (problem) return { device, time, ...problem };
-  const values = parts.values as readonly Value[];
-  if (values.every((value) => value === null)) return { device, time, ...NO_VALUES };
+
+  const failed = parts.values.find(isProblem);
+  if (failed && policy?.gate?.enforce !== 'value') return { device, time, ...failed };
+  const values = failed
+    ? parts.values.map((value) => (isProblem(value) ? null : value))
+    : (parts.values as readonly Value[]);
+  if (values.every((value) => value === null)) return { device, time, ...(failed ?? NO_VALUES) };
+
   // Some firmware calls its device `id`, which would make every reading a resend of the first.
-  if (typeof parts.id !== 'string' || parts.id === device) return { device, time, values };
-  return { device, time, id: parts.id, values };
+  const hasId = typeof parts.id === 'string' && parts.id !== device;
+  let reading: Reading = hasId ? { device, time, id: parts.id, values } : { device, time, values };
+  const inputFindings = policy && (failed || parts.marks) ? findingsIn(parts, policy) : [];
+  if (inputFindings.length > 0) reading = { ...reading, inputFindings };
+  const { tags } = parts;
+  return tags && Object.keys(tags).length > 0 ? { ...reading, tags } : reading;
 }
 
 const NO_VALUES = new Problem('no-values', 'none of the variables has a value');
 
 export function isProblem(value: unknown): value is Problem {
   return value instanceof Problem;
+}
+
+function findingsIn({ values, sent, marks }: ReadingParts, { variables }: ValuePolicy): Finding[] {
+  return values.flatMap((value, index): Finding | [] => {
+    const about = { variable: variables[index].name, expected: null };
+    if (isProblem(value)) {
+      const { detail } = value;
+      return {
+        ...about,
+        quality: 'bad',
+        reason: 'unreadable',
+        value: start(sent?.[index]),
+        detail,
+      };
+    }
+    const mark = marks?.[index];
+    if (!mark || value === null) return [];
+    const detail = `${about.variable} ${mark.detail}`;
+    return { ...about, quality: mark.quality, reason: 'sender', value, detail };
+  });
+}
+
+/** The start of what was sent, as text. */
+function start(sent: unknown): string | null {
+  if (sent === undefined || isProblem(sent)) return null;
+  if (sent instanceof Quantity) {
+    return shorten(sent.shared ? `${start(sent.value)}` : `${start(sent.value)} ${sent.unit}`);
+  }
+  return shorten(typeof sent === 'object' ? writeJson(sent) : `${sent as string | number}`);
 }

@@ -14,7 +14,10 @@ const QUOTED_LENGTH = 60;
 /** A sender's value for an error message: as JSON, and cut short if it is long. */
 export function quote(value: unknown): string {
   if (typeof value === 'number') return String(value);
-  const text = JSON.stringify(value) ?? 'nothing';
+  return shorten(JSON.stringify(value) ?? 'nothing');
+}
+
+export function shorten(text: string): string {
   if (text.length <= QUOTED_LENGTH) return text;
   return `${text.slice(0, QUOTED_LENGTH).replace(/\p{Cs}$/u, '')}…`;
 }

@@ -26,7 +26,8 @@ export interface ReadingsMessage {
 /** An unreadable reading carries its bytes: the whole message, or its own part of a batch. */
 export type DecodedReading = Reading | (Unreadable & { readonly payload: Uint8Array });
 
-type DecoderSetup = Pick<Config, 'name' | 'partitions' | 'variables' | 'payload'>;
+type DecoderSetup = Pick<Config, 'name' | 'partitions' | 'variables' | 'payload'> &
+  Partial<Pick<Config, 'gate'>>;
 
 /**
  * Makes a function that turns a message into its readings, and reports what it cannot read.
@@ -71,13 +72,13 @@ class ElementReader {
   private readonly readFinished: (json: unknown) => FinishedReading | undefined;
 
   constructor(
-    config: DecoderSetup,
+    private readonly config: DecoderSetup,
     private readonly dialects: DialectRegistry,
   ) {
     this.finder = new VariableFinder(config.variables, config.payload);
     this.readTime = deviceTimeReader(config.payload);
     this.readers = config.variables.map((variable) => valueReader(variable));
-    this.readFinished = dialects.readingReader(config.variables);
+    this.readFinished = dialects.readingReader(config);
   }
 
   /** Gives undefined if the element has more readings than a whole message is allowed. */
@@ -103,14 +104,20 @@ class ElementReader {
 
   private fromSample(sample: Sample, device: string | null): Reading | Unreadable {
     const fields = new Fields(sample, this.dialects.valuePaths);
-    return assemble({
+    const found = this.finder.find(fields);
+    const sent = found.map(({ value }) => value);
+    // Whole-reading verdicts do not depend on a guess at what a field called `quality` means.
+    const beside =
+      this.config.gate?.enforce === 'value' ? this.finder.marksBeside(fields, found) : [];
+    const parts = {
       device: readText('device', this.finder.metadata(fields, 'device')) ?? device,
       time: this.readTime(this.finder.metadata(fields, 'time')),
       id: readText('id', this.finder.metadata(fields, 'id')),
-      values: this.finder
-        .values(fields)
-        .map((sent, i) => (isProblem(sent) ? sent : this.readers[i](sent))),
-    });
+      values: sent.map((value, i) => (isProblem(value) ? value : this.readers[i](value))),
+      sent,
+      marks: found.map(({ path = '' }, i) => sample.marks?.get(path) ?? beside[i]),
+    };
+    return assemble(parts, this.config);
   }
 
   /** Values without names: an array in the configured order, or one value for a single variable. */
@@ -118,7 +125,8 @@ class ElementReader {
     const sent = isList(json) ? json : [json];
     const { length } = this.readers;
     if (sent.length === length && sent.every(isScalar)) {
-      return assemble({ device, time: null, values: this.readers.map((read, i) => read(sent[i])) });
+      const values = this.readers.map((read, i) => read(sent[i]));
+      return assemble({ device, time: null, values, sent }, this.config);
     }
     const expected = `an object, or an array of ${length} value${length === 1 ? '' : 's'}`;
     return { device, time: null, ...new Problem('malformed', `${quote(json)} is not ${expected}`) };

@@ -1,4 +1,4 @@
-import type { Variable } from '../../config/variables.js';
+import type { Config } from '../../config/config.js';
 import type { Reading, Unreadable } from '../../domain/reading.js';
 import type { JsonObject } from '../json/json.js';
 import type { RawFact } from '../samples/raw-facts.js';
@@ -28,11 +28,13 @@ export interface Dialect<Document = JsonObject> {
   facts?(document: Document): RawFact[] | undefined;
 
   /** For a dialect that carries finished readings, to which no path or guess may be applied. */
-  readingReader?(variables: readonly Variable[]): { read(document: Document): FinishedReading };
+  readingReader?(config: ReaderSetup): { read(document: Document): FinishedReading };
 
   /** The paths under which a document has its values. A configured path may start with one. */
   readonly valuePaths?: readonly string[];
 }
+
+export type ReaderSetup = Pick<Config, 'variables'> & Partial<Pick<Config, 'gate'>>;
 
 /** What a dialect may need to know besides the document. */
 export interface DialectContext {

@@ -1,8 +1,7 @@
-import type { Variable } from '../../config/variables.js';
 import { isList } from '../json/json.js';
 import { factsInSample, type RawFact } from '../samples/raw-facts.js';
 import type { Sample } from '../samples/sample.js';
-import type { Dialect, DialectContext, FinishedReading } from './dialect.js';
+import type { Dialect, DialectContext, FinishedReading, ReaderSetup } from './dialect.js';
 
 interface SamplesContext extends DialectContext {
   /** Whether a variable's path starts at this key. An object with such a key is not a wrapper. */
@@ -31,11 +30,9 @@ export class DialectRegistry {
   }
 
   /** Reads documents that carry finished readings, and gives undefined for any other. */
-  readingReader(
-    variables: readonly Variable[],
-  ): (document: unknown) => FinishedReading | undefined {
+  readingReader(config: ReaderSetup): (document: unknown) => FinishedReading | undefined {
     const readers = this.dialects.flatMap((dialect) =>
-      dialect.readingReader ? [{ dialect, reader: dialect.readingReader(variables) }] : [],
+      dialect.readingReader ? [{ dialect, reader: dialect.readingReader(config) }] : [],
     );
     return (document) =>
       readers.find(({ dialect }) => dialect.recognises(document))?.reader.read(document);

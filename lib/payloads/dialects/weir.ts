@@ -1,10 +1,11 @@
 import type { Config } from '../../config/config.js';
+import type { Finding } from '../../domain/finding.js';
 import type { Reading, Unreadable } from '../../domain/reading.js';
-import { assemble } from '../assemble.js';
-import { encodeText, isObject, type JsonObject } from '../json/json.js';
+import { assemble, type ReadingParts } from '../assemble.js';
+import { encodeText, isList, isObject, type JsonObject } from '../json/json.js';
 import { Problem, quote } from '../problem.js';
 import { valueAt } from '../samples/sample.js';
-import { readText } from '../values/text.js';
+import { readTags, readText } from '../values/text.js';
 import { valueReader } from '../values/values.js';
 import type { Dialect, FinishedReading } from './dialect.js';
 
@@ -27,21 +28,61 @@ const END_OF_TIME = 8.64e15;
 export const weir: Dialect = {
   recognises: (json): json is JsonObject => isObject(json) && json[MARKER] === 1,
 
-  readingReader(variables) {
+  readingReader(config) {
+    const { variables } = config;
     const readers = variables.map((variable) => valueReader({ ...variable, missing: [] }));
     const read = (json: JsonObject): FinishedReading => {
-      const sent = isObject(json.values) ? json.values : {};
-      const reading = assemble({
+      const sent = variables.map(({ name }) =>
+        isObject(json.values) ? valueAt(json.values, name) : undefined,
+      );
+      const parts = {
         device: readText('device', json.device),
         time: readTime(json.time),
         id: readText('id', json.id),
-        values: variables.map(({ name }, i) => readers[i](valueAt(sent, name))),
-      });
+        values: readers.map((read, i) => read(sent[i])),
+        sent,
+        tags: readTags(isObject(json.tags) ? Object.entries(json.tags) : []),
+      };
+      const carried = variables.map(({ name }) => findingAbout(name, json.findings));
+      const reading = assemble(withFindings(parts, carried), config);
       return decodeUnreadable(json, reading) ?? reading;
     };
     return { read };
   },
 };
+
+/** What is read of a finding that `encodeReadings` wrote. The rest follows from the reading. */
+type CarriedFinding = Pick<Finding, 'quality' | 'reason' | 'value' | 'detail'>;
+
+function findingAbout(variable: string, findings: unknown): CarriedFinding | undefined {
+  if (!isList(findings)) return undefined;
+  const finding = findings.find((item) => isObject(item) && item.variable === variable);
+  if (!isObject(finding)) return undefined;
+  const { quality, reason, value } = finding;
+  const detail = readText('detail', finding.detail, DETAIL_LENGTH);
+  if (quality !== 'bad' && quality !== 'suspect') return undefined;
+  if ((reason !== 'unreadable' && reason !== 'sender') || typeof detail !== 'string')
+    return undefined;
+  const words = reason === 'sender' ? detail.replace(`${variable} `, '') : detail;
+  return { quality, reason, value: typeof value === 'string' ? value : null, detail: words };
+}
+
+/** Puts findings back as the problems and marks that they were, so the stack's own policy applies. */
+function withFindings(
+  parts: ReadingParts,
+  findings: readonly (CarriedFinding | undefined)[],
+): ReadingParts {
+  if (!findings.some(Boolean)) return parts;
+  const unreadable = findings.map((found) => (found?.reason === 'unreadable' ? found : undefined));
+  return {
+    ...parts,
+    values: unreadable.map((found, i) =>
+      found ? new Problem('bad-value', found.detail) : parts.values[i],
+    ),
+    sent: unreadable.map((found, i) => (found ? (found.value ?? undefined) : parts.sent?.[i])),
+    marks: findings.map((found) => (found?.reason === 'sender' ? found : undefined)),
+  };
+}
 
 function readTime(time: unknown): number | null | Problem {
   if (time === undefined || time === null) return null;
@@ -67,12 +108,14 @@ export function encodeReadings(
   config: Pick<Config, 'variables'>,
   readings: readonly Reading[],
 ): Uint8Array {
-  const elements = readings.map(({ device, time, id, values }) => ({
+  const elements = readings.map(({ device, time, id, values, inputFindings, tags }) => ({
     [MARKER]: 1,
     device,
     time,
     id,
     values: Object.fromEntries(config.variables.map(({ name }, index) => [name, values[index]])),
+    findings: inputFindings,
+    tags,
   }));
   return encodeText(JSON.stringify(elements));
 }

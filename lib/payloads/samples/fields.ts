@@ -3,6 +3,7 @@ import type { PayloadSettings } from '../../config/payload.js';
 import type { Variable } from '../../config/variables.js';
 import { isObject, isScalar } from '../json/json.js';
 import { Problem } from '../problem.js';
+import { markIn, type Mark } from './marks.js';
 import { Quantity, valueAt, type Sample } from './sample.js';
 import { fold } from '../values/text.js';
 
@@ -27,17 +28,33 @@ export class Fields {
   ) {}
 
   /** The value at a path, which may start at the dialect's values or at the top of the payload. */
-  at(path: string, isCaseSensitive = false): unknown {
+  at(path: string): unknown {
+    return this.find(path).value;
+  }
+
+  /** Like `at`, and also says which field held the value. */
+  find(path: string, isCaseSensitive = false): Found {
     const { fields, root } = this.sample;
-    const exact = fields.get(path);
-    if (exact !== undefined) return exact;
+    const exact = this.field(path);
+    if (exact.value !== undefined) return exact;
     // `fields` is tried before the raw JSON, because only there does a value have its unit.
     const short = this.shorten(path);
-    const inner = fields.has(short) ? fields.get(short) : fields.get(`${short}.value`);
-    if (inner !== undefined) return inner;
+    const inner = [short, `${short}.value`, `${short}.Value`].find((key) => fields.has(key));
+    if (inner !== undefined && fields.get(inner) !== undefined) return this.field(inner);
     const sent = valueAt(root, path);
-    if (sent !== undefined && !this.isStructure(path, sent)) return sent;
-    return isCaseSensitive ? undefined : fields.get(this.pathInAnyCase(path) ?? path);
+    if (sent !== undefined && !this.isStructure(path, sent)) return { value: sent, path };
+    return isCaseSensitive ? {} : this.field(this.pathInAnyCase(path) ?? path);
+  }
+
+  /** The status that stands beside the value at a path, and the status's own path. */
+  markBeside(path: string): (Mark & { readonly path: string }) | undefined {
+    const owner = path.replace(/(^|\.)value$/i, '');
+    const { root } = this.sample;
+    const holder = ['', ...this.valuePaths.map((prefix) => `${prefix}.`)]
+      .map((prefix) => (owner === '' ? root : valueAt(root, prefix + owner)))
+      .find(isObject);
+    const mark = holder && markIn(holder);
+    return mark && { ...mark, path: owner === '' ? mark.key : `${owner}.${mark.key}` };
   }
 
   /** The device, time or id as it was sent, and the field that held it, if any. */
@@ -59,16 +76,22 @@ export class Fields {
   }
 
   /** The nested value that is called `name`, provided that only one is. */
-  nested(name: string): unknown {
+  nested(name: string): Found {
     const wanted = fold(name);
     const isNamed = (path: string): boolean =>
       path.endsWith(wanted) && STEP.test(path.at(-wanted.length - 1) ?? '');
     const paths = (this.pathsByLastStep().get(lastStep(wanted)) ?? []).filter((path) =>
       isNamed(fold(path)),
     );
-    if (paths.length <= 1) return this.sample.fields.get(paths[0]);
+    if (paths.length <= 1) return this.field(paths[0]);
     const places = paths.slice(0, 2).join(' and ');
-    return new Problem('ambiguous', `${name} is at both ${places}: give the variable a path`);
+    const detail = `${name} is at both ${places}: give the variable a path`;
+    return { value: new Problem('ambiguous', detail) };
+  }
+
+  private field(path: string): Found {
+    const value = this.sample.fields.get(path);
+    return value === undefined ? {} : { value, path };
   }
 
   /** Turns a path from the top of the payload, such as `state.reported.t.value`, into a field's: `t`. */
@@ -143,16 +166,29 @@ export class VariableFinder {
 
   /** What was sent for each variable: undefined where nothing was, or a Problem. */
   values(fields: Fields): unknown[] {
-    const found = this.paths.map((path, index) => fields.at(path, this.isCaseSensitive[index]));
+    return this.find(fields).map(({ value }) => value);
+  }
+
+  /** Like `values`, and also says which field held each. */
+  find(fields: Fields): Found[] {
+    const found = this.paths.map((path, index) => fields.find(path, this.isCaseSensitive[index]));
     const hasNoPath = (index: number): boolean => this.variables[index].path === undefined;
     const isValue = (value: unknown): boolean =>
       value !== undefined && (isScalar(value) || value instanceof Quantity);
     // Nested objects are searched only if no variable is at the top level. Otherwise a message
     // that left out `temperature` would have its `cpu.temperature` read in its place.
-    if (found.some((value, index) => hasNoPath(index) && isValue(value))) return found;
-    return found.map((value, index) => {
-      const inside = hasNoPath(index) ? fields.nested(this.paths[index]) : undefined;
-      return inside === undefined ? value : inside;
+    if (found.some(({ value }, index) => hasNoPath(index) && isValue(value))) return found;
+    return found.map((outside, index) => {
+      const inside = hasNoPath(index) ? fields.nested(this.paths[index]) : {};
+      return inside.value === undefined ? outside : inside;
+    });
+  }
+
+  /** The status beside each value found. One that is itself a variable, as air quality may be, is none. */
+  marksBeside(fields: Fields, found: readonly Found[]): (Mark | undefined)[] {
+    return found.map(({ path }) => {
+      const mark = path === undefined ? undefined : fields.markBeside(path);
+      return mark && !found.some((other) => other.path === mark.path) ? mark : undefined;
     });
   }
 }

@@ -1,5 +1,6 @@
 import { isList, isObject, isScalar, type JsonObject } from '../json/json.js';
 import { isKnownUnit } from '../values/units.js';
+import type { Mark } from './marks.js';
 
 /** A value that was sent with its unit. */
 export class Quantity {
@@ -21,6 +22,8 @@ export interface Sample {
   readonly device?: unknown;
   /** The time, if the dialect has a fixed place for it. Otherwise it is looked for in `fields`. */
   readonly time?: unknown;
+  /** By path, if the dialect has a fixed place for the sender's doubts about a value. */
+  readonly marks?: ReadonlyMap<string, Mark>;
   /** If a document has several samples: JSON for just this one, which the quarantine keeps. */
   readonly excerpt?: unknown;
 }

@@ -36,3 +36,13 @@ export function readText(
   }
   return text === '' ? null : text;
 }
+
+/** Reads tags from their names and values. One that is blank, too long or not text is left out. */
+export function readTags(sent: Iterable<readonly [string, unknown]>): Record<string, string> {
+  const tags = [...sent].flatMap(([name, value]) => {
+    const text = readText(name, value);
+    const isName = readText('tag', name) === name && name !== '__proto__';
+    return isName && typeof text === 'string' ? [[name, text] as const] : [];
+  });
+  return Object.fromEntries(tags.slice(0, LIMITS.tags));
+}

@@ -1,5 +1,6 @@
-import type { Variable } from '../../config/variables.js';
+import type { NumberVariable, Variable } from '../../config/variables.js';
 import type { Value } from '../../domain/reading.js';
+import { holdsNumbers } from '../../domain/values.js';
 import { decimalMarksOf, parseNumber, splitQuantity, type DecimalMark } from './numbers.js';
 import { Problem, quote } from '../problem.js';
 import { Quantity } from '../samples/sample.js';
@@ -43,7 +44,7 @@ const BOOLEANS = new Map([
 
 export function valueReader(variable: Variable, style: ValueStyle = {}): ValueReader {
   const isCode = missingCodes(variable.missing, style.decimal);
-  if (variable.type === 'numeric') return numberReader(variable, style, isCode);
+  if (holdsNumbers(variable)) return numberReader(variable, style, isCode);
   const read = categoryReader(variable);
   return (input) => {
     const value = input instanceof Quantity ? input.value : input;
@@ -68,7 +69,7 @@ export function missingCodes(
 }
 
 function numberReader(
-  { name, unit: wanted }: Extract<Variable, { type: 'numeric' }>,
+  { name, unit: wanted }: NumberVariable,
   style: ValueStyle,
   isCode: (input: number | string) => boolean,
 ): ValueReader {
