@@ -1,7 +1,7 @@
 /**
- * npm run bench:speed [-- --python PATH --released DIR --only decisions]
- * Times one decision beside River's HalfSpaceTrees and beside the built release in DIR, and
- * `weir replay` over a large file.
+ * npm run bench:speed [-- --python PATH --released DIR --only decisions|missing]
+ * Times one decision beside River's HalfSpaceTrees and beside the built release in DIR, a wide
+ * model with values missing, and `weir replay` over a large file.
  */
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -16,7 +16,9 @@ import {
   PARTITIONS,
   pass,
   readings,
+  replayPass,
   VARIABLES,
+  withGaps,
   type Build,
 } from './speed/decisions.js';
 
@@ -39,9 +41,14 @@ function timeDecisions() {
   const input = JSON.stringify(rows.slice(0, 5000).map(({ values }) => values));
   const run = spawnSync(python, [here('speed/half_space_trees.py')], { input, encoding: 'utf8' });
   const river = run.status === 0 ? JSON.parse(run.stdout) : null;
-  const line = (name: string, history: boolean, learning: boolean) => {
+  const line = (name: string, history: boolean, learning: boolean, byValue = false) => {
     const workload = { rows, partitions: PARTITIONS, history, learning };
-    const times = microseconds(builds.map((build) => pass(build, workload)));
+    const gate = byValue ? { enforce: 'value' as const } : {};
+    // The release judges only whole readings.
+    const passes = builds.map((build, i) =>
+      pass(build, i === 0 ? { ...workload, gate } : workload),
+    );
+    const times = microseconds(passes);
     const [own, old] = times.map((time) => time / rows.length);
     return [
       name,
@@ -66,6 +73,7 @@ function timeDecisions() {
         line('score and select', false, false),
         line('with device history', true, false),
         line('with history and learning', true, true),
+        line('the same, by value', true, true, true),
       ],
     ),
   );
@@ -73,6 +81,29 @@ function timeDecisions() {
     river
       ? `River ${river.version} HalfSpaceTrees: ${river.score.toFixed(1)} µs to score, ${river.scoreAndLearn.toFixed(1)} µs to score and learn`
       : `River was not measured: ${python} cannot run it. Install it from conda-forge and pass --python.`,
+  );
+}
+
+/** The largest model that a configuration allows, where nearly every reading lacks other variables. */
+function timeMissingValues() {
+  const [variables, partitions, missing] = [128, 20, 0.02];
+  const complete = [...readings(2000, variables, partitions)];
+  const inputs = [complete, withGaps(complete, missing)];
+  const line = (name: string, prepare: typeof pass) => {
+    const workload = { partitions, history: true, learning: true };
+    const passes = inputs.map((rows) => prepare(builds[0], { ...workload, rows }));
+    const [whole, gapped] = microseconds(passes, 3).map((time) => time / 1000);
+    return [name, whole.toFixed(0), gapped.toFixed(0), `${(gapped / whole).toFixed(2)}×`];
+  };
+  print(`\n${count(complete.length)} readings, ${partitions} partitions, ${variables} variables`);
+  print(
+    table(
+      ['work', 'ms, none missing', `ms, ${100 * missing}% of values missing`, 'ratio'],
+      [
+        line('one gate, with history and learning', pass),
+        line('warm-up and exchanges too', replayPass),
+      ],
+    ),
   );
 }
 
@@ -122,8 +153,9 @@ function timeReplay(folder: string, total: number) {
 }
 
 print(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n`);
-timeDecisions();
-if (only === 'decisions') process.exit();
+if (only !== 'missing') timeDecisions();
+if (only !== 'decisions') timeMissingValues();
+if (only) process.exit();
 const folder = mkdtempSync(join(tmpdir(), 'weir-speed-'));
 try {
   const runs = [50_000, 500_000].map((total) => timeReplay(folder, total));

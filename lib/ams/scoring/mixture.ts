@@ -1,5 +1,6 @@
-import { Gaussian, type Expectation } from '../../maths/gaussian.js';
-import { cell } from '../../maths/moments.js';
+import { leaveOneOut, type Expectation, type Marginal } from '../../maths/gaussian.js';
+import { Marginals } from '../../maths/marginals.js';
+import { cell, type Moments } from '../../maths/moments.js';
 import { indexOfMax, softmax } from '../../maths/numbers.js';
 import { zeros } from '../../maths/vectors.js';
 import type { Parameters } from '../../parameters/index.js';
@@ -24,7 +25,7 @@ export interface MixtureForm {
 
 /** The mixture over one set of present axes. */
 interface Components {
-  readonly gaussians: readonly Gaussian[];
+  readonly gaussians: readonly Marginal[];
   /** The log of each partition's weight over its volume. */
   readonly logPeaks: readonly number[];
   /** Added to a distance over the present axes, to make it like one over the usual number. */
@@ -35,7 +36,7 @@ interface Components {
 /** The level score, which is the paper's violation detector: how unlikely it is that any partition produced a point. */
 export class Mixture {
   private readonly components: ByMissingAxes<Components>;
-  private readonly covariances: readonly Float64Array[];
+  private readonly partitions: readonly Marginals[];
   /** The overall variance of each axis, widened by what the warm-up showed. */
   private readonly variances: readonly number[];
   // Working space, so that scoring allocates nothing.
@@ -57,14 +58,14 @@ export class Mixture {
       (overall, j) =>
         overall * (1 + driftWidening * snapshot.warmUpDrift[j]) + snapshot.extraVariance[j],
     );
-    this.covariances = clusters.map(({ moments }) => this.covariance(moments.scatter, moments.n));
-    const reference = this.covariance(overall.scatter, overall.n);
+    const marginalsOf = ({ mean, scatter, n }: Moments): Marginals =>
+      new Marginals(mean, this.covariance(scatter, n));
+    this.partitions = clusters.map(({ moments }) => marginalsOf(moments));
+    const reference = marginalsOf(overall);
     const weights = form.weights(clusters.map(({ moments }) => moments.n));
     this.components = new ByMissingAxes((present) => {
-      const { logVolume } = new Gaussian(overall.mean, reference, present);
-      const gaussians = clusters.map(
-        (c, k) => new Gaussian(c.moments.mean, this.covariances[k], present),
-      );
+      const { logVolume } = reference.over(present);
+      const gaussians = this.partitions.map((partition) => partition.over(present));
       const logPeaks = gaussians.map((own, k) => Math.log(weights[k]) + logVolume - own.logVolume);
       // Fisher: √χ² is close to normal, about √(n − ½), with a spread that does not depend on n.
       const middle = (axes: number): number => Math.sqrt(Math.max(axes - 0.5, 0));
@@ -116,14 +117,16 @@ export class Mixture {
 
   /** What one partition expects of each present axis, given the others. */
   expectations(z: Float64Array, partition: number): Expectation[] {
-    const { mean } = this.population.clusters[partition].moments;
-    return new Gaussian(mean, this.covariances[partition], presentAxes(z)).leaveOneOut(z);
+    return leaveOneOut(this.partitions[partition].over(presentAxes(z)), z);
   }
 
   /** What one partition expects of each axis that is missing. */
   predictMissing(point: Point, partition: number): Expectation[] {
     const gaussian = this.components.for(point).gaussians[partition];
-    return Array.from(point.gaps, (gap) => gaussian.predict(point.z, gap.charCodeAt(0)));
+    return gaussian.predict(
+      point.z,
+      Array.from(point.gaps, (gap) => gap.charCodeAt(0)),
+    );
   }
 
   /** Shrunk towards the pooled covariance, so that a small partition is still well conditioned. */

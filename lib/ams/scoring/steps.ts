@@ -1,5 +1,6 @@
 import { timeBetween, type DeviceHistory } from '../../domain/history.js';
-import { Gaussian, type Expectation } from '../../maths/gaussian.js';
+import { leaveOneOut, type Expectation, type Marginal } from '../../maths/gaussian.js';
+import { Marginals } from '../../maths/marginals.js';
 import { addVector, cell, variance, type Moments } from '../../maths/moments.js';
 import { clamp } from '../../maths/numbers.js';
 import { zeros } from '../../maths/vectors.js';
@@ -45,10 +46,12 @@ export class StepModel {
   /** For each axis, the variance of the fleet's steps, and the least that any step is allowed. */
   private readonly fleet: number[];
   private readonly floors: number[];
-  private readonly correlation: Float64Array;
-  private readonly precisions: ByMissingAxes<{ present: number[]; precision: Float64Array }>;
+  /** The distribution of the steps over their usual sizes. */
+  private readonly ratioModel: Marginals;
+  private readonly marginals: ByMissingAxes<Marginal>;
   /** Working space: each step over its usual size. */
   private readonly ratios: { z: Float64Array; gaps: string };
+  private readonly gradient: Float64Array;
 
   constructor(
     private readonly population: Population,
@@ -60,10 +63,11 @@ export class StepModel {
     const { floor, correlationKept } = parameters;
     const size = variances.length;
     this.ratios = { z: zeros(size), gaps: '' };
+    this.gradient = zeros(size);
     this.fleet = variances.map((overall, j) => (steps.n > 0 ? variance(steps, j) : overall / 4));
     this.floors = variances.map((overall, j) => floor * overall + population.roundingVariance(j));
 
-    const correlation = (this.correlation = zeros(steps.scatter.length));
+    const correlation = zeros(steps.scatter.length);
     const deviations = this.fleet.map((fleet, j) => Math.sqrt(fleet + this.floors[j]));
     for (let i = 0, at = 0; i < size; i++) {
       for (let j = 0; j < i; j++, at++) {
@@ -72,10 +76,8 @@ export class StepModel {
       }
       correlation[at++] = 1 / population.standardiser.weights[i];
     }
-    this.precisions = new ByMissingAxes((present) => ({
-      present,
-      precision: this.ratioModel(present).precision(),
-    }));
+    this.ratioModel = new Marginals(zeros(size), correlation);
+    this.marginals = new ByMissingAxes((present) => this.ratioModel.over(present));
   }
 
   /** Compares a point with its device's history, and changes neither. */
@@ -131,13 +133,13 @@ export class StepModel {
    */
   expectations(z: Float64Array, { sizes, usual }: Steps): Expectation[] {
     const ratios = z.map((value, j) => (Number.isNaN(value) ? NaN : sizes[j] / usual[j]));
-    return this.ratioModel(presentAxes(ratios))
-      .leaveOneOut(ratios)
-      .map(({ axis, mean, deviation }) => ({
+    return leaveOneOut(this.ratioModel.over(presentAxes(ratios)), ratios).map(
+      ({ axis, mean, deviation }) => ({
         axis,
         mean: z[axis] - sizes[axis] + mean * usual[axis],
         deviation: deviation * usual[axis],
-      }));
+      }),
+    );
   }
 
   /** Moves a history on to the point that `steps` were measured on. */
@@ -201,25 +203,22 @@ export class StepModel {
 
   /** Of the steps in `ratios`, the size of the one that the others explain least. */
   private largestUnexplained(): number {
-    const { present, precision } = this.precisions.for(this.ratios);
+    const { gradient } = this;
+    const marginal = this.marginals.for(this.ratios);
     const ratios = this.ratios.z;
-    const size = present.length;
+    const size = marginal.axes.length;
     if (size === 0) return NaN;
+    marginal.gradient(ratios, gradient);
+    const diagonal = marginal.precisionDiagonal();
     let distance = 0;
     let worst = 0;
     for (let i = 0; i < size; i++) {
-      let pull = 0;
-      for (let j = 0; j < size; j++) pull += precision[i * size + j] * ratios[present[j]];
-      distance += pull * ratios[present[i]];
-      worst = Math.max(worst, (pull * pull) / precision[i * size + i]);
+      distance += gradient[i] * ratios[marginal.axes[i]];
+      worst = Math.max(worst, (gradient[i] * gradient[i]) / diagonal[i]);
     }
     // Under a Student distribution, large steps on the other axes widen what is expected of this one.
     const freedom = this.parameters.degreesOfFreedom;
     return Math.sqrt((worst * (freedom + size - 1)) / (freedom + Math.max(distance - worst, 0)));
-  }
-
-  private ratioModel(present: number[]): Gaussian {
-    return new Gaussian(zeros(this.fleet.length), this.correlation, present);
   }
 }
 

@@ -1,7 +1,8 @@
 import type * as Weir from '../../../lib/index.js';
+import { seededRandom } from '../../../lib/maths/random.js';
 import { normals } from '../../support/normals.js';
 
-export type Build = Pick<typeof Weir, 'fit' | 'Gate' | 'newHistory' | 'parseConfig'>;
+export type Build = Pick<typeof Weir, 'fit' | 'Gate' | 'newHistory' | 'parseConfig' | 'Replay'>;
 
 export const [PARTITIONS, VARIABLES, DEVICES] = [10, 8, 50];
 
@@ -20,6 +21,15 @@ export function* readings(total: number, variables = VARIABLES, groups = PARTITI
   }
 }
 
+/** The rows with a share of their values missing, at random. */
+export function withGaps(rows: readonly Weir.Reading[], share: number): Weir.Reading[] {
+  const random = seededRandom(1);
+  return rows.map((row) => ({
+    ...row,
+    values: row.values.map((v) => (random() < share ? null : v)),
+  }));
+}
+
 export interface Workload {
   readonly rows: readonly Weir.Reading[];
   readonly partitions: number;
@@ -28,14 +38,28 @@ export interface Workload {
   readonly gate?: Weir.ConfigInput['gate'];
 }
 
-/** A pass over the rows by a warmed-up gate of one build. */
-export function pass(build: Build, { rows, partitions, history, learning, ...input }: Workload) {
-  const config = build.parseConfig({
+function configure(build: Build, { rows, partitions, gate }: Workload) {
+  return build.parseConfig({
     name: 'bench',
     partitions: Array.from({ length: partitions }, (_, k) => `p${k}`),
     variables: Object.fromEntries(namesOf(rows[0].values.length).map((name) => [name, {}])),
-    ...input,
+    gate,
   });
+}
+
+/** A replay of the rows, from the warm-up on. */
+export function replayPass(build: Build, workload: Workload) {
+  const config = configure(build, workload);
+  return () => {
+    const replay = new build.Replay(config, { onDecision() {} });
+    for (const row of workload.rows) replay.push(row);
+  };
+}
+
+/** A pass over the rows by a warmed-up gate of one build. */
+export function pass(build: Build, workload: Workload) {
+  const { rows, history, learning } = workload;
+  const config = configure(build, workload);
   const gate = new build.Gate(config, build.fit(config, rows.slice(0, config.gate.warmup)));
   return () => {
     const histories = Array.from({ length: DEVICES }, build.newHistory);

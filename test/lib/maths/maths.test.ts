@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { determinant, inverse, Matrix } from 'ml-matrix';
 import { FuzzyController, reduceType } from '../../../lib/ams/selection/fuzzy.js';
-import { Gaussian } from '../../../lib/maths/gaussian.js';
+import { Gaussian, leaveOneOut } from '../../../lib/maths/gaussian.js';
 import { addMoments, addVector, cell, emptyMoments, variance } from '../../../lib/maths/moments.js';
 import { configure, noise } from '../gate/rig.js';
 
@@ -114,8 +114,8 @@ test('a Gaussian agrees with dense linear algebra on any subset of its axes', ()
       const distance = gap.transpose().mmul(inverse(part)).mmul(gap).get(0, 0);
       expect(gaussian.distance(z, new Float64Array(5))).toBeCloseTo(distance, 8);
       expect(gaussian.logVolume).toBeCloseTo(Math.log(determinant(part)) / 2, 8);
-      const predicted = new Gaussian(mean, packed, axes.slice(1)).predict(z, axes[0]);
-      expect(gaussian.leaveOneOut(z)[0]).toEqual({
+      const [predicted] = new Gaussian(mean, packed, axes.slice(1)).predict(z, [axes[0]]);
+      expect(leaveOneOut(gaussian, z)[0]).toEqual({
         axis: axes[0],
         mean: expect.closeTo(predicted.mean, 8),
         deviation: expect.closeTo(inverse(part).get(0, 0) ** -0.5, 8),
