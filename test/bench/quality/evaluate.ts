@@ -3,6 +3,7 @@ import { parse } from 'csv-parse/sync';
 import { Replay } from '../../../lib/gate/index.js';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
 import type { Reading } from '../../../lib/domain/reading.js';
+import type { Parameters } from '../../../lib/parameters/index.js';
 import { deviation, ranking, spread, verdicts, type Scored } from './measures.js';
 
 const NOT_VARIABLES = ['time', 'datetime', 'device', 'label', 'anomaly', 'changepoint'];
@@ -32,7 +33,11 @@ export function readLabelled(path: string): Labelled {
 }
 
 /** Scores, then learns. The warm-up keeps its faults, and only later rows count. */
-export function evaluate({ names, readings }: Labelled, gate: ConfigInput['gate']) {
+export function evaluate(
+  { names, readings }: Labelled,
+  gate: ConfigInput['gate'],
+  parameters?: Parameters,
+) {
   const config = parseConfig({
     name: 'bench',
     partitions: ['a', 'b', 'c', 'd'],
@@ -41,14 +46,17 @@ export function evaluate({ names, readings }: Labelled, gate: ConfigInput['gate'
   });
   const scored: Scored[] = [];
   const stored = new Map(config.partitions.map(({ name }) => [name, [] as number[][]]));
-  const replay = new Replay(config, {
-    onDecision({ row, verdict: { score, partition } }) {
-      const { values, fault } = readings[row - 1];
-      if (partition !== null) stored.get(partition)?.push(values);
-      if (row > config.gate.warmup)
-        scored.push({ score: score ?? Infinity, rejected: partition === null, fault });
+  const replay = new Replay(
+    { ...config, parameters },
+    {
+      onDecision({ row, verdict: { score, partition } }) {
+        const { values, fault } = readings[row - 1];
+        if (partition !== null) stored.get(partition)?.push(values);
+        if (row > config.gate.warmup)
+          scored.push({ score: score ?? Infinity, rejected: partition === null, fault });
+      },
     },
-  });
+  );
   for (const reading of readings) replay.push(reading);
   replay.finish();
 
