@@ -8,18 +8,20 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { print } from '../../cli/terminal.js';
 import { varyParameters } from '../../lib/parameters/index.js';
+import { CASE_NAMES } from '../support/cases/index.js';
 import { cases } from './quality/cases.js';
 import { field } from './quality/field.js';
 import { namesIn } from './quality/files.js';
 import { fleets } from './quality/fleets.js';
 import { readOptions } from './quality/options.js';
 import type { Benchmark } from './quality/report.js';
+import { seeded } from './quality/seeded.js';
 import { SUITES, wholeReadings } from './quality/whole-readings.js';
 
 const BY_VALUE = { field, fleets, cases };
 
 const options = readOptions([...Object.keys(BY_VALUE), ...SUITES.map(({ folder }) => folder)]);
-const { root = '', only, file, enforce, vary } = options;
+const { root = '', only, file, enforce, vary, seeds } = options;
 const isChosen = (set: string) =>
   root !== '' && (only?.includes(set) ?? true) && existsSync(join(root, set));
 
@@ -28,6 +30,8 @@ for (const [set, load] of Object.entries(BY_VALUE)) {
   const names = isChosen(set) ? namesIn(join(root, set), file) : [];
   if (names.length > 0) benchmarks.push(await load(join(root, set), names));
 }
+const generated = CASE_NAMES.filter((name) => name.includes(file));
+if (seeds && generated.length > 0) benchmarks.push(seeded(generated, seeds));
 const suites = SUITES.filter(({ folder }) => isChosen(folder));
 if (benchmarks.length + suites.length === 0) options.usage();
 

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { integer } from '../../../cli/options.js';
 import { PARAMETERS, type ParameterChanges } from '../../../lib/parameters/index.js';
 import type { Trial } from '../../support/cases/measure.js';
 
@@ -7,6 +8,7 @@ interface Flags {
   file: string;
   enforce: Trial['enforce'];
   vary: ParameterChanges;
+  seeds?: number;
 }
 
 /** A misspelt parameter is refused, because it would look like one that makes no difference. */
@@ -42,6 +44,7 @@ export function readOptions(sets: string[]) {
         .default('value'),
     )
     .option('--vary <json>', 'changes to the parameters', parameterChanges, {})
+    .option('--seeds <n>', "the tests' own cases under so many seeds; needs no dir", integer(1))
     .parse();
   return {
     root: command.args.at(0),

@@ -4,7 +4,7 @@ import { measure, type LabelledStream, type Trial } from './measure.js';
 /** Each bound that a case may have: under which setting it holds, on which share, and from which side. */
 const BOUNDS = {
   lost: { enforce: 'value', share: 'lost', side: 'at most' },
-  goodMarked: { enforce: 'value', share: 'goodMarked', side: 'at most' },
+  calledDrifting: { enforce: 'value', share: 'calledDrifting', side: 'at most' },
   caught: { enforce: 'value', share: 'caught', side: 'at least' },
   marked: { enforce: 'value', share: 'marked', side: 'at least' },
   lostByReading: { enforce: 'reading', share: 'lost', side: 'at most' },

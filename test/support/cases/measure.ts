@@ -29,6 +29,8 @@ export interface Outcome {
   readonly withheld: boolean;
   /** Withheld or suspect. */
   readonly marked: boolean;
+  /** That of its finding, if it has one. */
+  readonly reason?: string;
 }
 
 /** Replays a stream as `weir replay` does, and reports on each labelled value after the warm-up. */
@@ -50,7 +52,14 @@ export function replayLabelled(
           const finding = verdict.findings?.find((found) => found.variable === variable);
           const withheld = verdict.verdict !== 'accepted' || finding?.quality === 'bad';
           const marked = withheld || finding !== undefined;
-          observe({ reading, variable, bad: label === 'bad', withheld, marked });
+          observe({
+            reading,
+            variable,
+            bad: label === 'bad',
+            withheld,
+            marked,
+            reason: finding?.reason,
+          });
         });
       },
     },
@@ -61,14 +70,15 @@ export function replayLabelled(
 
 /** Counts outcomes. A share of no values is NaN. */
 export class Confusion {
-  private readonly good = { all: 0, withheld: 0, marked: 0 };
-  private readonly bad = { all: 0, withheld: 0, marked: 0 };
+  private readonly good = { all: 0, withheld: 0, marked: 0, drifting: 0 };
+  private readonly bad = { all: 0, withheld: 0, marked: 0, drifting: 0 };
 
-  add({ bad, withheld, marked }: Outcome) {
+  add({ bad, withheld, marked, reason }: Outcome) {
     const counts = bad ? this.bad : this.good;
     counts.all++;
     if (withheld) counts.withheld++;
     if (marked) counts.marked++;
+    if (reason === 'drifting') counts.drifting++;
   }
 
   get shares() {
@@ -76,6 +86,7 @@ export class Confusion {
     return {
       lost: good.withheld / good.all,
       goodMarked: good.marked / good.all,
+      calledDrifting: good.drifting / good.all,
       caught: bad.withheld / bad.all,
       marked: bad.marked / bad.all,
       f1: (2 * bad.withheld) / (bad.all + bad.withheld + good.withheld),
