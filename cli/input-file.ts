@@ -7,17 +7,21 @@ import { integer, repeatable } from './options.js';
 import { note } from './terminal.js';
 
 /**
- * Opens a command's input file, and says on standard error what was inferred about it.
+ * Opens a command's input files as one, and says on standard error what was inferred.
  * Every command is declared at start-up, so the readers are loaded only on use.
  */
 export async function openInputFile(
-  path: string,
+  paths: string | readonly string[],
   options: FileOptions,
   config?: Config,
 ): Promise<ReadingsFile> {
   const { openReadings } = await import('../lib/files/read/index.js');
-  return openReadings(path, { onNote: note, ...options }, config);
+  return openReadings(paths, { onNote: note, ...options }, config);
 }
+
+/** The help for a command's `<files...>`. */
+export const FILES_HELP =
+  'files or folders of CSV, JSON, xlsx or Parquet, gzipped or not; - is standard input';
 
 /** Declares the flags that make up `FileOptions`. */
 export function addFileOptions(command: Command): Command {

@@ -1,12 +1,13 @@
 import { writeFileSync } from 'node:fs';
-import { basename, dirname, relative, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { packagePath } from '../../lib/package.js';
-import { isReading } from '../../lib/domain/reading.js';
-import type { FileOptions, ReadingsFile } from '../../lib/files/read/index.js';
-import { addFileOptions, openInputFile } from '../input-file.js';
+import type { ConfigInput } from '../../lib/config/config.js';
+import { isReading, type Reading } from '../../lib/domain/reading.js';
+import type { FileOptions, ReadingsFile, Row } from '../../lib/files/read/index.js';
+import { addFileOptions, FILES_HELP, openInputFile } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import { checkOutputs } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
@@ -26,7 +27,7 @@ export function declareInit(program: Command): void {
   const command = program
     .command('init')
     .description('Write a configuration inferred from a sample of readings')
-    .argument('<file>', 'CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not; - is standard input')
+    .argument('<files...>', FILES_HELP)
     .option('--name <name>', "names the stack and its topics (default: from the file's name)")
     .option(
       '--partitions <n or names>',
@@ -41,24 +42,31 @@ export function declareInit(program: Command): void {
       'after',
       examples(
         'weir init readings.csv',
-        'weir init history.xlsx --name plant --partitions north,south --missing=-200',
+        'weir init history.xlsx --name plant --partitions 2 --missing=-200',
+        'weir init exports/',
       ),
     )
     .action(init);
 }
 
-async function init(path: string, options: InitOptions, command: Command): Promise<void> {
+async function init(paths: string[], options: InitOptions, command: Command): Promise<void> {
   const { parseConfig } = await import('../../lib/config/config.js');
   const { DEFAULT_CONFIG_PATH } = await import('../../lib/config-file.js');
   const out = options.out ?? configPath(command) ?? DEFAULT_CONFIG_PATH;
-  if (out !== '-') checkOutputs([path], [out]);
 
-  const file = await openInputFile(path, options);
-  await reportUnreadable(file);
-  const input = file.configInput(
-    options.name ?? nameFrom(path),
+  const file = await openInputFile(paths, { enforce: 'value', ...options });
+  if (out !== '-') checkOutputs(file.paths, [out]);
+  const rows = await firstRows(file);
+  reportUnreadable(rows);
+  const inferred = file.configInput(
+    options.name ?? nameFrom(paths.length === 1 ? paths[0] : dirname(paths[0])),
     options.partitions ?? numbered(DEFAULT_PARTITIONS),
   );
+  const input = {
+    ...inferred,
+    variables: await withProposedTypes(inferred.variables, file, rows),
+    gate: { enforce: options.enforce ?? 'value' },
+  };
   try {
     parseConfig(input);
   } catch (error) {
@@ -73,18 +81,46 @@ async function init(path: string, options: InitOptions, command: Command): Promi
   print(`Next: \`weir replay FILE --config ${out}\` to try it, or \`weir local\` to run it.`);
 }
 
-/** Shows at once whether the configuration fits its own sample. */
-async function reportUnreadable({ batches }: ReadingsFile): Promise<void> {
-  let rows = 0;
-  const unreadable = [];
+async function firstRows({ batches }: ReadingsFile): Promise<Row[]> {
+  const rows: Row[] = [];
   for await (const batch of batches) {
-    for (const row of batch) if (!isReading(row)) unreadable.push(`row ${row.row}: ${row.detail}`);
-    if ((rows += batch.length) >= CHECKED_ROWS) break;
+    for (const row of batch) rows.push(row);
+    if (rows.length >= CHECKED_ROWS) break;
   }
-  if (unreadable.length === 0) return;
-  note(
-    `${count(unreadable.length)} of ${count(rows)} rows would be invalid, first ${unreadable[0]}.`,
+  return rows;
+}
+
+/** Shows at once whether the configuration fits its own sample. */
+function reportUnreadable(rows: readonly Row[]): void {
+  const report = (outcome: string, detailOf: (row: Row) => string | undefined): void => {
+    const found = rows.filter(detailOf);
+    if (found.length === 0) return;
+    note(
+      `${count(found.length)} of ${count(rows.length)} rows would ${outcome}, first row ${found[0].row}: ${detailOf(found[0])}.`,
+    );
+  };
+  report('be invalid', (row) => (isReading(row) ? undefined : row.detail));
+  report('lose a value that cannot be read', (row) =>
+    isReading(row)
+      ? row.inputFindings?.find(({ reason }) => reason === 'unreadable')?.detail
+      : undefined,
   );
+}
+
+async function withProposedTypes(
+  inferred: ConfigInput['variables'],
+  { variables }: ReadingsFile,
+  rows: readonly Row[],
+): Promise<ConfigInput['variables']> {
+  const { proposeTypes } = await import('../../lib/files/read/index.js');
+  const readings = rows.flatMap<Reading>((row) => (isReading(row) ? [row] : []));
+  const typed = { ...inferred };
+  for (const [name, type] of proposeTypes(variables, readings)) {
+    typed[name] = { ...inferred[name], type };
+    const meaning = type === 'counter' ? 'a running total' : 'a direction in degrees';
+    note(`${name} looks like ${meaning}, so its type is ${type}. Remove the type if it is not.`);
+  }
+  return typed;
 }
 
 function write(path: string, text: string, force = false): void {
@@ -105,7 +141,11 @@ function partitionNames(text: string): string[] {
 }
 
 function nameFrom(path: string): string {
-  const stem = basename(path).split('.')[0].normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const stem = basename(resolve(path))
+    .split('.')[0]
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase();
   const name = stem.replace(/[^a-z\d]+/g, '-').replace(/^[^a-z]+/, '');
   return name.slice(0, 24).replace(/-$/, '') || 'sensors';
 }

@@ -56,13 +56,13 @@ afterAll(async () => {
 
 test("cdk deploy creates the nested stacks' queues", async () => {
   expect(await queueNames()).toEqual(
-    expect.arrayContaining(['weir-plant-inbox-north', 'weir-plant-store-west', 'weir-plant-facts']),
+    expect.arrayContaining(['weir-plant-inbox-p1', 'weir-plant-store-p4', 'weir-plant-facts']),
   );
 });
 
 test('commands find the stack by its name, with no configuration file', async () => {
   const status = JSON.parse(await operate('status', '--json'));
-  expect(status.partitions.map(({ name }) => name)).toEqual(['north', 'south', 'east', 'west']);
+  expect(status.partitions.map(({ name }) => name)).toEqual(['p1', 'p2', 'p3', 'p4']);
   await operate('seed', writeSample(folder, 300).path);
   await operate('quarantine');
   await operate('redrive');

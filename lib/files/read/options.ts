@@ -24,3 +24,9 @@ export interface FileOptions {
   /** Receives what was inferred. Default: nobody is told. */
   readonly onNote?: (text: string) => void;
 }
+
+/** What the stages of the reader are given. */
+export interface ReadOptions extends FileOptions {
+  /** `ignore` may then name a column that only other files have. */
+  readonly isOneOfSeveral?: boolean;
+}

@@ -1,7 +1,9 @@
+import type { GateSettings } from '../../config/gate.js';
 import { Problem } from '../../payloads/problem.js';
 import { assemble } from '../../payloads/assemble.js';
 import { readText } from '../../payloads/values/text.js';
 import { isMissingText, valueReader, type ValueReader } from '../../payloads/values/values.js';
+import { holdsNumbers } from '../../domain/values.js';
 import { isReading, type Reading, type Unreadable } from '../../domain/reading.js';
 import { unguardFormula } from '../write/columns.js';
 import { isBlank, textOf } from './table/cells.js';
@@ -11,7 +13,8 @@ import type { Notify } from './notes.js';
 import type { Roles } from './columns/roles.js';
 import { memoised, spellingNormaliser } from './columns/spellings.js';
 import type { ColumnProfile } from './columns/profile.js';
-import type { TableRow, Table } from './table/table.js';
+import { withMarks } from './columns/marks.js';
+import { isEdited, type Cells, type TableRow, type Table } from './table/table.js';
 import type { Times } from './times/times.js';
 
 /** All that was inferred about a file, and is needed to turn its rows into readings. */
@@ -20,6 +23,7 @@ export interface ReadPlan {
   readonly roles: Roles;
   readonly times: Times;
   readonly sources: readonly VariableSource[];
+  readonly enforce: GateSettings['enforce'];
   readonly notify: Notify;
 }
 
@@ -44,33 +48,61 @@ export async function* readRows(plan: ReadPlan): AsyncGenerator<Row[]> {
 }
 
 function rowReader(plan: ReadPlan): (tableRow: TableRow) => Reading | Unreadable {
-  const { device, id } = plan.roles;
+  const { device, id, marks, tags } = plan.roles;
   const readDevice = device && textReader(plan, device, (cell) => readText('device', cell));
   const indices = plan.sources.map(({ column }) => column?.index ?? -1);
   const readers = plan.sources.map(({ variable, column, decimal }): ValueReader => {
     if (!column) return () => null;
     const read = valueReader(variable, { decimal, unit: column.unit });
     if (variable.type === 'nominal') return textReader(plan, column, read);
-    return variable.type === 'numeric' ? read : memoised(unguarded(plan, read));
+    return holdsNumbers(variable) ? read : memoised(unguarded(plan, read));
   });
+
+  const marked = plan.sources.map(({ variable, column }) => ({
+    variable,
+    index: marks.get(column?.name ?? variable.name),
+  }));
+  const readTags = tagsReader(plan);
+  const policy = {
+    variables: plan.sources.map(({ variable }) => variable),
+    gate: { enforce: plan.enforce },
+  };
 
   return ({ cells, problem }) => {
     if (problem) return { device: null, time: null, ...problem };
-    return assemble({
+    const sent = indices.map((index) => cells[index]);
+    const parts = {
       device: device && readDevice ? readDevice(cells[device.index]) : null,
       time: plan.times.read(cells),
       id: id && readText('id', cells[id.index]),
-      values: readers.map((read, i) => {
-        const cell = cells[indices[i]];
-        return cell instanceof Problem ? cell : read(cell);
-      }),
+      values: sent.map((cell, i) => (cell instanceof Problem ? cell : readers[i](cell))),
+      sent,
+      tags: tags.size > 0 ? readTags(cells) : undefined,
+    };
+    const result = assemble(parts, policy);
+    return marks.size > 0 && isReading(result) ? withMarks(result, marked, cells) : result;
+  };
+}
+
+/** A tag is not judged, so one that cannot be read is left out, and costs the reading nothing. */
+function tagsReader(plan: ReadPlan): (cells: Cells) => Record<string, string> {
+  const readers = [...plan.roles.tags].map(([name, column]) => ({
+    name,
+    index: column.index,
+    read: textReader(plan, column, (cell) => readText(name, cell)),
+  }));
+  return (cells) => {
+    const entries = readers.flatMap(({ name, index, read }) => {
+      const text = read(cells[index]);
+      return typeof text === 'string' ? [[name, text] as const] : [];
     });
+    return Object.fromEntries(entries);
   };
 }
 
 /**
  * Reads a column of names. In CSV and workbooks, which people edit, `NA` means missing and letter
- * case is evened out. JSON and Weir's own exports are taken as they are written.
+ * case is evened out. JSON, Parquet and Weir's own exports are taken as they are written.
  */
 function textReader<T>(
   plan: ReadPlan,
@@ -78,7 +110,7 @@ function textReader<T>(
   read: (cell: unknown) => T,
 ): (cell: unknown) => T | string | null | Problem {
   if (plan.roles.isExport) return memoised(unguarded(plan, read));
-  if (plan.table.format === 'json') return memoised(read);
+  if (!isEdited(plan.table)) return memoised(read);
   const normalise = spellingNormaliser(column, plan.notify);
   return memoised((cell) => (isMissingText(textOf(cell)) ? null : normalise(read(cell))));
 }
@@ -97,7 +129,7 @@ function summaryTest({
   roles,
   sources,
 }: ReadPlan): (tableRow: TableRow, result: Reading | Unreadable) => boolean {
-  if (table.format === 'json' || roles.isExport) return () => false;
+  if (!isEdited(table) || roles.isExport) return () => false;
   const first = [roles.device, ...sources.map(({ column }) => column)].find(
     (column) => column?.index === 0,
   );
@@ -106,10 +138,14 @@ function summaryTest({
     roles.time.length === 0 && first?.kind === 'text' && first.texts.filter(isTotal).length <= 1;
   return (tableRow, result) => {
     const isOdd =
-      (!isReading(result) && result.reason !== 'no-values') ||
+      (isReading(result) ? hasUnreadable(result) : result.reason !== 'no-values') ||
       (result.time === null && roles.time.length > 0);
     return isOdd ? SUMMARY_LABEL.test(labelOf(tableRow)) : mayLabel && isTotal(labelOf(tableRow));
   };
+}
+
+function hasUnreadable({ inputFindings }: Reading): boolean {
+  return inputFindings?.some(({ reason }) => reason === 'unreadable') ?? false;
 }
 
 function labelOf({ cells }: TableRow): string {

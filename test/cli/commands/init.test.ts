@@ -26,6 +26,7 @@ it('writes a configuration, and replaces one only by force', async () => {
     partitions: ['p1', 'p2', 'p3', 'p4'],
     variables: { 'Temp (°C)': { unit: '°C', missing }, wd: { type: 'nominal', missing } },
     payload: { device: 'site' },
+    gate: { enforce: 'value' },
   });
 
   const again = ['init', '2024 Plant Süd.csv', '--name', 'b', '--partitions', 'north,south'];
@@ -49,7 +50,7 @@ it('looks ahead in gzipped standard input, as it does in a file', async () => {
 
 test.each([
   [['nothing.csv'], 1, 'nothing.csv does not exist'],
-  [['.'], 1, 'is a folder'],
+  [['-', 'nothing.csv'], 2, 'cannot be read together'],
   [['2024 Plant Süd.csv', '--out', '-', '--name', 'a b'], 2, 'name: must be a letter'],
   [['2024 Plant Süd.csv', '--out', '2024 Plant Süd.csv', '--force'], 2, 'Write somewhere else'],
   [['2024 Plant Süd.csv', '--out', 'none/a.json'], 1, 'its folder does not exist'],
@@ -59,5 +60,21 @@ test.each([
     status,
     stdout: '',
     stderr: expect.stringContaining(message),
+  });
+});
+
+it('proposes counters and angles from several files, a device each', async () => {
+  for (const [name, start] of [
+    ['m1.csv', 9000],
+    ['m2.csv', 50],
+  ] as const) {
+    const row = (i) => `${1_700_000_000 + 60 * i},${start + i},${(350 + i) % 360},${20 + i / 10}`;
+    writeFileSync(join(cwd, name), `time,energy,wdir,temp\n${lines(30, row)}`);
+  }
+  const { stdout } = await weir(['init', 'm1.csv', 'm2.csv', '--out', '-'], { cwd });
+  expect(JSON.parse(stdout).variables).toEqual({
+    energy: { type: 'counter' },
+    wdir: { type: 'angle' },
+    temp: {},
   });
 });

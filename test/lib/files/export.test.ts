@@ -63,6 +63,8 @@ test.each([
   ['csv', 'without', undefined],
   ['jsonl', 'with', SETTINGS],
   ['jsonl', 'without', undefined],
+  ['parquet', 'with', SETTINGS],
+  ['parquet', 'without', undefined],
 ])('%s replays exactly, %s its configuration', async (format, _, settings) => {
   const { rows, names } = await read(await exported(format), {}, settings);
   expect(names).toEqual(VARIABLES.map(({ name }) => name));

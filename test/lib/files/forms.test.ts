@@ -259,7 +259,7 @@ test.each([
   ],
   ['a damaged gzip file', gzipSync(CSV).subarray(0, 60), 'damaged gzip'],
   ['a zip that is no workbook', 'PK\x03\x04 and so on', 'zip archive'],
-  ['Parquet', 'PAR1\x15\x04', 'a Parquet file'],
+  ['Parquet', 'PAR1\x15\x04', 'a Parquet file that is damaged'],
   ['a web page', '<!DOCTYPE html>\n<html>', 'HTML'],
   ['an image', Buffer.from(Array.from({ length: 256 }, (_, i) => (i * 7) % 61)), 'not text'],
   [

@@ -1,16 +1,25 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { openReadings } from '../../../lib/files/read/index.js';
 import { parseConfig } from '../../../lib/config/config.js';
 import { scratchFolder } from '../../support/cli.js';
 
-/** Gives a function that saves content to a file and reads it all, under the given settings if any. */
+type Content = string | Uint8Array;
+
+/**
+ * Gives a function that saves content to a file, or several by name to a folder, and reads it all,
+ * under the given settings if any.
+ */
 export function fileReader() {
   const folder = scratchFolder();
   let files = 0;
-  return async (content: string | Uint8Array, options = {}, settings?: object) => {
+  return async (content: Content | Record<string, Content>, options = {}, settings?: object) => {
     const path = join(folder, `${++files}.dat`);
-    writeFileSync(path, content);
+    const isOne = typeof content === 'string' || ArrayBuffer.isView(content);
+    for (const [name, each] of Object.entries(isOne ? { '': content } : content)) {
+      mkdirSync(dirname(join(path, name)), { recursive: true });
+      writeFileSync(join(path, name), each);
+    }
     const notes = [];
     const config = settings && parseConfig({ name: 'a', partitions: ['a'], ...settings });
     const file = await openReadings(

@@ -3,7 +3,7 @@ import type { Variable } from '../../../config/variables.js';
 import { WeirError } from '../../../errors.js';
 import { inferVariables } from './infer.js';
 import { list, type Notify } from '../notes.js';
-import type { Roles } from './roles.js';
+import { withVariables, type Roles } from './roles.js';
 import type { ColumnProfile } from './profile.js';
 import type { Table } from '../table/table.js';
 
@@ -31,13 +31,23 @@ interface Context {
 export function bindInferred({ table, roles, codes, notify }: Context): Bindings {
   const inferred = [...inferVariables(table.name, roles, codes, notify)];
   const input = Object.fromEntries(inferred.map(([{ name }, variable]) => [name, variable]));
-  // The order is the configuration's own, in which JavaScript puts names such as "2" first.
-  const { variables } = parseConfig({ name: 'file', partitions: ['file'], variables: input });
+  const variables = variablesOf(input);
   const columns = new Map(inferred.map(([column]) => [column.name, column]));
   return {
     input,
     bindings: variables.map((variable) => ({ variable, column: columns.get(variable.name) })),
   };
+}
+
+/** In the configuration's own order, in which JavaScript puts names such as "2" first. */
+export function variablesOf(input: ConfigInput['variables']): readonly Variable[] {
+  return parseConfig({ name: 'file', partitions: ['file'], variables: input }).variables;
+}
+
+/** Binds the variables of several files to those columns that this one has. */
+export function bindShared({ table, roles }: Context, variables: readonly Variable[]): Bindings {
+  const { configured } = withVariables(table, roles, variables);
+  return withInput(variables.map((variable, index) => ({ variable, column: configured[index] })));
 }
 
 export function bindConfigured(
@@ -63,6 +73,10 @@ export function bindConfigured(
   if (absent.length > 0) notify(`No values were found for ${list(absent)}.`);
   if (unused && table.format !== 'json')
     notify(`Not in the configuration, and left out: ${unused}.`);
+  return withInput(bindings);
+}
+
+function withInput(bindings: readonly Binding[]): Bindings {
   const input = Object.fromEntries(bindings.map(({ variable: { name, ...rest } }) => [name, rest]));
   return { input, bindings };
 }

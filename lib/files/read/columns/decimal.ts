@@ -1,3 +1,4 @@
+import { holdsNumbers } from '../../../domain/values.js';
 import { WeirError } from '../../../errors.js';
 import {
   decimalMarksOf,
@@ -27,7 +28,7 @@ export async function withDecimalMarks(
 ): Promise<VariableSource[]> {
   if (given) return bindings.map((binding) => ({ ...binding, decimal: given }));
   const numeric = bindings.flatMap(({ variable, column }) =>
-    variable.type === 'numeric' && column ? [column] : [],
+    holdsNumbers(variable) && column ? [column] : [],
   );
   const marks = await findDecimalMarks(table, numeric);
   for (const [column, mark] of marks) {

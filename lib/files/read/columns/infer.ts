@@ -11,12 +11,10 @@ import { list, type Notify } from '../notes.js';
 import type { Roles } from './roles.js';
 import type { ColumnProfile } from './profile.js';
 
-type VariableInput = ConfigInput['variables'][string];
+export type VariableInput = ConfigInput['variables'][string];
 
 const COUNTER_NAME =
   /^(no\.?|nr\.?|n|#|id|idx|index|row|record|seq|(row|record|entry|line|sample)[ _]?(id|no|number)|unnamed: \d+)$/;
-const DEVICE_NAME =
-  /(^|[ _.])(station|sensor|node|mote|site|machine|meter|host|id)[ _]?(id|name)?$/;
 /** With fewer values than this, free text cannot be told from categories. */
 const MIN_VALUES_FOR_FREE_TEXT = 50;
 
@@ -56,7 +54,6 @@ export function inferVariables(
       notify(`${names.length} ${type} variable${names.length === 1 ? '' : 's'}: ${list(names)}.`);
     }
   }
-  if (!roles.device) suggestDevice([...variables.keys()], notify);
   const numeric = [...variables.keys()].filter(({ kind }) => kind === 'number');
   suggestMissingCode(numeric, notify);
   suggestMissingWord(numeric, notify);
@@ -98,19 +95,6 @@ function variableFor({ kind, cells, unit: declared }: ColumnProfile): VariableIn
   return unit ? { unit: unitSymbol(unit) } : {};
 }
 
-function suggestDevice(columns: readonly ColumnProfile[], notify: Notify): void {
-  const isConstant = ({ kind, texts }: ColumnProfile): boolean =>
-    kind === 'text' && texts.length > 1 && new Set(texts).size === 1;
-  const column =
-    columns.find(
-      ({ name, texts }) => DEVICE_NAME.test(fold(name)) && new Set(texts).size <= texts.length / 2,
-    ) ?? columns.find(isConstant);
-  const hint =
-    column &&
-    ` If "${column.name}"${isConstant(column) ? ', which starts with one value throughout,' : ''} names it, pass --device.`;
-  notify(`No column is the device, so rows are judged without history.${hint ?? ''}`);
-}
-
 /** How often a value must occur before it is suggested as a code for "missing". */
 const RECURRING = 3;
 const USUAL_CODES = [-9999, -999.9, -999, -200, -99.9, -99, 9999, 99999];
@@ -139,6 +123,6 @@ function suggestMissingWord(columns: readonly ColumnProfile[], notify: Notify): 
   const [word, times] = byFrequency(words).at(0) ?? ['', 0];
   if (times < RECURRING) return;
   notify(
-    `${quote(word)} recurs among the numbers, and makes its rows invalid. If it means "not measured", pass it to --missing.`,
+    `${quote(word)} recurs among the numbers, and cannot be read. If it means "not measured", pass it to --missing.`,
   );
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../../../collections.js';
 import { WeirError } from '../../../errors.js';
 import { isMissingText } from '../../../payloads/values/values.js';
 import { kindOf, textOf, type Kind } from '../table/cells.js';
-import { preview, type Column, type TableRow, type Table } from '../table/table.js';
+import { EmptyFileError, preview, type Column, type TableRow, type Table } from '../table/table.js';
 
 const SAMPLED_VALUES = 1000;
 /** Reading goes on until every column has this many values, since some start empty. */
@@ -27,10 +27,12 @@ export interface ColumnProfile extends Column {
 /**
  * Reads the start of a table, and describes each column.
  * @param isCode Whether text is one of the user's own codes for "missing".
+ * @param from The index of the first column to describe.
  */
 export async function profileColumns(
   table: Table,
   isCode: (text: string) => boolean,
+  from = 0,
 ): Promise<ColumnProfile[]> {
   const samples: unknown[][] = [];
   const fewestRows = table.format === 'json' ? JSON_RECORDS : SAMPLED_VALUES;
@@ -39,30 +41,30 @@ export async function profileColumns(
 
   const isEnough = (): boolean =>
     rowCount >= fewestRows &&
-    (table.format === 'json' || table.columns.every((_, i) => samples[i].length >= ENOUGH_VALUES));
+    (table.format === 'json' || samples.every(({ length }) => length >= ENOUGH_VALUES));
   reading: for await (const batch of preview(table.rows)) {
     for (const row of batch) {
       if (row.problem) broken ??= row;
       if (row.problem) continue;
-      table.columns.forEach((_, index) => {
-        const sample = (samples[index] ??= []);
+      for (let index = from; index < table.columns.length; index++) {
+        const sample = (samples[index - from] ??= []);
         const text = sample.length < SAMPLED_VALUES ? textOf(row.cells[index]) : '';
         if (text !== '' && !isMissingText(text) && !isCode(text)) sample.push(row.cells[index]);
-      });
+      }
       rowCount++;
       if (isEnough()) break reading;
     }
   }
   if (rowCount === 0) {
-    const cause = broken && `, for example on line ${broken.line}, where ${broken.problem?.detail}`;
+    if (!broken) throw new EmptyFileError(`${table.name} has no data rows.`);
     throw new WeirError(
-      `${table.name} has no ${cause ? `row that can be read${cause}` : 'data rows'}.`,
+      `${table.name} has no row that can be read, for example on line ${broken.line}, where ${broken.problem?.detail}.`,
     );
   }
   // The last batch may have added columns for records beyond the sample.
-  return samples.map((cells, index) => ({
-    ...table.columns[index],
-    index,
+  return samples.map((cells, i) => ({
+    ...table.columns[from + i],
+    index: from + i,
     cells,
     texts: cells.map(textOf),
     kind: kindOfColumn(cells),

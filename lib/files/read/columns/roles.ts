@@ -1,11 +1,12 @@
 import type { Config } from '../../../config/config.js';
+import type { Variable } from '../../../config/variables.js';
 import { UsageError } from '../../../errors.js';
 import { USUAL_KEYS } from '../../../payloads/samples/fields.js';
-import { fold } from '../../../payloads/values/text.js';
 import { findRecordColumns } from '../../write/columns.js';
-import { splitName } from '../table/column-names.js';
-import { list } from '../notes.js';
-import type { FileOptions } from '../options.js';
+import { findDeviceColumn } from './device.js';
+import { takeMarks } from './marks.js';
+import { ColumnPool, named } from './pool.js';
+import type { ReadOptions } from '../options.js';
 import type { ColumnProfile } from './profile.js';
 import type { Table } from '../table/table.js';
 import { findTimeColumns } from '../times/time-columns.js';
@@ -15,6 +16,10 @@ export interface Roles {
   readonly device?: ColumnProfile;
   readonly id?: ColumnProfile;
   readonly time: readonly ColumnProfile[];
+  /** The column of each tag, by the tag's name. */
+  readonly tags: ReadonlyMap<string, ColumnProfile>;
+  /** Where a row has a variable's quality code, by the variable's name. */
+  readonly marks: ReadonlyMap<string, number>;
   /** The column of each configured variable, where the file has one. */
   readonly configured: readonly (ColumnProfile | undefined)[];
   /** The columns that have no role yet, and are not ignored. */
@@ -27,7 +32,7 @@ export interface Roles {
 export function assignRoles(
   table: Table,
   profiles: readonly ColumnProfile[],
-  options: FileOptions,
+  options: ReadOptions,
   config?: Config,
 ): Roles {
   const pool = new ColumnPool(
@@ -35,7 +40,7 @@ export function assignRoles(
     profiles.filter((column) => !column.isVariable),
   );
   const record = findRecordColumns(pool.free.map(({ name }) => name));
-  const ignored = (options.ignore ?? []).flatMap((names) => pool.takeFlagged('--ignore', names));
+  const ignored = pool.takeIgnored(options);
   if (record) {
     for (const name of [record.partition, record.score, record.flag]) pool.takeNamed(name);
   }
@@ -51,13 +56,17 @@ export function assignRoles(
   if (givenDevice && givenDevice.length > 1) throw new UsageError('--device: name one column.');
 
   const variables = config?.variables ?? [];
-  // Exact matches go first, so that the variable `t` cannot take the column of the variable `T`.
-  const matched = variables
-    .map(({ name, path = name }) => pool.takeExact(path))
-    .map((column, index) => column ?? pool.takeNamed(variables[index].path, variables[index].name));
+  const matched = pool.takeVariables(variables);
+  const tags = new Map<string, ColumnProfile>();
+  for (const [name, path] of tagPaths(config)) {
+    // A column may name the device and be a tag as well.
+    const column = pool.takeNamed(path, name) ?? named(givenDevice ?? [], path);
+    if (column) tags.set(name, column);
+  }
+  const marks = record ? takeMarks(pool, profiles) : new Map<string, number>();
   const device = givenDevice
     ? givenDevice.at(0)
-    : pool.takeNamed(...USUAL_KEYS.device, 'device id');
+    : pool.takeNamed(...USUAL_KEYS.device, findDeviceColumn(pool.free)?.name);
   const time = givenTime ?? findTimeColumns(pool.free).map((column) => pool.take(column));
   const id =
     settings.id === false
@@ -67,7 +76,27 @@ export function assignRoles(
     if (!profiles.at(index)?.isVariable) return matched[index] ?? pool.takeSimilar(name);
     return ignored.some((column) => column.name === path) ? undefined : profiles[index];
   });
-  return { device, id, time, configured, others: pool.free, isExport: record !== undefined };
+  // An export that has marks has them for every variable, so its other columns are tags.
+  for (const column of marks.size > 0 ? pool.free : []) {
+    if (!marks.has(column.name)) tags.set(column.name, pool.take(column));
+  }
+  const isExport = record !== undefined;
+  return { device, id, time, tags, marks, configured, others: pool.free, isExport };
+}
+
+/** Each tag in `payload.tags`, and the column that holds it. */
+export function tagPaths(config?: Config): [name: string, path: string][] {
+  const { tags = [] } = (config?.payload ?? {}) as { tags?: string[] | Record<string, string> };
+  return Array.isArray(tags) ? tags.map((path) => [path, path]) : Object.entries(tags);
+}
+
+/** Gives variables their columns, from among those that have no role yet. */
+export function withVariables(table: Table, roles: Roles, variables: readonly Variable[]): Roles {
+  const pool = new ColumnPool(table.name, roles.others);
+  const configured = pool
+    .takeVariables(variables)
+    .map((column, index) => column ?? pool.takeSimilar(variables[index].name));
+  return { ...roles, configured, others: pool.free };
 }
 
 /** In JSON, `id` is the reading's own, as in a payload, unless it plainly names a few devices. */
@@ -75,58 +104,4 @@ function takeOwnId(pool: ColumnPool, table: Table, config?: Config): ColumnProfi
   const column = table.format === 'json' ? named(pool.free, 'id') : undefined;
   const isOwn = column && (config || new Set(column.texts).size > column.texts.length / 2);
   return isOwn ? pool.take(column) : undefined;
-}
-
-/** Hands out a file's columns, so that each gets at most one role. */
-class ColumnPool {
-  free: readonly ColumnProfile[];
-
-  constructor(
-    private readonly file: string,
-    private readonly all: readonly ColumnProfile[],
-  ) {
-    this.free = all;
-  }
-
-  take(column: ColumnProfile): ColumnProfile {
-    this.free = this.free.filter((other) => other !== column);
-    return column;
-  }
-
-  takeExact(name: string): ColumnProfile | undefined {
-    const column = this.free.find((other) => other.name === name);
-    return column && this.take(column);
-  }
-
-  /** Takes the first of these that is free. */
-  takeNamed(...names: readonly (string | undefined)[]): ColumnProfile | undefined {
-    const column = names.map((name) => name && named(this.free, name)).find(Boolean);
-    return column ? this.take(column) : undefined;
-  }
-
-  /** `Temperature (°F)` for the variable `temperature`, or `wind speed` for `wind_speed`. */
-  takeSimilar(name: string): ColumnProfile | undefined {
-    const key = (text: string): string => fold(splitName(text).base).replace(/[\s_-]/g, '');
-    const matches = this.free.filter((column) => key(column.name) === key(name));
-    return matches.length === 1 ? this.take(matches[0]) : undefined;
-  }
-
-  /** Takes the columns that a flag lists with commas. A name may have a comma of its own. */
-  takeFlagged(flag: string, text: string): ColumnProfile[] {
-    const names = named(this.all, text) ? [text] : text.split(',').filter((name) => name.trim());
-    return names.map((name) => {
-      const column = named(this.all, name);
-      if (column) return this.take(column);
-      const known = list(this.all.map((other) => other.name));
-      throw new UsageError(`${flag}: ${this.file} has no column "${name}". It has ${known}.`);
-    });
-  }
-}
-
-/** Forgives letter case and spaces where nothing matches exactly. */
-function named(columns: readonly ColumnProfile[], name: string): ColumnProfile | undefined {
-  return (
-    columns.find((column) => column.name === name) ??
-    columns.find((column) => fold(column.name) === fold(name))
-  );
 }

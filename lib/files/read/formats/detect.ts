@@ -6,6 +6,7 @@ import { gridTable } from '../table/grid.js';
 import { gridIn } from './json-grid.js';
 import { jsonRecords } from './json-records.js';
 import { jsonTable } from './json-table.js';
+import { isLongRecord } from '../long/columns.js';
 import type { Notify } from '../notes.js';
 import type { FileOptions } from '../options.js';
 import { findSeparator } from './separator.js';
@@ -23,7 +24,12 @@ export async function openTable(
 ): Promise<Table> {
   const { name } = bytes;
   const grid = { header: options.header, variables: config?.variables, notify };
-  if (isZip(await firstBytes(bytes, 4))) {
+  const magic = await firstBytes(bytes, 5);
+  if (isParquet(magic)) {
+    const { parquetTable } = await import('./parquet.js');
+    return parquetTable(bytes, notify);
+  }
+  if (isZip(magic)) {
     const rows = await readSheet(bytes, options.sheet, notify);
     return gridTable({ name, format: 'workbook', rows: rowsInMemory(rows) }, grid);
   }
@@ -37,15 +43,24 @@ export async function openTable(
   }
   const records = options.separator === undefined ? jsonRecords(file, head) : undefined;
   if (records) {
-    const rows = gridIn(records, await firstOf(records('preview'), 10));
+    const first = await firstOf(records('preview'), 10);
+    const rows = gridIn(records, first);
+    const isLong = first.every(({ json }) => isLongRecord(json));
     return rows
       ? gridTable({ name, format: 'json', rows }, grid)
-      : jsonTable(name, records, config, notify);
+      : jsonTable(name, records, config, notify, isLong);
   }
   const text = withoutVectorBrackets(file, head);
   const separator = options.separator ?? (await findSeparator(text));
   return gridTable(
     { name, format: 'delimited', separator, rows: delimitedRows(text, separator) },
     grid,
+  );
+}
+
+/** A header may start with a name such as PAR1 too, but no control character follows that. */
+function isParquet(head: Buffer): boolean {
+  return (
+    head.toString('latin1', 0, 4) === 'PAR1' && !/[ -~\t\r\n]/.test(head.toString('latin1', 4, 5))
   );
 }

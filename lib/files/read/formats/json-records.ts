@@ -8,6 +8,7 @@ import { trim } from '../../../payloads/values/text.js';
 import { count } from '../../../domain/wording.js';
 import type { Pass } from '../input/bytes.js';
 import { HEAD_LENGTH, isComment, type TextFile } from '../input/text.js';
+import { refuseCrowded } from './json-size.js';
 
 export interface JsonRecord {
   /** Its line in JSON Lines, or its position in a document, from 1. */
@@ -47,13 +48,18 @@ async function* lineRecords(file: TextFile, pass: Pass): AsyncGenerator<JsonReco
     yield lines.flatMap((written) => {
       line++;
       const text = trim(written).replace(/(?<=[}\]]),$/, '');
-      return text === '' || text === '[]' || isComment(text) ? [] : recordsIn(text, line);
+      return text === '' || text === '[]' || isComment(text) ? [] : recordsIn(file, text, line);
     });
   }
 }
 
-function recordsIn(text: string, line: number): JsonRecord | JsonRecord[] {
-  const json = parseJson(text);
+function parse(file: TextFile, text: string): unknown {
+  refuseCrowded(file.name, text);
+  return parseJson(text);
+}
+
+function recordsIn(file: TextFile, text: string, line: number): JsonRecord | JsonRecord[] {
+  const json = parse(file, text);
   if (!isBatch(json, DIALECTS)) return { line, text, json };
   return splitJson(text.slice(1)).map((text, index) => ({ line, text, json: json[index] }));
 }
@@ -69,16 +75,17 @@ async function* documentRecords(
   let pack: string[] | undefined;
   let packLength = 0;
   for await (const texts of documentValues(file, start, pass)) {
-    if (line === 0 && !pack && DIALECTS.isPack(texts.slice(0, 2).map(parseJson))) pack = [];
+    const first = line === 0 && !pack ? texts.slice(0, 2) : undefined;
+    if (first && DIALECTS.isPack(first.map((text) => parse(file, text)))) pack = [];
     if (pack) {
       pack = pack.concat(texts);
       refuseLong(file, (packLength += texts.join('').length));
     } else {
-      yield texts.flatMap((text) => recordsIn(text, ++line));
+      yield texts.flatMap((text) => recordsIn(file, text, ++line));
     }
   }
   const text = pack && `[${pack.join(',')}]`;
-  if (text) yield [{ line: 1, text, json: parseJson(text) }];
+  if (text) yield [{ line: 1, text, json: parse(file, text) }];
 }
 
 async function* documentValues(

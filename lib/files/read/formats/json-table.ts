@@ -4,21 +4,26 @@ import { Fields, VariableFinder } from '../../../payloads/samples/fields.js';
 import { isObject, writeJson } from '../../../payloads/json/json.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
 import { Problem, quote } from '../../../payloads/problem.js';
-import type { Sample } from '../../../payloads/samples/sample.js';
+import { flatten, type Sample } from '../../../payloads/samples/sample.js';
 import { DIALECTS } from '../../../payloads/dialects/index.js';
 import { fold } from '../../../payloads/values/text.js';
 import { count } from '../../../domain/wording.js';
 import { uniqueNamer } from '../table/column-names.js';
 import type { JsonRecord, JsonRecords } from './json-records.js';
+import { LARGE_RECORD, longestListOfValues } from './json-size.js';
 import type { Notify } from '../notes.js';
 import type { Column, TableRow, Table } from '../table/table.js';
 
-/** Lays out JSON records, in any payload dialect, with a column for each path. */
+/**
+ * Lays out JSON records, in any payload dialect, with a column for each path.
+ * @param isLong Each record is one value. They are joined later, so no dialect may read them first.
+ */
 export function jsonTable(
   name: string,
   records: JsonRecords,
   config: Config | undefined,
   notify: Notify,
+  isLong: boolean,
 ): Table {
   const columns: Column[] = config?.variables.map(({ name }) => ({ name, isVariable: true })) ?? [];
   const finder = config && new VariableFinder(config.variables, config.payload);
@@ -36,15 +41,20 @@ export function jsonTable(
     );
     index = twin === undefined ? undefined : indices.get(twin);
     index ??= columns.push({ name: unique(path.trim()) }) - 1;
-    if (indices.set(path, index).size > INPUT_LIMITS.columns) {
+    refuseWide(indices.set(path, index).size);
+    return index;
+  }
+
+  function refuseWide(fields: number): void {
+    if (fields > INPUT_LIMITS.columns) {
       throw new WeirError(
         `${name} has more than ${count(INPUT_LIMITS.columns)} different fields. Each record should be one reading.`,
       );
     }
-    return index;
   }
 
   function cellsOf(sample: Sample): unknown[] {
+    refuseWide(sample.fields.size);
     const fields = new Fields(sample, DIALECTS.valuePaths);
     const cells = finder?.values(fields) ?? [];
     for (const [path, value] of sample.fields) cells[columnOf(path, sample)] = value;
@@ -64,7 +74,12 @@ export function jsonTable(
 
   function rowsOf({ line, text, json }: JsonRecord): TableRow[] {
     if (json instanceof Problem) return [{ line, text, cells: [], problem: json }];
-    const samples = DIALECTS.samples(json, { receivedAt: 0, isVariableKey: finder?.isVariableKey });
+    // Each value of a list becomes a field, and making millions of those would exhaust the memory.
+    if (text.length > LARGE_RECORD) refuseWide(longestListOfValues(json));
+    const samples: readonly Sample[] | undefined =
+      isLong && isObject(json)
+        ? [{ fields: flatten(json), root: json }]
+        : DIALECTS.samples(json, { receivedAt: 0, isVariableKey: finder?.isVariableKey });
     if (!samples) {
       return [
         {

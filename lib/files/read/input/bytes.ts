@@ -10,6 +10,8 @@ export type Pass = 'preview' | 'final';
 export interface Bytes {
   /** What to call the file in a message. */
   readonly name: string;
+  /** Set where the bytes are those of a file on disk, which can be read in any order. */
+  readonly path?: string;
   chunks(pass: Pass): AsyncIterable<Buffer>;
   /** How far the final pass has come, from 0 to 1, or null for a pipe. */
   progress(): number | null;
@@ -36,7 +38,7 @@ export async function openBytes(path: string): Promise<Bytes> {
   const bytes = path === '-' ? fromPipe('standard input', process.stdin) : await fromPath(path);
   const magic = await firstBytes(bytes, 2);
   if (magic[0] !== 0x1f || magic[1] !== 0x8b) return bytes;
-  return { ...bytes, chunks: (pass) => gunzip(bytes.name, bytes.chunks(pass)) };
+  return { ...bytes, path: undefined, chunks: (pass) => gunzip(bytes.name, bytes.chunks(pass)) };
 }
 
 /** At least `length` bytes from the start, unless the file is shorter. */
@@ -59,6 +61,7 @@ async function fromPath(path: string): Promise<Bytes> {
   let done = 0;
   return {
     name: path,
+    path,
     async *chunks(pass) {
       try {
         for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {

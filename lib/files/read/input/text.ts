@@ -53,7 +53,7 @@ export function isComment(line: string): boolean {
 }
 
 const OTHER_FORMATS = [
-  ['PAR1', 'a Parquet file'],
+  ['PAR1\x15', 'a Parquet file'],
   ['\xd0\xcf\x11\xe0', 'an .xls or password-protected workbook'],
   ['PK\x03\x04', 'a zip archive'],
   ['%PDF', 'a PDF document'],

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../../limits.js';
+import { fold } from '../../../payloads/values/text.js';
 import { isKnownUnit } from '../../../payloads/values/units.js';
 import type { Notify } from '../notes.js';
 
@@ -22,4 +23,9 @@ export function uniqueNamer(notify: Notify): (name: string) => string {
 export function splitName(name: string): { base: string; unit?: string } {
   const match = /^(.*\S)(?: \(|\((?=[^a-z])| ?\[)([^()[\]]+)[)\]]$/i.exec(name);
   return match && isKnownUnit(match[2]) ? { base: match[1], unit: match[2] } : { base: name };
+}
+
+/** What is left of a name without its unit, letter case and spacing: `windspeed` of `Wind_Speed (m/s)`. */
+export function looseName(name: string): string {
+  return fold(splitName(name).base).replace(/[\s_-]/g, '');
 }

@@ -9,7 +9,14 @@ import { filledWidth, isBlank, textOf } from './cells.js';
 import { splitName, uniqueNamer } from './column-names.js';
 import { findHeaderLayout, type HeaderLayout } from './header.js';
 import type { Notify } from '../notes.js';
-import { firstOf, type Column, type TableRows, type TableRow, type Table } from './table.js';
+import {
+  EmptyFileError,
+  firstOf,
+  type Column,
+  type TableRows,
+  type TableRow,
+  type Table,
+} from './table.js';
 import { isComment, LEADING_COMMENTS } from '../input/text.js';
 
 const HEAD_ROWS = 200;
@@ -35,7 +42,7 @@ export async function gridTable(
   const start = await firstOf(filled('preview'), LEADING_COMMENTS + (settings.header ?? 0));
   const comments = start.findIndex(({ text }) => !isComment(text));
   const head = start.slice(0, HEAD_ROWS + Math.max(comments, settings.header ?? 0));
-  if (head.length === 0) throw new WeirError(`${name} is empty.`);
+  if (head.length === 0) throw new EmptyFileError(`${name} is empty.`);
   if (head.some(({ cells }) => filledWidth(cells) > INPUT_LIMITS.columns)) {
     throw new WeirError(`${name} has more than ${count(INPUT_LIMITS.columns)} columns.`);
   }

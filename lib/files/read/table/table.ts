@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { WeirError } from '../../../errors.js';
 import type { Problem } from '../../../payloads/problem.js';
 import { previewed, type Pass } from '../input/bytes.js';
 import { textOf } from './cells.js';
@@ -31,14 +32,38 @@ export type TableRows = (pass: Pass) => AsyncIterable<TableRow[]>;
 /** A file of any format as rows under named columns. */
 export interface Table {
   readonly name: string;
-  readonly format: 'delimited' | 'workbook' | 'json';
+  /** `typed` has fixed columns that a program wrote: Parquet, or JSON once it is pivoted. */
+  readonly format: 'delimited' | 'workbook' | 'json' | 'typed';
   readonly separator?: string;
   /** JSON has no header, so its columns are added as they are met. */
   readonly columns: readonly Column[];
   readonly rows: TableRows;
+  /** How far the rows have come, from 0 to 1, where the file's bytes do not tell. */
+  readonly progress?: () => number;
+  readonly close?: () => void;
 }
 
-const BATCH_ROWS = 1000;
+/** Whether people edit files of this format by hand. */
+export function isEdited({ format }: Table): boolean {
+  return format === 'delimited' || format === 'workbook';
+}
+
+/** A file that is sound, and has no data. Among several files it is passed over. */
+export class EmptyFileError extends WeirError {}
+
+/** A row of a format that is not text. */
+export class CellsRow implements TableRow {
+  constructor(
+    readonly line: number,
+    readonly cells: Cells,
+  ) {}
+
+  get text(): string {
+    return this.cells.map(textOf).join('\t');
+  }
+}
+
+export const BATCH_ROWS = 1000;
 
 /** For a format that cannot be streamed, whose rows are all in memory. */
 export function rowsInMemory(rows: readonly Cells[]): TableRows {

@@ -1,0 +1,47 @@
+import type { Variable } from '../../../config/variables.js';
+import type { Finding } from '../../../domain/finding.js';
+import type { Reading } from '../../../domain/reading.js';
+import { parseNumber } from '../../../payloads/values/numbers.js';
+import { textOf } from '../table/cells.js';
+import type { Cells } from '../table/table.js';
+import type { ColumnPool } from './pool.js';
+import type { ColumnProfile } from './profile.js';
+
+/** QARTOD's quality codes. */
+export const QARTOD = { good: 1, notJudged: 2, suspect: 3, bad: 4, missing: 9 } as const;
+
+export function isQartodCode(text: string): boolean {
+  return Object.values<number>(QARTOD).includes(parseNumber(text));
+}
+
+/** Takes an export's `NAME_quality` columns, and gives the index of each by its variable's name. */
+export function takeMarks(pool: ColumnPool, all: readonly ColumnProfile[]): Map<string, number> {
+  const marks = new Map<string, number>();
+  for (const { name } of all) {
+    // Where a variable is itself called `NAME_quality`, the marks' column has a prefix.
+    const column = [`weir_${name}_quality`, `${name}_quality`]
+      .map((wanted) => pool.free.find((other) => other.name === wanted))
+      .find((other) => other && other.texts.length > 0 && other.texts.every(isQartodCode));
+    if (column && !marks.has(name)) marks.set(name, pool.take(column).index);
+  }
+  return marks;
+}
+
+/** @param marked Each variable in order, and where a row has its code. */
+export function withMarks(
+  reading: Reading,
+  marked: readonly { variable: Variable; index: number | undefined }[],
+  cells: Cells,
+): Reading {
+  const findings: Finding[] = [...(reading.inputFindings ?? [])];
+  marked.forEach(({ variable: { name }, index }, i) => {
+    const code = index === undefined ? undefined : parseNumber(textOf(cells[index]));
+    const value = reading.values[i];
+    const isMarked = code === QARTOD.bad || (code === QARTOD.suspect && value !== null);
+    if (!isMarked || findings.some(({ variable }) => variable === name)) return;
+    const quality = code === QARTOD.bad ? 'bad' : 'suspect';
+    const detail = `${name} is marked ${quality} in the file`;
+    findings.push({ variable: name, quality, reason: 'sender', value, expected: null, detail });
+  });
+  return findings.length > 0 ? { ...reading, inputFindings: findings } : reading;
+}
