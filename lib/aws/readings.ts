@@ -78,7 +78,11 @@ export class ReadingsTable implements Blocks {
   }
 }
 
-/** A block's key follows from its contents, so writing it again replaces it with itself. */
+/**
+ * A block's key follows from its contents, so writing it again replaces it with itself. The sort key
+ * starts with the index of its span in `SPANS` and its first time, which is what a query asks for.
+ * The rest only tells blocks apart.
+ */
 export function blockKey(
   { source, partition, device }: Pick<Block, 'source' | 'partition' | 'device'>,
   readings: readonly { readonly time: number }[],

@@ -34,6 +34,7 @@ export class Work<T> {
     private readonly invocation: Invocation,
   ) {}
 
+  /** The units for which no step has failed so far. */
   get intact(): T[] {
     return this.units.filter((unit) => !this.failed.has(unit));
   }

@@ -12,7 +12,7 @@ const RESEND_WINDOW = 15 * MINUTE;
 /** One MQTT message of readings, decoded. */
 export interface Publication {
   readonly envelope: Envelope;
-  /** Its name in keys and ledgers: see `sourceOf`. */
+  /** Its name in keys and ledgers: its receive time and a hash of its id, the same on a redelivery. */
   readonly source: string;
   /** The partition that it was sent to. */
   readonly home: string;
@@ -22,6 +22,7 @@ export interface Publication {
 /** One reading of a publication, or one part of it that could not be read. */
 export interface Arrival {
   readonly publication: Publication;
+  /** Its position in the publication, from 0. */
   readonly index: number;
   readonly input: DecodedReading;
   /** In whole milliseconds: by the device's clock, or the receive time where it sent none. */

@@ -11,6 +11,7 @@ import type { Ledgers } from '../../storage/interfaces.js';
 import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
 import type { Arrival } from '../publication.js';
 
+/** How often to start again when another gate has written the same ledger first. */
 const WRITE_ATTEMPTS = 10;
 
 /** An arrival, and the ledger entry that holds its verdict. */
@@ -50,6 +51,7 @@ export function decide(
   arrivals: readonly Arrival[],
 ): Promise<LedgerResult> {
   const ordered = arrivals.toSorted((a, b) => a.time - b.time);
+  // An earlier verdict on one of these has a time near its own, and the same content or message.
   const ranges = ordered.map((a) => [a.time - a.timeTolerance, a.time + a.timeTolerance] as const);
   const fingerprints = new Set(ordered.map(({ fingerprint }) => fingerprint));
   const sources = new Set(ordered.map(({ publication }) => publication.source));
@@ -80,18 +82,21 @@ function recognise(
   entries: readonly LedgerEntry[],
 ): { redelivered: DecidedArrival[]; unseen: Arrival[] } {
   const byPosition = new Map(entries.map((entry) => [`${entry.source}-${entry.index}`, entry]));
-  const seen: Map<number, { time: number }[]> = groupBy(entries, (entry) => entry.fingerprint);
+  const byFingerprint = groupBy<{ fingerprint: number; time: number }, number>(
+    entries,
+    (entry) => entry.fingerprint,
+  );
   const redelivered: DecidedArrival[] = [];
   const unseen: Arrival[] = [];
 
   for (const arrival of arrivals) {
     const entry = byPosition.get(`${arrival.publication.source}-${arrival.index}`);
-    const copies = seen.get(arrival.fingerprint) ?? [];
+    const copies = byFingerprint.get(arrival.fingerprint) ?? [];
     if (entry) {
       redelivered.push({ arrival, entry });
     } else if (!copies.some(({ time }) => Math.abs(time - arrival.time) <= arrival.timeTolerance)) {
       unseen.push(arrival);
-      seen.set(arrival.fingerprint, [...copies, arrival]);
+      byFingerprint.set(arrival.fingerprint, [...copies, arrival]);
     }
   }
   return { redelivered, unseen };
@@ -100,21 +105,32 @@ function recognise(
 /** The gate updates the state's history in place, so each reading is judged after the one before. */
 function judgeInOrder(
   gate: Gate | undefined,
-  state: DeviceState,
+  before: DeviceState,
   arrivals: readonly Arrival[],
 ): { state: DeviceState; fresh: FreshArrival[] } {
-  const fresh = arrivals.map((arrival): FreshArrival => {
-    const { input, time, fingerprint, index, publication } = arrival;
-    const { source, home, envelope } = publication;
-    const judgement = isReading(input)
-      ? gate?.judge({ ...input, time }, home, state.history)
-      : undefined;
-    const verdict = asRecorded(isReading(input) ? (judgement as Judgement) : invalid(input));
+  let state = before;
+  const fresh: FreshArrival[] = [];
+  for (const arrival of arrivals) {
+    const { time, fingerprint, index, publication } = arrival;
+    const { source, envelope } = publication;
+    const { given, judgement } = judge(gate, arrival, state.history);
+    const verdict = asRecorded(given);
     const entry = { time, fingerprint, source, index, verdict, refusedBefore: state.run };
+    fresh.push({ arrival, entry, judgement });
     state = withVerdict(state, verdict, envelope.receivedAt);
-    return { arrival, entry, judgement };
-  });
+  }
   return { state, fresh };
+}
+
+function judge(
+  gate: Gate | undefined,
+  { input, time, publication }: Arrival,
+  history: DeviceState['history'],
+): { given: Verdict; judgement?: Judgement } {
+  if (!isReading(input)) return { given: invalid(input) };
+  if (!gate) throw new Error('A reading cannot be judged during the warm-up.');
+  const judgement = gate.judge({ ...input, time }, publication.home, history);
+  return { given: judgement, judgement };
 }
 
 function withVerdict(

@@ -61,7 +61,10 @@ export function storeItemsOf(
   ];
 }
 
-/** Reports a run of refusals at every multiple of `every`, and the end of a run that long. */
+/**
+ * Tells the summaries that a device is failing, each time that `every` more of its readings have
+ * been refused in a row, and that it has recovered when an accepted reading ends such a run.
+ */
 function healthOf({ arrival, entry }: DecidedArrival, every: number): Health | undefined {
   const { device } = arrival.input;
   const accepted = entry.verdict.verdict === 'accepted';

@@ -67,6 +67,7 @@ function learnFrom({ gate, head }: Model, fresh: readonly FreshArrival[]): Delta
   const learner = gate.learner();
   for (const { arrival, judgement } of fresh) {
     const { input, time, publication } = arrival;
+    // The first model was fitted to the warm-up's readings, and sources sort by receive time.
     const fitted = publication.source <= (head.fittedThrough ?? '');
     if (judgement && isReading(input) && !fitted) learner.add({ ...input, time }, judgement);
   }

@@ -12,14 +12,15 @@ const ROUND = { readings: 5000, devices: 1000 };
 export function inRounds(publications: readonly Publication[]): Publication[][] {
   const rounds: Publication[][] = [];
   const devices = new Set<string | null>();
-  let readings = Infinity;
+  let readings = 0;
   for (const publication of publications.toSorted(
     (a, b) => a.envelope.receivedAt - b.envelope.receivedAt,
   )) {
     const own = new Set(publication.arrivals.map(({ input }) => input.device));
     const added = [...own].filter((device) => !devices.has(device)).length;
     readings += publication.arrivals.length;
-    if (readings > ROUND.readings || devices.size + added > ROUND.devices) {
+    const isFull = readings > ROUND.readings || devices.size + added > ROUND.devices;
+    if (rounds.length === 0 || isFull) {
       rounds.push([]);
       devices.clear();
       readings = publication.arrivals.length;
@@ -36,13 +37,14 @@ export function byLedger(
 ): { owner: LedgerOwner; arrivals: Arrival[] }[] {
   const ledgers = new Map<string, { owner: LedgerOwner; arrivals: Arrival[] }>();
   for (const { arrivals } of publications) {
-    // Named for its content, so that a resend of readings with ids finds the same ledger.
+    // Readings without a device share a ledger that is named for their content. A resend of
+    // readings with ids then finds the same one.
     const anonymous = arrivals.filter(({ input }) => input.device === null);
     const publication = shortHash(anonymous.map(({ fingerprint }) => fingerprint).join());
     for (const arrival of arrivals) {
       const { device } = arrival.input;
       const owner = device === null ? { publication } : { device };
-      const key = device === null ? publication : `"${device}`;
+      const key = JSON.stringify(owner);
       const ledger = ledgers.get(key) ?? { owner, arrivals: [] };
       ledger.arrivals.push(arrival);
       ledgers.set(key, ledger);

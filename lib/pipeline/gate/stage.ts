@@ -6,7 +6,7 @@ import { queues } from '../../names.js';
 import type { Services } from '../../storage/interfaces.js';
 import { modelReader, type Model } from '../../storage/model.js';
 import { storeMessages } from '../../storage/store-messages.js';
-import { Work, type QueuedMessage, type Stage } from '../batch.js';
+import { Work, type Invocation, type QueuedMessage, type Stage } from '../batch.js';
 import { openEnvelope } from '../envelope.js';
 import { publicationReader, type Publication } from '../publication.js';
 import { decide, type DecidedArrival, type LedgerResult } from './decide.js';
@@ -19,6 +19,7 @@ export type GateServices = Pick<
   'config' | 'snapshots' | 'held' | 'ledgers' | 'deltas' | 'quarantine' | 'queues'
 >;
 
+/** How many calls to a table are under way at once. */
 const CALLS = { concurrency: 16 };
 
 type ByPublication = ReadonlyMap<Publication, readonly DecidedArrival[]>;
@@ -32,26 +33,18 @@ type ByPublication = ReadonlyMap<Publication, readonly DecidedArrival[]>;
 export function gateStage(services: GateServices): Stage {
   const { config } = services;
   const readModel = modelReader(services);
-  const readPublication = publicationReader(config);
+  const open = messageOpener(config);
   const report = reporter(services);
 
   return async (messages, invocation) => {
     const model = await readModel();
-    const opened = messages.flatMap((message) => {
-      try {
-        const envelope = openEnvelope(message, 'readings');
-        const partition = envelope.partition ?? partitionOfInbox(config, message);
-        return [{ message, publication: readPublication({ ...envelope, partition }) }];
-      } catch (error) {
-        invocation.warn('Handing back a message that this release cannot open', error);
-        return [];
-      }
-    });
+    const opened = messages.flatMap((message) => open(message, invocation) ?? []);
     // A queue can deliver one publication twice in the same batch.
     const distinct = new Map(opened.map(({ publication }) => [publication.source, publication]));
     const work = new Work([...distinct.values()], invocation);
 
-    const ready = model.gate ? work.intact : await holdForWarmUp(services, work);
+    const isWarmingUp = model.gate === undefined;
+    const ready = isWarmingUp ? await holdReadable(services, work) : work.intact;
     for (const round of inRounds(ready)) {
       const results = await decideAll(services, model, round, work);
       const decided = results.flatMap((result) => result.decided);
@@ -68,6 +61,28 @@ export function gateStage(services: GateServices): Stage {
   };
 }
 
+interface Opened {
+  readonly message: QueuedMessage;
+  readonly publication: Publication;
+}
+
+/** Decodes messages. One that a newer release wrote gives nothing, and so returns to its queue. */
+function messageOpener(
+  config: Config,
+): (message: QueuedMessage, invocation: Invocation) => Opened | undefined {
+  const readPublication = publicationReader(config);
+  return (message, invocation) => {
+    try {
+      const envelope = openEnvelope(message, 'readings');
+      const partition = envelope.partition ?? partitionOfInbox(config, message);
+      return { message, publication: readPublication({ ...envelope, partition }) };
+    } catch (error) {
+      invocation.warn('Handing back a message that this release cannot open', error);
+      return undefined;
+    }
+  };
+}
+
 function partitionOfInbox(
   { name, partitions }: Config,
   message: QueuedMessage,
@@ -75,8 +90,12 @@ function partitionOfInbox(
   return partitions.find((partition) => queues.inbox(name, partition.name) === message.queue)?.name;
 }
 
-/** @returns The publications with nothing readable in them, which need no model to be refused. */
-async function holdForWarmUp(
+/**
+ * Puts aside each publication that has a reading, until the warm-up ends.
+ *
+ * @returns The others, which need no model to be refused.
+ */
+async function holdReadable(
   { held }: GateServices,
   work: Work<Publication>,
 ): Promise<Publication[]> {

@@ -12,10 +12,15 @@ export type StoreServices = Pick<Services, 'config' | 'blocks' | 'registry' | 'q
 
 const MESSAGES_AT_ONCE = 8;
 
-/** Writes accepted readings to their partition, then passes them on. Every step can be repeated. */
+/**
+ * Writes accepted readings to the readings table. It then passes them on to the summaries' facts
+ * queue, if a subscription wants them. Every step can be repeated.
+ *
+ * @param outlet Also gets them, where users have attached their own queues or functions.
+ */
 export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
   const subscriptions = new DirectoryCache(services);
-  const queue = queues.shared(services.config.name, 'facts');
+  const factsQueue = queues.shared(services.config.name, 'facts');
 
   return async (messages, invocation) => {
     const work = new Work(messages, invocation);
@@ -35,7 +40,7 @@ export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
       const { matcher } = await subscriptions.current();
       const facts = [...stored].flatMap(([message, content]) => {
         const wanted = wantedFacts(content, matcher);
-        return wanted ? [{ queue, body: stamp(factsFormat, wanted), message }] : [];
+        return wanted ? [{ queue: factsQueue, body: stamp(factsFormat, wanted), message }] : [];
       });
       for (const [{ message }, cause] of await services.queues.send(facts))
         work.fail([message], cause);
