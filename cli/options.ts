@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import type { Tags } from '../lib/domain/tags.js';
 import { UsageError } from '../lib/errors.js';
 import { parseTime } from '../lib/payloads/time.js';
 
@@ -24,6 +25,20 @@ export function decimal(min: number, max: number): (text: string) => number {
 /** Gathers the values of a flag that may be repeated. */
 export function repeatable(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];
+}
+
+/** Declares `--tag`, whose values are gathered by name. */
+export function addTagOption(command: Command): Command {
+  return command.option('--tag <name=value>', 'only those with this tag; may be repeated', tag);
+}
+
+function tag(text: string, earlier: Tags = {}): Tags {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Give a name and a value, such as site=north.');
+  const name = text.slice(0, at);
+  if (Object.hasOwn(earlier, name))
+    throw new InvalidArgumentError(`A reading has only one ${name}.`);
+  return { ...earlier, [name]: text.slice(at + 1) };
 }
 
 /** The text that ends a command's `--help`. */

@@ -1,5 +1,8 @@
+import { fateOf } from '../lib/domain/mark.js';
 import type { Outcome } from '../lib/tally/tally.js';
 import { count, table } from './terminal.js';
+
+const LISTED_MARKS = 20;
 
 /** The counts of a run, then each partition's size and each variable's mean ± spread in it. */
 export function formatOutcome(outcome: Outcome): string {
@@ -12,12 +15,26 @@ export function formatOutcome(outcome: Outcome): string {
   if (flagged > 0) lines.push(`Observe-only mode flagged ${share(flagged)} and stored them.`);
   const why = Object.entries(reasons).map(([reason, n]) => `${reason} ${count(n)}`);
   if (why.length > 0) lines.push(`Reasons: ${why.join(', ')}`);
+  if (outcome.marks.length > 0) lines.push(...describeMarks(outcome));
   return [...lines, '', partitionTable(outcome)].join('\n');
+}
+
+function describeMarks({ withheld, suspect, marks }: Outcome): string[] {
+  const rows = marks
+    .slice(0, LISTED_MARKS)
+    .map((mark) => [mark.variable, mark.reason, fateOf(mark), mark.count]);
+  return [
+    `Values: ${count(withheld)} withheld, ${count(suspect)} stored as suspect`,
+    '',
+    table(['variable', 'reason', 'values are', 'count'], rows),
+    ...(marks.length > rows.length ? [`--json lists all ${count(marks.length)}.`] : []),
+  ];
 }
 
 /** Whichever of partitions and variables is the longer list runs down the page. */
 function partitionTable({ partitions, variables }: Outcome): string {
-  const numeric = variables.filter(({ type }) => type === 'numeric');
+  // Each partition has a mean for the same variables: those that hold numbers.
+  const numeric = variables.filter(({ name }) => Object.hasOwn(partitions[0].mean, name));
   const header = [
     'partition',
     'count',

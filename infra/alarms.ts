@@ -65,11 +65,16 @@ export class Alarms extends Construct {
       treatMissingData: TreatMissingData.BREACHING,
     });
     const unusual = Math.round(100 * Math.min(0.5, Math.max(0.05, 5 * gate.rejectRate)));
-    this.add(this, 'Reject rate', `Weir ${name} refuses more than ${unusual}% of its readings.`, {
-      metric: refusedPercent(name),
-      threshold: unusual,
-      evaluationPeriods: 3,
-    });
+    this.add(
+      this,
+      'Reject rate',
+      `Weir ${name} refuses more than ${unusual}% of its readings, or of the average device's values.`,
+      {
+        metric: refusedPercent(name),
+        threshold: unusual,
+        evaluationPeriods: 3,
+      },
+    );
     this.add(this, 'Retries', `The functions of Weir ${name} keep handing messages back.`, {
       metric: weirMetric(name, METRICS.retried),
       threshold: 0,

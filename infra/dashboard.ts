@@ -9,7 +9,8 @@ import {
 } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
-import { METRICS, type MetricName } from '../lib/aws/metrics.js';
+import { METRICS, VALUE_METRICS, type MetricName } from '../lib/aws/metrics.js';
+import { marksValues } from '../lib/domain/mark.js';
 import { queues, stackName } from '../lib/names.js';
 import { PERIOD, refusedPercent, weirMetric } from './metrics.js';
 import type { Shared } from './shared.js';
@@ -20,6 +21,7 @@ const FULL_WIDTH = 24;
 export function createDashboard(scope: Construct, shared: Shared, exchange: IFunction): Dashboard {
   const { name } = shared.config;
   const count = (metric: MetricName): IMetric => weirMetric(name, metric);
+  const marked = marksValues(shared.config) ? VALUE_METRICS : [];
   const oldest = (label: string, family: string): IMetric =>
     oldestMessage(label, queues.prefix(name) + family);
 
@@ -30,8 +32,8 @@ export function createDashboard(scope: Construct, shared: Shared, exchange: IFun
       [
         graph(
           'Verdicts',
-          'Readings',
-          [METRICS.accepted, METRICS.rejected, METRICS.invalid].map(count),
+          'Readings or values',
+          [METRICS.accepted, METRICS.rejected, METRICS.invalid, ...marked].map(count),
         ),
         graph('Reject rate', 'Percent', [refusedPercent(name)]),
         graph('Snapshot age', 'Seconds', [

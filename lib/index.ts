@@ -3,6 +3,8 @@
 export { parseConfig, type Config, type ConfigInput } from './config/config.js';
 export { ConfigError, WeirError } from './errors.js';
 export type { Fact } from './domain/fact.js';
+export type { Finding } from './domain/finding.js';
+export type { Mark } from './domain/mark.js';
 export type { Reading, Unreadable, Value, Verdict } from './domain/reading.js';
 
 // The decisions, with no services.

@@ -4,11 +4,12 @@ import type { ReadingsFilter, StoredReading } from '../../lib/client/index.js';
 import { UsageError } from '../../lib/errors.js';
 import { addStackOptions, openStackOf } from '../connect.js';
 import { EXPORT_FORMATS, writeReadings, type ExportFormat } from '../../lib/files/write/index.js';
-import { addRangeOptions, checkKnown, examples, repeatable } from '../options.js';
+import { addRangeOptions, addTagOption, checkKnown, examples, repeatable } from '../options.js';
 import { writeWhole } from '../output-file.js';
 import { count, note, progress } from '../terminal.js';
 
-interface Flags extends Omit<ReadingsFilter, 'partitions'> {
+interface Flags extends Omit<ReadingsFilter, 'partitions' | 'tags'> {
+  tag?: ReadingsFilter['tags'];
   partition?: string[];
   format?: ExportFormat;
   out?: string;
@@ -17,7 +18,7 @@ interface Flags extends Omit<ReadingsFilter, 'partitions'> {
 
 export function declareExport(program: Command): void {
   const format = new Option('--format <format>', "default: by the file's extension, else csv");
-  addRangeOptions(addStackOptions(program.command('export')))
+  addTagOption(addRangeOptions(addStackOptions(program.command('export'))))
     .description('Write stored readings, in time order, as CSV, JSON Lines or Parquet')
     .option('--partition <name>', 'only this partition; may be repeated', repeatable)
     .option('--device <name>', 'only this device')
@@ -40,8 +41,8 @@ async function runExport(flags: Flags, command: Command): Promise<void> {
     throw new UsageError('Parquet is not text. Name a file with --out.');
   }
   const stack = await openStackOf(command);
-  const { readings, storedSchema } = await import('../../lib/client/index.js');
-  const { partitions, variables } = await storedSchema(stack);
+  const { exportSchema, readings } = await import('../../lib/client/index.js');
+  const { partitions, ...schema } = await exportSchema(stack);
   for (const name of flags.partition ?? []) checkKnown('--partition', name, partitions);
 
   const line = progress();
@@ -49,6 +50,7 @@ async function runExport(flags: Flags, command: Command): Promise<void> {
     let read = 0;
     for await (const reading of readings(stack, {
       ...flags,
+      tags: flags.tag,
       partitions: flags.partition ?? partitions,
     })) {
       if (++read % 1000 === 0) line.update(`${count(read)} readings`);
@@ -56,7 +58,7 @@ async function runExport(flags: Flags, command: Command): Promise<void> {
     }
   }
   const written = await writeWhole(flags.out, (output) =>
-    writeReadings(chosen(), { format, variables, output }),
+    writeReadings(chosen(), { ...schema, format, output }),
   );
   note(`Exported ${count(written)} readings.`);
 }

@@ -5,20 +5,35 @@ import { UsageError, WeirError } from '../../lib/errors.js';
 import { iso } from '../../lib/time.js';
 import { addStackOptions, openStackOf } from '../connect.js';
 import { quarantineTable } from '../operator/format.js';
-import { addRangeOptions, checkKnown, examples, integer } from '../options.js';
+import { addRangeOptions, addTagOption, checkKnown, examples, integer } from '../options.js';
 import { count, note, print, printable, printJson, progress } from '../terminal.js';
 
-interface Flags extends QuarantineFilter {
+interface Flags extends Omit<QuarantineFilter, 'tags'> {
+  tag?: QuarantineFilter['tags'];
   all?: boolean;
   json?: boolean;
 }
 
-const FILTERS = ['device', 'reason', 'verdict', 'kind', 'partition', 'from', 'to'] as const;
+const FILTERS = [
+  'device',
+  'variable',
+  'tag',
+  'reason',
+  'verdict',
+  'kind',
+  'partition',
+  'from',
+  'to',
+] as const;
+
+const FORCE_HINT = 'If they were real, --force stores all that can be read.';
 
 export function declareQuarantine(program: Command): void {
   const quarantine = program
     .command('quarantine')
-    .description('List refused readings with their reasons, and release chosen ones')
+    .description(
+      'List refused readings and withheld values with their reasons, and release chosen ones',
+    )
     .addHelpText(
       'after',
       examples('weir quarantine --device mote-1', 'weir quarantine release --all --device mote-1'),
@@ -35,31 +50,44 @@ export function declareQuarantine(program: Command): void {
   addFilters(quarantine.command('release'))
     .description('Judge them again, and store those that pass')
     .argument('[ids...]', 'from the list')
-    .option('--all', 'release every reading that the filters match')
-    .option('--force', 'store them even if the gate would reject them again')
+    .option('--all', 'release every reading and value that the filters match')
+    .option('--force', 'they were real: store them with no mark, whatever the gate finds')
     .option('--json', 'print a JSON array')
     .addHelpText('after', examples('weir quarantine release --all --device mote-1 --force'))
     .action(runRelease);
 }
 
 function addFilters(command: Command): Command {
-  return addRangeOptions(addStackOptions(command))
+  return addTagOption(addRangeOptions(addStackOptions(command)))
     .option('--device <name>', 'only those of one device')
+    .option('--variable <name>', 'only those with a finding about one variable')
     .option('--partition <name>', 'only those sent to one partition')
     .option('--reason <code>', 'only those with one reason, such as outlier or range')
     .addOption(
       new Option('--verdict <verdict>', 'only one verdict').choices(['rejected', 'invalid']),
     )
-    .addOption(new Option('--kind <kind>', 'only readings or facts').choices(['reading', 'fact']));
+    .addOption(
+      new Option('--kind <kind>', 'only readings, values or facts').choices([
+        'reading',
+        'value',
+        'fact',
+      ]),
+    );
 }
 
 async function matching(
   stack: Stack,
-  filter: QuarantineFilter,
+  { tag: tags, ...filter }: Flags,
 ): Promise<AsyncIterable<Quarantined>> {
   const { quarantined, storedSchema } = await import('../../lib/client/index.js');
-  checkKnown('--partition', filter.partition, (await storedSchema(stack)).partitions);
-  return quarantined(stack, filter);
+  const { partitions, variables } = await storedSchema(stack);
+  checkKnown('--partition', filter.partition, partitions);
+  checkKnown(
+    '--variable',
+    filter.variable,
+    variables.map(({ name }) => name),
+  );
+  return quarantined(stack, { ...filter, tags });
 }
 
 async function runList(flags: Flags & { limit: number }, command: Command): Promise<void> {
@@ -85,8 +113,9 @@ async function runRelease(
   }
   const stack = await openStackOf(command);
   const { release } = await import('../../lib/client/index.js');
-  const found = flags.all ? await take(await matching(stack, { kind: 'reading', ...flags })) : [];
-  const chosen = [...ids, ...found.map(({ id }) => id)];
+  const found = flags.all ? await take(await matching(stack, flags)) : [];
+  const wanted = found.filter(({ kind }) => kind !== 'fact' || flags.kind === 'fact');
+  const chosen = [...ids, ...wanted.map(({ id }) => id)];
 
   const line = progress();
   const results = await release(stack, chosen, {
@@ -96,6 +125,7 @@ async function runRelease(
   line.done();
   if (flags.json) printJson(results);
   else print(formatReleases(results));
+  if (!flags.force && results.some(({ outcome }) => outcome === 'refused')) note(FORCE_HINT);
 
   const missing = results.filter(({ outcome }) => outcome === 'not-found').map(({ id }) => id);
   if (missing.length > 0) throw new WeirError(`Not in the quarantine: ${missing.join(', ')}`);

@@ -24,6 +24,12 @@ export function declareReplay(program: Command): void {
         'paper',
       ]),
     )
+    .addOption(
+      new Option(
+        '--enforce <unit>',
+        'reject whole readings, or withhold only their bad values (default: reading)',
+      ).choices(['reading', 'value']),
+    )
     .option('--observe-only', 'accept every readable row, and flag those that would be rejected')
     .option('--seed <n>', 'seeds every random choice (default: 1)', integer(0))
     .option('--decisions <path>', "write each row's verdict as JSON Lines")
@@ -33,7 +39,7 @@ export function declareReplay(program: Command): void {
     .addHelpText(
       'after',
       `\nThe columns are inferred unless --config names a configuration, which these flags override.\n${examples(
-        'weir replay readings.csv --ignore label --report report.html',
+        'weir replay readings.csv --enforce value --ignore label --report report.html',
         'weir replay history.xlsx --config weir.config.json --decisions verdicts.jsonl',
       )}`,
     )

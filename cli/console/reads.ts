@@ -19,7 +19,7 @@ export async function readOverview(stack: Stack): Promise<Overview> {
   const [first] = stack.config.partitions;
   const [{ status: whole, activity, sample }, refused] = await Promise.all([
     detail(stack),
-    quarantinePage(stack, { kind: 'reading', limit: PLOTTED_REFUSALS }),
+    quarantinePage(stack, { limit: PLOTTED_REFUSALS }, ({ kind }) => kind !== 'fact'),
   ]);
   const [status, partitions] = splitOutcome(whole);
   const accepted = sample.map(({ flagged, values, ...rest }): Point => ({
@@ -30,7 +30,7 @@ export async function readOverview(stack: Stack): Promise<Overview> {
   }));
   return {
     ...{ status, partitions, activity, variables, clock: 'time' },
-    gate: { rejectRate: gate.rejectRate, observeOnly: gate.observeOnly },
+    gate: { rejectRate: gate.rejectRate, observeOnly: gate.observeOnly, enforce: gate.enforce },
     topic: first.topic ?? topics.readings(name, first.name, 'DEVICE'),
     refreshSeconds: refreshSeconds(stack),
     points: [...accepted, ...refused.entries.map((entry) => toEntry(variables, entry))],

@@ -13,15 +13,16 @@ import type { Watches } from './watches.js';
 export type Route = (input: unknown) => Reply | Promise<Reply>;
 
 const name = z.string().min(1).max(LIMITS.nameLength);
-const id = z.string().regex(/^[\w-]{1,64}$/, 'must be the id of a quarantined reading');
+const id = z.string().regex(/^[\w-]{1,64}$/, 'must be the id of a quarantined reading or value');
 const nothing = z.strictObject({});
 const deviceQuery = z.strictObject({ device: name });
 const quarantineQuery = z.strictObject({
   device: name.optional(),
+  variable: name.optional(),
   reason: name.optional(),
   partition: name.optional(),
   verdict: z.enum(['rejected', 'invalid']).optional(),
-  kind: z.enum(['reading', 'fact']).optional(),
+  kind: z.enum(['reading', 'value', 'fact']).optional(),
   before: id.optional(),
 });
 const releaseBody = z.strictObject({ ids: z.array(id).min(1).max(100), force: z.boolean() });

@@ -1,6 +1,6 @@
 /** Turns what is stored by name into what the pages draw, which is by position. */
 import type { Variable } from '../../lib/config/variables.js';
-import type { Quarantined } from '../../lib/domain/quarantined.js';
+import { marksIn, type Quarantined } from '../../lib/domain/quarantined.js';
 import type { Value } from '../../lib/domain/reading.js';
 import type { Outcome } from '../../lib/tally/tally.js';
 import type { PartitionView, QuarantineRow } from '../web/data.js';
@@ -20,10 +20,10 @@ export function splitOutcome<Whole extends Outcome>({
   const views = partitions.map(({ name, count, mean, std }) => ({
     name,
     count,
-    moments: variables.map(({ name: variable, type }) => {
+    moments: variables.map(({ name: variable }) => {
       const [centre, spread] = [mean[variable] ?? NaN, std[variable] ?? NaN];
       // The spread of values near the largest number overflows, and JSON has no infinity.
-      const isKnown = type === 'numeric' && Number.isFinite(centre + spread);
+      const isKnown = Number.isFinite(centre + spread);
       return isKnown ? ([centre, spread] as const) : null;
     }),
   }));
@@ -36,6 +36,7 @@ export function toEntry(variables: readonly Variable[], entry: Quarantined): Qua
     ...{ id, kind, reason, topic, time, device, verdict, detail },
     partition: null,
     values: values ? inOrder(variables, values) : [],
+    marks: marksIn(entry),
     payload: payload === undefined ? null : excerpt(Buffer.from(payload, 'base64')),
   };
 }

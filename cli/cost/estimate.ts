@@ -1,5 +1,6 @@
 import type { Resource } from '../../infra/local/template/deployment.js';
-import { METRICS } from '../../lib/aws/metrics.js';
+import { METRICS, VALUE_METRICS } from '../../lib/aws/metrics.js';
+import { marksValues } from '../../lib/domain/mark.js';
 import { MONTH_SECONDS } from './prices.js';
 import {
   LONG_POLL_SECONDS,
@@ -37,6 +38,8 @@ export function estimate(trial: Trial, traffic: Traffic): Estimate {
     .times(scale)
     .plus(receives(trial, scale))
     .plus(exchanging(trial, gateRuns * scale));
+  if (readings > 0 && marksValues(trial.config))
+    usage.add('Custom metrics', 'gate', VALUE_METRICS.length);
   const isBroker = ({ unit, by }: Charge): boolean => unit === 'IoT messages' && by === 'devices';
   const isStorage = ({ unit }: Charge): boolean => unit === 'DynamoDB GB-months';
   return {
@@ -52,7 +55,8 @@ export function estimate(trial: Trial, traffic: Traffic): Estimate {
 /** A short run refuses more or fewer by chance, so the quarantine is scaled to the configured rate. */
 function atRejectRate({ steady, config }: Trial): Usage {
   const { usage, readings, refused } = steady;
-  if (refused === 0) return usage;
+  // Under `enforce: value` that rate only marks values, which costs no write.
+  if (refused === 0 || config.gate.enforce === 'value') return usage;
   const quarantine = usage.only(({ by }) => by.endsWith('quarantine'));
   return usage.plus(quarantine, (readings * config.gate.rejectRate) / refused - 1);
 }
@@ -63,7 +67,7 @@ function idleUsage({ resources, config, exchanges }: Trial): Usage {
   const usage = exchanges.none.usage
     .times(exchangesPerMonth(config))
     .add('SQS requests', 'idle polling', (pollers * MONTH_SECONDS) / LONG_POLL_SECONDS)
-    .add('Custom metrics', 'functions', Object.keys(METRICS).length)
+    .add('Custom metrics', 'functions', Object.keys(METRICS).length - VALUE_METRICS.length)
     .add('Dashboards', 'dashboard', ofType('CloudWatch::Dashboard').length);
   for (const { properties } of ofType('CloudWatch::Alarm')) {
     const { Metrics } = properties as { Metrics?: { MetricStat?: object }[] };

@@ -1,6 +1,6 @@
 import { seededRandom, type Random } from '../../lib/maths/random.js';
 import { range } from '../../lib/collections.js';
-import type { Variable } from '../../lib/config/variables.js';
+import type { NumberVariable, Variable } from '../../lib/config/variables.js';
 import type { Reading, Value } from '../../lib/domain/reading.js';
 
 /** How much of a device's state carries over to its next reading. */
@@ -12,6 +12,8 @@ const MAX_INTERVAL_SECONDS = 600;
 const FACTORS = 2;
 const CATEGORIES = 4;
 const SIGNIFICANT_DIGITS = 4;
+/** What a counter usually gains between two readings. */
+const COUNTER_STEP = 20;
 
 export interface FleetSettings {
   readonly variables: readonly Variable[];
@@ -30,7 +32,7 @@ export type FleetReading = Reading & { readonly device: string; readonly time: n
  */
 export class Fleet {
   private readonly random: Random;
-  private readonly devices: { name: string; time: number; state: number[] }[];
+  private readonly devices: { name: string; time: number; state: number[]; totals: number[] }[];
   private readonly interval: number;
   private turn = 0;
 
@@ -42,6 +44,7 @@ export class Fleet {
       name: `${settings.prefix}-${String(i + 1).padStart(4, '0')}`,
       time: start + Math.floor(this.random() * this.interval),
       state: range(FACTORS).map(() => this.normal()),
+      totals: settings.variables.map(() => 0),
     }));
   }
 
@@ -54,9 +57,12 @@ export class Fleet {
       device.state = device.state.map((factor) => PERSISTENCE * factor + step * this.normal());
       device.time += this.interval;
       const [x, y] = device.state;
-      const values = variables.map((variable, i) =>
-        valueOf(variable, x * Math.cos(i) + y * Math.sin(i) + NOISE * this.normal()),
-      );
+      const values = variables.map((variable, i) => {
+        const z = x * Math.cos(i) + y * Math.sin(i) + NOISE * this.normal();
+        if (variable.type !== 'counter') return valueOf(variable, z);
+        device.totals[i] += Math.round(COUNTER_STEP * Math.exp(z / 4));
+        return counterAt(variable, device.totals[i]);
+      });
       return { device: device.name, time: device.time, values };
     });
   }
@@ -65,6 +71,11 @@ export class Fleet {
     const radius = Math.sqrt(-2 * Math.log(1 - this.random()));
     return radius * Math.cos(2 * Math.PI * this.random());
   }
+}
+
+/** A counter starts at its `min`, and rolls over at its `max`. */
+function counterAt({ min = 0, max = Infinity }: NumberVariable, total: number): number {
+  return max > min ? min + (total % (max - min)) : max;
 }
 
 /** A value of the variable's type and range for a standard score `z`. */
@@ -78,8 +89,9 @@ function valueOf(variable: Variable, z: number): Value {
     case 'ordinal':
       return variable.levels[bucket(variable.levels.length)];
     default: {
-      const min = variable.min ?? (variable.max ?? 100) - 100;
-      const span = (variable.max ?? min + 100) - min;
+      const usual = variable.type === 'angle' ? 360 : 100;
+      const min = variable.min ?? (variable.max ?? usual) - usual;
+      const span = (variable.max ?? min + usual) - min;
       if (span === 0) return min;
       const decimals = SIGNIFICANT_DIGITS - Math.ceil(Math.log10(span));
       return Number((min + span * (0.5 + z / 12)).toFixed(Math.min(Math.max(decimals, 0), 100)));

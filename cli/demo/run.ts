@@ -69,7 +69,7 @@ async function demonstrate(demo: Demo, json: boolean): Promise<void> {
   const outcome = await recount(stack);
   if (json) return printJson(outcome);
   print(`\n${formatOutcome(outcome)}`);
-  if (outcome.accepted < outcome.rows)
+  if (outcome.accepted < outcome.rows || outcome.withheld > 0)
     print(`\nSome of the quarantine:\n${await someRefusals(stack)}`);
 }
 

@@ -10,6 +10,8 @@ import { rounds } from '../operator/rounds.js';
 
 const PARTITIONS = ['north', 'south', 'east', 'west'];
 
+const ENFORCE = { enforce: 'value' } as const;
+
 const DEMO: ConfigInput = {
   name: 'demo',
   partitions: PARTITIONS,
@@ -17,6 +19,7 @@ const DEMO: ConfigInput = {
     temperature: { unit: '°C', min: -40, max: 85 },
     humidity: { unit: '%', min: 0, max: 100 },
   },
+  gate: ENFORCE,
 };
 
 const MOTES = 4;
@@ -47,10 +50,10 @@ export async function openSource(
   const given = configPath ? readConfigFile(asTyped(configPath)).input : path ? undefined : DEMO;
   const file = await openInputFile(
     path === undefined ? packagePath('dist', 'demo.csv') : asTyped(path),
-    path === undefined ? QUIET : options,
+    path === undefined ? QUIET : { ...options, ...(!given && ENFORCE) },
     given && parseConfig(given),
   );
-  const config = given ?? file.configInput('demo', PARTITIONS);
+  const config = given ?? { ...file.configInput('demo', PARTITIONS), gate: ENFORCE };
   const { warmup } = parseConfig(config).gate;
 
   // A warm-up longer than the file would never end, so the start of the file is read ahead.

@@ -51,9 +51,26 @@ function* health({
 function deviceTable({ devices }: Status): string {
   const failing = devices.toSorted((a, b) => b.run - a.run).filter(({ run }) => run > 1);
   const listed = [...new Set([...failing, ...devices])].slice(0, LISTED_DEVICES);
+  const ifWithholding = <T>(cell: T): T[] => (listed.some((d) => d.withheld > 0) ? [cell] : []);
   return table(
-    ['device', 'accepted', 'rejected', 'invalid', 'refused in a row', 'last reason'],
-    listed.map((d) => [d.device, d.accepted, d.rejected, d.invalid, d.run, d.lastReason ?? '']),
+    [
+      'device',
+      'accepted',
+      'rejected',
+      'invalid',
+      ...ifWithholding('values withheld'),
+      'refused in a row',
+      'last reason',
+    ],
+    listed.map((d) => [
+      d.device,
+      d.accepted,
+      d.rejected,
+      d.invalid,
+      ...ifWithholding(d.withheld),
+      d.run,
+      d.lastReason ?? '',
+    ]),
   );
 }
 

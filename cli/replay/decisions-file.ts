@@ -18,8 +18,10 @@ export class DecisionsFile {
     return new DecisionsFile(path, file);
   }
 
-  add({ row, verdict: { verdict, partition, score, reason, detail } }: Decision): void {
-    this.pending += `${JSON.stringify({ row, verdict, partition, score, reason, detail })}\n`;
+  add({ row, verdict: given }: Decision): void {
+    const { verdict, partition, score, reason, detail, findings = [] } = given;
+    const line = { row, verdict, partition, score, reason, detail, findings };
+    this.pending += `${JSON.stringify(line)}\n`;
   }
 
   async flush(): Promise<void> {

@@ -3,6 +3,7 @@ import { describeSnapshot, Replay, type Decision } from '../../lib/gate/index.js
 import { readConfigFile } from '../../lib/config-file.js';
 import { parseConfig, type Config, type ConfigInput } from '../../lib/config/config.js';
 import type { GateSettings } from '../../lib/config/gate.js';
+import { marksOf } from '../../lib/domain/mark.js';
 import { isReading } from '../../lib/domain/reading.js';
 import { Tally } from '../../lib/tally/tally.js';
 import type { FileOptions, ReadingsFile } from '../../lib/files/read/index.js';
@@ -46,15 +47,15 @@ export async function replayFile(path: string, flags: ReplayFlags): Promise<void
   const decisions =
     flags.decisions === undefined ? null : await DecisionsFile.open(flags.decisions);
   const tally = new Tally(config);
-  const refused: Decision[] = [];
+  const refused: Objection[] = [];
   const replay = new Replay(config, {
     exchangeEvery: flags.exchangeEvery,
     onDecision(decision) {
       const { reading, verdict } = decision;
-      tally.add(verdict, isReading(reading) ? reading.values : []);
+      tally.add(verdict, isReading(reading) ? reading.values : [], marksOf(verdict, config.gate));
       decisions?.add(decision);
       report?.observe(decision);
-      if (verdict.reason !== null && refused.length < EXAMPLES) refused.push(decision);
+      if (refused.length < EXAMPLES) refused.push(...objections(decision));
     },
   });
   await feed(file, replay, decisions).finally(() => decisions?.close());
@@ -64,12 +65,13 @@ export async function replayFile(path: string, flags: ReplayFlags): Promise<void
   noteLearning(config, replay);
   if (flags.json) return printJson(outcome);
   print(formatOutcome(outcome));
-  if (refused.length > 0) print(`\n${formatExamples(refused)}`);
+  if (refused.length > 0)
+    print(`\n${table(['row', 'reason', 'detail'], refused.slice(0, EXAMPLES))}`);
 }
 
 function withFlags(input: ConfigInput, flags: ReplayFlags): Config {
-  const { warmup, rejectRate, profile, observeOnly, seed, partitions } = flags;
-  const chosen = Object.entries({ warmup, rejectRate, profile, observeOnly, seed });
+  const { warmup, rejectRate, profile, enforce, observeOnly, seed, partitions } = flags;
+  const chosen = Object.entries({ warmup, rejectRate, profile, enforce, observeOnly, seed });
   const gate = Object.fromEntries(chosen.filter(([, value]) => value !== undefined));
   const keepNames = partitions === undefined || partitions === input.partitions.length;
   return parseConfig({
@@ -109,9 +111,10 @@ function noteLearning(config: Config, { snapshot }: Replay): void {
   if (regime) note(`The file ends in a new regime that was not adopted: ${regime.detail}.`);
 }
 
-function formatExamples(refused: readonly Decision[]): string {
-  return table(
-    ['row', 'reason', 'detail'],
-    refused.map(({ row, verdict }) => [row, verdict.reason ?? '', verdict.detail ?? '']),
-  );
+type Objection = [row: number, reason: string, detail: string];
+
+/** Why a reading was refused, or else why each of its bad values was. */
+function objections({ row, verdict: { reason, detail, findings = [] } }: Decision): Objection[] {
+  if (reason !== null) return [[row, reason, detail ?? '']];
+  return findings.filter(({ quality }) => quality === 'bad').map((f) => [row, f.reason, f.detail]);
 }

@@ -1,7 +1,8 @@
+import type { GateSettings } from '../../lib/config/gate.js';
 import type { Decision } from '../../lib/gate/index.js';
 import type { Random } from '../../lib/maths/random.js';
 import type { Frame, Report } from '../web/data.js';
-import { enforced } from './enforced.js';
+import { badValues, enforced } from './enforced.js';
 import { Sample } from './sample.js';
 
 const LISTED = 20;
@@ -13,6 +14,7 @@ interface Device {
   accepted: number;
   rejected: number;
   invalid: number;
+  withheld: number;
   run: number;
   sample: Sample | null;
 }
@@ -22,7 +24,10 @@ export class Devices {
   private readonly devices = new Map<string, Device>();
   private readonly sampled: Device[] = [];
 
-  constructor(private readonly random: Random) {}
+  constructor(
+    private readonly random: Random,
+    private readonly gate: GateSettings,
+  ) {}
 
   get size(): number {
     return this.devices.size;
@@ -35,7 +40,9 @@ export class Devices {
     const verdict = enforced(decision.verdict);
     device[verdict]++;
     device.run = verdict === 'accepted' ? 0 : device.run + 1;
-    if (!device.sample && verdict !== 'accepted') this.challenge(device);
+    const withheld = badValues(decision.verdict).length;
+    device.withheld += withheld;
+    if (!device.sample && (verdict !== 'accepted' || withheld > 0)) this.challenge(device);
     device.sample?.add(decision);
   }
 
@@ -56,6 +63,7 @@ export class Devices {
       accepted: 0,
       rejected: 0,
       invalid: 0,
+      withheld: 0,
       run: 0,
       sample: null,
     };
@@ -73,11 +81,11 @@ export class Devices {
   }
 
   private startSample(device: Device, place: number): void {
-    device.sample = new Sample(SERIES, this.random);
+    device.sample = new Sample(SERIES, this.random, this.gate);
     this.sampled[place] = device;
   }
 }
 
-function refusals({ rejected, invalid }: Device): number {
-  return rejected + invalid;
+function refusals({ rejected, invalid, withheld }: Device): number {
+  return rejected + invalid + withheld;
 }

@@ -28,10 +28,10 @@ export interface ReplayReport {
  * @param run.source The file's name, without its folder.
  */
 export function createReport({ config, source }: { config: Config; source: string }): ReplayReport {
-  const { rejectRate, observeOnly, profile, warmup, seed } = config.gate;
+  const { rejectRate, observeOnly, enforce, profile, warmup, seed } = config.gate;
   const random = seededRandom(seed);
-  const sample = new Sample(PLOTTED, random);
-  const devices = new Devices(random);
+  const sample = new Sample(PLOTTED, random, config.gate);
+  const devices = new Devices(random, config.gate);
   const rates = new Rates(rejectRate);
   const timeline = new Timeline();
   let clock: Report['clock'] = 'row';
@@ -43,7 +43,7 @@ export function createReport({ config, source }: { config: Config; source: strin
     return reportDocument({
       ...{ source, clock, outcome, partitions, ...points },
       variables: config.variables,
-      gate: { rejectRate, observeOnly, profile, warmup },
+      gate: { rejectRate, observeOnly, enforce, profile, warmup },
       activity: timeline.periods,
       deviceCount: devices.size,
       devices: devices.worst(clock, bytes - sizeOf(points)),

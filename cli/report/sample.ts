@@ -1,8 +1,11 @@
+import type { GateSettings } from '../../lib/config/gate.js';
+import { markOf } from '../../lib/domain/mark.js';
 import type { Decision } from '../../lib/gate/index.js';
 import type { Random } from '../../lib/maths/random.js';
 import { isReading } from '../../lib/domain/reading.js';
 import type { Frame, ReportPoint } from '../web/data.js';
 import { sizeOf } from './document.js';
+import { badValues } from './enforced.js';
 import { Reservoir } from './reservoir.js';
 
 /** Some of a run's readings. Refused ones are rare and matter most, so they have room of their own. */
@@ -10,13 +13,19 @@ export class Sample {
   private readonly accepted: Reservoir<ReportPoint>;
   private readonly refused: Reservoir<ReportPoint>;
 
-  constructor(room: { accepted: number; refused: number }, random: Random) {
+  constructor(
+    room: { accepted: number; refused: number },
+    random: Random,
+    private readonly gate: GateSettings,
+  ) {
     this.accepted = new Reservoir(room.accepted, random);
     this.refused = new Reservoir(room.refused, random);
   }
 
   add(decision: Decision): void {
-    (decision.verdict.reason === null ? this.accepted : this.refused).offer(decision, keep);
+    const { verdict } = decision;
+    const isWhole = verdict.reason === null && badValues(verdict).length === 0;
+    (isWhole ? this.accepted : this.refused).offer(decision, (kept) => toPoint(kept, this.gate));
   }
 
   /** As much of the sample as fits in `bytes`, of which the refused may take half. */
@@ -40,12 +49,16 @@ function fitting(
   return points.sort((a, b) => a.row - b.row);
 }
 
-function keep({
-  row,
-  reading,
-  verdict: { verdict, partition, reason, detail },
-}: Decision): ReportPoint {
+function toPoint({ row, reading, verdict: given }: Decision, gate: GateSettings): ReportPoint {
   const { device, time } = reading;
+  const { verdict, partition, detail, findings = [] } = given;
+  const reason = given.reason ?? badValues(given).at(0)?.reason ?? null;
   const values = isReading(reading) ? [...reading.values] : [];
-  return { row, time, device, verdict, partition, reason, detail, values };
+  // A refusal's own detail says it all, so the findings' words would only take room.
+  const marks = findings.map((finding) => ({
+    ...markOf(finding, given, gate),
+    ...(detail === null && { detail: finding.detail }),
+  }));
+  const point = { row, time, device, verdict, partition, reason, detail, values };
+  return marks.length > 0 ? { ...point, marks } : point;
 }

@@ -1,13 +1,13 @@
 import { chunks } from '../../lib/collections.js';
 import type { Verdict } from '../../lib/domain/reading.js';
 import type { Period } from '../web/data.js';
-import { enforced } from './enforced.js';
+import { badValues, enforced } from './enforced.js';
 
 /** Even, so that they merge in pairs. */
 const MAX_PERIODS = 160;
 const FIRST_LENGTH = 50;
 
-type Counting = { -readonly [Key in keyof Period]: number };
+type Counting = Record<keyof Period, number>;
 
 /** Verdicts by stretch of rows. Stretches double in length whenever there would be too many. */
 export class Timeline {
@@ -18,11 +18,19 @@ export class Timeline {
   add(verdict: Verdict): void {
     if (this.rows === this.length * MAX_PERIODS) this.halve();
     if (this.rows % this.length === 0) {
-      this.periods.push({ from: this.rows, to: this.rows, accepted: 0, rejected: 0, invalid: 0 });
+      this.periods.push({
+        from: this.rows,
+        to: this.rows,
+        accepted: 0,
+        rejected: 0,
+        invalid: 0,
+        partial: 0,
+      });
     }
     const period = this.periods[this.periods.length - 1];
     period.to = ++this.rows;
     period[enforced(verdict)]++;
+    if (badValues(verdict).length > 0) period.partial++;
   }
 
   private halve(): void {
@@ -33,6 +41,7 @@ export class Timeline {
       accepted: a.accepted + b.accepted,
       rejected: a.rejected + b.rejected,
       invalid: a.invalid + b.invalid,
+      partial: a.partial + b.partial,
     }));
   }
 }

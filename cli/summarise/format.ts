@@ -20,7 +20,7 @@ function labelOf({ subject, property }: SummaryFact, entity: string): string {
 }
 
 function valueOf(fact: SummaryFact, entity: string, all: readonly SummaryFact[]): string {
-  const { subject, property, value, unit, min, max, publisher } = fact;
+  const { subject, property, value, unit, min, max, publisher, quality } = fact;
   if (subject !== entity) return shorten(subject);
   const isDisputed = all.some(
     (other) => other.property === property && other.publisher !== publisher,
@@ -28,6 +28,7 @@ function valueOf(fact: SummaryFact, entity: string, all: readonly SummaryFact[])
   return [
     shorten(String(value)),
     unit,
+    quality && `(${quality})`,
     min !== max && `(${min} to ${max})`,
     isDisputed && publisher && `from ${publisher}`,
   ]

@@ -1,9 +1,16 @@
 /** What the pages are given: by the console's server, or inside a report. Types only. */
 import type { Quarantined, Status } from '../../lib/client/index.js';
+import type { GateSettings } from '../../lib/config/gate.js';
 import type { Variable } from '../../lib/config/variables.js';
+import type { Mark } from '../../lib/domain/mark.js';
 import type { Value, Verdict } from '../../lib/domain/reading.js';
 import type { Notification } from '../../lib/summaries/notification.js';
 import type { Outcome } from '../../lib/tally/tally.js';
+
+export interface PointMark extends Mark {
+  /** The finding in words, where they were kept. */
+  readonly detail?: string;
+}
 
 /** A judged reading. Whatever has a `detail` was refused, or flagged in observe-only mode. */
 export interface Point {
@@ -13,8 +20,10 @@ export interface Point {
   readonly verdict: Verdict['verdict'];
   readonly partition: string | null;
   readonly detail: string | null;
-  /** In the order of the variables. Empty for what could not be read. */
+  /** In the order of the variables, withheld ones too. Empty for what could not be read. */
   readonly values: readonly Value[];
+  /** What was found in single values. Absent where nothing was. */
+  readonly marks?: readonly PointMark[];
 }
 
 /** What gives a point's numbers their meaning. */
@@ -40,17 +49,21 @@ export interface Counts {
 export interface Period extends Counts {
   readonly from: number;
   readonly to: number;
+  /** Of the accepted readings, those with a bad value. Only a report counts them. */
+  readonly partial?: number;
 }
 
 export interface DeviceView extends Counts {
   readonly device: string;
+  /** Values withheld from its accepted readings. */
+  readonly withheld: number;
   /** Readings refused since its last accepted one. */
   readonly run: number;
 }
 
 export interface Overview extends Frame {
   readonly status: Omit<Status, 'partitions' | 'variables'>;
-  readonly gate: { readonly rejectRate: number; readonly observeOnly: boolean };
+  readonly gate: Pick<GateSettings, 'rejectRate' | 'observeOnly' | 'enforce'>;
   /** One topic that takes readings, for those who have sent none yet. */
   readonly topic: string;
   /** How often it is worth asking again. */
@@ -89,7 +102,7 @@ export interface Report extends Frame {
   readonly partitions: readonly PartitionView[];
   /** By row. */
   readonly activity: readonly Period[];
-  /** Samples, each in row order. */
+  /** Samples, each in row order. `refused` also has the readings with a bad value. */
   readonly accepted: readonly ReportPoint[];
   readonly refused: readonly ReportPoint[];
   readonly deviceCount: number;

@@ -1,6 +1,8 @@
 import type { Variable } from '../../lib/config/variables.js';
+import { fateOf } from '../../lib/domain/mark.js';
 import type { Value } from '../../lib/domain/reading.js';
-import type { Frame } from './data.js';
+import { holdsNumbers } from '../../lib/domain/values.js';
+import type { Frame, PointMark } from './data.js';
 
 export function count(value: number): string {
   return Math.round(value).toLocaleString('en-US');
@@ -43,7 +45,7 @@ export function meanAndSpread(mean: number, std: number): string[] {
 }
 
 export function unitOf(variable: Variable): string | undefined {
-  return variable.type === 'numeric' ? variable.unit : undefined;
+  return holdsNumbers(variable) ? variable.unit : undefined;
 }
 
 export function labelOf(variable: Variable): string {
@@ -56,6 +58,10 @@ export function quantity(value: Value | undefined, unit?: string): string {
   if (value === null || value === undefined) return 'missing';
   const text = String(typeof value === 'number' ? Number(value.toPrecision(15)) : value);
   return unit ? `${text} ${unit}` : text;
+}
+
+export function describeMark(mark: PointMark): string {
+  return `${mark.detail ?? `${shorten(mark.variable)}: ${mark.reason}`} (${fateOf(mark)})`;
 }
 
 /** Times are in UTC, as in the commands' output, so a file's times read as they were written. */

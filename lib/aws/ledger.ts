@@ -7,7 +7,8 @@ import {
   type LedgerHead,
   type LedgerOwner,
 } from '../domain/ledger.js';
-import { pack, unpack } from '../formats/encodings.js';
+import { abridged } from '../domain/recorded.js';
+import { pack, unpack, type Packed } from '../formats/encodings.js';
 import { ledgerFormat, pageFormat } from '../formats/index.js';
 import type { Ledger, Ledgers, TimeRange } from '../storage/interfaces.js';
 import { KEY_END, timeKey } from '../storage/keys.js';
@@ -16,8 +17,12 @@ import { expiry, type DataItem } from './items.js';
 import { DYNAMODB, SQS } from './service-limits.js';
 import { ifNextRevision, nextRevision, type Key, type Revised, type Table } from './table.js';
 
-/** One write unit, less room for the item's keys and other attributes. */
-const HEAD_BYTES = DYNAMODB.writeUnitBytes - 150;
+/** What a head item takes besides its partition key and its record: the other attributes, and all names. */
+const OVERHEAD_BYTES = 64;
+
+/** The lengths to which explanations are cut, in turn, if one write's verdicts outgrow an item. */
+const ABRIDGED_LENGTHS = [64, 16, 0];
+
 const PAGE_SPAN = 7 * DAY;
 
 /** A device whose clock jumps about has a page for nearly every reading, so calls run in parallel. */
@@ -32,7 +37,7 @@ type HeadItem = DataItem & Revised;
 /**
  * One conditional write to a device's head item records a whole round's verdicts, so two gates
  * cannot both judge a reading. Older entries move to immutable pages, keyed by their last time,
- * which keeps the head at one write unit and costs a read only when a reading comes late.
+ * which keeps the head small and costs a read only when a reading comes late.
  */
 export class LedgerTable implements Ledgers {
   constructor(private readonly table: Table) {}
@@ -86,11 +91,8 @@ export class LedgerTable implements Ledgers {
     state: DeviceState,
     added: readonly LedgerEntry[],
   ): Promise<boolean> {
-    const { owner, revision, entries, pages } = ledger;
-    let head = pack(ledgerFormat, { state, entries: [...entries, ...added], pages });
-    if (head.data.length > HEAD_BYTES && entries.length > 0) {
-      head = pack(ledgerFormat, { state, entries: added, pages: await this.copyToPages(ledger) });
-    }
+    const { owner, revision } = ledger;
+    const head = await this.nextHead(ledger, state, added);
     const item: HeadItem = {
       ...headKey(owner),
       ...nextRevision(revision),
@@ -98,6 +100,26 @@ export class LedgerTable implements Ledgers {
       ...expiry(Date.now(), 'device' in owner ? DEVICE_DAYS : ENTRY_DAYS),
     };
     return this.table.put(item, ifNextRevision(item));
+  }
+
+  /** Keeps the earlier entries in the head for as long as they cost no further write unit. */
+  private async nextHead(
+    ledger: Ledger,
+    state: DeviceState,
+    added: readonly LedgerEntry[],
+  ): Promise<Packed> {
+    const { owner, entries, pages } = ledger;
+    const overhead = OVERHEAD_BYTES + Buffer.byteLength(headKey(owner).pk);
+    const units = ({ data }: Packed): number =>
+      Math.ceil((data.length + overhead) / DYNAMODB.writeUnitBytes);
+    const room = DYNAMODB.itemBytes - overhead;
+
+    const whole = pack(ledgerFormat, { state, entries: [...entries, ...added], pages });
+    if (units(whole) === 1) return whole;
+    const least = packWithin(room, { state, entries: added, pages });
+    if (units(whole) <= units(least) && whole.data.length <= room) return whole;
+    if (entries.length === 0) return least;
+    return packWithin(room, { state, entries: added, pages: await this.copyToPages(ledger) });
   }
 
   /** Gates that read the same revision write the same pages, so no condition is needed. */
@@ -119,6 +141,20 @@ export class LedgerTable implements Ledgers {
     await pMap(runs, write, PAGE_CALLS);
     return { latest, span };
   }
+}
+
+/**
+ * Gives up only words, and only for a redelivery: the gate that gave the verdicts acts on them
+ * whole. A round's limits make sure that the verdicts and their marks fit.
+ */
+function packWithin(bytes: number, head: LedgerHead): Packed {
+  let packed = pack(ledgerFormat, head);
+  for (const length of ABRIDGED_LENGTHS) {
+    if (packed.data.length <= bytes) break;
+    const entries = head.entries.map((e) => ({ ...e, verdict: abridged(e.verdict, length) }));
+    packed = pack(ledgerFormat, { ...head, entries });
+  }
+  return packed;
 }
 
 function toLedger(owner: LedgerOwner, item: HeadItem | undefined): Ledger {

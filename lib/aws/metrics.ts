@@ -1,13 +1,25 @@
+import { MINUTE } from '../time.js';
+
 export const METRIC_NAMESPACE = 'Weir';
 
 /** The only dimension, whose value is the Weir's name. Each further value would be billed monthly. */
 export const METRIC_DIMENSION = 'service';
+
+/** In milliseconds. It is also the period of the alarms. */
+export const DEVICE_PERIOD = 5 * MINUTE;
 
 /** Every metric that the functions emit. */
 export const METRICS = {
   accepted: 'Accepted',
   rejected: 'Rejected',
   invalid: 'Invalid',
+  /** Values of accepted readings. */
+  withheld: 'Withheld',
+  suspect: 'Suspect',
+  /** Summed over `DEVICE_PERIOD`, how many devices sent anything, however often each did. */
+  devices: 'Devices',
+  /** The same, with each device counted by the share of its values that was refused or withheld. */
+  devicesRefused: 'DevicesRefused',
   /** Messages handed back to their queue. Lambda does not count these as errors. */
   retried: 'Retried',
   /** Seconds since the last completed exchange, as a gate saw it. */
@@ -15,5 +27,8 @@ export const METRICS = {
   /** One for each exchange that ran to its end. */
   exchanges: 'Exchanges',
 } as const;
+
+/** Emitted only by a configuration that can mark values. */
+export const VALUE_METRICS = [METRICS.withheld, METRICS.suspect] as const;
 
 export type MetricName = (typeof METRICS)[keyof typeof METRICS];

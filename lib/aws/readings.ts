@@ -1,5 +1,6 @@
-import { mergeSorted, range } from '../collections.js';
-import { MAX_BLOCK_SPAN, type Block } from '../domain/block.js';
+import { groupBy, mergeSorted, range } from '../collections.js';
+import { amended } from '../domain/amendment.js';
+import { MAX_BLOCK_SPAN, timesOf, type Block, type BlockTimes } from '../domain/block.js';
 import { pack, unpack } from '../formats/encodings.js';
 import { blockFormat } from '../formats/index.js';
 import { shortHash } from '../hash.js';
@@ -35,15 +36,23 @@ export class ReadingsTable implements Blocks {
   put(blocks: readonly Block[]): Promise<void> {
     return this.table.putMany(
       blocks.map((block) => ({
-        ...blockKey(block, block.readings, block.ordinal),
-        count: block.readings.length,
+        ...keyOf(block),
+        count: block.amends ? 0 : block.readings.length,
         ...pack(blockFormat, block),
         ...expiry(block.receivedAt, this.retentionDays),
       })),
     );
   }
 
+  /** The blocks that exist, with their released values in them. */
   async get(keys: readonly Key[]): Promise<Block[]> {
+    const blocks = await this.read(keys);
+    const amendments = await this.read(blocks.flatMap(possibleAmendments));
+    const byBlock = groupBy(amendments, blockId);
+    return blocks.map((block) => (byBlock.get(blockId(block)) ?? []).reduce(amended, block));
+  }
+
+  private async read(keys: readonly Key[]): Promise<Block[]> {
     const items = await this.table.getMany<DataItem>(keys);
     return items.filter((item) => !hasExpired(item)).map((item) => unpack(blockFormat, item));
   }
@@ -70,11 +79,20 @@ export class ReadingsTable implements Blocks {
       `${span}#${timeKey(from - SPANS[span])}`,
       `${span}#${timeKey(to)}${KEY_END}`,
     ] as const;
+    // A block's amendments follow it directly. One that has overtaken its block is passed over.
+    let block: Block | undefined;
     for await (const item of this.table.query<DataItem>({ pk, between, pageSize })) {
       if (hasExpired(item)) continue;
-      const block = unpack(blockFormat, item);
-      if (device === undefined || block.device === device) yield block;
+      const next = unpack(blockFormat, item);
+      if (device !== undefined && next.device !== device) continue;
+      if (!next.amends) {
+        if (block) yield block;
+        block = next;
+      } else if (block && blockId(block) === blockId(next)) {
+        block = amended(block, next);
+      }
     }
+    if (block) yield block;
   }
 }
 
@@ -84,14 +102,42 @@ export class ReadingsTable implements Blocks {
  * The rest only tells blocks apart.
  */
 export function blockKey(
-  { source, partition, device }: Pick<Block, 'source' | 'partition' | 'device'>,
-  readings: readonly { readonly time: number }[],
-  ordinal: number,
+  {
+    source,
+    partition,
+    device,
+    ordinal,
+  }: Pick<Block, 'source' | 'partition' | 'device' | 'ordinal'>,
+  [first, last]: BlockTimes,
 ): Key {
-  const first = readings[0].time;
-  const span = SPANS.findIndex((limit) => readings[readings.length - 1].time - first <= limit);
+  const span = SPANS.findIndex((limit) => last - first <= limit);
   return {
     pk: `${partition}#${shardOf(device ?? source)}`,
     sk: `${span}#${timeKey(first)}#${source}#${shortHash(device ?? '')}#${ordinal}`,
   };
+}
+
+function amendmentKey({ pk, sk }: Key, row: number, variable: string): Key {
+  return { pk, sk: `${sk}#${row}#${shortHash(variable)}` };
+}
+
+function keyOf(block: Block): Key {
+  const { amends, readings, variables } = block;
+  if (!amends) return blockKey(block, timesOf(readings));
+  return amendmentKey(blockKey(block, amends.times), amends.row, variables[0]);
+}
+
+/** The same for a block and its amendments. */
+function blockId({ source, partition, device, ordinal }: Block): string {
+  return JSON.stringify([source, partition, device, ordinal]);
+}
+
+/** The keys that a block's withheld values are stored under, once they are released. */
+function possibleAmendments(block: Block): Key[] {
+  const key = keyOf(block);
+  return block.readings.flatMap(({ marks = [] }, row) =>
+    marks
+      .filter(({ withheld }) => withheld)
+      .map(({ variable }) => amendmentKey(key, row, variable)),
+  );
 }

@@ -5,7 +5,7 @@ export { backlog, hasSettled, type Backlog } from './backlog.js';
 export { connect, type ConnectOptions } from './connect.js';
 export { adopt, seed } from './model.js';
 export { quarantined, quarantinePage, type QuarantineFilter } from './quarantine.js';
-export { readings, recount, storedSchema, type ReadingsFilter } from './readings.js';
+export { exportSchema, readings, recount, storedSchema, type ReadingsFilter } from './readings.js';
 export { redrive, type Redriven } from './redrive.js';
 export { release, type Released, type ReleaseOptions } from './release.js';
 export { deviceSeries, type SeriesPoint } from './series.js';

@@ -1,11 +1,16 @@
 import type { Stack } from '../aws/stack.js';
 import type { Quarantined } from '../domain/quarantined.js';
+import { hasTags, type Tags } from '../domain/tags.js';
 
 export interface QuarantineFilter {
   readonly device?: string;
   readonly reason?: string;
   readonly verdict?: Quarantined['verdict'];
   readonly kind?: Quarantined['kind'];
+  /** Values withheld of this variable, and readings that were refused with a finding about it. */
+  readonly variable?: string;
+  /** Each of these must be among its tags. */
+  readonly tags?: Tags;
   /** The partition that a reading was sent to. */
   readonly partition?: string;
   /** The first reading time to include, in milliseconds since 1970. */
@@ -37,24 +42,27 @@ const PAGE_SEARCH = 1000;
 export async function quarantinePage(
   stack: Stack,
   { before, limit, ...filter }: QuarantineFilter & { before?: string; limit: number },
+  isWanted: (entry: Quarantined) => boolean = () => true,
 ): Promise<QuarantinePage> {
   const entries: Quarantined[] = [];
   let searched = 0;
   for await (const entry of stack.quarantine.query({ before, pageSize: Math.min(limit, 50) })) {
-    if (matches(entry, filter)) entries.push(entry);
+    if (matches(entry, filter) && isWanted(entry)) entries.push(entry);
     if (entries.length === limit || ++searched === PAGE_SEARCH) return { entries, next: entry.id };
   }
   return { entries, next: null };
 }
 
 function matches(entry: Quarantined, filter: QuarantineFilter): boolean {
-  const { from = -Infinity, to = Infinity, partition = entry.home } = filter;
+  const { from = -Infinity, to = Infinity, partition = entry.home, variable } = filter;
   const fields = ['device', 'reason', 'verdict', 'kind'] as const;
   return (
     !entry.release?.done &&
     entry.time >= from &&
     entry.time < to &&
     entry.home === partition &&
+    hasTags(entry.tags, filter.tags) &&
+    (variable === undefined || (entry.findings ?? []).some((f) => f.variable === variable)) &&
     fields.every((field) => filter[field] === undefined || filter[field] === entry[field])
   );
 }

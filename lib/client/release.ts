@@ -1,17 +1,17 @@
 import pMap from 'p-map';
 import type { Stack } from '../aws/stack.js';
-import type { Config } from '../config/config.js';
-import { blocksOf } from '../domain/block.js';
-import { payloadOf } from '../domain/envelope.js';
-import { asRecorded } from '../domain/ledger.js';
+import { amendmentOf, isWithheldValue } from '../domain/amendment.js';
 import type { Quarantined } from '../domain/quarantined.js';
-import { isReading, type Accepted, type Reading } from '../domain/reading.js';
-import type { Gate } from '../gate/index.js';
-import { readingsDecoder, type DecodedReading } from '../payloads/index.js';
+import type { Accepted, Reading } from '../domain/reading.js';
+import type { Recorded } from '../domain/recorded.js';
 import { uniqueId } from '../storage/keys.js';
 import { modelReader } from '../storage/model.js';
+import { place, type Placement } from '../storage/placement.js';
 import { storeMessages } from '../storage/store-messages.js';
+import { tagsIn } from '../tally/overview.js';
 import { Tally } from '../tally/tally.js';
+import { DAY } from '../time.js';
+import { judgeReadings, judgeValue, readAgain, Stays, type Judge } from './judge-again.js';
 
 const RELEASES_AT_ONCE = 8;
 
@@ -21,15 +21,15 @@ export type Released = { readonly id: string } & (
 );
 
 export interface ReleaseOptions {
-  /** Store a reading even if the gate would reject it again. It must still be readable. */
+  /** Says that it was real: store it with no mark, whatever the gate finds. It must still be readable. */
   readonly force?: boolean;
   readonly onProgress?: (done: number) => void;
 }
 
 /**
- * Moves readings from the quarantine to a partition, judging them again unless forced. Releasing
- * twice stores once, and a release that was interrupted is completed by the next. The model does
- * not learn from released readings.
+ * Moves readings from the quarantine to a partition, and withheld values back into their readings,
+ * judging them again unless forced. Releasing twice stores once, and a release that was interrupted
+ * is completed by the next. The model does not learn from what is released.
  */
 export async function release(
   stack: Stack,
@@ -39,34 +39,31 @@ export async function release(
   const { gate } = await modelReader(stack)();
   let done = 0;
   const releaseNext = (id: string): Promise<Released> =>
-    releaseOne(stack, id, { gate, force }).finally(() => onProgress?.(++done));
+    releaseOne(stack, id, { config: stack.config, gate, force }).finally(() =>
+      onProgress?.(++done),
+    );
   return pMap(new Set(ids), releaseNext, { concurrency: RELEASES_AT_ONCE });
 }
 
-interface Judge {
-  readonly gate?: Gate;
-  readonly force: boolean;
-}
+type Verdicts = readonly Recorded<Accepted>[];
 
 async function releaseOne(stack: Stack, id: string, judge: Judge): Promise<Released> {
   const entry = (await stack.quarantine.get([id])).at(0);
   if (!entry) return { id, outcome: 'not-found', detail: 'the quarantine has no such id' };
-  const refused = (detail: string): Released => ({ id, outcome: 'refused', detail });
-  const partitionsOf = (verdicts: readonly Accepted[]): string[] =>
-    verdicts.map((v) => v.partition);
+  const refused = ({ detail }: Stays): Released => ({ id, outcome: 'refused', detail });
+  const partitionsOf = (verdicts: Verdicts): string[] => verdicts.map((v) => v.partition);
   if (entry.release?.done) {
     return { id, outcome: 'already-released', partitions: partitionsOf(entry.release.verdicts) };
   }
-  if (entry.kind !== 'reading') return refused('only readings can be released');
-
-  const inputs = readAgain(stack.config, entry);
-  for (const input of inputs) if (!isReading(input)) return refused(input.detail);
-  const readings = inputs.filter(isReading);
+  const readings = obstacle(stack, entry) ?? readAgain(stack.config, entry);
+  if (readings instanceof Stays) return refused(readings);
 
   let verdicts = entry.release?.verdicts;
   if (!verdicts) {
-    const judged = judgeAgain(readings, entry.home, judge);
-    if (typeof judged === 'string') return refused(judged);
+    const judged = isWithheldValue(entry)
+      ? judgeValue(entry, readings[0], judge)
+      : judgeReadings(entry, readings, judge);
+    if (judged instanceof Stays) return refused(judged);
     verdicts = judged;
     const claimed = await stack.quarantine.recordRelease(
       { ...entry, release: { verdicts, done: false } },
@@ -76,74 +73,74 @@ async function releaseOne(stack: Stack, id: string, judge: Judge): Promise<Relea
     if (!claimed) return releaseOne(stack, id, judge);
     await countRelease(stack, entry, readings, verdicts);
   }
-  await store(stack, entry, readings, verdicts);
+  await store(stack, placeReleased(stack, entry, readings, verdicts));
   await stack.quarantine.recordRelease({ ...entry, release: { verdicts, done: true } });
   return { id, outcome: 'released', partitions: partitionsOf(verdicts) };
 }
 
-/** Under today's configuration, which may be able to read what yesterday's could not. */
-function readAgain(config: Config, entry: Quarantined): DecodedReading[] {
-  const { device, time, readingId, values, topic, receivedAt, home } = entry;
-  if (!values) {
-    const message = { payload: payloadOf(entry), topic, partition: home ?? '', receivedAt };
-    return readingsDecoder(config)(message);
+/** What not even force can get past. */
+function obstacle({ config }: Stack, entry: Quarantined): Stays | undefined {
+  if (entry.kind === 'fact') return new Stays('only readings and their values can be released');
+  if (!isWithheldValue(entry)) return undefined;
+  if (!config.variables.some(({ name }) => name === entry.variable)) {
+    return new Stays(`${entry.variable} is no longer one of the variables`);
   }
-  const known = new Map(Object.entries(values));
-  const ordered = config.variables.map(({ name }) => known.get(name) ?? null);
-  return [{ device, time, id: readingId, values: ordered }];
-}
-
-/** A device's history has moved on since, so none is used. @returns The verdicts, or why not. */
-function judgeAgain(
-  readings: readonly Reading[],
-  home: string | null,
-  { gate, force }: Judge,
-): Accepted[] | string {
-  if (!gate) return 'the warm-up has not ended, so there is no partition to choose yet';
-  const verdicts: Accepted[] = [];
-  for (const reading of readings) {
-    const verdict = asRecorded(gate.judge(reading, home, null));
-    if (verdict.verdict === 'accepted') {
-      verdicts.push(verdict);
-    } else if (force) {
-      const partition = gate.route(reading, home);
-      verdicts.push({ ...verdict, verdict: 'accepted', partition, reason: null, detail: null });
-    } else {
-      return verdict.detail;
-    }
-  }
-  return verdicts;
+  const { readingsDays = Infinity } = config.retention;
+  const hasExpired = entry.receivedAt + readingsDays * DAY <= Date.now();
+  return hasExpired ? new Stays('the rest of its reading has expired') : undefined;
 }
 
 function countRelease(
-  stack: Stack,
+  { config, deltas }: Stack,
   entry: Quarantined,
   readings: readonly Reading[],
-  verdicts: readonly Accepted[],
+  verdicts: Verdicts,
 ): Promise<void> {
-  const tally = new Tally(stack.config);
-  tally.withdraw(entry);
-  for (const [i, verdict] of verdicts.entries()) tally.add(verdict, readings[i].values);
-  return stack.deltas.add([], {
+  const tally = new Tally(config);
+  if (isWithheldValue(entry)) {
+    tally.withdrawValue(entry);
+    tally.addValues(verdicts[0].partition, readings[0].values, verdicts[0].marks);
+  } else {
+    tally.withdraw(entry);
+    for (const [i, verdict] of verdicts.entries())
+      tally.add(verdict, readings[i].values, verdict.marks);
+  }
+  const tags = tagsIn(readings);
+  return deltas.add([], {
     tally: tally.toData(),
     duplicates: 0,
     worstDevices: [],
     sample: [],
+    tags,
   });
 }
 
-function store(
-  { config, queues }: Stack,
-  { id, receivedAt }: Quarantined,
+function placeReleased(
+  { config }: Stack,
+  entry: Quarantined,
   readings: readonly Reading[],
-  verdicts: readonly Accepted[],
-): Promise<void> {
-  const accepted = readings.map((reading, i) => ({
+  verdicts: Verdicts,
+): Placement {
+  if (isWithheldValue(entry)) {
+    const column = config.variables.findIndex(({ name }) => name === entry.variable);
+    const amendment = amendmentOf(entry, readings[0].values[column], verdicts[0].marks);
+    return { blocks: [amendment], withheld: [] };
+  }
+  const { id, receivedAt, topic, home } = entry;
+  const accepted = readings.map((reading, index) => ({
+    index,
     reading,
     time: Math.floor(reading.time ?? receivedAt),
-    verdict: verdicts[i],
+    verdict: verdicts[index],
   }));
-  const blocks = blocksOf(config, { source: id, receivedAt }, accepted);
-  const items = blocks.map((block) => ({ origin: id, partition: block.partition, block }));
-  return queues.sendAll(storeMessages(config, items));
+  return place(config, { source: id, receivedAt, topic, home }, accepted);
+}
+
+async function store(
+  { config, quarantine, queues }: Stack,
+  { blocks, withheld }: Placement,
+): Promise<void> {
+  await pMap(withheld, (entry) => quarantine.add(entry), { concurrency: RELEASES_AT_ONCE });
+  const items = blocks.map((block) => ({ origin: null, partition: block.partition, block }));
+  await queues.sendAll(storeMessages(config, items));
 }

@@ -2,11 +2,19 @@ import { blockKey } from '../aws/readings.js';
 import type { Stack } from '../aws/stack.js';
 import type { Key } from '../aws/table.js';
 import { groupBy } from '../collections.js';
-import { cutBlocks, readingsOf } from '../domain/block.js';
+import { isWithheldValue } from '../domain/amendment.js';
+import {
+  cutBlocks,
+  readingsOf,
+  timesOf,
+  type BlockRow,
+  type StoredReading,
+} from '../domain/block.js';
 import type { LedgerEntry } from '../domain/ledger.js';
-import type { Quarantined } from '../domain/quarantined.js';
+import type { Mark } from '../domain/mark.js';
+import { marksIn, type Quarantined } from '../domain/quarantined.js';
 import type { Value, Verdict } from '../domain/reading.js';
-import { quarantineId } from '../storage/keys.js';
+import { quarantineId, withheldId } from '../storage/keys.js';
 
 const LEDGER_PAGES = 10;
 const MAX_POINTS = 600;
@@ -17,8 +25,9 @@ export interface SeriesPoint {
   readonly partition: string | null;
   /** Why it was refused, or flagged in observe-only mode. */
   readonly detail: string | null;
-  /** Empty for an invalid reading. */
+  /** Withheld ones too, which `marks` names. Empty for an invalid reading. */
   readonly values: Record<string, Value>;
+  readonly marks: readonly Mark[];
 }
 
 /**
@@ -32,15 +41,28 @@ export async function deviceSeries(stack: Stack, device: string): Promise<Series
   const entries = [...new Map(listed.map((e) => [quarantineId(e.source, e.index), e])).values()];
   const since = entries.map(({ time }) => time).sort((a, b) => b - a)[MAX_POINTS - 1] ?? -Infinity;
 
-  const refusals = entries.filter(({ verdict, time }) => !verdict.partition && time >= since);
-  const [blocks, refused] = await Promise.all([
+  const [blocks, held] = await Promise.all([
     stack.blocks.get(blockKeys(device, entries, since)),
-    stack.quarantine.get(refusals.map(({ source, index }) => quarantineId(source, index))),
+    stack.quarantine.get(entries.filter(({ time }) => time >= since).flatMap(quarantineIds)),
   ]);
-  const stored = blocks.flatMap(readingsOf).map(({ time, partition, flag, values }) => ({
-    ...{ time, verdict: 'accepted' as const, partition, detail: flag, values },
-  }));
-  return [...stored, ...refused.map(toPoint)].sort((a, b) => a.time - b.time).slice(-MAX_POINTS);
+  const withheld = groupBy(held.filter(isWithheldValue), ({ storedAt }) => rowId(storedAt));
+  const stored = blocks.flatMap((block) =>
+    readingsOf(block).map((reading, row) =>
+      storedPoint(reading, withheld.get(rowId({ ...block, row }))),
+    ),
+  );
+  const refused = held.filter(({ kind }) => kind === 'reading').map(refusedPoint);
+  return [...stored, ...refused].sort((a, b) => a.time - b.time).slice(-MAX_POINTS);
+}
+
+function quarantineIds({ source, index, verdict }: LedgerEntry): string[] {
+  if (verdict.verdict !== 'accepted') return [quarantineId(source, index)];
+  const withheld = verdict.marks?.filter((mark) => mark.withheld) ?? [];
+  return withheld.map(({ variable }) => withheldId(source, index, variable));
+}
+
+function rowId({ source, partition, ordinal, row }: Omit<BlockRow, 'times'>): string {
+  return [source, partition, ordinal, row].join('#');
 }
 
 function blockKeys(device: string, entries: readonly LedgerEntry[], since: number): Key[] {
@@ -50,13 +72,26 @@ function blockKeys(device: string, entries: readonly LedgerEntry[], since: numbe
     const { partition } = verdict;
     if (partition === null) return [];
     return cutBlocks(group).flatMap((run, ordinal) =>
-      run[run.length - 1].time < since ? [] : blockKey({ source, partition, device }, run, ordinal),
+      run[run.length - 1].time < since
+        ? []
+        : blockKey({ source, partition, device, ordinal }, timesOf(run)),
     );
   });
 }
 
-function toPoint({ time, verdict, detail, values = {}, release }: Quarantined): SeriesPoint {
-  return release?.done
-    ? { time, verdict: 'accepted', partition: release.verdicts[0].partition, detail: null, values }
-    : { time, verdict, partition: null, detail, values };
+function storedPoint(
+  { time, partition, flag, values, marks = [] }: StoredReading,
+  withheld: readonly Quarantined[] = [],
+): SeriesPoint {
+  const waiting = withheld.filter(({ release }) => !release?.done);
+  const all = waiting.reduce((so, entry) => ({ ...so, ...entry.values }), values);
+  return { time, verdict: 'accepted', partition, detail: flag, values: all, marks };
+}
+
+function refusedPoint(entry: Quarantined): SeriesPoint {
+  const { time, verdict, detail, values = {}, release } = entry;
+  if (!release?.done)
+    return { time, verdict, partition: null, detail, values, marks: marksIn(entry) };
+  const [{ partition, marks = [] }] = release.verdicts;
+  return { time, verdict: 'accepted', partition, detail: null, values, marks };
 }

@@ -29,7 +29,7 @@ export interface Status extends Outcome {
   readonly duplicates: number;
   readonly recent: { readonly perSecond: number; readonly rejectRate: number | null };
   readonly queues: Backlog;
-  /** The devices with the most refusals or the longest run of them, worst first. */
+  /** The devices with the most refusals and withheld values, or the longest run of refusals, worst first. */
   readonly devices: readonly DeviceStatus[];
 }
 
@@ -93,11 +93,13 @@ async function deviceStatuses(
 ): Promise<DeviceStatus[]> {
   const names = worstDevices.map(([device]) => device);
   const heads = await ledgers.readMany(names);
+  const losses = ({ rejected, invalid, withheld }: DeviceStatus): number =>
+    rejected + invalid + withheld;
   return heads
-    .map(({ state: { accepted, rejected, invalid, run, lastReason, lastSeen } }, i) => ({
+    .map(({ state: { accepted, rejected, invalid, withheld, run, lastReason, lastSeen } }, i) => ({
       device: names[i],
-      ...{ accepted, rejected, invalid, run, lastReason, lastSeen },
+      ...{ accepted, rejected, invalid, withheld, run, lastReason, lastSeen },
     }))
-    .filter(({ rejected, invalid }) => rejected + invalid > 0)
-    .sort((a, b) => b.rejected + b.invalid - (a.rejected + a.invalid));
+    .filter((device) => losses(device) > 0)
+    .sort((a, b) => losses(b) - losses(a));
 }

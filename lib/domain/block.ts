@@ -2,7 +2,10 @@ import { cut, groupBy } from '../collections.js';
 import type { Config } from '../config/config.js';
 import { shortHash } from '../hash.js';
 import { DAY } from '../time.js';
+import { storedValues, type Mark } from './mark.js';
 import type { Accepted, Reading, Value } from './reading.js';
+import type { Recorded } from './recorded.js';
+import type { Tags } from './tags.js';
 
 /** Keeps a block of the widest readings within one item and one queue message. */
 const MAX_BLOCK_READINGS = 100;
@@ -23,7 +26,17 @@ export interface Block {
   readonly variables: readonly string[];
   /** In time order. */
   readonly readings: readonly BlockReading[];
+  /** Only in an amendment, which brings one released value to that row of its reading's block. */
+  readonly amends?: Pick<BlockRow, 'times' | 'row'>;
 }
+
+/** Where a reading is stored. With its device, this gives its block's key. */
+export interface BlockRow extends Pick<Block, 'source' | 'partition' | 'ordinal'> {
+  readonly times: BlockTimes;
+  readonly row: number;
+}
+
+export type BlockTimes = readonly [first: number, last: number];
 
 export interface BlockReading {
   /** By the device's clock, or the receive time where it sent none. */
@@ -34,6 +47,8 @@ export interface BlockReading {
   readonly flag?: { readonly reason: string; readonly detail: string };
   /** One for each of the block's `variables`. */
   readonly values: readonly Value[];
+  readonly marks?: readonly Mark[];
+  readonly tags?: Tags;
 }
 
 /** An accepted reading as users get it back. */
@@ -49,33 +64,55 @@ export interface StoredReading {
   readonly score: number | null;
   /** In observe-only mode, why the reading would have been rejected; otherwise null. */
   readonly flag: string | null;
+  /** A withheld value is null. */
   readonly values: Record<string, Value>;
+  /** One for each suspect or bad value. Absent where there is none. */
+  readonly marks?: readonly Mark[];
+  readonly tags?: Tags;
+  /**
+   * Only for attached queues and functions: this brings a released value, and nothing else, to the
+   * reading that has this key.
+   */
+  readonly amends?: string;
 }
 
 export interface AcceptedReading {
+  /** Its position in its source. */
+  readonly index: number;
   readonly reading: Reading;
   readonly time: number;
-  readonly verdict: Accepted;
+  readonly verdict: Recorded<Accepted>;
 }
 
-/** Packs what one source brought. The same readings and verdicts always give the same blocks. */
+/**
+ * Packs what one source brought, and says which readings each block has. The same readings and
+ * verdicts always give the same blocks.
+ */
 export function blocksOf(
-  config: Pick<Config, 'variables'>,
-  origin: Pick<Block, 'source' | 'receivedAt'>,
+  { variables }: Pick<Config, 'variables'>,
+  { source, receivedAt }: Pick<Block, 'source' | 'receivedAt'>,
   accepted: readonly AcceptedReading[],
-): Block[] {
-  const variables = config.variables.map(({ name }) => name);
+): { block: Block; rows: AcceptedReading[] }[] {
+  const names = variables.map(({ name }) => name);
   const groups = groupBy(accepted, (a) => JSON.stringify([a.verdict.partition, a.reading.device]));
   return [...groups.values()].flatMap((group) =>
-    cutBlocks(group).map((run, ordinal) => ({
-      ...origin,
-      partition: run[0].verdict.partition,
-      device: run[0].reading.device,
-      ordinal,
-      variables,
-      readings: run.map(toBlockReading),
+    cutBlocks(group).map((rows, ordinal) => ({
+      rows,
+      block: {
+        source,
+        receivedAt,
+        partition: rows[0].verdict.partition,
+        device: rows[0].reading.device,
+        ordinal,
+        variables: names,
+        readings: rows.map((row) => toBlockReading(variables, row)),
+      },
     })),
   );
+}
+
+export function timesOf(readings: readonly { readonly time: number }[]): BlockTimes {
+  return [readings[0].time, readings[readings.length - 1].time];
 }
 
 /** Sorts readings by time, and cuts them into runs that each fit a block. */
@@ -86,17 +123,25 @@ export function cutBlocks<T extends { readonly time: number }>(readings: readonl
   );
 }
 
-function toBlockReading({ reading, time, verdict }: AcceptedReading): BlockReading {
+function toBlockReading(
+  variables: Config['variables'],
+  { reading, time, verdict }: AcceptedReading,
+): BlockReading {
   const { score, reason, detail } = verdict;
   const flag = reason === null ? undefined : { reason, detail: detail ?? '' };
-  return { time, id: reading.id, score, flag, values: reading.values };
+  const values = storedValues(variables, reading.values, verdict.marks);
+  const marks = verdict.marks?.map(({ variable, quality, reason: why, withheld }) => ({
+    ...{ variable, quality, reason: why, withheld },
+  }));
+  return { time, id: reading.id, score, flag, values, marks, tags: reading.tags };
 }
 
 export function readingsOf(block: Block): StoredReading[] {
-  const { source, partition, device, ordinal, variables } = block;
+  const { source, partition, device, ordinal, variables, amends } = block;
   const origin = `${source}.${shortHash(JSON.stringify([partition, device, ordinal]), 8)}`;
-  return block.readings.map(({ time, id, score, flag, values }, row) => ({
-    key: `${origin}.${row}`,
+  const amended = amends && `${origin}.${amends.row}`;
+  return block.readings.map(({ time, id, score, flag, values, marks, tags }, row) => ({
+    key: amended ? `${amended}.${shortHash(variables[0], 8)}` : `${origin}.${row}`,
     partition,
     device,
     time,
@@ -104,5 +149,8 @@ export function readingsOf(block: Block): StoredReading[] {
     score,
     flag: flag ? `${flag.reason}: ${flag.detail}` : null,
     values: Object.fromEntries(variables.map((name, i) => [name, values[i]])),
+    ...(marks && { marks }),
+    ...(tags && { tags }),
+    ...(amended && { amends: amended }),
   }));
 }

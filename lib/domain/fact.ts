@@ -20,6 +20,8 @@ export interface Fact {
   /** The publisher's own identifier, by which a resend is recognised. */
   readonly id?: string;
   readonly publisher: string;
+  /** For a device's value that the gate stored with that mark. */
+  readonly quality?: 'suspect';
 }
 
 /** Input that could not be read as a fact. */

@@ -3,7 +3,7 @@
  * recorded there before it is acted on, so a message that is delivered again gets the same one.
  */
 import type { DeviceHistory } from './history.js';
-import type { Verdict } from './reading.js';
+import type { RecordedVerdict } from './recorded.js';
 
 /** Whose ledger it is. Readings without a device share one for the publication that brought them. */
 export type LedgerOwner = { readonly device: string } | { readonly publication: string };
@@ -16,7 +16,7 @@ export interface LedgerEntry {
   /** The publication that brought it first, and its position there. */
   readonly source: string;
   readonly index: number;
-  readonly verdict: Verdict;
+  readonly verdict: RecordedVerdict;
   /** How many of the device's readings had been refused in a row before this one. */
   readonly refusedBefore: number;
 }
@@ -26,6 +26,8 @@ export interface DeviceState {
   readonly accepted: number;
   readonly rejected: number;
   readonly invalid: number;
+  /** Values withheld from its accepted readings. */
+  readonly withheld: number;
   /** Readings refused since the last accepted one. */
   readonly run: number;
   readonly lastReason: string | null;
@@ -37,6 +39,7 @@ export const NEW_DEVICE: DeviceState = {
   accepted: 0,
   rejected: 0,
   invalid: 0,
+  withheld: 0,
   run: 0,
   lastReason: null,
   lastSeen: 0,
@@ -48,13 +51,4 @@ export interface LedgerHead {
   readonly entries: readonly LedgerEntry[];
   /** The latest time in any page, and the longest time that one page spans. Null with no pages. */
   readonly pages: { readonly latest: number; readonly span: number } | null;
-}
-
-/** A recorded score is a whole number of thousandths, which packs into a few bytes. */
-const SCORE_STEPS = 1000;
-
-/** The verdict as the ledger will give it back. Acting on this makes a retry write the same bytes. */
-export function asRecorded({ verdict, partition, score, reason, detail }: Verdict): Verdict {
-  const rounded = score === null ? null : Math.round(score * SCORE_STEPS) / SCORE_STEPS;
-  return { verdict, partition, score: rounded, reason, detail } as Verdict;
 }

@@ -27,32 +27,48 @@ import { blockV1, deviceFactsV1, storeMessageV1 } from './v1/readings.js';
 import { deltaV1, modelBlobV1, overviewV1, snapshotHeadV1 } from './v1/state.js';
 import { aliasV1, deliveryV1, feedEntryV1, revisionV1, subscriberV1 } from './v1/subscriptions.js';
 import { fingerprintsV1, windowV1 } from './v1/window.js';
+import { ledgerHeadV2, ledgerPageV2 } from './v2/ledger.js';
+import { quarantinedV2 } from './v2/quarantine.js';
+import { blockV2, deviceFactsV2, storeMessageV2 } from './v2/readings.js';
+import { deltaV2, overviewV2 } from './v2/state.js';
 
 type AsBytes<T> = Format<T, Uint8Array>;
 type AsFields<T> = Format<T, object>;
 
 // Queued messages. Anyone with access can send an envelope, so any of its fields may be missing.
 export const envelopeFormat: AsFields<Partial<Envelope>> = Format.first('envelope', envelopeV1);
-export const storeFormat: AsFields<StoreMessage> = Format.first('message', storeMessageV1);
-export const factsFormat: AsFields<DeviceFactsMessage> = Format.first('facts', deviceFactsV1);
+export const storeFormat: AsFields<StoreMessage> = Format.first('message', storeMessageV1).next(
+  storeMessageV2,
+);
+export const factsFormat: AsFields<DeviceFactsMessage> = Format.first('facts', deviceFactsV1).next(
+  deviceFactsV2,
+);
 export const deliveryFormat: AsFields<DeliveryMessage> = Format.first('delivery', deliveryV1);
 
 // The readings, quarantine and ledger tables.
-export const blockFormat: AsBytes<Block> = Format.first('block', blockV1);
-export const quarantineFormat: AsBytes<Quarantined> = Format.first('refusal', quarantinedV1);
-export const ledgerFormat: AsBytes<LedgerHead> = Format.first('ledger', ledgerHeadV1);
-export const pageFormat: AsBytes<readonly LedgerEntry[]> = Format.first('page', ledgerPageV1);
+export const blockFormat: AsBytes<Block> = Format.first('block', blockV1).next(blockV2);
+export const quarantineFormat: AsBytes<Quarantined> = Format.first('refusal', quarantinedV1).next(
+  quarantinedV2,
+);
+export const ledgerFormat: AsBytes<LedgerHead> = Format.first('ledger', ledgerHeadV1).next(
+  ledgerHeadV2,
+);
+export const pageFormat: AsBytes<readonly LedgerEntry[]> = Format.first('page', ledgerPageV1).next(
+  ledgerPageV2,
+);
 
 // The state table.
 export const headFormat: AsFields<SnapshotHead> = Format.first('snapshot head', snapshotHeadV1);
 export const modelFormat: AsBytes<Uint8Array> = Format.first('model', modelBlobV1);
-export const overviewFormat: AsBytes<Overview> = Format.first('overview', overviewV1);
+export const overviewFormat: AsBytes<Overview> = Format.first('overview', overviewV1).next(
+  overviewV2,
+);
 export const heldFormat: AsBytes<Envelope> = Format.first('held message', heldV1);
 /**
  * This versions the whole item, which also holds the model's own delta. Add a version here whenever
  * that gets one: an exchange of format 1 looks only at the item's, and drops what it cannot decode.
  */
-export const deltaFormat: AsBytes<OverviewUpdate> = Format.first('delta', deltaV1);
+export const deltaFormat: AsBytes<OverviewUpdate> = Format.first('delta', deltaV1).next(deltaV2);
 
 // The summaries table.
 export const subscriberFormat: AsBytes<Subscriber> = Format.first('subscriber', subscriberV1);

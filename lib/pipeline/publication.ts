@@ -64,9 +64,15 @@ export function publicationReader(config: Config): PublicationReader {
 function identity(input: DecodedReading): string | undefined {
   const { device, time } = input;
   if (!hasId(input) && (device === null || time === null)) return undefined;
-  return isReading(input)
-    ? JSON.stringify([device, time, input.id, input.values])
-    : JSON.stringify([device, time, Buffer.from(input.payload).toString('base64')]);
+  if (!isReading(input)) {
+    return JSON.stringify([device, time, Buffer.from(input.payload).toString('base64')]);
+  }
+  const { id, values, inputFindings = [], tags = {} } = input;
+  const findings = inputFindings.map((f) => [f.variable, f.quality, f.reason, f.value]);
+  const labels = Object.entries(tags).sort(([a], [b]) => (a < b ? -1 : 1));
+  // Ledgers hold fingerprints that were made without these two, and they must still match.
+  const extras = findings.length + labels.length > 0 ? [findings, labels] : [];
+  return JSON.stringify([device, time, id, values, ...extras]);
 }
 
 function hasId(input: DecodedReading): boolean {

@@ -67,11 +67,12 @@ function widen(a: FusedFact['range'], b: FusedFact['range']): FusedFact['range']
 
 /** @param withRange Whether the fact's range means anything to a subscriber. */
 export function summaryFact({ event, count, range }: FusedFact, withRange: boolean): SummaryFact {
-  const { subject, property, value, unit, publisher } = event.fact;
+  const { subject, property, value, unit, publisher, quality } = event.fact;
   const fact: { -readonly [K in keyof SummaryFact]: SummaryFact[K] } = { subject, property, value };
   if (unit !== undefined) fact.unit = unit;
   if (isDated(event)) fact.time = iso(event.at);
   if (publisher !== '') fact.publisher = publisher;
+  if (quality !== undefined) fact.quality = quality;
   if (withRange && range && count > 1) Object.assign(fact, { min: range[0], max: range[1], count });
   return fact;
 }

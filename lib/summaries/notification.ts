@@ -27,6 +27,8 @@ export interface SummaryFact {
   /** ISO 8601. Absent only for a fact from a file that gave it no credible time. */
   readonly time?: string;
   readonly publisher?: string;
+  /** For a device's value that the gate stored with that mark. */
+  readonly quality?: 'suspect';
   /** For a number that the window held more than once: its range, and how many there were. */
   readonly min?: number;
   readonly max?: number;

@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.js';
 import type { Variable } from '../config/variables.js';
-import type { Value } from '../domain/reading.js';
+import { marksValues } from '../domain/mark.js';
+import type { Reading, Value } from '../domain/reading.js';
 import { Tally, type TallyData } from './tally.js';
 
 /**
@@ -12,6 +13,10 @@ export interface Overview {
   readonly duplicates: number;
   /** Every variable that readings have been stored with, so that an export has a column for it. */
   readonly variables: readonly Variable[];
+  /** The name of every tag that readings have had, for the same reason. */
+  readonly tags: readonly string[];
+  /** Whether any configuration so far could mark values. An export then has columns for the marks. */
+  readonly hasMarks: boolean;
   /** The devices with the most refusals, and those in the longest runs of them. */
   readonly worstDevices: readonly DeviceCounts[];
   /** Recently accepted readings, oldest first. */
@@ -22,7 +27,7 @@ export interface Overview {
   readonly merged: readonly string[];
 }
 
-/** Counts by which to rank a device. They can lag behind the exact ones in its ledger. */
+/** Counts by which to rank a device. They can lag behind its ledger. `refused` includes withheld values. */
 export type DeviceCounts = [device: string, readings: number, refused: number, run: number];
 
 export interface Sampled {
@@ -42,12 +47,17 @@ export interface Activity {
 }
 
 /** What one invocation adds to the overview. */
-export type OverviewUpdate = Pick<Overview, 'tally' | 'duplicates' | 'worstDevices' | 'sample'>;
+export type OverviewUpdate = Pick<
+  Overview,
+  'tally' | 'duplicates' | 'worstDevices' | 'sample' | 'tags'
+>;
 
 const WORST_DEVICES = 50;
 const SAMPLE_READINGS = 600;
 const SAMPLE_VALUES = 5000;
 const ACTIVITY_ENTRIES = 120;
+/** Some formats let a sender invent tags, and each becomes a column of every export. */
+const TAG_NAMES = 256;
 
 export function emptyOverview(config: Config): Overview {
   const tally = new Tally(config).toData();
@@ -55,6 +65,8 @@ export function emptyOverview(config: Config): Overview {
     tally,
     duplicates: 0,
     variables: [],
+    tags: [],
+    hasMarks: false,
     worstDevices: [],
     sample: [],
     activity: [],
@@ -83,6 +95,8 @@ export function withUpdates(
     tally: added.merge(overview.tally).toData(),
     duplicates: updates.reduce((sum, { duplicates }) => sum + duplicates, overview.duplicates),
     variables: everyVariable(config, overview.variables),
+    tags: firstDistinct([overview, ...updates].flatMap(({ tags }) => tags)),
+    hasMarks: overview.hasMarks || marksValues(config),
     worstDevices: worst([overview, ...updates].flatMap(({ worstDevices }) => worstDevices)),
     sample: [overview, ...updates].flatMap(({ sample }) => sample).slice(-sampleSize),
     activity: [...overview.activity, activity].slice(-ACTIVITY_ENTRIES),
@@ -93,6 +107,14 @@ export function withUpdates(
 export function everyVariable({ variables }: Config, earlier: readonly Variable[]): Variable[] {
   const removed = earlier.filter(({ name }) => !variables.some((kept) => kept.name === name));
   return [...variables, ...removed];
+}
+
+export function tagsIn(readings: readonly Reading[]): string[] {
+  return firstDistinct(readings.flatMap(({ tags }) => (tags ? Object.keys(tags) : [])));
+}
+
+function firstDistinct(names: readonly string[]): string[] {
+  return [...new Set(names)].slice(0, TAG_NAMES);
 }
 
 /** Keeps each device's latest counts, and of those the top few by refusals and by run. */

@@ -1,5 +1,8 @@
 import type { Config } from '../config/config.js';
+import { NO_MARKS, storedValues, type Mark } from '../domain/mark.js';
 import type { Refused, Value, Verdict } from '../domain/reading.js';
+import { holdsNumbers } from '../domain/values.js';
+import { MarkCounts, type MarkCount } from './mark-counts.js';
 import {
   addStats,
   addValue,
@@ -16,6 +19,7 @@ export interface TallyData {
   readonly invalid: number;
   readonly flagged: number;
   readonly reasons: [reason: string, count: number][];
+  readonly marks: readonly MarkCount[];
   readonly partitions: [name: string, count: number, [variable: string, RunningStats][]][];
 }
 
@@ -37,6 +41,12 @@ export interface Outcome {
   readonly flagged: number;
   /** How many were refused or flagged for each reason. */
   readonly reasons: Record<string, number>;
+  /** Values of accepted readings that are in the quarantine. */
+  readonly withheld: number;
+  /** Values that are stored with that mark. */
+  readonly suspect: number;
+  /** Those two by variable and reason, commonest first, with the bad values that observe-only mode stored. */
+  readonly marks: MarkCount[];
   readonly variables: { name: string; type: string; unit?: string }[];
   readonly partitions: PartitionOutcome[];
 }
@@ -52,24 +62,39 @@ interface Contents {
 export class Tally {
   private readonly counts = { rejected: 0, invalid: 0, flagged: 0 };
   private readonly reasons = new Map<string, number>();
+  private readonly marks = new MarkCounts();
   private readonly partitions = new Map<string, Contents>();
 
   constructor(private readonly setup: TallySetup) {}
 
-  /** @param values In the configured order. They are needed only for an accepted reading. */
-  add(verdict: Verdict, values: readonly Value[] = []): void {
+  /** @param values In the configured order. They and `marks` are needed only for an accepted reading. */
+  add(verdict: Verdict, values: readonly Value[] = [], marks: readonly Mark[] = NO_MARKS): void {
     if (verdict.reason !== null) this.countReason(verdict.reason, 1);
     if (verdict.verdict !== 'accepted') {
       this.counts[verdict.verdict]++;
       return;
     }
     if (verdict.reason !== null) this.counts.flagged++;
-    const contents = this.contents(verdict.partition);
-    contents.count++;
-    for (let i = 0; i < values.length; i++) {
-      const value = values[i];
-      if (typeof value === 'number') addValue(contents.columns[i], value);
+    this.contents(verdict.partition).count++;
+    // A flagged reading counts whole, as a rejected one does.
+    const counted = verdict.reason === null ? marks : marks.filter(({ withheld }) => withheld);
+    this.addValues(verdict.partition, values, counted);
+  }
+
+  /** Counts values into a partition, without counting a reading. */
+  addValues(partition: string, values: readonly Value[], marks: readonly Mark[] = NO_MARKS): void {
+    for (const mark of marks) this.marks.add(mark, 1);
+    const { columns } = this.contents(partition);
+    const stored = storedValues(this.setup.variables, values, marks);
+    for (let i = 0; i < stored.length; i++) {
+      const value = stored[i];
+      if (typeof value === 'number') addValue(columns[i], value);
     }
+  }
+
+  /** Takes back a withholding, when its value leaves the quarantine. */
+  withdrawValue({ variable, reason }: Pick<Mark, 'variable' | 'reason'>): void {
+    this.marks.add({ variable, quality: 'bad', reason, withheld: true }, -1);
   }
 
   /** Takes back a refusal, when its reading leaves the quarantine. */
@@ -83,6 +108,7 @@ export class Tally {
     this.counts.invalid += other.invalid;
     this.counts.flagged += other.flagged;
     for (const [reason, count] of other.reasons) this.countReason(reason, count);
+    for (const mark of other.marks) this.marks.add(mark, mark.count);
     for (const [name, count, variables] of other.partitions) {
       const contents = this.contents(name);
       contents.count += count;
@@ -99,6 +125,7 @@ export class Tally {
     return {
       ...this.counts,
       reasons: [...this.reasons],
+      marks: this.marks.toData(),
       partitions: [...this.partitions].map(([name, { count, byName }]) => [
         name,
         count,
@@ -119,6 +146,7 @@ export class Tally {
       accepted,
       ...this.counts,
       reasons: Object.fromEntries(reasons.sort(([a, m], [b, n]) => n - m || (a < b ? -1 : 1))),
+      ...this.marks.outcome(),
       variables: variables.map((variable) => ({
         name: variable.name,
         type: variable.type,
@@ -130,7 +158,7 @@ export class Tally {
 
   private describe(name: string): PartitionOutcome {
     const contents = this.partitions.get(name);
-    const numeric = this.setup.variables.filter(({ type }) => type === 'numeric');
+    const numeric = this.setup.variables.filter(holdsNumbers);
     const each = (measure: (stats: RunningStats) => number): Record<string, number | null> =>
       Object.fromEntries(
         numeric.map((variable) => {

@@ -56,6 +56,20 @@ test('a report opens offline, with its plots, its rates and its explanations', a
     .waitFor();
 });
 
+test('a report by value counts, lists and explains the withheld values', async () => {
+  const config = join(folder, 'limits.json');
+  const variables = { temperature: { max: 85 }, humidity: {} };
+  writeFileSync(config, JSON.stringify({ name: 'plant', partitions: ['a', 'b'], variables }));
+  const { url, outcome } = await report(FLEET, '--config', config, '--enforce', 'value');
+  const page = await open(url);
+  await figure(page, 'Values withheld', outcome.withheld);
+  await page.getByRole('row', { name: 'temperature range withheld 20' }).waitFor();
+  await page
+    .getByText(/^temperature 1000000 where at most 85 is allowed \(withheld\)/)
+    .first()
+    .waitFor();
+});
+
 test('a report of 100 partitions, in observe-only mode, fits a phone', async () => {
   const { url, outcome } = await report(FLEET, '--partitions', '100', '--observe-only');
   const page = await open(url, PHONE);

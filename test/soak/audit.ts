@@ -21,17 +21,43 @@ function compare(expected: readonly unknown[], found: readonly unknown[]) {
 }
 
 export async function readTables(stack: Stack) {
-  return { stored: await take(readings(stack)), refused: await take(quarantined(stack)) };
+  const entries = await take(quarantined(stack));
+  return {
+    stored: await take(readings(stack)),
+    refused: entries.filter(({ kind }) => kind !== 'value'),
+    withheld: entries.filter(({ kind }) => kind === 'value'),
+  };
 }
 
 type Tables = Awaited<ReturnType<typeof readTables>>;
 
-/** Each reading must be in exactly one place, as it was sent. */
-export function auditReadings({ readings: sent }: Workload, { stored, refused }: Tables) {
+/** Each reading must be in exactly one place, as it was sent, and so must each of its values. */
+export function auditReadings({ readings: sent }: Workload, { stored, refused, withheld }: Tables) {
+  // A reading's key starts with its block's source.
+  const withheldFrom = groupBy(withheld, (e) =>
+    [e.storedAt.source, e.device, e.time, e.readingId].join(),
+  );
+  const values = { inBothPlaces: 0, inNeitherPlace: 0, withoutReading: withheld.length };
+
   const found = [...stored, ...refused].map((item) => {
-    const { device, values = null } = item;
-    const serial = values?.serial ?? /"serial":(\d+)/.exec(atob(item['payload']))?.[1];
-    return { serial: Number(serial), content: { device, values: values && { ...values } } };
+    const entries =
+      'key' in item
+        ? (withheldFrom.get([item.key.split('.')[0], item.device, item.time, item.id].join()) ?? [])
+        : [item];
+    const whole = item.values ? { ...item.values } : null;
+    for (const { variable, value } of entries.flatMap(({ findings = [] }) => findings)) {
+      if ('key' in item) {
+        values.withoutReading--;
+        if (whole[variable] !== null) values.inBothPlaces++;
+      }
+      whole[variable] = value;
+    }
+    values.inNeitherPlace += Object.values(whole ?? {}).filter((value) => value === null).length;
+    const serial = Number(whole?.serial ?? /"serial":(\d+)/.exec(atob(item['payload']))?.[1]);
+    return {
+      serial: serial < 0 ? -1 - serial : serial,
+      content: { device: item.device, values: whole },
+    };
   });
   const serials = found.map(({ serial }) => serial);
   return {
@@ -39,6 +65,7 @@ export function auditReadings({ readings: sent }: Workload, { stored, refused }:
     quarantined: refused.length,
     ...compare(range(sent.length), serials),
     altered: found.filter((f) => !isDeepStrictEqual(f.content, sent[f.serial])).length,
+    values: { withheld: withheld.length, ...values },
   };
 }
 
@@ -63,12 +90,13 @@ export function deltaWitness() {
 export async function auditStatistics(
   stack: Stack,
   workload: Workload,
-  { stored, refused }: Tables,
+  { stored, refused, withheld }: Tables,
   deltas: Iterable<OverviewUpdate>,
 ) {
   const shown = await status(stack);
   const excesses = [
     shown.rejected + shown.invalid - refused.length,
+    shown.withheld - withheld.length,
     ...shown.partitions.map((p) => p.count - stored.filter((r) => r.partition === p.name).length),
   ];
 
@@ -101,7 +129,9 @@ export function auditNotifications(
     ...stored
       .filter(({ device }) => FOLLOWED.includes(device))
       .flatMap(({ device, time, values }) =>
-        Object.entries(values).map((fact) => [device, time, ...fact].join()),
+        Object.entries(values)
+          .filter(([, value]) => value !== null)
+          .map((fact) => [device, time, ...fact].join()),
       ),
   ];
   const found = copies

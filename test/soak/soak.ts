@@ -4,7 +4,16 @@ import type { Interceptor } from '../../infra/local/calls.js';
 import { startLocalStack, type LocalStack } from '../../infra/local/index.js';
 import { seededRandom } from '../../lib/maths/random.js';
 import { destinationResource } from '../../lib/aws/destinations.js';
-import { backlog, connect, redrive, type Stack } from '../../lib/client/index.js';
+import {
+  backlog,
+  connect,
+  quarantined,
+  redrive,
+  release,
+  type Stack,
+} from '../../lib/client/index.js';
+import { take } from '../../lib/collections.js';
+import { hash53 } from '../../lib/hash.js';
 import { topics } from '../../lib/names.js';
 import { permissionCheck } from '../support/permissions.js';
 import { sdkSettings } from '../support/stack.js';
@@ -17,6 +26,7 @@ const MAX_QUEUED = 120;
 const EXCHANGE_MILLISECONDS = 700;
 const DOUBLE_FIRE = 0.3;
 const MAX_REDRIVES = 20;
+const RELEASE_FROM = 50;
 
 export interface SoakOptions {
   readings: number;
@@ -50,10 +60,13 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
     device.on('message', (_, body) => notifications.push(JSON.parse(String(body))));
     await device.subscribeAsync(`${topics.summaries(config.name, 'soak')}/#`, { qos: 1 });
 
-    const redriven = await withExchanges(local, faults, seed, async () => {
+    const released = new Set<string>();
+    const operate = () => releaseSome(stack, released);
+    const redriven = await withExchanges(local, faults, seed, operate, async () => {
       await stream(local, device, workload, onProgress);
       return complete(local, stack);
     });
+    await operate();
     // Calls that were stalled, or whose function was killed, have landed by the end of this.
     faults.enabled = false;
     const lastRedriven = await complete(local, stack);
@@ -69,6 +82,7 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
       faults: faults.faulted,
       faultRate: Number((faults.faulted / faults.calls).toFixed(4)),
       ...audit.auditReadings(workload, tables),
+      released: released.size,
       redriven: redriven + lastRedriven,
       deadLetters: (await backlog(stack)).deadLetters,
       statistics: await audit.auditStatistics(stack, workload, tables, deltas.written.values()),
@@ -90,6 +104,7 @@ function problemsIn(report) {
   const differences = ['lost', 'duplicated', 'unexpected', 'altered'];
   return [
     ...wrong('', report, ...differences, 'deadLetters'),
+    ...wrong('values.', report.values, 'inBothPlaces', 'inNeitherPlace', 'withoutReading'),
     ...wrong('statistics.', report.statistics, 'countedTwice', 'misMerged', 'ledgerErrors'),
     ...wrong('notifications.', report.notifications, ...differences),
     ...report.deniedCalls.map((call) => `denied: ${call}`),
@@ -114,15 +129,31 @@ async function stream(
   }
 }
 
-/** Keeps the schedule firing, now and then twice at once, while `work` runs. */
-async function withExchanges<T>(local: LocalStack, faults: Faults, seed, work: () => Promise<T>) {
+/** Two operators at once force out half of the latest readings and values in the quarantine. */
+async function releaseSome(stack: Stack, released: Set<string>) {
+  const latest = await take(quarantined(stack), RELEASE_FROM);
+  const ids = latest.map(({ id }) => id).filter((id) => hash53(id) % 2 === 0);
+  const rivals = [ids, ids.toReversed()].map((own) => release(stack, own, { force: true }));
+  for (const { id, outcome } of (await Promise.all(rivals)).flat()) {
+    if (outcome === 'released') released.add(id);
+  }
+}
+
+/** Keeps the schedule firing, now and then twice at once, and `operate` going, while `work` runs. */
+async function withExchanges<T>(
+  local: LocalStack,
+  faults: Faults,
+  seed,
+  operate: () => Promise<void>,
+  work: () => Promise<T>,
+) {
   const random = seededRandom(seed + 0.5);
   let working = true;
   const schedule = (async () => {
     while (working) {
       const twice = random() < DOUBLE_FIRE;
       if (twice) faults.note('exchangeFiredTwice');
-      await Promise.all([local.exchange(), twice && local.exchange()]);
+      await Promise.all([local.exchange(), twice && local.exchange(), operate()]);
       await sleep(EXCHANGE_MILLISECONDS);
     }
   })();

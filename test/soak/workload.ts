@@ -15,7 +15,8 @@ const MAX_READINGS_A_MESSAGE = 40;
 const CHANCE = {
   single: 0.3,
   outlier: 0.01,
-  unreadable: 0.005,
+  outOfRange: 0.03,
+  unreadable: 0.01,
   malformed: 0.03,
   resend: 0.08,
   regroup: 0.08,
@@ -29,8 +30,13 @@ export function soakConfig(readings: number) {
     name: 'soak',
     partitions: ['north', 'south', 'east'],
     // `serial` is carried without being judged, and tells every reading from every other.
-    variables: { flow: {}, pressure: {}, level: { min: 0, max: 100 }, serial: { weight: 0 } },
-    gate: { warmup: Math.max(10, Math.min(1000, Math.floor(readings / 5))) },
+    variables: {
+      flow: {},
+      pressure: { min: 0, max: 100 },
+      level: { min: 0, max: 100 },
+      serial: { weight: 0, min: 0, required: true },
+    },
+    gate: { enforce: 'value', warmup: Math.max(10, Math.min(1000, Math.floor(readings / 5))) },
     summaries: {
       destinations: { soak: { type: 'sqs' } },
       subscriptions: [
@@ -43,7 +49,7 @@ export function soakConfig(readings: number) {
 
 export interface Sent {
   device: string | null;
-  /** Null where it cannot be read. */
+  /** Null where the message cannot be read. */
   values: Record<string, unknown> | null;
 }
 
@@ -99,12 +105,18 @@ export class Workload {
 
     const payloads = readings.map(({ time, values: [flow, pressure, level] }) => {
       const serial = this.readings.length;
-      const values = { flow: this.chance('outlier') ? 5000 : flow, pressure, level, serial };
-      // Unreadable input is known again only by its device and time.
-      const isUnreadable = this.chance('unreadable') && !isClockless;
-      this.readings.push({ device, values: isUnreadable ? null : values });
-      const identity = isClockless ? { id: `r${serial}` } : { time };
-      return { ...identity, ...values, ...(isUnreadable && { flow: 'wet' }) };
+      const values = {
+        flow: this.chance('unreadable') ? 'wet' : this.chance('outlier') ? 5000 : flow,
+        pressure,
+        level,
+        serial,
+        // Two values of one reading, so that their releases are rivals.
+        ...(this.chance('outOfRange') && { level: 250, pressure: -5 }),
+        // This one is required, so its whole reading is rejected.
+        ...(this.chance('outOfRange') && { serial: -1 - serial }),
+      };
+      this.readings.push({ device, values });
+      return { ...(isClockless ? { id: `r${serial}` } : { time }), ...values };
     });
     const publication: [string, string] = [this.topic(device), JSON.stringify(payloads)];
     if (device !== null) {

@@ -1,8 +1,10 @@
 import type { ScaleOptions } from '@observablehq/plot';
 import { groupBy } from '../../../lib/collections.js';
 import type { Variable } from '../../../lib/config/variables.js';
+import { holdsNumbers } from '../../../lib/domain/values.js';
 import type { Frame, Point } from '../data.js';
 import { labelOf, moment, quantity, shorten, unitOf } from '../format.js';
+import { isKept } from './blame.js';
 import { clockScale } from './clock.js';
 
 /** Stands where a variable's index would, for the time or the row. */
@@ -47,15 +49,14 @@ export function axisOf(frame: Frame, index: number, points: readonly Point[], fi
   const variable = frame.variables[index];
   const numberOf = ({ values }: Point): number | null =>
     typeof values[index] === 'number' ? values[index] : null;
-  const axis =
-    variable.type === 'numeric'
-      ? continuous(
-          points,
-          points.filter(({ detail }) => detail === null),
-          numberOf,
-          fit,
-        )
-      : categorical(points, variable, index);
+  const axis = holdsNumbers(variable)
+    ? continuous(
+        points,
+        points.filter((point) => isKept(point, frame, [index])),
+        numberOf,
+        fit,
+      )
+    : categorical(points, variable, index);
   return {
     ...axis,
     scale: { ...axis.scale, label: labelOf(variable), labelArrow: 'none', tickSize: 0 },

@@ -1,13 +1,16 @@
 /** How readings are drawn. Shape says whatever colour says, so neither has to be told apart alone. */
 import * as Plot from '@observablehq/plot';
+import { groupBy } from '../../../lib/collections.js';
 import type { Frame, Point } from '../data.js';
-import { moment, shorten } from '../format.js';
+import { describeMark, moment, shorten } from '../format.js';
 import type { Axis } from './axis.js';
+import type { Standing } from './blame.js';
 
 const COLOURS = 7;
 const SHAPES = ['circle', 'square', 'triangle', 'diamond', 'star'] as const;
 
 export const REFUSED = 'var(--refused)';
+const SUSPECT = 'var(--warning)';
 const MUTED = 'var(--muted)';
 
 export interface Look {
@@ -45,28 +48,26 @@ export function isWithin({ bearing }: Placed): boolean {
   return bearing === null;
 }
 
-export function isObjectedTo({ point }: Placed): boolean {
-  return point.detail !== null;
-}
-
 /**
- * Crosses out the points that were objected to. One that is at fault in another variable looks
- * ordinary here, so it lies faintly under the chart's `own` marks and does not hide them.
+ * Crosses out the points that were objected to, and rings the suspect ones. One that is at fault in
+ * another variable looks ordinary here, so it lies faintly under the chart's `own` marks.
  */
 export function withCrosses(
   own: Plot.Markish,
   placed: readonly Placed[],
-  isFaint: (point: Point) => boolean,
+  standingOf: (point: Point) => Standing,
   r: number,
 ): Plot.Markish[] {
-  const objected = placed.filter(isObjectedTo);
-  const faint = objected.filter(({ point }) => isFaint(point));
-  const bold = objected.filter(({ point }) => !isFaint(point));
+  const groups = groupBy(placed, ({ point }) => standingOf(point));
+  const [faint, bold, suspect] = (['elsewhere', 'refused', 'suspect'] as const).map(
+    (standing) => groups.get(standing) ?? [],
+  );
   const cross = (some: readonly Placed[], style: Plot.DotOptions): Plot.Markish =>
     Plot.dot(some.filter(isWithin), { x: 'x', y: 'y', symbol: 'times', r, ...style });
   return [
     cross(faint, { stroke: MUTED, strokeWidth: 1, r: 0.75 * r }),
     own,
+    cross(suspect, { symbol: 'circle', stroke: SUSPECT, strokeWidth: 1.3, r: 1.3 * r }),
     arrows(placed.filter((spot) => !bold.includes(spot))),
     cross(bold, { stroke: 'var(--surface)', strokeWidth: 3.2, strokeOpacity: 0.8 }),
     cross(bold, { stroke: REFUSED, strokeWidth: 1.6, strokeLinecap: 'round' }),
@@ -82,12 +83,14 @@ function arrows(placed: readonly Placed[], stroke = MUTED): Plot.Markish {
 /** Says what the reading under the pointer is. */
 export function tip(placed: readonly Placed[], frame: Frame, axes: readonly Axis[]): Plot.Markish {
   const title = ({ point }: Placed): string => {
-    const { device, partition, detail, time } = point;
+    const { device, partition, detail, time, marks = [] } = point;
     const lines = [
       [device && shorten(device), moment(time, frame.clock)].filter(Boolean).join(' · '),
       ...axes.map((axis) => axis.describe(point)),
       partition === null ? '' : `Stored in ${shorten(partition)}`,
-      detail === null ? '' : `${partition === null ? 'Rejected' : 'Flagged'}: ${detail}`,
+      ...(detail === null
+        ? marks.map(describeMark)
+        : [`${partition === null ? 'Rejected' : 'Flagged'}: ${detail}`]),
     ];
     return [...new Set(lines)].filter(Boolean).join('\n');
   };

@@ -11,7 +11,7 @@ export function tellingPair(
   points: readonly Point[],
 ): number[] {
   if (variables.length === 1) return [CLOCK, 0];
-  const accepted = points.filter(({ detail }) => detail === null);
+  const accepted = points.filter(({ detail, marks }) => detail === null && !marks?.length);
   const presence = (i: number): number =>
     accepted.filter(({ values }) => values[i] !== null).length / (accepted.length || 1);
   const worth = variables.map((_, i) => separation(partitions, i) * presence(i));

@@ -1,9 +1,10 @@
 import * as Plot from '@observablehq/plot';
+import { holdsNumbers } from '../../../lib/domain/values.js';
 import { hash53 } from '../../../lib/hash.js';
 import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK, type Axis } from './axis.js';
-import { isBlamedElsewhere } from './blame.js';
-import { isObjectedTo, isWithin, lookOf, place, tip, withCrosses } from './marks.js';
+import { isKept, standingOf, type Standing } from './blame.js';
+import { isWithin, lookOf, place, tip, withCrosses } from './marks.js';
 import type { Look, Placed } from './marks.js';
 
 /** The readings of one category spread over this much of its room, so as not to hide each other. */
@@ -28,7 +29,7 @@ export function layOut({ frame, points, x, y, fitAll }: Scatter): {
     axisOf(frame, index, points, fitAll ? 'all' : 'cloud'),
   );
   const jitter = (index: number, { time, values }: Point, side: string): number => {
-    if (index === CLOCK || frame.variables[index].type === 'numeric') return 0;
+    if (index === CLOCK || holdsNumbers(frame.variables[index])) return 0;
     return JITTER * (hash53(`${side} ${time} ${values.join()}`) / 2 ** 53 - 0.5);
   };
   const placed = place(points, across, up).map((spot) => ({
@@ -43,7 +44,7 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
   const { frame, partitions, focus, x, y } = scatter;
   const { axes, placed } = layOut(scatter);
   const [across, up] = axes;
-  const accepted = placed.filter((spot) => !isObjectedTo(spot));
+  const accepted = placed.filter((spot) => isKept(spot.point, frame, [x, y]));
   const inFocus = ({ point }: Placed): boolean => focus === null || point.partition === focus;
   const look = ({ point }: Placed): Look =>
     lookOf(Math.max(0, partitions.indexOf(point.partition ?? '')));
@@ -61,7 +62,7 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
     ),
     dots(accepted.filter(inFocus), 0.75),
   ];
-  const isFaint = (point: Point): boolean => isBlamedElsewhere(point, frame, [x, y]);
+  const standing = (point: Point): Standing => standingOf(point, frame, [x, y]);
   const ticks = across.scale.ticks;
   const isCrowded = Array.isArray(ticks) && (width - up.margin) / ticks.length < across.margin - 12;
   return {
@@ -76,6 +77,6 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
     y: { tickSpacing: 50, ...up.scale },
     color: { type: 'identity' },
     symbol: { type: 'identity' },
-    marks: [...withCrosses(own, placed, isFaint, 3.4), tip(placed, frame, axes)],
+    marks: [...withCrosses(own, placed, standing, 3.4), tip(placed, frame, axes)],
   };
 }

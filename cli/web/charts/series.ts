@@ -1,8 +1,9 @@
 import * as Plot from '@observablehq/plot';
+import { holdsNumbers } from '../../../lib/domain/values.js';
 import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK } from './axis.js';
-import { isBlamedElsewhere } from './blame.js';
-import { isObjectedTo, isWithin, place, tip, withCrosses, type Placed } from './marks.js';
+import { isKept, standingOf, type Standing } from './blame.js';
+import { isWithin, place, tip, withCrosses, type Placed } from './marks.js';
 
 const LINE = 'var(--series-0)';
 /** The line bridges a few refused or missing values in a row, and breaks at this many. */
@@ -22,12 +23,12 @@ export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.Pl
     axisOf(frame, index, points, fitAll ? 'all' : 'line'),
   );
   const placed = place(points, across, up);
-  const accepted = placed.filter((spot) => isWithin(spot) && !isObjectedTo(spot));
+  const accepted = placed.filter((spot) => isWithin(spot) && isKept(spot.point, frame, [variable]));
   const own =
-    frame.variables[variable].type === 'numeric' && accepted.length > 1
+    holdsNumbers(frame.variables[variable]) && accepted.length > 1
       ? Plot.line(withGaps(points, accepted), { x: 'x', y: 'y', stroke: LINE, strokeWidth: 1.2 })
       : Plot.dot(accepted, { x: 'x', y: 'y', fill: LINE, r: 2 });
-  const isFaint = (point: Point): boolean => isBlamedElsewhere(point, frame, [variable]);
+  const standing = (point: Point): Standing => standingOf(point, frame, [variable]);
   const rows = Array.isArray(up.scale.ticks) ? up.scale.ticks.length : 0;
   return {
     height: Math.max(190, 80 + 13 * rows),
@@ -38,7 +39,7 @@ export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.Pl
     inset: 8,
     x: { ...across.scale, label: null },
     y: { tickSpacing: 32, ...up.scale, grid: true },
-    marks: [...withCrosses(own, placed, isFaint, 3.4), tip(placed, frame, [up])],
+    marks: [...withCrosses(own, placed, standing, 3.4), tip(placed, frame, [up])],
   };
 }
 

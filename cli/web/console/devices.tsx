@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { countWithheld } from '../../../lib/domain/mark.js';
 import type { Overview, Point } from '../data.js';
 import { counted } from '../format.js';
 import { DeviceRanking, SeriesPanels } from '../parts/devices.js';
@@ -19,7 +20,7 @@ export function DevicesView({ overview, params }: ViewProps): VNode {
   const choose = (device: string): void => go('devices', { device });
   return (
     <div class="columns wide-last">
-      <Card title="Devices" note="Ranked by rejected and invalid readings">
+      <Card title="Devices" note="Ranked by refused readings and withheld values">
         <Search
           label="Any device"
           placeholder="Its exact name"
@@ -47,7 +48,9 @@ function Device({ device, overview }: { device: string; overview: Overview }): V
   const live = useLive(device, () => get<Point[]>('series', { device }), {
     seconds: () => refreshSeconds,
   });
-  const refused = live.data?.filter(({ verdict }) => verdict !== 'accepted').length ?? 0;
+  const refused =
+    live.data?.filter(({ verdict, marks }) => verdict !== 'accepted' || countWithheld(marks) > 0)
+      .length ?? 0;
   const note = live.data?.length
     ? `Its latest ${counted(live.data.length, 'reading')}, with ${counted(refused, 'refusal')}`
     : undefined;

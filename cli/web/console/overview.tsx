@@ -6,6 +6,7 @@ import { count, counted, duration, number, percent, setting } from '../format.js
 import { Card, Empty, Figure } from '../parts/layout.js';
 import { PartitionScatter, PartitionTable } from '../parts/partitions.js';
 import { Refusal } from '../parts/refusals.js';
+import { MarkedValues } from '../parts/values.js';
 import { link, type ViewProps } from './route.js';
 
 const LATEST_REFUSALS = 8;
@@ -45,6 +46,7 @@ export function OverviewView({ overview }: ViewProps): VNode {
         )}
         <Latest overview={overview} />
       </div>
+      <MarkedValues {...status} />
       <PartitionTable {...{ frame, partitions }} />
       <Traffic overview={overview} />
     </>
@@ -62,6 +64,13 @@ function Figures({ overview: { status, gate } }: { overview: Overview }): VNode 
         note={rows > 0 ? `${percent(accepted, rows)} of ${count(rows)}` : 'none judged yet'}
       />
       <Figure label="Rejected" value={count(rejected)} note={`and ${count(invalid)} invalid`} />
+      {gate.enforce === 'value' && (
+        <Figure
+          label="Values withheld"
+          value={count(status.withheld)}
+          note={`and ${count(status.suspect)} suspect`}
+        />
+      )}
       <Figure
         label="Reject rate"
         value={recent.rejectRate === null ? '–' : percent(recent.rejectRate)}

@@ -15,14 +15,26 @@ const KINDS = [
   ['', 'Everything'],
   ['rejected', 'Rejected readings'],
   ['invalid', 'Invalid readings'],
+  ['values', 'Withheld values'],
   ['facts', 'Invalid facts'],
 ] as const;
 
+/** The filter that each of those stands for. */
+const KIND_FILTERS = new Map<string, Record<string, string>>([
+  ['rejected', { kind: 'reading', verdict: 'rejected' }],
+  ['invalid', { kind: 'reading', verdict: 'invalid' }],
+  ['values', { kind: 'value' }],
+  ['facts', { kind: 'fact' }],
+]);
+
 export function QuarantineView({ overview, params }: ViewProps): VNode {
-  const { device = '', reason = '', partition = '', show = '' } = params;
-  const filter = { device, reason, partition, show };
+  const { device = '', variable = '', reason = '', partition = '', show = '' } = params;
+  const filter = { device, variable, reason, partition, show };
   const change = (part: Partial<typeof filter>): void => go('quarantine', { ...filter, ...part });
-  const reasons = anyOf('Any', [...Object.keys(overview.status.reasons), reason]);
+  const { status } = overview;
+  const withheldFor = status.marks.filter(({ withheld }) => withheld).map((mark) => mark.reason);
+  const reasons = anyOf('Any', [...Object.keys(status.reasons), ...withheldFor, reason]);
+  const variables = anyOf('Any', [...overview.variables.map(({ name }) => name), variable]);
   const homes = anyOf('Any partition', [...overview.partitions.map(({ name }) => name), partition]);
   return (
     <Card title="Quarantine" note="What was refused and why, latest first">
@@ -40,6 +52,12 @@ export function QuarantineView({ overview, params }: ViewProps): VNode {
           value={show}
           choices={KINDS}
           onChange={(to) => change({ show: to })}
+        />
+        <Select
+          label="Variable"
+          value={variable}
+          choices={variables}
+          onChange={(to) => change({ variable: to })}
         />
         <Select
           label="Reason"
@@ -71,8 +89,7 @@ function Entries({ filter, overview }: EntriesProps): VNode {
   const [released, setReleased] = useState<readonly string[]>([]);
 
   const { show, ...fields } = filter;
-  const kind: Record<string, string> =
-    show === 'facts' ? { kind: 'fact' } : { kind: show && 'reading', verdict: show };
+  const kind = KIND_FILTERS.get(show);
   const before = starts.at(-1) ?? '';
   const live = useLive(before, () => get<EntryPage>('quarantine', { ...fields, ...kind, before }), {
     seconds: () => overview.refreshSeconds,
@@ -134,7 +151,7 @@ interface ListProps {
 }
 
 function List({ entries, selected, onSelect, onReview }: ListProps): VNode {
-  const readings = entries.filter(({ kind }) => kind === 'reading');
+  const releasable = entries.filter(({ kind }) => kind !== 'fact');
   const isSelected = ({ id }: QuarantineRow): boolean => selected.some((other) => other.id === id);
   const toggle = (entry: QuarantineRow): void =>
     onSelect(
@@ -150,7 +167,7 @@ function List({ entries, selected, onSelect, onReview }: ListProps): VNode {
               : 'Select all'
           }
           checked={selected.length > 0}
-          onChange={(checked) => onSelect(checked ? readings : [])}
+          onChange={(checked) => onSelect(checked ? releasable : [])}
         />
         <button
           type="button"
@@ -167,13 +184,13 @@ function List({ entries, selected, onSelect, onReview }: ListProps): VNode {
             <input
               type="checkbox"
               aria-label={`Select: ${entry.detail}`}
-              disabled={entry.kind !== 'reading'}
+              disabled={entry.kind === 'fact'}
               checked={isSelected(entry)}
               onChange={() => toggle(entry)}
             />
             <Refusal point={entry} clock="time" />
             <button type="button" onClick={() => onReview([entry])}>
-              {entry.kind === 'reading' ? 'Release…' : 'Inspect…'}
+              {entry.kind === 'fact' ? 'Inspect…' : 'Release…'}
             </button>
           </li>
         ))}

@@ -24,7 +24,7 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
   const stored = results.filter((result) => 'partitions' in result);
   const refused = results.flatMap((result) => ('detail' in result ? result.detail : []));
   const waiting = entries.filter(
-    ({ id, kind }) => kind === 'reading' && !stored.some((result) => result.id === id),
+    ({ id, kind }) => kind !== 'fact' && !stored.some((result) => result.id === id),
   );
   const release = (force: boolean): void =>
     run(async () => {
@@ -45,12 +45,14 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
       </button>
     </>
   );
+  const kinds = new Set(entries.map(({ kind }) => kind));
+  const noun = kinds.size > 1 ? 'item' : first.kind;
   const title =
-    first.kind === 'fact' ? 'An invalid fact' : `Release ${counted(entries.length, 'reading')}`;
+    first.kind === 'fact' ? 'An invalid fact' : `Release ${counted(entries.length, noun)}`;
   return (
     <Dialog {...{ title, error, actions, onClose }}>
       {stored.length > 0 && (
-        <Notice tone="info" title={`Released ${counted(stored.length, 'reading')}`}>
+        <Notice tone="info" title={`Released ${counted(stored.length, noun)}`}>
           to {partitions.join(', ')}.
         </Notice>
       )}
@@ -69,8 +71,9 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
       {entries.length === 1 && <Contents entry={first} variables={variables} />}
       {waiting.length > 0 && (
         <p class="note">
-          Judging again stores a reading only if the gate now accepts it. Force stores any readable
-          one in the partition that it resembles most. Neither can be undone.
+          Judging again stores only what the gate now accepts; a fault that was found in the
+          device’s history still stands. Force says that it was real, and stores all that can be
+          read. Neither can be undone.
         </p>
       )}
     </Dialog>
@@ -89,16 +92,19 @@ function Contents({
       </div>
       {payload !== null && <pre>{payload || '(no bytes)'}</pre>}
       <dl class="pairs">
-        {values.map((value, i) => (
-          <div key={i} class={blames(entry, variables[i].name) ? 'blamed' : undefined}>
-            <dt>
-              <Name text={variables[i].name} />
-            </dt>
-            <dd>
-              <bdi>{quantity(value, unitOf(variables[i]))}</bdi>
-            </dd>
-          </div>
-        ))}
+        {values.map(
+          (value, i) =>
+            (entry.kind !== 'value' || blames(entry, variables[i].name)) && (
+              <div key={i} class={blames(entry, variables[i].name) ? 'blamed' : undefined}>
+                <dt>
+                  <Name text={variables[i].name} />
+                </dt>
+                <dd>
+                  <bdi>{quantity(value, unitOf(variables[i]))}</bdi>
+                </dd>
+              </div>
+            ),
+        )}
       </dl>
       <p class="note">
         Sent to{' '}

@@ -106,7 +106,7 @@ function SummaryCard({ summary }: { summary: Summary }): VNode {
 
 /** A fact can also be about another entity, and have this one as its value. */
 function FactRow({ fact, entity }: { fact: SummaryFact; entity: string }): VNode {
-  const { subject, property, value, unit, min, max } = fact;
+  const { subject, property, value, unit, min, max, quality } = fact;
   const isIncoming = subject !== entity;
   return (
     <div>
@@ -116,6 +116,7 @@ function FactRow({ fact, entity }: { fact: SummaryFact; entity: string }): VNode
       </dt>
       <dd>
         <Term text={isIncoming ? subject : quantity(value, unit)} />
+        {quality && <span class="tag">{quality}</span>}
         {min !== undefined && max !== undefined && min < max && (
           <span class="note">
             {quantity(min)} to {quantity(max)}

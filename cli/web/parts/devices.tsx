@@ -20,15 +20,17 @@ interface RankingProps {
 }
 
 export function DeviceRanking({ devices, chosen, onChoose }: RankingProps): VNode {
-  const refusals = ({ rejected, invalid }: DeviceView): number => rejected + invalid;
+  const refusals = ({ rejected, invalid, withheld }: DeviceView): number =>
+    rejected + invalid + withheld;
   const most = Math.max(...devices.map(refusals));
   return (
     <ol class="ranking">
       {devices.map((view) => {
-        const { device, accepted, invalid, run } = view;
-        const total = accepted + refusals(view);
+        const { device, accepted, rejected, invalid, withheld, run } = view;
+        const total = accepted + rejected + invalid;
         const notes = [
-          `${percent(refusals(view), total)} of ${counted(total, 'reading')}`,
+          `${percent(rejected + invalid, total)} of ${counted(total, 'reading')}`,
+          withheld > 0 && `${counted(withheld, 'value')} withheld`,
           invalid > 0 && `${count(invalid)} invalid`,
           run >= NOTABLE_RUN && `the last ${count(run)} in a row`,
         ];
@@ -61,6 +63,8 @@ export function SeriesPanels({ frame, points }: { frame: Frame; points: readonly
   const [fitAll, setFitAll] = useState(false);
   if (measured.length === 0) return <Empty title="None of these readings could be read" />;
 
+  const marks = points.flatMap((point) => (point.detail === null && point.marks) || []);
+  const hasWithheld = marks.some(({ withheld }) => withheld);
   const ranked = measured.sort((a, b) => firstBlame[b] - firstBlame[a]);
   const shown = showAll ? ranked : ranked.slice(0, FIRST_PANELS);
   return (
@@ -70,8 +74,13 @@ export function SeriesPanels({ frame, points }: { frame: Frame; points: readonly
           <i class="stroke" /> Accepted
         </span>
         <span class="key">
-          <i class="cross" /> Rejected for this variable
+          <i class="cross" /> {hasWithheld ? 'Withheld, or rejected' : 'Rejected'} for this variable
         </span>
+        {marks.some(({ quality }) => quality === 'suspect') && (
+          <span class="key">
+            <i class="ring" /> Suspect
+          </span>
+        )}
         {measured.length > 1 && (
           <span class="key">
             <i class="cross faint" /> For another

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { holdsNumbers } from '../../../lib/domain/values.js';
 import { CLOCK } from '../charts/axis.js';
-import { isBlamedElsewhere } from '../charts/blame.js';
+import { standingOf } from '../charts/blame.js';
 import { Chart } from '../charts/chart.js';
 import { isWithin, lookOf } from '../charts/marks.js';
 import { tellingPair } from '../charts/pair.js';
@@ -32,7 +33,9 @@ export function PartitionScatter(props: Props & { points: readonly Point[]; note
   const beyond = placed.filter((spot) => !isWithin(spot)).length;
   const lacking = readable.length - placed.length;
   const isFlagged = readable.some(({ detail, partition }) => detail !== null && partition !== null);
-  const hasFaint = placed.some(({ point }) => isBlamedElsewhere(point, frame, [x, y]));
+  const standings = new Set(placed.map(({ point }) => standingOf(point, frame, [x, y])));
+  const hasWithheld = readable.some(({ marks }) => marks?.some(({ withheld }) => withheld));
+  const refusal = hasWithheld ? 'Rejected or withheld' : 'Rejected';
   const choices: Choice<number>[] = [
     ...frame.variables.map((variable, i) => [i, labelOf(variable)] as const),
     [CLOCK, frame.clock === 'time' ? 'Time' : 'Row'],
@@ -58,9 +61,14 @@ export function PartitionScatter(props: Props & { points: readonly Point[]; note
       <div class="legend">
         <Legend names={names} focus={focus} onFocus={setFocus} />
         <span class="key">
-          <i class="cross" /> {isFlagged ? 'Would be rejected' : 'Rejected'}
+          <i class="cross" /> {isFlagged ? 'Would be rejected' : refusal}
         </span>
-        {hasFaint && (
+        {standings.has('suspect') && (
+          <span class="key">
+            <i class="ring" /> Suspect
+          </span>
+        )}
+        {standings.has('elsewhere') && (
           <span class="key">
             <i class="cross faint" /> For another variable
           </span>
@@ -118,7 +126,7 @@ function Swatch({ partition }: { partition: number }): VNode {
 }
 
 export function PartitionTable({ frame, partitions }: Props): VNode {
-  const numeric = [...frame.variables.entries()].filter(([, { type }]) => type === 'numeric');
+  const numeric = [...frame.variables.entries()].filter(([, variable]) => holdsNumbers(variable));
   const counts = partitions.map((partition) => partition.count);
   const total = counts.reduce((sum, n) => sum + n, 0);
   const largest = Math.max(...counts);

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Frame, Point } from '../data.js';
-import { moment } from '../format.js';
+import { describeMark, moment } from '../format.js';
 import { Name } from './layout.js';
 
 interface Props {
@@ -10,13 +10,14 @@ interface Props {
   readonly children?: ComponentChildren;
 }
 
-/** Why a reading was refused, over who sent it and when. */
+/** Why a reading or its bad values were refused, over who sent it and when. */
 export function Refusal({ point, clock, children }: Props): VNode {
-  const { detail, reason, verdict, device, time } = point;
+  const { detail, reason, verdict, device, time, marks = [] } = point;
+  const bad = marks.filter(({ quality }) => quality === 'bad');
   return (
     <div class="refusal">
       <p>
-        <bdi>{detail}</bdi>
+        <bdi>{detail ?? bad.map(describeMark).join('; ')}</bdi>
       </p>
       <p class="note">
         {reason && <span class={`tag ${verdict}`}>{reason}</span>}

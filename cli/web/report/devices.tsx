@@ -32,7 +32,7 @@ export function Devices({ report }: { report: Report }): VNode {
       : 'Ranked by';
   return (
     <div class="columns wide-last">
-      <Card title="Devices" note={`${which} rejected and invalid readings`}>
+      <Card title="Devices" note={`${which} refused readings and withheld values`}>
         <DeviceRanking devices={devices} chosen={chosen} onChoose={setChosen} />
       </Card>
       <Card

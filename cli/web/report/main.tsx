@@ -5,6 +5,7 @@ import type { Report } from '../data.js';
 import { count, counted, percent } from '../format.js';
 import { Card, Empty, Figure, Masthead, Notice } from '../parts/layout.js';
 import { PartitionScatter, PartitionTable } from '../parts/partitions.js';
+import { MarkedValues } from '../parts/values.js';
 import { Devices } from './devices.js';
 import { Rates } from './rates.js';
 import { Refusals } from './refusals.js';
@@ -43,6 +44,7 @@ function Page({ report }: { report: Report }): VNode {
               />
               <Rates report={report} />
             </div>
+            <MarkedValues {...outcome} />
             <PartitionTable {...{ frame, partitions }} />
             <Card
               title="Refusals through the file"
@@ -64,7 +66,7 @@ function Page({ report }: { report: Report }): VNode {
 }
 
 function Figures({ report }: { report: Report }): VNode {
-  const { rows, accepted, rejected, invalid } = report.outcome;
+  const { rows, accepted, rejected, invalid, withheld, suspect } = report.outcome;
   const { variables, deviceCount } = report;
   const share = (part: number): string => `${percent(part, rows)} of the rows`;
   const devices = deviceCount > 0 ? `, ${counted(deviceCount, 'device')}` : '';
@@ -78,6 +80,13 @@ function Figures({ report }: { report: Report }): VNode {
       <Figure label="Accepted" value={count(accepted)} note={share(accepted)} />
       <Figure label="Rejected" value={count(rejected)} note={share(rejected)} />
       <Figure label="Invalid" value={count(invalid)} note={share(invalid)} />
+      {report.gate.enforce === 'value' && (
+        <Figure
+          label="Values withheld"
+          value={count(withheld)}
+          note={`and ${count(suspect)} suspect`}
+        />
+      )}
     </dl>
   );
 }

@@ -6,14 +6,16 @@ import { Bar, Card } from '../parts/layout.js';
 
 export function Rates({ report: { rates, gate, outcome } }: { report: Report }): VNode {
   const most = Math.max(...rates.map(({ rejected }) => rejected));
+  const byValue = gate.enforce === 'value';
+  const note = `How many readings each setting would have ${byValue ? 'marked or ' : ''}rejected`;
   return (
-    <Card title="At other reject rates" note="How many readings each setting would have rejected">
+    <Card title="At other reject rates" note={note}>
       <table class="rates">
         <thead>
           <tr>
             <th scope="col">Setting</th>
             <th scope="col" class="number">
-              Rejected
+              {byValue ? 'Unusual' : 'Rejected'}
             </th>
             <th scope="col">Share</th>
           </tr>
@@ -33,9 +35,9 @@ export function Rates({ report: { rates, gate, outcome } }: { report: Report }):
         </tbody>
       </table>
       <p class="note">
-        The setting is the share of good readings that you accept to lose; real faults come on top.
-        The other rows are estimates, from this run’s scores. For an exact count, replay with{' '}
-        <code>--reject-rate</code>.
+        The setting is the share of good readings that you accept to{' '}
+        {byValue ? 'see marked' : 'lose'}; real faults come on top. The other rows are estimates,
+        from this run’s scores. For an exact count, replay with <code>--reject-rate</code>.
       </p>
     </Card>
   );

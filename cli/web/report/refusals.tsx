@@ -8,13 +8,19 @@ import { Refusal } from '../parts/refusals.js';
 
 const PAGE = 12;
 
-export function Refusals({ report: { refused, outcome, clock } }: { report: Report }): VNode {
+export function Refusals({
+  report: { refused, outcome, clock, activity },
+}: {
+  report: Report;
+}): VNode {
   const [{ reason, device, start }, setView] = useState({ reason: '', device: '', start: 0 });
   const matching = refused.filter(
     (point) => (!reason || point.reason === reason) && (!device || point.device === device),
   );
-  const total = outcome.rejected + outcome.invalid + outcome.flagged;
+  const partial = activity.reduce((sum, period) => sum + (period.partial ?? 0), 0);
+  const total = outcome.rejected + outcome.invalid + outcome.flagged + partial;
   const byReason = Object.entries(outcome.reasons).map(([name, n]) => `${name} ${count(n)}`);
+  if (partial > 0) byReason.push(`${count(partial)} accepted with a bad value`);
   const which = refused.length < total ? `A sample of ${count(refused.length)} from` : 'All';
   const reasons = anyOf(
     'Any',

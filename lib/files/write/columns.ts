@@ -16,6 +16,17 @@ export function recordColumns(variables: readonly string[]): RecordColumns {
   });
 }
 
+/** Names further columns. A name that is taken, in any case, gets a prefix until it is free. */
+export function columnNamer(names: readonly string[]): (wanted: string, prefix?: string) => string {
+  const taken = new Set(names.map(fold));
+  return (wanted, prefix = PREFIX) => {
+    let name = wanted;
+    while (taken.has(fold(name))) name = prefix + name;
+    taken.add(fold(name));
+    return name;
+  };
+}
+
 /** Which of a file's columns are the record's own, if the file is an export. */
 export function findRecordColumns(columns: readonly string[]): RecordColumns | undefined {
   if (!RECORD_FIELDS.every((field) => columns.some((name) => fold(name) === field))) {

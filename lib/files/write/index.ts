@@ -1,11 +1,6 @@
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import {
-  exportColumns,
-  type ExportedReading,
-  type ExportedVariable,
-  type Format,
-} from './record.js';
+import { exportColumns, type ExportedReading, type ExportSchema, type Format } from './record.js';
 
 export type { ExportedReading } from './record.js';
 
@@ -13,9 +8,8 @@ export const EXPORT_FORMATS = ['csv', 'jsonl', 'parquet'] as const;
 
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
-export interface ExportOptions {
+export interface ExportOptions extends ExportSchema {
   readonly format: ExportFormat;
-  readonly variables: readonly ExportedVariable[];
   /** It is ended afterwards, unless it is standard output. */
   readonly output: Writable;
 }
@@ -25,7 +19,7 @@ const BATCH_READINGS = 1000;
 /** Streams readings to a file, no faster than it takes them, and gives their number. */
 export async function writeReadings(
   readings: AsyncIterable<ExportedReading>,
-  { format, variables, output }: ExportOptions,
+  { format, output, ...schema }: ExportOptions,
 ): Promise<number> {
   let written = 0;
   async function* batches(): AsyncGenerator<ExportedReading[]> {
@@ -37,7 +31,7 @@ export async function writeReadings(
     if (batch.length > 0) yield batch;
   }
   const write = await load(format);
-  await pipeline(write(batches(), exportColumns(variables)), output);
+  await pipeline(write(batches(), exportColumns(schema)), output);
   return written;
 }
 

@@ -13,6 +13,7 @@ const TYPES: Record<ExportColumn['type'], Omit<SchemaElement, 'name'>> = {
     logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MILLIS' },
   },
   number: { type: 'DOUBLE' },
+  code: { type: 'INT32' },
   boolean: { type: 'BOOLEAN' },
   text: { type: 'BYTE_ARRAY', converted_type: 'UTF8' },
 };
@@ -58,7 +59,7 @@ function cellOf({ name, type, read }: ExportColumn, reading: ExportedReading): u
   if (value === null) return null;
   if (type === 'time') return new Date(reading.time);
   if (type === 'text') return String(value);
-  if (typeof value === type) return value;
+  if (type === 'code' || typeof value === type) return value;
   throw new WeirError(
     `${name} had another type when ${quote(value)} was stored, and a Parquet column has only one. Export a later time range, or to CSV or JSON Lines.`,
   );

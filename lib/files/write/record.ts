@@ -1,6 +1,8 @@
 import type { Variable } from '../../config/variables.js';
+import type { Mark } from '../../domain/mark.js';
 import type { Value } from '../../domain/reading.js';
-import { RECORD_FIELDS, recordColumns } from './columns.js';
+import type { Tags } from '../../domain/tags.js';
+import { columnNamer, RECORD_FIELDS, recordColumns } from './columns.js';
 
 export interface ExportedReading {
   readonly partition: string;
@@ -11,13 +13,24 @@ export interface ExportedReading {
   /** In observe-only mode, why the reading would have been rejected. */
   readonly flag: string | null;
   readonly values: Readonly<Record<string, Value>>;
+  readonly marks?: readonly Mark[];
+  readonly tags?: Tags;
 }
 
-export type ExportedVariable = Pick<Variable, 'name' | 'type'>;
+type ExportedVariable = Pick<Variable, 'name' | 'type'> & Partial<Pick<Variable, 'weight'>>;
+
+/** What an export has columns for. */
+export interface ExportSchema {
+  readonly variables: readonly ExportedVariable[];
+  /** The names of the tags. */
+  readonly tags?: readonly string[];
+  /** Whether each variable has a column for its quality beside it. */
+  readonly hasMarks?: boolean;
+}
 
 export interface ExportColumn {
   readonly name: string;
-  readonly type: 'time' | 'number' | 'boolean' | 'text';
+  readonly type: 'time' | 'number' | 'code' | 'boolean' | 'text';
   readonly read: (reading: ExportedReading) => Value;
 }
 
@@ -43,19 +56,46 @@ const VARIABLE_TYPES = {
   nominal: 'text',
 } as const;
 
-/** Every format has the same flat columns: the record's own, then one for each variable. */
-export function exportColumns(variables: readonly ExportedVariable[]): ExportColumn[] {
-  const names = recordColumns(variables.map(({ name }) => name));
+/** The flags of the IOOS's QARTOD manuals. */
+const QARTOD = { good: 1, notJudged: 2, suspect: 3, bad: 4, missing: 9 } as const;
+
+/** Every format has the same flat columns: the record's own, the tags, then each variable's. */
+export function exportColumns({ variables, tags = [], hasMarks }: ExportSchema): ExportColumn[] {
+  const variableNames = variables.map(({ name }) => name);
+  const names = recordColumns(variableNames);
+  const distinct = columnNamer([...variableNames, ...Object.values(names)]);
   return [
     ...RECORD_FIELDS.map((field): ExportColumn => ({
       name: names[field],
       type: FIELD_TYPES[field],
       read: (reading) => reading[field],
     })),
-    ...variables.map(({ name, type }): ExportColumn => ({
-      name,
-      type: VARIABLE_TYPES[type],
-      read: ({ values }) => (Object.hasOwn(values, name) ? values[name] : null),
+    ...tags.map((tag): ExportColumn => ({
+      name: distinct(tag, 'tag_'),
+      type: 'text',
+      read: (reading) => own(reading.tags, tag),
     })),
+    ...variables.flatMap((variable): ExportColumn[] => {
+      const { name, type } = variable;
+      const value: ExportColumn = {
+        name,
+        type: VARIABLE_TYPES[type],
+        read: ({ values }) => own(values, name),
+      };
+      if (!hasMarks) return [value];
+      const read = (reading: ExportedReading): number => qualityOf(variable, reading);
+      return [value, { name: distinct(`${name}_quality`), type: 'code', read }];
+    }),
   ];
+}
+
+function qualityOf({ name, weight }: ExportedVariable, { values, marks }: ExportedReading): number {
+  const mark = marks?.find(({ variable }) => variable === name);
+  const isMissing = own(values, name) === null && !mark?.withheld;
+  if (isMissing) return QARTOD.missing;
+  return QARTOD[mark?.quality ?? (weight === 0 ? 'notJudged' : 'good')];
+}
+
+function own(fields: Readonly<Record<string, Value>> | undefined, name: string): Value {
+  return fields && Object.hasOwn(fields, name) ? fields[name] : null;
 }

@@ -1,13 +1,11 @@
 import { groupBy } from '../../collections.js';
-import {
-  asRecorded,
-  type DeviceState,
-  type LedgerEntry,
-  type LedgerOwner,
-} from '../../domain/ledger.js';
+import type { Config } from '../../config/config.js';
+import type { DeviceState, LedgerEntry, LedgerOwner } from '../../domain/ledger.js';
+import { countWithheld } from '../../domain/mark.js';
 import { invalid, isReading, type Verdict } from '../../domain/reading.js';
+import { asRecorded, type RecordedVerdict } from '../../domain/recorded.js';
 import { newHistory, type Gate, type Judgement } from '../../gate/index.js';
-import type { Ledgers } from '../../storage/interfaces.js';
+import type { Services } from '../../storage/interfaces.js';
 import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
 import type { Arrival } from '../publication.js';
 
@@ -30,6 +28,8 @@ export interface FreshArrival extends DecidedArrival {
 export interface LedgerResult {
   readonly owner: LedgerOwner;
   readonly state: DeviceState;
+  /** How much later the owner was last seen than before these arrivals, in milliseconds. */
+  readonly elapsed: number;
   /** To be stored or quarantined: the fresh ones, and redelivered ones that had a verdict already. */
   readonly decided: readonly DecidedArrival[];
   /** To be counted and learned from, which must happen only once. */
@@ -45,7 +45,7 @@ export interface LedgerResult {
  * @param gate Absent during the warm-up, when only unreadable input is decided.
  */
 export function decide(
-  ledgers: Ledgers,
+  { config, ledgers }: Pick<Services, 'config' | 'ledgers'>,
   gate: Gate | undefined,
   owner: LedgerOwner,
   arrivals: readonly Arrival[],
@@ -64,12 +64,13 @@ export function decide(
     const related = await ledgers.find(ledger, ranges, isRelated);
     const { redelivered, unseen } = recognise(ordered, related);
     const history = 'device' in owner ? (ledger.state.history ?? newHistory()) : null;
-    const { state, fresh } = judgeInOrder(gate, { ...ledger.state, history }, unseen);
+    const { state, fresh } = judgeInOrder(config, gate, { ...ledger.state, history }, unseen);
 
     const entries = fresh.map(({ entry }) => entry);
     if (entries.length > 0 && !(await ledgers.append(ledger, state, entries))) return CONFLICT;
     const decided = [...redelivered, ...fresh];
-    return { owner, state, decided, fresh, duplicates: arrivals.length - decided.length };
+    const elapsed = state.lastSeen - ledger.state.lastSeen;
+    return { owner, state, elapsed, decided, fresh, duplicates: arrivals.length - decided.length };
   });
 }
 
@@ -104,6 +105,7 @@ function recognise(
 
 /** The gate updates the state's history in place, so each reading is judged after the one before. */
 function judgeInOrder(
+  config: Config,
   gate: Gate | undefined,
   before: DeviceState,
   arrivals: readonly Arrival[],
@@ -114,7 +116,7 @@ function judgeInOrder(
     const { time, fingerprint, index, publication } = arrival;
     const { source, envelope } = publication;
     const { given, judgement } = judge(gate, arrival, state.history);
-    const verdict = asRecorded(given);
+    const verdict = asRecorded(given, config.gate);
     const entry = { time, fingerprint, source, index, verdict, refusedBefore: state.run };
     fresh.push({ arrival, entry, judgement });
     state = withVerdict(state, verdict, envelope.receivedAt);
@@ -135,14 +137,16 @@ function judge(
 
 function withVerdict(
   state: DeviceState,
-  { verdict, reason }: Verdict,
+  { verdict, reason, marks }: RecordedVerdict,
   receivedAt: number,
 ): DeviceState {
+  const lostFor = verdict === 'accepted' ? marks?.find(({ withheld }) => withheld)?.reason : reason;
   return {
     ...state,
     [verdict]: state[verdict] + 1,
+    withheld: state.withheld + countWithheld(marks),
     run: verdict === 'accepted' ? 0 : state.run + 1,
-    lastReason: verdict === 'accepted' ? state.lastReason : reason,
+    lastReason: lostFor ?? state.lastReason,
     lastSeen: Math.max(state.lastSeen, receivedAt),
   };
 }

@@ -1,9 +1,9 @@
 import type { Config } from '../../config/config.js';
-import { blocksOf } from '../../domain/block.js';
 import type { Health } from '../../domain/health.js';
 import type { Quarantined } from '../../domain/quarantined.js';
-import { isReading, type Refused, type Value } from '../../domain/reading.js';
+import { isReading, type Value } from '../../domain/reading.js';
 import { quarantineId } from '../../storage/keys.js';
+import { findingOf, place } from '../../storage/placement.js';
 import type { StoreItem } from '../../storage/store-messages.js';
 import type { Publication } from '../publication.js';
 import type { DecidedArrival } from './decide.js';
@@ -12,53 +12,69 @@ export function byName(config: Config, values: readonly Value[]): Record<string,
   return Object.fromEntries(config.variables.map(({ name }, i) => [name, values[i]]));
 }
 
-/** The quarantine's entry for an arrival, unless the reading is to be stored. */
-export function refusalOf(
+/** What is to be written for one publication. It follows from the recorded verdicts alone. */
+export interface Outcomes {
+  readonly publication: Publication;
+  /** Refused readings, and values that were withheld from accepted ones. */
+  readonly quarantined: readonly Quarantined[];
+  /** Accepted readings, and any changes of health. */
+  readonly stored: readonly StoreItem<Publication>[];
+}
+
+export function outcomesOf(
   config: Config,
-  { arrival, entry }: DecidedArrival,
-): Quarantined | undefined {
-  const { input, publication, time } = arrival;
-  if (isReading(input) && entry.verdict.verdict === 'accepted') return undefined;
-  // A changed configuration can leave a redelivered reading unreadable after it was accepted.
-  const { verdict, score, reason, detail } = isReading(input)
-    ? (entry.verdict as Refused)
-    : { ...input, verdict: 'invalid' as const, score: null };
+  publication: Publication,
+  decided: readonly DecidedArrival[],
+): Outcomes {
+  const { source, home, envelope } = publication;
+  const accepted = decided
+    .flatMap(({ arrival: { index, input, time }, entry: { verdict } }) =>
+      isReading(input) && verdict.verdict === 'accepted'
+        ? [{ index, reading: input, time, verdict }]
+        : [],
+    )
+    .sort((a, b) => a.index - b.index);
+  const { topic, receivedAt } = envelope;
+  const { blocks, withheld } = place(config, { source, home, topic, receivedAt }, accepted);
+  const changes = decided.flatMap((d) => healthOf(d, config.summaries.unhealthyAfter) ?? []);
   return {
+    publication,
+    quarantined: [...decided.flatMap((d) => refusalOf(config, d) ?? []), ...withheld],
+    stored: [
+      ...blocks.map((block) => ({ origin: publication, partition: block.partition, block })),
+      ...changes.map((health) => ({ origin: publication, partition: home, health })),
+    ],
+  };
+}
+
+/** The quarantine's entry for an arrival, unless the reading is to be stored. */
+function refusalOf(config: Config, { arrival, entry }: DecidedArrival): Quarantined | undefined {
+  const { input, publication, time } = arrival;
+  const origin = {
     id: quarantineId(entry.source, entry.index),
-    kind: 'reading',
-    verdict,
-    score,
-    reason,
-    detail,
+    kind: 'reading' as const,
     topic: publication.envelope.topic,
     home: publication.home,
     device: input.device,
     time,
     receivedAt: publication.envelope.receivedAt,
-    ...(isReading(input)
-      ? { readingId: input.id, values: byName(config, input.values) }
-      : { payload: Buffer.from(input.payload).toString('base64') }),
   };
-}
-
-/** What one publication sends to the store: its accepted readings, and any changes of health. */
-export function storeItemsOf(
-  config: Config,
-  origin: Publication,
-  decided: readonly DecidedArrival[],
-): StoreItem<Publication>[] {
-  const accepted = decided
-    .toSorted((a, b) => a.arrival.index - b.arrival.index)
-    .flatMap(({ arrival: { input, time }, entry: { verdict } }) =>
-      isReading(input) && verdict.verdict === 'accepted' ? [{ reading: input, time, verdict }] : [],
-    );
-  const { source, home, envelope } = origin;
-  const blocks = blocksOf(config, { source, receivedAt: envelope.receivedAt }, accepted);
-  const changes = decided.flatMap((d) => healthOf(d, config.summaries.unhealthyAfter) ?? []);
-  return [
-    ...blocks.map((block) => ({ origin, partition: block.partition, block })),
-    ...changes.map((health) => ({ origin, partition: home, health })),
-  ];
+  // The ledger is not asked, since a changed configuration can leave a redelivered reading
+  // unreadable after it was accepted.
+  if (!isReading(input)) {
+    const { reason, detail } = input;
+    const payload = Buffer.from(input.payload).toString('base64');
+    return { ...origin, verdict: 'invalid', score: null, reason, detail, payload };
+  }
+  if (entry.verdict.verdict === 'accepted') return undefined;
+  const { verdict, score, reason, detail, marks } = entry.verdict;
+  return {
+    ...{ ...origin, verdict, score, reason, detail },
+    findings: marks?.map((mark) => findingOf(config, input, mark)),
+    readingId: input.id,
+    tags: input.tags,
+    values: byName(config, input.values),
+  };
 }
 
 /**

@@ -1,14 +1,16 @@
 import { METRICS } from '../../aws/metrics.js';
 import type { Config } from '../../config/config.js';
+import { countWithheld } from '../../domain/mark.js';
 import { isReading } from '../../domain/reading.js';
 import { encodeDelta, type Delta } from '../../gate/index.js';
 import type { Services } from '../../storage/interfaces.js';
 import type { Model } from '../../storage/model.js';
-import type { DeviceCounts, OverviewUpdate } from '../../tally/overview.js';
+import { tagsIn, type DeviceCounts, type OverviewUpdate } from '../../tally/overview.js';
 import { Tally } from '../../tally/tally.js';
 import { SECOND } from '../../time.js';
 import type { Invocation } from '../batch.js';
 import type { FreshArrival, LedgerResult } from './decide.js';
+import { countDevices, countVerdicts } from './metrics.js';
 import { sampler } from './sampler.js';
 
 export type Reporter = (
@@ -33,11 +35,8 @@ export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>
     if (fresh.length + duplicates === 0) return;
 
     const tally = tallyOf(config, fresh);
-    const { accepted, rejected, invalid, flagged } = tally.outcome();
-    // A flagged reading counts as rejected, so observe-only mode shows what the alarm would see.
-    invocation.count(METRICS.accepted, accepted - flagged);
-    invocation.count(METRICS.rejected, rejected + flagged);
-    invocation.count(METRICS.invalid, invalid);
+    countVerdicts(config, tally.outcome(), invocation);
+    countDevices(results, invocation);
 
     const worstDevices = results.flatMap(deviceCounts);
     const update: OverviewUpdate = {
@@ -45,6 +44,7 @@ export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>
       duplicates,
       worstDevices,
       sample: sample(fresh),
+      tags: tagsIn(fresh.map(({ arrival }) => arrival.input).filter(isReading)),
     };
     try {
       await deltas.add(learnFrom(model, fresh).map(encodeDelta), update);
@@ -57,7 +57,11 @@ export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>
 function tallyOf(config: Config, fresh: readonly FreshArrival[]): Tally {
   const tally = new Tally(config);
   for (const { arrival, entry } of fresh) {
-    tally.add(entry.verdict, isReading(arrival.input) ? arrival.input.values : []);
+    tally.add(
+      entry.verdict,
+      isReading(arrival.input) ? arrival.input.values : [],
+      entry.verdict.marks,
+    );
   }
   return tally;
 }
@@ -74,10 +78,12 @@ function learnFrom({ gate, head }: Model, fresh: readonly FreshArrival[]): Delta
   return learner.drain();
 }
 
-/** A device is reported when it has had a refusal, or has just ended a run of them. */
+/** A device is reported when it has had a refusal or a withheld value, or has just ended a run of refusals. */
 function deviceCounts({ owner, state, fresh }: LedgerResult): DeviceCounts[] {
-  const changed = state.run > 0 || fresh.some(({ entry }) => entry.refusedBefore > 0);
+  const changed =
+    state.run > 0 ||
+    fresh.some(({ entry }) => entry.refusedBefore > 0 || countWithheld(entry.verdict.marks) > 0);
   if (!changed || !('device' in owner)) return [];
   const refused = state.rejected + state.invalid;
-  return [[owner.device, state.accepted + refused, refused, state.run]];
+  return [[owner.device, state.accepted + refused, refused + state.withheld, state.run]];
 }

@@ -6,10 +6,12 @@ import type { Arrival, Publication } from '../publication.js';
  * The most that a gate judges before it acts on the verdicts; a usual batch is one round. It keeps
  * one device's verdicts within a ledger item, and leaves time to act before the deadline.
  */
-const ROUND = { readings: 5000, devices: 1000 };
+const ROUND = { readings: 5000, devices: 1000, values: 64_000 };
 
 /** Cuts a batch into rounds, oldest first. A publication stays whole, since its blocks follow from all of it. */
-export function inRounds(publications: readonly Publication[]): Publication[][] {
+export function inRounds(publications: readonly Publication[], variables: number): Publication[][] {
+  // Any value may get a mark, so wide readings make smaller rounds.
+  const mostReadings = Math.min(ROUND.readings, ROUND.values / variables);
   const rounds: Publication[][] = [];
   const devices = new Set<string | null>();
   let readings = 0;
@@ -19,7 +21,7 @@ export function inRounds(publications: readonly Publication[]): Publication[][] 
     const own = new Set(publication.arrivals.map(({ input }) => input.device));
     const added = [...own].filter((device) => !devices.has(device)).length;
     readings += publication.arrivals.length;
-    const isFull = readings > ROUND.readings || devices.size + added > ROUND.devices;
+    const isFull = readings > mostReadings || devices.size + added > ROUND.devices;
     if (rounds.length === 0 || isFull) {
       rounds.push([]);
       devices.clear();

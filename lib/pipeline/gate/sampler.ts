@@ -1,4 +1,5 @@
 import type { Config } from '../../config/config.js';
+import { storedValues } from '../../domain/mark.js';
 import { isReading } from '../../domain/reading.js';
 import type { Sampled } from '../../tally/overview.js';
 import { SECOND } from '../../time.js';
@@ -26,7 +27,7 @@ export function sampler(config: Config): (decided: readonly DecidedArrival[]) =>
     const sample = decided.flatMap(({ arrival: { input, time }, entry: { verdict } }, i) => {
       const { partition, reason } = verdict;
       if (i % stride !== 0 || partition === null || !isReading(input)) return [];
-      const values = byName(config, input.values);
+      const values = byName(config, storedValues(config.variables, input.values, verdict.marks));
       return { partition, device: input.device, time, flagged: reason !== null, values };
     });
     tokens -= sample.length;

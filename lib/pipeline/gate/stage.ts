@@ -9,8 +9,8 @@ import { storeMessages } from '../../storage/store-messages.js';
 import { Work, type Invocation, type QueuedMessage, type Stage } from '../batch.js';
 import { openEnvelope } from '../envelope.js';
 import { publicationReader, type Publication } from '../publication.js';
-import { decide, type DecidedArrival, type LedgerResult } from './decide.js';
-import { refusalOf, storeItemsOf } from './outcomes.js';
+import { decide, type LedgerResult } from './decide.js';
+import { outcomesOf, type Outcomes } from './outcomes.js';
 import { reporter } from './report.js';
 import { byLedger, inRounds } from './rounds.js';
 
@@ -22,12 +22,10 @@ export type GateServices = Pick<
 /** How many calls to a table are under way at once. */
 const CALLS = { concurrency: 16 };
 
-type ByPublication = ReadonlyMap<Publication, readonly DecidedArrival[]>;
-
 /**
  * Judges a partition's inbox. Each message is decoded, its readings get their verdicts, and the
- * verdicts are recorded in the devices' ledgers. Only then do refused readings go to the
- * quarantine, and accepted ones to a store queue. Those writes have keys that follow from the
+ * verdicts are recorded in the devices' ledgers. Only then do refused readings and withheld values
+ * go to the quarantine, and the rest to a store queue. Those writes have keys that follow from the
  * verdicts, so a message can be retried from any point.
  */
 export function gateStage(services: GateServices): Stage {
@@ -45,14 +43,16 @@ export function gateStage(services: GateServices): Stage {
 
     const isWarmingUp = model.gate === undefined;
     const ready = isWarmingUp ? await holdReadable(services, work) : work.intact;
-    for (const round of inRounds(ready)) {
+    for (const round of inRounds(ready, config.variables.length)) {
       const results = await decideAll(services, model, round, work);
       const decided = results.flatMap((result) => result.decided);
-      const byPublication = groupBy(decided, ({ arrival }) => arrival.publication);
+      const outcomes = [...groupBy(decided, ({ arrival }) => arrival.publication)].map(
+        ([publication, own]) => outcomesOf(config, publication, own),
+      );
       await Promise.all([
         report(model, results, invocation),
-        quarantineRefused(services, byPublication, work),
-        sendAccepted(services, byPublication, work),
+        writeQuarantined(services, outcomes, work),
+        sendStored(services, outcomes, work),
       ]);
     }
 
@@ -107,7 +107,7 @@ async function holdReadable(
 }
 
 async function decideAll(
-  { ledgers }: GateServices,
+  services: GateServices,
   { gate }: Model,
   publications: readonly Publication[],
   work: Work<Publication>,
@@ -117,7 +117,7 @@ async function decideAll(
     ({ owner, arrivals }) =>
       work.attempt(
         arrivals.map(({ publication }) => publication),
-        () => decide(ledgers, gate, owner, arrivals),
+        () => decide(services, gate, owner, arrivals),
       ),
     CALLS,
   );
@@ -125,31 +125,26 @@ async function decideAll(
 }
 
 /** Goes publication by publication, so that some are finished even if time runs out. */
-async function quarantineRefused(
-  { config, quarantine }: GateServices,
-  byPublication: ByPublication,
+async function writeQuarantined(
+  { quarantine }: GateServices,
+  outcomes: readonly Outcomes[],
   work: Work<Publication>,
 ): Promise<void> {
-  const refusals = [...byPublication].flatMap(([publication, own]) =>
-    own.flatMap((decided) => {
-      const entry = refusalOf(config, decided);
-      return entry ? [{ entry, publication }] : [];
-    }),
-  );
   await pMap(
-    refusals,
+    outcomes.flatMap(({ publication, quarantined }) =>
+      quarantined.map((entry) => ({ entry, publication })),
+    ),
     ({ entry, publication }) => work.attempt([publication], () => quarantine.add(entry)),
     CALLS,
   );
 }
 
-async function sendAccepted(
+async function sendStored(
   services: GateServices,
-  byPublication: ByPublication,
+  outcomes: readonly Outcomes[],
   work: Work<Publication>,
 ): Promise<void> {
-  const { config } = services;
-  const items = [...byPublication].flatMap(([origin, own]) => storeItemsOf(config, origin, own));
-  const unsent = await services.queues.send(storeMessages(config, items));
+  const items = outcomes.flatMap(({ stored }) => stored);
+  const unsent = await services.queues.send(storeMessages(services.config, items));
   for (const [{ origins }, cause] of unsent) work.fail(origins, cause);
 }

@@ -30,7 +30,7 @@ export function wantedFacts(
   return { kind: 'device-facts', blocks, health };
 }
 
-/** One fact about the device for each value of an accepted reading, and one for each change of health. */
+/** One fact about the device for each stored value that is not bad, and one for each change of health. */
 export function deviceEvents(
   config: Config,
   { blocks, health }: DeviceFactsMessage,
@@ -43,20 +43,24 @@ export function deviceEvents(
 }
 
 function* readingEvents(
-  { source, partition, device, ordinal, receivedAt, variables, readings }: Block,
+  { source, partition, device, ordinal, receivedAt, variables, readings, amends }: Block,
   units: ReadonlyMap<string, string | undefined>,
 ): Generator<IdentifiedEvent> {
   if (device === null) return;
-  for (const [row, reading] of readings.entries()) {
+  for (const [position, reading] of readings.entries()) {
+    const row = amends?.row ?? position;
     // In observe-only mode a reading is stored although the gate would have rejected it.
     if (reading.flag) continue;
     const time = reading.time === receivedAt ? null : reading.time;
     for (const [column, value] of reading.values.entries()) {
-      if (value === null) continue;
       const property = variables[column];
+      const quality = reading.marks?.find(({ variable }) => variable === property)?.quality;
+      if (value === null || quality === 'bad') continue;
       const fact = { ...about(device), property, value, unit: units.get(property), time };
-      const fingerprint = hash53(`${source}/${partition}/${ordinal}/${row}/${column}`);
-      yield { event: received(fact, receivedAt, row), receivedAt, fingerprint };
+      const cell = amends ? `released/${property}` : column;
+      const fingerprint = hash53(`${source}/${partition}/${ordinal}/${row}/${cell}`);
+      const event = received(quality ? { ...fact, quality } : fact, receivedAt, row);
+      yield { event, receivedAt, fingerprint };
     }
   }
 }

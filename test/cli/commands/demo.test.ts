@@ -4,13 +4,14 @@ import { scratchFolder, weir } from '../../support/cli.js';
 
 const cwd = scratchFolder();
 
-test('the demo shows a summary, the partitions and rejections with their reasons', async () => {
+test('the demo shows a summary, the partitions and the values that were marked', async () => {
   const { status, stdout } = await weir(['demo'], { cwd });
   expect(status).toBe(0);
   expect(stdout).toMatch(/Summary of mote-1.*\n +(temperature|humidity) /);
   expect(stdout).toContain('3,840 readings');
   expect(stdout).toMatch(/^north +[\d,]+ +[\d.]+ ± [\d.]+ +[\d.]+ ± [\d.]+$/m);
-  expect(stdout).toMatch(/mote-1 +outlier +.* where .* was expected/);
+  expect(stdout).toMatch(/^Values: [\d,]+ withheld, [\d,]+ stored as suspect$/m);
+  expect(stdout).toMatch(/^humidity +\w+ +(withheld|stored as suspect) +[\d,]+$/m);
 });
 
 test("a short file's rows all come back from the tables, those without a device or time too", async () => {

@@ -59,7 +59,9 @@ test('gives one decision a row, in order, and the same bytes every time', async 
     score: expect.any(Number),
     reason: 'outlier',
     detail: expect.stringMatching(/^temperature 35 where [\d.]+ to [\d.]+ was expected$/),
+    findings: [expect.objectContaining({ variable: 'temperature', value: 35 })],
   });
+  expect(decisions[6].findings).toEqual([]);
 
   const outcome = JSON.parse(first.stdout);
   const placedIn = (name: string) => decisions.filter(({ partition }) => partition === name).length;
@@ -69,6 +71,43 @@ test('gives one decision a row, in order, and the same bytes every time', async 
     variables: [{ name: 'temperature' }, { name: 'humidity' }],
     partitions: ['p1', 'p2', 'p3', 'p4'].map((name) => ({ name, count: placedIn(name) })),
   });
+});
+
+test('--enforce value withholds a bad value, stores the rest of its row, and counts it', async () => {
+  const variables = { temperature: { max: 30 }, humidity: {} };
+  writeFileSync(
+    join(cwd, 'limits.json'),
+    JSON.stringify({ name: 'plant', partitions: ['only'], variables }),
+  );
+  const { stdout } = await replay(
+    'plant.csv',
+    '--config',
+    'limits.json',
+    '--enforce',
+    'value',
+    '--decisions',
+    'c',
+    '--json',
+  );
+  const third = JSON.parse(read('c').split('\n')[2]);
+  expect(third).toMatchObject({ verdict: 'accepted', reason: null });
+  expect(third.findings).toContainEqual(
+    expect.objectContaining({
+      variable: 'temperature',
+      quality: 'bad',
+      reason: 'range',
+      value: 4000,
+    }),
+  );
+  const { marks, partitions } = JSON.parse(stdout);
+  expect(marks).toContainEqual({
+    variable: 'temperature',
+    quality: 'bad',
+    reason: 'range',
+    withheld: true,
+    count: 2,
+  });
+  expect(partitions[0].mean.temperature).toBeCloseTo(20, 0);
 });
 
 test('uses a configuration only when one is named, and flags override it', async () => {

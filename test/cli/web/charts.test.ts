@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { axisOf, type Fit } from '../../../cli/web/charts/axis.js';
-import { isBlamedElsewhere } from '../../../cli/web/charts/blame.js';
+import { standingOf } from '../../../cli/web/charts/blame.js';
 import type { Frame, Point } from '../../../cli/web/data.js';
 import { meanAndSpread, percent, shorten } from '../../../cli/web/format.js';
 import { range } from '../../../lib/collections.js';
@@ -55,11 +55,25 @@ describe('an axis', () => {
 });
 
 test.each([
-  ['CO2 900 where 400 to 500 was expected', true],
-  ['CO2 900 where 400 to 500 was expected; CO 9 where 1 to 2 was expected', false],
-  ['every variable is missing', false],
-])('a chart of CO fades "%s": %s', (detail, expected) => {
-  expect(isBlamedElsewhere(point(1, detail), frameOf({ CO: {}, CO2: {} }), [0])).toBe(expected);
+  ['a refusal for CO2', 'CO 9 is named here', [['CO2', 'suspect']], 'elsewhere'],
+  [
+    'a refusal for both',
+    'why',
+    [
+      ['CO2', 'suspect'],
+      ['CO', 'suspect'],
+    ],
+    'refused',
+  ],
+  ['a refusal for neither', 'every variable is missing', [], 'refused'],
+  ['a withheld CO', null, [['CO', 'bad']], 'refused'],
+  ['a withheld CO2', null, [['CO2', 'bad']], 'good'],
+  ['a suspect CO', null, [['CO', 'suspect']], 'suspect'],
+])('a chart of CO shows %s', (_, detail, found, expected) => {
+  const marks = found.map(([variable, quality]) => ({ variable, quality }));
+  expect(standingOf({ ...point(1, detail), marks }, frameOf({ CO: {}, CO2: {} }), [0])).toBe(
+    expected,
+  );
 });
 
 test('numbers are shown with the digits that matter', () => {

@@ -47,6 +47,32 @@ async function parquetOf(readings, variables = VARIABLES) {
   };
 }
 
+it('gives qualities and tags columns of their own, whatever the variables are called', async () => {
+  const variables = ['co2', 'co2_quality', 'site'].map((name) => ({ name, type: 'numeric' }));
+  const marks = [{ variable: 'co2', quality: 'bad', reason: 'stuck', withheld: true }];
+  const tags = { site: 'a', flag: 'b' };
+  const reading = { ...READINGS[2], values: { co2: null, co2_quality: 5 }, marks, tags };
+  const output = new PassThrough();
+  const options = { format: 'parquet', variables, tags: ['site', 'flag'], hasMarks: true, output };
+  const [, bytes] = await Promise.all([
+    writeReadings(Readable.from([reading]), options),
+    buffer(output),
+  ]);
+  const [row] = await parquetReadObjects({ file: new Uint8Array(bytes).buffer });
+  expect(Object.entries(row).slice(5)).toEqual(
+    Object.entries({
+      tag_site: 'a',
+      tag_flag: 'b',
+      co2: null,
+      weir_co2_quality: 4,
+      co2_quality: 5,
+      co2_quality_quality: 1,
+      site: null,
+      site_quality: 9,
+    }),
+  );
+});
+
 it('keeps text from being a formula, and leaves negative numbers alone', async () => {
   expect(String(await exported('csv')).split('\n')).toEqual([
     'weir_time,device,partition,weir_score,flag,PM2.5,time,Score,constructor',

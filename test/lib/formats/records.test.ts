@@ -4,7 +4,8 @@ import { decode, encode } from '@msgpack/msgpack';
 import fc from 'fast-check';
 import { parseConfig } from '../../../lib/config/config.js';
 import { newHistory } from '../../../lib/domain/history.js';
-import { asRecorded, NEW_DEVICE } from '../../../lib/domain/ledger.js';
+import { NEW_DEVICE } from '../../../lib/domain/ledger.js';
+import { asRecorded } from '../../../lib/domain/recorded.js';
 import { packJson } from '../../../lib/formats/encodings.js';
 import { DamagedRecordError, NewerRecordError } from '../../../lib/formats/format.js';
 import * as formats from '../../../lib/formats/index.js';
@@ -21,7 +22,7 @@ test.each(Object.entries(formats))('%s tells a newer record from a damaged one',
 });
 
 test("a new version of the model's delta comes with a new version of the item that holds it", () => {
-  const modelVersionByItemVersion = { 1: 1 };
+  const modelVersionByItemVersion = { 1: 1, 2: 1 };
   const delta = decodeDelta(readFileSync('test/fixtures/v1/gate/delta.msgpack'));
   expect(decode(encodeDelta(delta))[0]).toBe(modelVersionByItemVersion[deltaFormat.version]);
 });
@@ -37,17 +38,29 @@ test('ledger entries come back exactly as they were recorded', () => {
       score,
     }),
   );
+  const finding = fc.record({
+    variable: fc.constantFrom('a', 'b', '__proto__'),
+    quality: fc.constantFrom('suspect', 'bad'),
+    reason: fc.constantFrom('stuck', 'unreadable'),
+    expected: fc.option(fc.constant([-0.1, 1e300])),
+    detail: fc.string(),
+  });
   const entry = fc.record({
     time: fc.integer({ min: Date.UTC(1000, 0), max: Date.UTC(9999, 0) }),
     fingerprint: fc.maxSafeNat(),
     source: fc.string(),
     index: fc.nat(),
     refusedBefore: fc.nat(),
-    verdict: verdict.map((given) =>
-      asRecorded({ partition: null, reason: null, detail: null, ...given }),
-    ),
+    verdict: fc
+      .tuple(verdict, fc.array(finding, { maxLength: 3 }), fc.boolean())
+      .map(([given, findings, observeOnly]) =>
+        asRecorded(
+          { partition: null, reason: null, detail: null, ...given, findings },
+          { observeOnly },
+        ),
+      ),
   });
-  const state = { ...NEW_DEVICE, history: { ...newHistory(), interval: NaN } };
+  const state = { ...NEW_DEVICE, withheld: 7, history: newHistory() };
   fc.assert(
     fc.property(fc.array(entry), (entries) => {
       const head = { state, entries, pages: { latest: 5, span: 2 } };
@@ -88,11 +101,39 @@ test('a block whose columns differ in length is damaged', () => {
   expect(() => blockFormat.read(1, packJson(columns))).toThrow(DamagedRecordError);
 });
 
+test('a block keeps its marks and tags, in the table and on both queues', () => {
+  const marks = [{ variable: 'b', quality: 'bad', reason: 'stuck', withheld: true }];
+  const block = {
+    ...{ source: 's', partition: 'north', device: 'd', ordinal: 0, receivedAt: 5 },
+    variables: ['a', 'b'],
+    readings: [
+      { time: 1, score: 0, values: [1, null], marks, tags: { site: 'x' } },
+      { time: 2, score: 0, values: [1, 2] },
+      { time: 3, score: 0, values: [1, null], marks, tags: { site: 'y' } },
+    ],
+    amends: { times: [0, 9], row: 4 },
+  };
+  expect(blockFormat.read(blockFormat.version, blockFormat.write(block))).toEqual(block);
+  for (const [format, kind] of [
+    [formats.storeFormat, { kind: 'store', partition: 'north' }],
+    [formats.factsFormat, { kind: 'device-facts' }],
+  ]) {
+    const message = { ...kind, blocks: [block], health: [] };
+    expect(format.read(format.version, asJson(format.write(message)))).toEqual(message);
+  }
+});
+
 test('statistics that overflowed are still read', () => {
   const tally = new Tally(parseConfig(PLANT));
   const verdict = { verdict: 'accepted', partition: 'north', score: 1, reason: null, detail: null };
   for (const value of [1e300, -1e300]) tally.add(verdict, [value, 1]);
-  const update = { tally: tally.toData(), duplicates: 0, worstDevices: [], sample: [] };
+  const update = {
+    tally: tally.toData(),
+    duplicates: 0,
+    worstDevices: [],
+    sample: [],
+    tags: ['site'],
+  };
   expect(deltaFormat.read(deltaFormat.version, deltaFormat.write(update))).toEqual(asJson(update));
 });
 

@@ -5,7 +5,7 @@ import { timeKey } from '../../../lib/storage/keys.js';
 import { PLANT } from '../../support/fleet.js';
 
 /** The services of the gate, the store and the exchange, in memory. `kept` is what they hold. */
-export function inMemory() {
+export function inMemory(gate = {}) {
   const kept = {
     sent: [],
     ledgers: new Map<string, Ledger>(),
@@ -20,7 +20,7 @@ export function inMemory() {
     ids.forEach((id) => map.delete(id));
 
   const services: Omit<Services, 'windows' | 'feeds'> = {
-    config: parseConfig({ ...PLANT, gate: { warmup: 40 } }),
+    config: parseConfig({ ...PLANT, gate: { warmup: 40, ...gate } }),
     queues: {
       async send(messages) {
         kept.sent.push(...messages);

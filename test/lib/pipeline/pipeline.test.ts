@@ -24,8 +24,8 @@ function message(id: string, payload: unknown, v = 1) {
 }
 
 /** A pipeline whose warm-up is over. */
-function pipeline() {
-  const { services, kept } = inMemory();
+function pipeline(settings = {}) {
+  const { services, kept } = inMemory(settings);
   const history = DEVICES.flatMap((device) =>
     payloads(device, 0, 50).map((p) => ({
       device,
@@ -90,6 +90,78 @@ test.each([
   services[store][call] = working;
   expect(await gate(mixed)).toBe(1);
   expect(await settle()).toEqual({ stored: 1, refused: ['range'], counted: 2 });
+});
+
+test('a redelivery withholds what was withheld, though the configuration has changed since', async () => {
+  const { services, kept, gate, settle } = pipeline({ enforce: 'value' });
+  await gate(mixed);
+  const first = [...kept.quarantine.values()];
+  kept.quarantine.clear();
+  services.config = { ...services.config, gate: { ...services.config.gate, observeOnly: true } };
+  await gate(mixed);
+  expect([...kept.quarantine.values()]).toEqual(first);
+  expect(await settle()).toEqual({ stored: 2, refused: ['range'], counted: 2 });
+});
+
+test('observe-only mode stores a bad value with its mark, and keeps one that it cannot read', async () => {
+  const { kept, gate, settle } = pipeline({ enforce: 'value', observeOnly: true });
+  await gate(message('a', [{ ...good, humidity: 'ERR' }, hot]));
+  expect(await settle()).toEqual({ stored: 2, refused: ['unreadable'], counted: 2 });
+  const { values, marks } = [...kept.blocks.values()]
+    .flatMap((b) => b.readings)
+    .find((r) => r.time === hot.time);
+  expect(values[0]).toBe(999);
+  expect(marks).toContainEqual({
+    variable: 'temperature',
+    quality: 'bad',
+    reason: 'range',
+    withheld: false,
+  });
+});
+
+test('readings that differ only in an unreadable value or a tag are not resends', async () => {
+  const { gate, settle } = pipeline({ enforce: 'value' });
+  const own = (fields: object) => ({
+    $weir: 1,
+    device: 'cool-1',
+    time: good.time,
+    values: { temperature: 20 },
+    ...fields,
+  });
+  const readings = [
+    own({}),
+    own({ values: { temperature: 20, humidity: 'ERR' } }),
+    own({ tags: { site: 'a', floor: '1' } }),
+    own({ tags: { site: 'b', floor: '1' } }),
+  ];
+  await gate(
+    message('a', readings),
+    message('b', [...readings, own({ tags: { floor: '1', site: 'a' } })]),
+  );
+  expect(await settle()).toMatchObject({ stored: 4, counted: 4 });
+});
+
+test('one busy device does not hide that the others are refused, or lose values', async () => {
+  const refusedShare = async (enforce: string) => {
+    const { services } = pipeline({ enforce });
+    const sums = { Devices: 0, DevicesRefused: 0, Accepted: 0 };
+    const stage = gateStage(services);
+    const send = (device: string, second: number, payload: object) => {
+      const time = START + second * 1000;
+      const sent = message(`${device}${second}`, { ...payload, device, time });
+      return stage([{ ...sent, sentAt: time }], {
+        ...invocation,
+        count: (name, n) => (sums[name] += n),
+      });
+    };
+    for (let second = 0; second < 300; second++)
+      await send('busy', second, payloadAt('cool-1', second));
+    for (const device of ['a', 'b', 'c', 'd', 'e', 'f']) await send(device, 0, hot);
+    expect(sums.Accepted).toBeGreaterThan(250);
+    return sums.DevicesRefused / sums.Devices;
+  };
+  expect(await refusedShare('reading')).toBeCloseTo(6 / 8, 1);
+  expect(await refusedShare('value')).toBeCloseTo(3 / 8, 1);
 });
 
 const empty = { v: 1, kind: 'store', partition: 'north', blocks: [], health: [] };

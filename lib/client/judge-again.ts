@@ -1,0 +1,132 @@
+/** Decides whether what is in the quarantine may leave it, under today's configuration and model. */
+import type { Config } from '../config/config.js';
+import type { Variable } from '../config/variables.js';
+import type { WithheldValue } from '../domain/amendment.js';
+import { payloadOf } from '../domain/envelope.js';
+import type { Finding } from '../domain/finding.js';
+import type { Quarantined } from '../domain/quarantined.js';
+import { isReading, type Accepted, type Reading, type Value } from '../domain/reading.js';
+import { asRecorded, type Recorded } from '../domain/recorded.js';
+import type { Gate } from '../gate/index.js';
+import { readingsDecoder } from '../payloads/index.js';
+import { Problem } from '../payloads/problem.js';
+import { valueReader } from '../payloads/values/values.js';
+
+/**
+ * The reasons that can be judged again from a reading alone. Any other rests on the device's
+ * history at the time, or on the sender's word, and stands until the operator forces the release.
+ */
+const JUDGED_ALONE = new Set(['range', 'required', 'outlier']);
+
+/** Why an entry stays in the quarantine, in words. */
+export class Stays {
+  constructor(readonly detail: string) {}
+}
+
+export interface Judge {
+  readonly config: Config;
+  readonly gate?: Gate;
+  readonly force: boolean;
+}
+
+/** Today's configuration may be able to read what yesterday's could not. */
+export function readAgain(config: Config, entry: Quarantined): Reading[] | Stays {
+  const { device, time, readingId: id, values, tags, topic, receivedAt, home } = entry;
+  if (!values) {
+    const message = { payload: payloadOf(entry), topic, partition: home ?? '', receivedAt };
+    const inputs = readingsDecoder(config)(message);
+    for (const input of inputs) if (!isReading(input)) return new Stays(input.detail);
+    return inputs.filter(isReading);
+  }
+  const known = new Map(Object.entries(values));
+  const inputFindings: Finding[] = [];
+  const ordered = config.variables.map((variable) => {
+    const finding = entry.findings?.find((found) => found.variable === variable.name);
+    const value =
+      finding?.reason === 'unreadable' ? reread(variable, finding) : known.get(variable.name);
+    const standing = finding && stillStanding(variable, finding, value);
+    if (standing) inputFindings.push(standing);
+    return value ?? null;
+  });
+  return [{ device, time, id, values: ordered, inputFindings, tags }];
+}
+
+/** Undefined if it still cannot be read, or if what was kept is not the text that was sent. */
+function reread(variable: Variable, { value }: Finding): Value | undefined {
+  const isCutOrNested = typeof value !== 'string' || /^[[{]|…$/.test(value);
+  const read = isCutOrNested ? undefined : valueReader(variable)(value);
+  return read instanceof Problem ? undefined : read;
+}
+
+/** An earlier finding, if today's gate cannot overturn it and the configuration has not. */
+function stillStanding(
+  { flatline, enforce }: Variable,
+  finding: Finding,
+  value: Value | undefined,
+): Finding | undefined {
+  const { reason } = finding;
+  if (reason === 'unreadable') return value === undefined ? finding : undefined;
+  if (JUDGED_ALONE.has(reason) || (reason === 'flatline' && flatline === undefined))
+    return undefined;
+  const isLearned = reason !== 'flatline' && reason !== 'sender';
+  return isLearned && enforce === false ? { ...finding, quality: 'suspect' } : finding;
+}
+
+/** Force says that the values were real, so it leaves no mark on any that can be read. */
+export function judgeReadings(
+  entry: Quarantined,
+  readings: readonly Reading[],
+  { config, gate, force }: Judge,
+): Recorded<Accepted>[] | Stays {
+  if (!gate) return new Stays('the warm-up has not ended, so there is no partition to choose yet');
+  // An entry of format 1 has no findings, and tells only by its reason that one stands.
+  const wasFlat = !entry.findings && entry.reason === 'flatline';
+  if (wasFlat && !force && config.variables.some(({ flatline }) => flatline !== undefined)) {
+    return new Stays(entry.detail);
+  }
+
+  const verdicts: Recorded<Accepted>[] = [];
+  for (const reading of readings) {
+    let verdict = gate.judge(reading, entry.home, null);
+    if (force) {
+      const findings = verdict.findings.filter(({ reason }) => reason === 'unreadable');
+      const partition = gate.route(reading, entry.home);
+      verdict = {
+        ...verdict,
+        verdict: 'accepted',
+        partition,
+        reason: null,
+        detail: null,
+        findings,
+      };
+    }
+    if (verdict.verdict !== 'accepted') return new Stays(verdict.detail);
+    verdicts.push(asRecorded(verdict, config.gate) as Recorded<Accepted>);
+  }
+  return verdicts;
+}
+
+/** @param reading Holds the withheld value, and no other. */
+export function judgeValue(
+  { variable, home, score, storedAt: { partition } }: WithheldValue,
+  reading: Reading,
+  { config, gate, force }: Judge,
+): Recorded<Accepted>[] | Stays {
+  const unreadable = reading.inputFindings?.find(({ reason }) => reason === 'unreadable');
+  if (unreadable) return new Stays(`${unreadable.detail}, so there is no value to store`);
+  if (!gate) return new Stays('the warm-up has not ended, so nothing can be judged yet');
+
+  const judged = force ? [] : gate.judge(reading, home, null).findings;
+  const findings = judged.filter((finding) => finding.variable === variable);
+  const bad = findings.find(({ quality }) => quality === 'bad');
+  if (bad) return new Stays(bad.detail);
+  const verdict: Accepted = {
+    verdict: 'accepted',
+    partition,
+    score,
+    reason: null,
+    detail: null,
+    findings,
+  };
+  return [asRecorded(verdict, config.gate) as Recorded<Accepted>];
+}

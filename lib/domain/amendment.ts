@@ -1,0 +1,49 @@
+/**
+ * A released value is stored as an amendment: a small block of its own, which readers fold into the
+ * reading's block. Nothing is ever rewritten, so the two may be stored in any order and any number
+ * of times, and releases of two values of one reading cannot undo each other.
+ */
+import type { Block, BlockRow } from './block.js';
+import type { Mark } from './mark.js';
+import type { Quarantined } from './quarantined.js';
+import type { Value } from './reading.js';
+
+export type WithheldValue = Quarantined & {
+  readonly variable: string;
+  readonly storedAt: BlockRow;
+};
+
+export function isWithheldValue(entry: Quarantined): entry is WithheldValue {
+  return entry.kind === 'value';
+}
+
+/** @param marks What is still held against the value, if anything. */
+export function amendmentOf(entry: WithheldValue, value: Value, marks?: readonly Mark[]): Block {
+  const { device, receivedAt, variable, time, readingId: id, score, tags } = entry;
+  const { source, partition, ordinal, times, row } = entry.storedAt;
+  return {
+    ...{ source, partition, device, ordinal, receivedAt },
+    variables: [variable],
+    readings: [{ time, id, score, values: [value], marks, tags }],
+    amends: { times, row },
+  };
+}
+
+/** The block with a released value back in its reading. */
+export function amended(block: Block, { amends, variables, readings }: Block): Block {
+  const [variable] = variables;
+  const [released] = readings;
+  const column = block.variables.indexOf(variable);
+  const reading = amends && block.readings.at(amends.row);
+  // The block may have been stored again under a configuration without the variable.
+  if (!reading || column < 0) return block;
+
+  const others = reading.marks?.filter((mark) => mark.variable !== variable) ?? [];
+  const marks = [...others, ...(released.marks ?? [])];
+  const whole = {
+    ...reading,
+    values: reading.values.with(column, released.values[0]),
+    marks: marks.length > 0 ? marks : undefined,
+  };
+  return { ...block, readings: block.readings.with(amends.row, whole) };
+}

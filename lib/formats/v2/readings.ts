@@ -1,0 +1,136 @@
+/** Adds marks, tags and amendments. Blocks are by column on the queues as well as in the table. */
+import * as z from 'zod';
+import type { Block } from '../../domain/block.js';
+import type { DeviceFactsMessage, StoreMessage } from '../../domain/messages.js';
+import type { Tags } from '../../domain/tags.js';
+import { deflatedJson } from '../encodings.js';
+import {
+  checkLengths,
+  list,
+  number,
+  numberColumn,
+  scoreColumn,
+  text,
+  textOrNull,
+  textOrNullColumn,
+  valueColumn,
+} from '../fields.js';
+import type { Codec, NextVersion } from '../format.js';
+import {
+  Dictionary,
+  fromMarkTuple,
+  lookUp,
+  markTuple,
+  tags,
+  toMarkTuple,
+  type MarkTuple,
+} from './marks.js';
+
+export const blockTimes = z.tuple([number, number]).readonly();
+
+const columns = z.object({
+  source: text,
+  partition: text,
+  device: textOrNull,
+  ordinal: number,
+  receivedAt: number,
+  variables: list(text),
+  amends: z.object({ times: blockTimes, row: number }).optional(),
+  times: numberColumn,
+  scores: scoreColumn,
+  values: z.array(valueColumn),
+  ids: textOrNullColumn.optional(),
+  flags: z.array(z.object({ reason: text, detail: text }).nullable()).optional(),
+  /** The distinct marks, and for each reading the indexes of its own. */
+  marks: z.tuple([z.array(markTuple), z.array(numberColumn)]).optional(),
+  /** The distinct sets of tags, and for each reading the index of its own. */
+  tags: z.tuple([z.array(tags.nullable()), numberColumn]).optional(),
+});
+
+type Columns = z.infer<typeof columns>;
+
+const byColumn: Codec<Block, Columns> = {
+  read(stored) {
+    const {
+      times,
+      scores,
+      values,
+      ids,
+      flags,
+      marks,
+      tags: sets,
+      ...header
+    } = columns.parse(stored);
+    checkLengths(times.length, [scores, ids, flags, marks?.[1], sets?.[1], ...values]);
+    const distinctMarks = marks?.[0].map(fromMarkTuple) ?? [];
+    const readings = times.map((time, i) => ({
+      time,
+      id: ids?.[i] ?? undefined,
+      score: scores[i],
+      flag: flags?.[i] ?? undefined,
+      values: values.map((column) => column[i]),
+      marks: marks?.[1][i].length ? marks[1][i].map((at) => lookUp(distinctMarks, at)) : undefined,
+      tags: (sets && lookUp(sets[0], sets[1][i])) ?? undefined,
+    }));
+    return { ...header, readings };
+  },
+  write: ({ readings, ...header }) => ({
+    ...header,
+    times: readings.map(({ time }) => time),
+    scores: readings.map(({ score }) => score),
+    values: header.variables.map((_, i) => readings.map(({ values }) => values[i])),
+    ...(readings.some(({ id }) => id) && { ids: readings.map(({ id }) => id ?? null) }),
+    ...(readings.some((r) => r.flag) && { flags: readings.map((r) => r.flag ?? null) }),
+    ...(readings.some((r) => r.marks) && { marks: marksColumn(readings) }),
+    ...(readings.some((r) => r.tags) && { tags: tagsColumn(readings) }),
+  }),
+};
+
+function marksColumn(readings: Block['readings']): Columns['marks'] {
+  const distinct = new Dictionary<MarkTuple>();
+  const rows = readings.map(({ marks = [] }) => marks.map((m) => distinct.indexOf(toMarkTuple(m))));
+  return [distinct.items, rows];
+}
+
+function tagsColumn(readings: Block['readings']): Columns['tags'] {
+  const distinct = new Dictionary<Tags | null>();
+  const rows = readings.map((reading) => distinct.indexOf(reading.tags ?? null));
+  return [distinct.items, rows];
+}
+
+export const blockV2: NextVersion<Block, Block, Uint8Array> = {
+  ...deflatedJson(byColumn),
+  upgrade: (block) => block,
+};
+
+const health = z.object({
+  source: text,
+  device: text,
+  time: number,
+  receivedAt: number,
+  refusedInARow: number,
+  reason: textOrNull,
+});
+
+const contents = {
+  blocks: z.array(z.unknown().transform((stored) => byColumn.read(stored))),
+  health: list(health),
+};
+
+function messageOfBlocks<T extends StoreMessage | DeviceFactsMessage>(
+  schema: z.ZodType<T>,
+): NextVersion<T, T, object> {
+  return {
+    read: (stored) => schema.parse(stored),
+    write: (message) => ({ ...message, blocks: message.blocks.map((b) => byColumn.write(b)) }),
+    upgrade: (message) => message,
+  };
+}
+
+export const storeMessageV2 = messageOfBlocks<StoreMessage>(
+  z.object({ kind: z.literal('store'), partition: text, ...contents }),
+);
+
+export const deviceFactsV2 = messageOfBlocks<DeviceFactsMessage>(
+  z.object({ kind: z.literal('device-facts'), ...contents }),
+);

@@ -1,0 +1,35 @@
+/** Adds the counts of marks, and what an export must have columns for. The rest is as before. */
+import * as z from 'zod';
+import type { Overview, OverviewUpdate } from '../../tally/overview.js';
+import { list, number, text } from '../fields.js';
+import type { NextVersion } from '../format.js';
+import { deltaV1, overviewV1 } from '../v1/state.js';
+import { mark } from './marks.js';
+
+const addedToUpdate = z.object({
+  tally: z.object({ marks: list(mark.extend({ count: number })) }),
+  tags: list(text),
+});
+
+const addedToOverview = addedToUpdate.extend({ hasMarks: z.boolean() });
+
+type UpdateV1 = ReturnType<typeof deltaV1.read>;
+type OverviewV1 = ReturnType<typeof overviewV1.read>;
+
+export const deltaV2: NextVersion<UpdateV1, OverviewUpdate, Uint8Array> = {
+  read: (bytes) => withAdded(deltaV1.read(bytes), addedToUpdate),
+  write: (update) => deltaV1.write(update),
+  upgrade: (update) => ({ ...update, tally: { ...update.tally, marks: [] }, tags: [] }),
+};
+
+export const overviewV2: NextVersion<OverviewV1, Overview, Uint8Array> = {
+  read: (bytes) => withAdded(overviewV1.read(bytes), addedToOverview),
+  write: (overview) => overviewV1.write(overview),
+  upgrade: (overview) => ({ ...overview, ...deltaV2.upgrade(overview), hasMarks: false }),
+};
+
+/** Version 1's codecs pass on the fields that they do not know, and this checks them. */
+function withAdded<T, Added>(record: T, added: z.ZodType<Added>): T & Added {
+  added.parse(record);
+  return record as T & Added;
+}

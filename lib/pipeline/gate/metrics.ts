@@ -1,0 +1,47 @@
+import { DEVICE_PERIOD, METRICS } from '../../aws/metrics.js';
+import type { Config } from '../../config/config.js';
+import { marksValues } from '../../domain/mark.js';
+import { isReading } from '../../domain/reading.js';
+import type { Outcome } from '../../tally/tally.js';
+import type { Invocation } from '../batch.js';
+import type { FreshArrival, LedgerResult } from './decide.js';
+
+/** What observe-only mode flags counts as refused, so that it shows what the alarm would see. */
+export function countVerdicts(
+  config: Config,
+  { accepted, rejected, invalid, flagged, suspect, marks }: Outcome,
+  invocation: Invocation,
+): void {
+  invocation.count(METRICS.accepted, accepted - flagged);
+  invocation.count(METRICS.rejected, rejected + flagged);
+  invocation.count(METRICS.invalid, invalid);
+  if (!marksValues(config)) return;
+  const bad = marks.reduce((sum, { quality, count }) => sum + (quality === 'bad' ? count : 0), 0);
+  invocation.count(METRICS.withheld, bad);
+  invocation.count(METRICS.suspect, suspect);
+}
+
+/**
+ * Gives every device the same say, however often it sends: its readings weigh as much as the time
+ * since it was last heard. Readings without a device count as one device for each message.
+ */
+export function countDevices(results: readonly LedgerResult[], invocation: Invocation): void {
+  let [devices, refused] = [0, 0];
+  for (const { elapsed, fresh } of results) {
+    if (fresh.length === 0) continue;
+    const weight = Math.min(elapsed / DEVICE_PERIOD, 1);
+    devices += weight;
+    refused += (weight * fresh.reduce((sum, own) => sum + refusedShare(own), 0)) / fresh.length;
+  }
+  invocation.count(METRICS.devices, devices);
+  invocation.count(METRICS.devicesRefused, refused);
+}
+
+/** The share of the values sent in a reading that the gate keeps out, from 0 to 1. */
+function refusedShare({ arrival: { input }, entry: { verdict } }: FreshArrival): number {
+  if (!isReading(input) || verdict.reason !== null) return 1;
+  const bad = verdict.marks?.filter(({ quality }) => quality === 'bad') ?? [];
+  if (bad.length === 0) return 0;
+  const unreadable = bad.filter(({ reason }) => reason === 'unreadable').length;
+  return bad.length / (input.values.filter((value) => value !== null).length + unreadable);
+}
