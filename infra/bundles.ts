@@ -3,32 +3,37 @@ import { join } from 'node:path';
 import { Stage } from 'aws-cdk-lib';
 import { Architecture, Code, LayerVersion, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { LAYER_CONFIG_FILE, LAYER_PACKAGE } from '../lib/aws/environment.js';
+import {
+  LAYER_CONFIG_FILE,
+  LAYER_PACKAGE,
+  LAYER_PLUGINS_FILE,
+  layerPlugin,
+} from '../lib/aws/environment.js';
 import type { Config } from '../lib/config/config.js';
+import { withDecoderBundled } from '../lib/decoder/bundle.js';
 import { WeirError } from '../lib/errors.js';
 import { configFormat } from '../lib/formats/index.js';
 import { shortHash } from '../lib/hash.js';
 import { packagePath, packageVersion } from '../lib/package.js';
+import { PLUGIN_MODULES, pluginsOf } from '../lib/payloads/formats/needed.js';
 
 export const RUNTIME = Runtime.NODEJS_24_X;
 export const ARCHITECTURE = Architecture.ARM_64;
 
 export type Handler = 'gate' | 'store' | 'exchange' | 'summarise' | 'subscribe' | 'deliver';
 
-/** Lays the prebuilt bundles and the configuration out as Lambda wants them. Nothing is compiled. */
+/** Lays the prebuilt bundles and the configuration out as Lambda wants them. Only a user's decoder is compiled. */
 export class Bundles extends Construct {
   /** The layer, or nothing if `deployment.layer` is off. */
   readonly layers: LayerVersion[] = [];
   private readonly folder: string;
+  private readonly config: Config;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    private readonly config: Config,
-  ) {
+  constructor(scope: Construct, id: string, config: Config) {
     super(scope, id);
+    this.config = withDecoderBundled(config);
     // CDK remembers an asset by its path, so another configuration needs another path.
-    const unique = shortHash(this.node.path + JSON.stringify(config));
+    const unique = shortHash(this.node.path + JSON.stringify(this.config));
     this.folder = join(Stage.of(this)?.outdir ?? 'cdk.out', `weir.${unique}`);
     rmSync(this.folder, { recursive: true, force: true });
 
@@ -64,6 +69,17 @@ export class Bundles extends Construct {
     cpSync(prebuilt('layer'), folder, { recursive: true });
     writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
     writeFileSync(join(folder, LAYER_CONFIG_FILE), JSON.stringify(configFormat.write(this.config)));
+    this.choosePlugins(folder);
+  }
+
+  /** Leaves the payload plugins that the configuration needs, and removes the others. */
+  private choosePlugins(folder: string): void {
+    const needed: string[] = pluginsOf(this.config);
+    for (const name of Object.keys(PLUGIN_MODULES)) {
+      if (!needed.includes(name)) rmSync(join(folder, `${layerPlugin(name)}.mjs`));
+    }
+    const exports = needed.map((name) => `export { ${name} } from './${layerPlugin(name)}.mjs';\n`);
+    writeFileSync(join(folder, LAYER_PLUGINS_FILE), exports.join(''));
   }
 }
 

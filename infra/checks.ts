@@ -2,15 +2,18 @@ import { Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { allRules } from '../lib/aws/rules.js';
 import type { Config } from '../lib/config/config.js';
+import { topicsOf } from '../lib/config/partitions.js';
 import { ConfigError } from '../lib/errors.js';
 import { topics } from '../lib/names.js';
+import { filterOf, overlap } from '../lib/payloads/topic-filter.js';
+import { fitsDevicePolicy } from './iot-policies.js';
 
 const occupied = new WeakSet<Stack>();
 
 /** @throws ConfigError listing whatever keeps a valid configuration from being deployed there. */
 export function checkDeployable(weir: Construct, config: Config): void {
   const stack = Stack.of(weir);
-  const problems = [...tokens(config), ...topicClashes(config)];
+  const problems = [...tokens(config), ...topicClashes(config), ...unusableTopics(config)];
   if (occupied.has(stack)) {
     problems.push('scope: this stack has a Weir already, and commands find one by its stack');
   }
@@ -29,31 +32,29 @@ function* tokens(config: Config): Generator<string> {
 
 /** A publication that matched two rules would be taken twice, and a summary would feed itself. */
 function* topicClashes(config: Config): Generator<string> {
-  const fleets = config.partitions.map(({ topic }) => topic);
-  const own = allRules({
+  const taken = allRules({
     name: config.name,
     partitions: config.partitions.map(({ name, available }) => ({ name, available })),
   }).map(({ filter }) => filter);
-  own.push(`${topics.summaries(config.name, '+')}/#`);
+  taken.push(`${topics.summaries(config.name, '+')}/#`);
 
-  for (const [index, topic] of fleets.entries()) {
-    if (topic === undefined) continue;
-    const clash = [...own, ...fleets.slice(0, index)].find(
-      (other) => other && overlap(topic, other),
-    );
-    if (clash) yield `partitions[${index}].topic: overlaps ${clash}, which is in use already`;
+  for (const [index, partition] of config.partitions.entries()) {
+    for (const filter of topicsOf(partition).map(filterOf)) {
+      const clash = taken.find((other) => overlap(filter, other));
+      if (clash) yield `partitions[${index}].topic: overlaps ${clash}, which is in use already`;
+      taken.push(filter);
+    }
   }
 }
 
-/** Whether some topic matches both MQTT filters. */
-function overlap(first: string, second: string): boolean {
-  // A wildcard in the first level does not match a reserved topic.
-  if (first.startsWith('$') !== second.startsWith('$')) return false;
-  const [a, b] = [first.split('/'), second.split('/')];
-  for (let i = 0; i < Math.max(a.length, b.length); i++) {
-    if (a[i] === '#' || b[i] === '#') return true;
-    if (i >= a.length || i >= b.length) return false;
-    if (a[i] !== b[i] && a[i] !== '+' && b[i] !== '+') return false;
+function* unusableTopics({ name, partitions, deployment }: Config): Generator<string> {
+  for (const [index, partition] of partitions.entries()) {
+    const field = `partitions[${index}].topic`;
+    if (topicsOf(partition).some((topic) => /\{(device|variable)\}/.test(filterOf(topic)))) {
+      yield `${field}: a name in braces must be a whole level, as MQTT's wildcards are`;
+    }
+    if (deployment.iotRules && !fitsDevicePolicy(name, partition)) {
+      yield `${field}: one IoT policy cannot hold all these. Give some to another partition`;
+    }
   }
-  return true;
 }

@@ -3,8 +3,9 @@ import { Stack } from 'aws-cdk-lib';
 import { CfnPolicy } from 'aws-cdk-lib/aws-iot';
 import type { Construct } from 'constructs';
 import { partitionRules, sharedRule, type Rule } from '../lib/aws/rules.js';
-import type { Partition } from '../lib/config/partitions.js';
+import { topicsOf, type Partition } from '../lib/config/partitions.js';
 import { slug, topics } from '../lib/names.js';
+import { levelNames } from '../lib/payloads/topic-filter.js';
 
 /** IoT Core fills this in from the certificate's thing. A client could choose its own client id. */
 const THING = '${iot:Connection.Thing.ThingName}';
@@ -14,10 +15,30 @@ type Allowed = Partial<Record<'iot:Publish' | 'iot:Subscribe' | 'iot:Receive', s
 
 /** Lets a thing publish its own readings to one partition. */
 export function devicePolicy(scope: Construct, name: string, partition: Partition): CfnPolicy {
-  const [own, fleet] = partitionRules(name, partition);
   return policy(scope, 'DevicePolicy', `weir_${slug(name)}_device_${slug(partition.name)}`, {
-    'iot:Publish': [...ownTopics(own), ...(fleet ? ownTopics(fleet, partition.deviceLevel) : [])],
+    'iot:Publish': deviceTopics(name, partition),
   });
+}
+
+/** Characters in a policy: IoT Core's limit, and the most that its other parts and one ARN add. */
+const POLICY_LENGTH = { limit: 2048, frame: 360, arn: 50 };
+
+export function fitsDevicePolicy(name: string, partition: Partition): boolean {
+  const { limit, frame, arn } = POLICY_LENGTH;
+  return (
+    deviceTopics(name, partition).reduce((sum, { length }) => sum + arn + length, frame) <= limit
+  );
+}
+
+function deviceTopics(name: string, partition: Partition): string[] {
+  const [own, ...fleet] = partitionRules(name, partition);
+  const allowed = topicsOf(partition).flatMap((template, index) => {
+    const names = levelNames(template);
+    if (names.includes('device')) return ownTopics(fleet[index], names.indexOf('device') + 1);
+    // A level that stands for a variable or a tag does not hold the thing's name.
+    return names.some(Boolean) ? [] : ownTopics(fleet[index], partition.deviceLevel);
+  });
+  return [...ownTopics(own), ...allowed];
 }
 
 /** Lets a thing publish facts as itself. */

@@ -1,13 +1,20 @@
 import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { parseConfig, type Config, type ConfigInput } from './config/config.js';
+import { withDecoderBundled } from './decoder/bundle.js';
 import { messageOf, WeirError } from './errors.js';
 
 export const DEFAULT_CONFIG_PATH = 'weir.config.json';
 
-/** Reads and checks a configuration file, giving it both as written and with defaults filled in. */
+/**
+ * Reads and checks a configuration file, giving it both as written and with defaults filled in.
+ * In both, a decoder's code takes the place of its path.
+ */
 export function readConfigFile(path = DEFAULT_CONFIG_PATH): { input: ConfigInput; config: Config } {
-  const input = readJson(path);
-  return { config: parseConfig(input, path), input: input as ConfigInput };
+  const written = readJson(path) as ConfigInput;
+  const config = parseConfig(written, path);
+  const input = withDecoderBundled(written, dirname(path));
+  return { config: input === written ? config : parseConfig(input, path), input };
 }
 
 function readJson(path: string): unknown {

@@ -9,4 +9,13 @@ export const LIMITS = {
   nameLength: 256,
   /** Tags on one reading. */
   tags: 16,
+  /** The fleet's own topic filters for one partition. Each is an IoT rule. */
+  topicsPerPartition: 8,
+  /** IoT Core refuses a longer topic or filter. */
+  topicBytes: 256,
+  /** Characters in a user's decoder, bundled. It travels in the stack's 200 outputs. */
+  decoderLength: 100_000,
+  /** For one message. A usual decoder takes under a millisecond. */
+  decoderMilliseconds: 500,
+  decoderMegabytes: 64,
 } as const;

@@ -6,6 +6,14 @@ export const LAYER_PACKAGE = 'weir-layer';
 /** The resolved configuration, which the construct writes into that package. */
 export const LAYER_CONFIG_FILE = 'config.json';
 
+/** The module in that package, written by the construct, that exports the payload plugins in use. */
+export const LAYER_PLUGINS_FILE = 'plugins.mjs';
+
+/** The name of a payload plugin's own module there, less its extension. */
+export function layerPlugin(name: string): string {
+  return `plugin-${name}`;
+}
+
 /** Every table has the string keys `pk` and `sk`, and the time-to-live attribute `expires`. */
 export const TABLE_KEYS = { partition: 'pk', sort: 'sk', expiry: 'expires' } as const;
 

@@ -1,6 +1,9 @@
 import type { Config } from '../config/config.js';
+import { topicsOf, type Partition } from '../config/partitions.js';
 import type { Envelope } from '../domain/envelope.js';
+import { shortHash } from '../hash.js';
 import { slug, topics } from '../names.js';
+import { filterOf } from '../payloads/topic-filter.js';
 
 /** An IoT rule, which wraps what is published on `filter` in envelopes of one kind. */
 export interface Rule extends Pick<Envelope, 'kind' | 'partition'> {
@@ -9,8 +12,14 @@ export interface Rule extends Pick<Envelope, 'kind' | 'partition'> {
   readonly filter: string;
 }
 
-/** The rule for Weir's own topic, then one for the fleet's topic if the partition names one. */
-export function partitionRules(name: string, partition: { name: string; topic?: string }): Rule[] {
+/**
+ * The rule for Weir's own topic, then one for each of the fleet's. Those after the first are named
+ * after their filters, so adding or removing one renames no other.
+ */
+export function partitionRules(
+  name: string,
+  partition: Pick<Partition, 'name' | 'topic' | 'moreTopics'>,
+): Rule[] {
   const rule = (family: string, filter: string): Rule => ({
     name: `weir_${slug(name)}_${family}_${slug(partition.name)}`,
     filter,
@@ -18,7 +27,10 @@ export function partitionRules(name: string, partition: { name: string; topic?: 
     partition: partition.name,
   });
   const own = rule('readings', topics.readings(name, partition.name, '+'));
-  return partition.topic === undefined ? [own] : [own, rule('fleet', partition.topic)];
+  const fleet = topicsOf(partition)
+    .map(filterOf)
+    .map((filter, index) => rule(index === 0 ? 'fleet' : `fleet${shortHash(filter, 8)}`, filter));
+  return [own, ...fleet];
 }
 
 export function sharedRule(name: string, kind: 'facts' | 'subscribe'): Rule {

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { ConfigError } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { filterOf, isTagName, levelNames } from '../payloads/topic-filter.js';
 import { gateSchema } from './gate.js';
-import { partitionSchema, resolvePartition, type Partition } from './partitions.js';
-import { payloadSchema } from './payload.js';
+import { partitionSchema, resolvePartition, topicsOf, type Partition } from './partitions.js';
+import { payloadSchema, payloadTags } from './payload.js';
 import { describeIssues } from './problems.js';
 import { deploymentSchema, retentionSchema } from './stack.js';
 import { summariesSchema } from './summaries.js';
@@ -56,6 +57,15 @@ export function parseConfig(input: unknown, source?: string): Config {
   };
 }
 
+/** The names of the tags that a configuration takes from topics and payloads. */
+export function tagNames({
+  partitions,
+  payload,
+}: Pick<Config, 'partitions' | 'payload'>): string[] {
+  const inTopics = partitions.flatMap(topicsOf).flatMap(levelNames).filter(isTagName);
+  return [...new Set([...inTopics, ...payloadTags(payload).map(([name]) => name)])];
+}
+
 /** Mistakes that span fields. They are sought in whatever parses, so that none hides another. */
 function* conflicts(input: unknown): Generator<string> {
   const given = z.looseObject({}).safeParse(input).data ?? {};
@@ -70,8 +80,13 @@ function* conflicts(input: unknown): Generator<string> {
     if (earlier.some((other) => other?.name === partition.name)) {
       yield `partitions[${index}]: "${partition.name}" is listed twice`;
     }
-    if (partition.topic && earlier.some((other) => other?.topic === partition.topic)) {
+    const filters = topicsOf(partition).map(filterOf);
+    const taken = earlier.flatMap((other) => topicsOf(other ?? {})).map(filterOf);
+    if (filters.some((filter) => taken.includes(filter))) {
       yield `partitions[${index}].topic: another partition has the same topic`;
+    }
+    if (filters.length > LIMITS.topicsPerPartition) {
+      yield `partitions[${index}].topic: must have at most ${LIMITS.topicsPerPartition} entries`;
     }
   }
   if (partitions.length > 0 && partitions.every((partition) => partition?.available === false)) {
@@ -79,7 +94,18 @@ function* conflicts(input: unknown): Generator<string> {
   }
 
   const variables = z.looseObject({}).safeParse(given.variables).data;
+  const tags = tagNames({
+    partitions: partitions.filter((partition) => partition !== undefined),
+    payload: payloadSchema.safeParse(given.payload).data ?? {},
+  });
+  if (tags.length > LIMITS.tags) {
+    yield `payload.tags: with those in topics, there must be at most ${LIMITS.tags} tags`;
+  }
+
   if (!variables) return;
+  for (const tag of tags.filter((name) => Object.hasOwn(variables, name))) {
+    yield `variables.${tag}: a tag has the same name`;
+  }
   // The schema passes over this key in silence.
   if (Object.hasOwn(given.variables as object, '__proto__')) {
     yield 'variables.__proto__: is a reserved name. Choose another, and give this one as its path';

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { LIMITS } from '../limits.js';
+import { filterOf } from '../payloads/topic-filter.js';
 
 /** A partition's name is one level of an MQTT topic, and part of an IoT rule's SQL. */
 const name = z
@@ -10,9 +12,12 @@ const name = z
 
 const LEVEL = String.raw`([^/+#'\\\p{Cc}]+|\+)`;
 
-const topicFilter = z
+export const topicFilter = z
   .string()
-  .max(256)
+  .refine(
+    (template) => new TextEncoder().encode(filterOf(template)).length <= LIMITS.topicBytes,
+    `must have at most ${LIMITS.topicBytes} bytes`,
+  )
   .regex(
     new RegExp(`^(${LEVEL}?/){0,7}(${LEVEL}|#)$`, 'u'),
     'must be an MQTT topic filter of at most 8 levels, without quotes or backslashes',
@@ -23,9 +28,15 @@ export const partitionSchema = z.union(
     name,
     z.strictObject({
       name,
-      topic: topicFilter
+      topic: z
+        .union([topicFilter, z.array(topicFilter).min(1)], {
+          error: 'must be a topic filter, or a list of them',
+        })
         .optional()
-        .describe("The fleet's own topic filter, such as tele/+/SENSOR."),
+        .describe(
+          "The fleet's own topic filters, such as tele/+/SENSOR or esp/{device}/{variable}.",
+        ),
+      moreTopics: z.array(topicFilter).optional().describe('The same as listing these in `topic`.'),
       deviceLevel: z
         .int()
         .min(1)
@@ -42,11 +53,24 @@ export const partitionSchema = z.union(
 
 export interface Partition {
   readonly name: string;
+  /** The first of the fleet's own topics. `topicsOf` gives them all. */
   readonly topic?: string;
+  readonly moreTopics?: readonly string[];
   readonly deviceLevel?: number;
   readonly available: boolean;
 }
 
 export function resolvePartition(partition: z.output<typeof partitionSchema>): Partition {
-  return typeof partition === 'string' ? { name: partition, available: true } : partition;
+  if (typeof partition === 'string') return { name: partition, available: true };
+  const { topic = [], moreTopics = [], ...rest } = partition;
+  const [first, ...more] = [topic, moreTopics].flat();
+  return { ...rest, ...(first && { topic: first }), ...(more.length > 0 && { moreTopics: more }) };
+}
+
+/** The fleet's own topics, as they were written: with any names in braces. */
+export function topicsOf({
+  topic,
+  moreTopics = [],
+}: Pick<Partition, 'topic' | 'moreTopics'>): string[] {
+  return topic === undefined ? [] : [topic, ...moreTopics];
 }

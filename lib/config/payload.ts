@@ -1,13 +1,24 @@
 import * as z from 'zod';
+import { LIMITS } from '../limits.js';
+import { FORMAT_NAMES } from '../payloads/formats/names.js';
 import { isTimeZone } from '../payloads/time-zone.js';
+import { topicFilter } from './partitions.js';
+
+const text = z.string().min(1);
 
 const path = z
   .union([z.string().min(1), z.literal(false)], { error: 'must be a path, or false' })
   .optional();
 
 export const payloadSchema = z.strictObject({
+  format: z.enum(FORMAT_NAMES).optional().describe('What the devices send. Default: auto.'),
+  records: text
+    .optional()
+    .describe('The path of a list of readings. * is an object whose keys are the devices.'),
+  variable: text.optional().describe("Where a message with one value has its variable's name."),
+  value: text.optional().describe('Where such a message has the value.'),
   device: path.describe(
-    'Where a payload names its device. Default: `device`, else the topic. false: always the topic.',
+    'Where a payload names its device, or a template such as {model}-{id}. Default: `device`, else the topic. false: always the topic.',
   ),
   time: path.describe(
     'Where a payload has its time. Default: `time` or `timestamp`. false: always the time received.',
@@ -22,6 +33,29 @@ export const payloadSchema = z.strictObject({
     .enum(['dmy', 'mdy'])
     .optional()
     .describe('Whether the day or the month comes first in a date such as 03/04/2024.'),
+  tags: z
+    .union([z.array(text), z.record(text, text)], {
+      error: 'must be a list of paths, or paths by name',
+    })
+    .optional()
+    .describe('Fields to store with a reading, unjudged.'),
+  ignoreTopics: z
+    .array(topicFilter)
+    .optional()
+    .describe('Filters for topics that carry no readings.'),
+  decoder: z
+    .union([text, z.strictObject({ source: text.max(LIMITS.decoderLength) })], {
+      error: "must be a file's path",
+    })
+    .optional()
+    .describe(
+      'A JavaScript file with decodeUplink({ bytes, fPort }), for bytes that no format reads.',
+    ),
 });
 
 export type PayloadSettings = z.output<typeof payloadSchema>;
+
+/** The tags that are taken from payloads. One that is given only as a path is called by it. */
+export function payloadTags({ tags = [] }: PayloadSettings): [name: string, path: string][] {
+  return Array.isArray(tags) ? tags.map((path) => [path, path]) : Object.entries(tags);
+}

@@ -1,5 +1,13 @@
 export type Reason =
-  'malformed' | 'too-large' | 'no-values' | 'ambiguous' | 'bad-value' | 'bad-unit' | 'bad-time';
+  | 'malformed'
+  | 'too-large'
+  | 'no-values'
+  | 'ambiguous'
+  | 'bad-value'
+  | 'bad-unit'
+  | 'bad-time'
+  | 'decoder'
+  | 'no-birth';
 
 /** Why input cannot be read. Bad input is ordinary, so this is returned and never thrown. */
 export class Problem {

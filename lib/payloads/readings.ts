@@ -1,61 +1,80 @@
 import type { Config } from '../config/config.js';
-import { isReading, type Reading, type Unreadable } from '../domain/reading.js';
+import { isReading } from '../domain/reading.js';
 import { LIMITS } from '../limits.js';
-import { assemble, isProblem } from './assemble.js';
-import { deviceTimeReader } from './device-time.js';
-import type { FinishedReading } from './dialects/dialect.js';
-import { DIALECTS } from './dialects/index.js';
-import type { DialectRegistry } from './dialects/registry.js';
-import { readBody, type Element } from './json/body.js';
-import { encodeText, isList, isScalar, writeJson } from './json/json.js';
-import { Problem, quote } from './problem.js';
-import { Fields, VariableFinder } from './samples/fields.js';
-import type { Sample } from './samples/sample.js';
-import { deviceInTopic } from './topics.js';
-import { readText } from './values/text.js';
-import { valueReader, type ValueReader } from './values/values.js';
+import { dialectsFor } from './dialects/index.js';
+import { lorawan } from './dialects/lorawan.js';
+import { weir } from './dialects/weir.js';
+import { ElementReader, type DecodedReading } from './element-reader.js';
+import type { Birth } from './formats/births.js';
+import { BodyReader } from './formats/body.js';
+import * as plugins from './formats/plugins.js';
+import { elementsOf, sizeProblem, type Element } from './json/body.js';
+import { isList, isObject } from './json/json.js';
+import type { Message } from './message.js';
+import { Problem } from './problem.js';
+import { filterOf, overlap } from './topic-filter.js';
+import { originReader, type Origin } from './topics.js';
 
-export interface ReadingsMessage {
-  readonly payload: Uint8Array;
-  readonly topic: string;
+export type { DecodedReading };
+
+export interface ReadingsMessage extends Message {
   /** The partition whose inbox received the message. */
   readonly partition: string;
-  readonly receivedAt: number;
+  /** Sparkplug births to choose from. Without them, the decoder uses those that it has read. */
+  readonly births?: readonly Birth[];
 }
-
-/** An unreadable reading carries its bytes: the whole message, or its own part of a batch. */
-export type DecodedReading = Reading | (Unreadable & { readonly payload: Uint8Array });
 
 type DecoderSetup = Pick<Config, 'name' | 'partitions' | 'variables' | 'payload'> &
   Partial<Pick<Config, 'gate'>>;
 
+/** The port given to a user's decoder for bytes that did not come by LoRaWAN: the first for data. */
+const DEFAULT_PORT = 1;
+
 /**
- * Makes a function that turns a message into its readings, and reports what it cannot read.
- * It never throws, gives at least one result, and always decodes the same message the same way.
+ * Makes a function that turns a message into its readings, and reports what it cannot read. That
+ * never throws, and gives no result only for housekeeping, such as a message on an ignored topic.
+ * It always decodes the same message the same way, given the same Sparkplug births.
+ *
+ * @throws WeirError if `payload.decoder` names a file that cannot be bundled.
  */
 export function readingsDecoder(
   config: DecoderSetup,
 ): (message: ReadingsMessage) => DecodedReading[] {
-  const partitions = new Map(config.partitions.map((partition) => [partition.name, partition]));
-  const reader = new ElementReader(config, DIALECTS);
+  const { decoder, ignoreTopics = [] } = config.payload;
+  const ignored = ignoreTopics.map(filterOf);
+  const decodeFrame = decoder === undefined ? undefined : plugins.decoder(decoder);
+  const dialects = dialectsFor(config.payload);
+  const readOrigin = originReader(config);
+  const bodies = new BodyReader(config, dialects);
+  const reader = new ElementReader(config, dialects, decodeFrame);
 
-  return ({ payload, topic, partition, receivedAt }) => {
-    const named = readText('device', deviceInTopic(config.name, partitions.get(partition), topic));
-    const device = named instanceof Problem ? null : named;
+  function readAll(elements: Element[] | Problem, origin: Origin, sent: Message): DecodedReading[] {
     const refuse = (problem: Problem): DecodedReading[] => [
-      { device, time: null, ...problem, payload },
+      { device: origin.device, time: null, ...problem, payload: sent.payload },
     ];
-
-    const elements = readBody(payload, DIALECTS);
     if (elements instanceof Problem) return refuse(elements);
     const readings: DecodedReading[] = [];
     for (const element of elements) {
-      const decoded = reader.read(element, device, receivedAt);
+      const decoded = reader.read(element, origin, sent.receivedAt);
       if (!decoded || readings.push(...decoded) > LIMITS.readingsPerMessage) {
         return refuse(TOO_MANY);
       }
     }
     return readings;
+  }
+
+  return (message) => {
+    const { payload, topic, partition, receivedAt } = message;
+    if (ignored.some((filter) => overlap(filter, topic))) return [];
+    const inTopic = readOrigin(partition, topic);
+    const { elements, device } = bodies.read(message, inTopic);
+    const origin = device && !inTopic.isDeviceNamed ? { ...inTopic, device } : inTopic;
+    const results = readAll(elements, origin, message);
+    if (!decodeFrame || sizeProblem(payload) || isUnderstood(elements, results)) return results;
+
+    const data = decodeFrame({ bytes: payload, port: DEFAULT_PORT }, receivedAt);
+    const decoded = data instanceof Problem ? data : elementsOf(data, payload, dialects);
+    return readAll(decoded, origin, message);
   };
 }
 
@@ -64,71 +83,13 @@ const TOO_MANY = new Problem(
   `the message holds more than ${LIMITS.readingsPerMessage} readings`,
 );
 
-/** Turns one element of a message into readings of the configured variables. */
-class ElementReader {
-  private readonly finder: VariableFinder;
-  private readonly readTime: ReturnType<typeof deviceTimeReader>;
-  private readonly readers: readonly ValueReader[];
-  private readonly readFinished: (json: unknown) => FinishedReading | undefined;
-
-  constructor(
-    private readonly config: DecoderSetup,
-    private readonly dialects: DialectRegistry,
-  ) {
-    this.finder = new VariableFinder(config.variables, config.payload);
-    this.readTime = deviceTimeReader(config.payload);
-    this.readers = config.variables.map((variable) => valueReader(variable));
-    this.readFinished = dialects.readingReader(config);
-  }
-
-  /** Gives undefined if the element has more readings than a whole message is allowed. */
-  read(
-    { json, bytes }: Element,
-    device: string | null,
-    receivedAt: number,
-  ): DecodedReading[] | undefined {
-    const withBytes = (result: FinishedReading, excerpt?: unknown): DecodedReading => {
-      if (isReading(result)) return result;
-      if (excerpt !== undefined) return { ...result, payload: encodeText(writeJson(excerpt)) };
-      return { ...result, payload: result.payload ?? bytes() };
-    };
-
-    const finished = this.readFinished(json);
-    if (finished) return [withBytes(finished)];
-    const { isVariableKey } = this.finder;
-    const samples = this.dialects.samples(json, { receivedAt, isVariableKey });
-    if (!samples) return [withBytes(this.fromBareValues(json, device))];
-    if (samples.length > LIMITS.readingsPerMessage) return undefined;
-    return samples.map((sample) => withBytes(this.fromSample(sample, device), sample.excerpt));
-  }
-
-  private fromSample(sample: Sample, device: string | null): Reading | Unreadable {
-    const fields = new Fields(sample, this.dialects.valuePaths);
-    const found = this.finder.find(fields);
-    const sent = found.map(({ value }) => value);
-    // Whole-reading verdicts do not depend on a guess at what a field called `quality` means.
-    const beside =
-      this.config.gate?.enforce === 'value' ? this.finder.marksBeside(fields, found) : [];
-    const parts = {
-      device: readText('device', this.finder.metadata(fields, 'device')) ?? device,
-      time: this.readTime(this.finder.metadata(fields, 'time')),
-      id: readText('id', this.finder.metadata(fields, 'id')),
-      values: sent.map((value, i) => (isProblem(value) ? value : this.readers[i](value))),
-      sent,
-      marks: found.map(({ path = '' }, i) => sample.marks?.get(path) ?? beside[i]),
-    };
-    return assemble(parts, this.config);
-  }
-
-  /** Values without names: an array in the configured order, or one value for a single variable. */
-  private fromBareValues(json: unknown, device: string | null): Reading | Unreadable {
-    const sent = isList(json) ? json : [json];
-    const { length } = this.readers;
-    if (sent.length === length && sent.every(isScalar)) {
-      const values = this.readers.map((read, i) => read(sent[i]));
-      return assemble({ device, time: null, values, sent }, this.config);
-    }
-    const expected = `an object, or an array of ${length} value${length === 1 ? '' : 's'}`;
-    return { device, time: null, ...new Problem('malformed', `${quote(json)} is not ${expected}`) };
-  }
+/** Whether a format has read a message. Any bytes may spell a bare number, so that does not count. */
+function isUnderstood(elements: Element[] | Problem, results: readonly DecodedReading[]): boolean {
+  if (elements instanceof Problem) return false;
+  const isKnown = (json: unknown): boolean => lorawan.recognises(json) || weir.recognises(json);
+  if (results.length === 0 || elements.some(({ json }) => isKnown(json))) return true;
+  return (
+    elements.some(({ json }) => isObject(json) || (isList(json) && json.some(isObject))) &&
+    results.some((result) => isReading(result) || !/^(malformed|no-values)$/.test(result.reason))
+  );
 }

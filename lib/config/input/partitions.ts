@@ -2,12 +2,18 @@ export type PartitionInput = {
   /** Up to 64 letters and digits, with spaces, dots, hyphens or underscores between them. */
   name: string;
   /**
-   * The fleet's own topic filter, such as `tele/+/SENSOR`. It is heard as well as Weir's.
+   * The fleet's own topic filter, such as `tele/+/SENSOR`, or up to 8. They are heard as well as
+   * Weir's. `{device}` and `{variable}` stand for a level, and any other name in braces for a tag.
    * @default - none
    */
-  topic?: string;
+  topic?: string | string[];
   /**
-   * The level of that topic, from 1, that names the device.
+   * The same as listing these in `topic`. A parsed configuration has all but the first here.
+   * @default - none
+   */
+  moreTopics?: string[];
+  /**
+   * The level of that topic, from 1, that names the device where `{device}` does not.
    * @default - the last wildcard
    */
   deviceLevel?: number;

@@ -15,11 +15,11 @@ export interface Dialect<Document = JsonObject> {
   /** Whether a document is in this dialect. An array that is recognised is not split as a batch. */
   recognises(document: unknown): document is Document;
 
-  /** What the document reports: one sample for each device and time. */
-  samples?(document: Document, context: DialectContext): Sample[];
+  /** What the document reports: one sample for each device and time. Undefined leaves it to the next. */
+  samples?(document: Document, context: DialectContext): Sample[] | undefined;
 
   /** For a wrapper: the records inside it, each of which is read by another dialect. */
-  records?(document: Document): JsonObject[];
+  records?(document: Document, context: DialectContext): Enclosed[] | undefined;
 
   /**
    * For a dialect whose facts say more than its samples can, such as a time for each value.
@@ -40,6 +40,17 @@ export type ReaderSetup = Pick<Config, 'variables'> & Partial<Pick<Config, 'gate
 export interface DialectContext {
   /** When the message arrived, in milliseconds since 1970. Relative times count from it. */
   readonly receivedAt: number;
+  /** Whether a variable's path starts at this key. */
+  readonly isVariableKey?: (key: string) => boolean;
+}
+
+/** One record of a wrapper. */
+export interface Enclosed {
+  readonly json: JsonObject;
+  /** The device, if the wrapper says whose record it is. */
+  readonly device?: string;
+  /** What the quarantine keeps, if `json` alone would not be read the same way again. */
+  readonly excerpt?: JsonObject;
 }
 
 /** An unreadable one has a `payload` if the quarantine should keep that in place of the document. */

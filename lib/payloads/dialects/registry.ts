@@ -1,17 +1,19 @@
 import { isList } from '../json/json.js';
+import { Problem } from '../problem.js';
 import { factsInSample, type RawFact } from '../samples/raw-facts.js';
 import type { Sample } from '../samples/sample.js';
-import type { Dialect, DialectContext, FinishedReading, ReaderSetup } from './dialect.js';
-
-interface SamplesContext extends DialectContext {
-  /** Whether a variable's path starts at this key. An object with such a key is not a wrapper. */
-  readonly isVariableKey?: (key: string) => boolean;
-}
+import type { Dialect, DialectContext, Enclosed, FinishedReading, ReaderSetup } from './dialect.js';
 
 interface FactsContext extends DialectContext {
   /** The subject of the facts in a document that names no device. */
   readonly publisher: string;
 }
+
+const UNKNOWN_RECORD: Sample = {
+  root: {},
+  fields: new Map(),
+  problem: new Problem('malformed', 'the record is not in the format that payload.format names'),
+};
 
 /** A set of dialects. Each question goes to the first that can answer it and knows the document. */
 export class DialectRegistry {
@@ -39,15 +41,14 @@ export class DialectRegistry {
   }
 
   /** The samples in a document, or undefined if no dialect reads it. */
-  samples(document: unknown, context: SamplesContext): Sample[] | undefined {
-    const records = this.find('records', document)?.records?.(document);
-    if (!records || Object.keys(document as object).some((key) => context.isVariableKey?.(key))) {
-      return this.samplesInRecord(document, context);
-    }
-    return records.flatMap((record) =>
-      (this.samplesInRecord(record, context) ?? []).map((sample) => ({
+  samples(document: unknown, context: DialectContext): Sample[] | undefined {
+    const records = this.recordsIn(document, context);
+    if (!records) return this.samplesInRecord(document, context);
+    return records.flatMap(({ json, device, excerpt }) =>
+      (this.samplesInRecord(json, context) ?? [UNKNOWN_RECORD]).map((sample) => ({
         ...sample,
-        excerpt: sample.excerpt ?? record,
+        device: device ?? sample.device,
+        excerpt: sample.excerpt ?? excerpt ?? json,
       })),
     );
   }
@@ -55,7 +56,7 @@ export class DialectRegistry {
   /** The facts in a document, or undefined if no dialect reads it. */
   facts(document: unknown, context: FactsContext): Iterable<RawFact> | undefined {
     if (!this.recognises(document)) return undefined;
-    const records = this.find('records', document)?.records?.(document);
+    const records = this.recordsIn(document, context)?.map(({ json }) => json);
     return this.factsInRecords(records ?? [document], context);
   }
 
@@ -75,14 +76,22 @@ export class DialectRegistry {
   }
 
   private samplesInRecord(record: unknown, context: DialectContext): Sample[] | undefined {
-    return this.find('samples', record)?.samples?.(record, context);
+    for (const dialect of this.dialects) {
+      if (!dialect.samples || !dialect.recognises(record)) continue;
+      const samples = dialect.samples(record, context);
+      if (samples) return samples;
+    }
+    return undefined;
+  }
+
+  private recordsIn(document: unknown, context: DialectContext): Enclosed[] | undefined {
+    const wrapper = this.dialects.find(
+      (dialect) => 'records' in dialect && dialect.recognises(document),
+    );
+    return wrapper?.records?.(document, context);
   }
 
   private recognises(document: unknown): boolean {
     return this.dialects.some((dialect) => dialect.recognises(document));
-  }
-
-  private find(method: 'samples' | 'records', document: unknown): Dialect<unknown> | undefined {
-    return this.dialects.find((dialect) => method in dialect && dialect.recognises(document));
   }
 }

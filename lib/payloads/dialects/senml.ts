@@ -1,19 +1,26 @@
 import { isList, isObject, type JsonObject } from '../json/json.js';
 import { parseNumber } from '../values/numbers.js';
 import { withUnit, type Sample } from '../samples/sample.js';
+import { Problem, quote } from '../problem.js';
 import { parseTime } from '../time.js';
 import type { Dialect } from './dialect.js';
 
 /** A SenML pack (RFC 8428): an array of records, in which base fields apply to all that follow. */
 export const senml: Dialect<readonly JsonObject[]> = {
   recognises: isPack,
-  samples: (pack, { receivedAt }) => samplesOf(pack, receivedAt),
+
+  samples(pack, { receivedAt }) {
+    const problem = pack.map(notUnderstood).find(Boolean);
+    return problem ? [{ root: {}, fields: new Map(), problem }] : samplesOf(pack, receivedAt);
+  },
 };
 
 /** RFC 8428, section 4.5.3: a time of fewer seconds than this is relative to the present. */
 const FIRST_ABSOLUTE_TIME = 2 ** 28;
 /** The most characters, as JSON, in one record's base fields. */
 const BASES_LENGTH = 512;
+/** The version that RFC 8428 defines. */
+const VERSION = 10;
 const VALUE_LABELS = ['v', 'vs', 'vb', 's'];
 
 function isPack(json: unknown): json is readonly JsonObject[] {
@@ -29,6 +36,20 @@ function hasValue(record: JsonObject): boolean {
 /** Base fields are copied to every later record, so long ones would multiply a message's size. */
 function hasShortBases({ bn, bt, bu, bv, bs }: JsonObject): boolean {
   return JSON.stringify([bn, bt, bu, bv, bs]).length <= BASES_LENGTH;
+}
+
+/** RFC 8428, section 4.4: a reader must not use a pack with a later version or an unknown `label_`. */
+function notUnderstood(record: JsonObject): Problem | undefined {
+  const { bver = VERSION } = record;
+  if (typeof bver === 'object' || !(Number(bver) <= VERSION)) {
+    return new Problem(
+      'malformed',
+      `the SenML version ${quote(bver)} is not ${VERSION} or earlier`,
+    );
+  }
+  const label = Object.keys(record).find((key) => key.endsWith('_'));
+  if (label === undefined) return undefined;
+  return new Problem('malformed', `the SenML label ${quote(label)} must be understood, and is not`);
 }
 
 /** The records that share a device and a time. */

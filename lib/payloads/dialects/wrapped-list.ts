@@ -12,12 +12,14 @@ const INHERITED_LENGTH = 1024;
 export const wrappedList: Dialect = {
   recognises: (json): json is JsonObject => isObject(json) && listKey(json) !== undefined,
 
-  records(wrapper) {
+  records(wrapper, { isVariableKey }) {
+    // An object with a variable of its own is a reading that happens to hold a list.
+    if (Object.keys(wrapper).some((key) => isVariableKey?.(key))) return undefined;
     const key = listKey(wrapper) as string;
-    const inherited = inheritedFields(wrapper, key);
-    return (wrapper[key] as unknown[]).map((record) =>
-      isObject(record) ? { ...inherited, ...record } : {},
-    );
+    const inherited = inheritedFields(Object.entries(wrapper).filter(([name]) => name !== key));
+    return (wrapper[key] as unknown[]).map((record) => ({
+      json: isObject(record) ? { ...inherited, ...record } : {},
+    }));
   },
 };
 
@@ -26,12 +28,12 @@ function listKey(json: JsonObject): string | undefined {
 }
 
 /** The wrapper's fields that apply to each record, such as its device. */
-function inheritedFields(wrapper: JsonObject, listKey: string): JsonObject {
+export function inheritedFields(fields: readonly [string, unknown][]): JsonObject {
   const inherited: [string, unknown][] = [];
   let remaining = INHERITED_LENGTH;
-  for (const field of Object.entries(wrapper)) {
+  for (const field of fields) {
     // The wrapper's id is the batch's. Records that shared it would look like resends of each other.
-    if (field[0] === listKey || field[0] === 'id') continue;
+    if (field[0] === 'id') continue;
     const { length } = JSON.stringify(field);
     if (length > remaining) continue;
     remaining -= length;

@@ -1,32 +1,60 @@
 import { LIMITS } from '../../limits.js';
 import { splitJson } from './splitter.js';
-import { encodeText, isList, isObject, isScalar, parseJson } from './json.js';
+import { encodeText, isList, isObject, isScalar, parseJson, writeJson } from './json.js';
 import { Problem } from '../problem.js';
 import type { DialectRegistry } from '../dialects/registry.js';
+import type { Sample } from '../samples/sample.js';
 import { trim } from '../values/text.js';
 
 /** One thing that a message holds: its whole body, or one element of a batch. */
 export interface Element {
+  /** A Problem if this element alone could not be parsed. */
   readonly json: unknown;
+  /** For a format that no dialect need read. */
+  readonly samples?: readonly Sample[];
+  /** It has another purpose than to carry values, so having none is no fault. */
+  readonly mayBeEmpty?: boolean;
   /** The element as it was sent. */
   readonly bytes: () => Uint8Array;
 }
 
 const decoder = new TextDecoder('utf-8', { fatal: true });
 
-/** Parses a message's body, and takes a batch apart so that one bad element fails alone. */
+/** Parses a message's JSON, and takes a batch apart so that one bad element fails alone. */
 export function readBody(payload: Uint8Array, dialects: DialectRegistry): Element[] | Problem {
-  if (payload.length > LIMITS.payloadBytes) {
-    return new Problem('too-large', `the payload is over ${LIMITS.payloadBytes} bytes`);
-  }
-  let text: string;
+  const text = sizeProblem(payload) ?? textOf(payload);
+  return text instanceof Problem ? text : jsonElements(text, payload, dialects);
+}
+
+export function sizeProblem({ length }: Uint8Array): Problem | undefined {
+  if (length <= LIMITS.payloadBytes) return undefined;
+  return new Problem('too-large', `the payload is over ${LIMITS.payloadBytes} bytes`);
+}
+
+export function textOf(payload: Uint8Array): string | Problem {
   try {
-    text = trim(decoder.decode(payload));
+    return trim(decoder.decode(payload)) || new Problem('malformed', 'the payload is empty');
   } catch {
     return new Problem('malformed', 'the payload is not UTF-8 text');
   }
-  if (text === '') return new Problem('malformed', 'the payload is empty');
+}
 
+/** The elements of what was parsed from bytes that are not JSON. Those of a batch are kept as JSON. */
+export function elementsOf(
+  json: unknown,
+  payload: Uint8Array,
+  dialects: DialectRegistry,
+): Element[] {
+  if (!isBatch(json, dialects)) return [{ json, bytes: () => payload }];
+  return json.map((element) => ({ json: element, bytes: () => encodeText(writeJson([element])) }));
+}
+
+/** @param text The payload, decoded. */
+export function jsonElements(
+  text: string,
+  payload: Uint8Array,
+  dialects: DialectRegistry,
+): Element[] | Problem {
   const json = parseJson(text);
   if (json instanceof Problem) return objectsInSequence(text) ?? json;
   if (!isBatch(json, dialects)) return [{ json, bytes: () => payload }];

@@ -22,6 +22,11 @@ export function parseJson(text: string): unknown {
   let value = LONG_INTEGER.test(text) ? undefined : parseStrictly(text);
   if (value === undefined) value = parseStrictly(text.replace(TOKEN, repair));
   if (value === undefined) return new Problem('malformed', `${quote(text)} is not JSON`);
+  return withinLimits(value);
+}
+
+/** The value, or a Problem if it nests too deeply or has too long a path. */
+export function withinLimits(value: unknown): unknown {
   return excessIn(value, INPUT_LIMITS.nesting, INPUT_LIMITS.pathLength) ?? value;
 }
 

@@ -1,5 +1,5 @@
 import type { FactKind } from '../../domain/fact.js';
-import { Fields } from './fields.js';
+import { Fields } from './lookup.js';
 import { Quantity, type Sample } from './sample.js';
 
 /** A fact as its sender wrote it, before any part is checked. */

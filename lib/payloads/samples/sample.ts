@@ -1,4 +1,5 @@
 import { isList, isObject, isScalar, type JsonObject } from '../json/json.js';
+import type { Problem } from '../problem.js';
 import { isKnownUnit } from '../values/units.js';
 import type { Mark } from './marks.js';
 
@@ -20,13 +21,35 @@ export interface Sample {
   readonly root: unknown;
   /** The device, if the dialect has a fixed place for it. Otherwise it is looked for in `fields`. */
   readonly device?: unknown;
+  /** The dialect has no such place, and `device` is its best guess. A topic's `{device}` beats it. */
+  readonly isDeviceGuessed?: boolean;
   /** The time, if the dialect has a fixed place for it. Otherwise it is looked for in `fields`. */
   readonly time?: unknown;
+  /** Null if a field called `id` is not the reading's. */
+  readonly id?: null;
+  /** Every path that the sender has, if it declares them and then sends only what has changed. */
+  readonly allPaths?: readonly string[];
+  /** Where in `root` the fields came from. A configured path may start with one of these. */
+  readonly valuesAt?: readonly string[];
+  /** The bytes in a LoRaWAN uplink, for the user's decoder. */
+  readonly frame?: Frame;
+  /** Why the sample must not be read. */
+  readonly problem?: Problem;
+  /** One moment of a document. It is dropped if it holds none of the variables and another does. */
+  readonly isPart?: boolean;
   /** By path, if the dialect has a fixed place for the sender's doubts about a value. */
   readonly marks?: ReadonlyMap<string, Mark>;
   /** If a document has several samples: JSON for just this one, which the quarantine keeps. */
   readonly excerpt?: unknown;
 }
+
+export interface Frame {
+  readonly bytes: Uint8Array;
+  readonly port: number;
+}
+
+/** Gives the object, or the list of objects, that a frame's bytes stand for, or a Problem. */
+export type FrameDecoder = (frame: Frame, receivedAt: number) => unknown;
 
 /** Lists the values in `json` by path, each with its unit if it has one. */
 export function flatten(json: JsonObject): Map<string, unknown> {

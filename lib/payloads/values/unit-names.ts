@@ -20,11 +20,12 @@ export const UNIT_ALIASES: ReadonlyMap<string, string> = new Map(
     tempC: 'c °c oc degc deg_c celsius centigrade degreec degreesc degreecelsius degreescelsius',
     tempF: 'f °f of degf deg_f fahrenheit degreef degreesf degreefahrenheit degreesfahrenheit',
     tempK: 'k °k degk kelvin',
-    percent: '% %rh rh% %r.h. %el pct percent',
+    percent: '% %rh rh% %r.h. %el pct percent /100',
     degree: '°',
     hPa: 'hpa mb',
-    // SenML's plain ratio.
+    // SenML's plain ratio, and its parts in a thousand.
     'm/m': '/',
+    'mm/m': '/1000 ‰',
     kPa: 'kpa',
     kW: 'kw',
     kWh: 'kwh',

@@ -12,7 +12,7 @@ const variables = {
 const decode = decoderWith({ variables });
 
 const WORDS =
-  'temperature humidity a time timestamp device id value unit units unitCode object observedAt n bn v bv t bt u vs state reported data readings subject property TempUnit end_device_ids $weir values __proto__ constructor °F';
+  'temperature humidity a time timestamp device id value unit units unitCode object observedAt n bn v bv t bt u vs state reported data readings subject property TempUnit end_device_ids $weir values __proto__ constructor °F name fields tags metrics entity_id attributes propertyAlias propertyValues timeInSeconds devEUI rxInfo objectJSON metadata body type quality bver';
 const word = fc.constantFrom(...WORDS.split(' '));
 const { json } = fc.letrec((tie) => ({
   json: fc.oneof(

@@ -1,0 +1,28 @@
+import type { Config } from '../../config/config.js';
+import { topicsOf } from '../../config/partitions.js';
+import { SPARKPLUG_NAMESPACE } from './names.js';
+
+/** Each export of plugins.ts, and the module that it comes from. */
+export const PLUGIN_MODULES = {
+  cbor: 'lib/payloads/formats/cbor.ts',
+  sparkplug: 'lib/payloads/formats/sparkplug/index.ts',
+  decoder: 'lib/decoder/index.ts',
+} as const;
+
+export type PluginName = keyof typeof PLUGIN_MODULES;
+
+/** The plugins without which a configuration's messages cannot be read. */
+export function pluginsOf({
+  partitions,
+  payload: { format = 'auto', decoder },
+}: Pick<Config, 'partitions' | 'payload'>): PluginName[] {
+  const hearsSparkplug = partitions
+    .flatMap(topicsOf)
+    .some((topic) => topic.startsWith(SPARKPLUG_NAMESPACE));
+  const needs: Record<PluginName, boolean> = {
+    cbor: format === 'cbor' || format === 'senml',
+    sparkplug: format === 'sparkplug' || (format === 'auto' && hearsSparkplug),
+    decoder: decoder !== undefined,
+  };
+  return (Object.keys(needs) as PluginName[]).filter((name) => needs[name]);
+}

@@ -1,0 +1,62 @@
+/** Messages that name one variable and give its value: `{ "name": "humidity", "value": 48.3 }`. */
+import type { PayloadSettings } from '../../config/payload.js';
+import { isObject } from '../json/json.js';
+import { Fields, withoutUnit } from './lookup.js';
+import { markIn } from './marks.js';
+import { valueAt, withUnit, type Sample } from './sample.js';
+import type { VariableFinder } from './fields.js';
+
+/** Where such a message has each part unless the configuration says, likeliest first. */
+const NAME_KEYS = [
+  'name',
+  'variable',
+  'metric',
+  'measurement',
+  'property',
+  'sensor',
+  'type',
+  'key',
+];
+const VALUE_KEYS = ['value', 'Value', 'val', 'state'];
+const UNIT_KEYS = ['unit', 'units', 'unitCode', 'uom', 'unit_of_measurement'];
+
+/**
+ * Files a sample's one value under the name that the message or its topic gives. A name is guessed
+ * only where no variable is found without it. Any other sample is given back as it is.
+ */
+export function withNamedValue(
+  sample: Sample,
+  settings: Pick<PayloadSettings, 'variable' | 'value'>,
+  finder: VariableFinder,
+  nameInTopic?: string,
+): Sample {
+  const valuePath = settings.value ?? VALUE_KEYS.find((key) => sample.fields.has(key));
+  if (valuePath === undefined) return sample;
+  const fields = new Fields(sample);
+  const found = fields.find(valuePath);
+  const given = settings.variable === undefined ? undefined : fields.at(settings.variable);
+  const name = withoutUnit(given) ?? nameInTopic ?? guessName(fields, finder, settings.value);
+  if (found.value === undefined || (typeof name !== 'string' && typeof name !== 'number')) {
+    return sample;
+  }
+
+  const holders = [valueAt(sample.root, valuePath.replace(/\.[^.]*$/, '')), sample.root].filter(
+    isObject,
+  );
+  const unit = holders.flatMap((holder) => UNIT_KEYS.map((key) => holder[key])).find(Boolean);
+  const value = unit ? withUnit(withoutUnit(found.value), unit) : found.value;
+  const mark = holders.map(markIn).find(Boolean);
+  return {
+    ...sample,
+    fields: new Map(sample.fields).set(String(name), value),
+    marks: mark ? new Map([[String(name), mark]]) : sample.marks,
+  };
+}
+
+/** With only `payload.value` set, a lone variable needs no name. */
+function guessName(fields: Fields, finder: VariableFinder, valuePath?: string): unknown {
+  if (finder.values(fields).some((value) => value !== undefined)) return undefined;
+  const names = NAME_KEYS.map((key) => withoutUnit(fields.at(key)));
+  const named = names.find((name) => typeof name === 'string' && finder.isVariableKey(name));
+  return named ?? (valuePath !== undefined && finder.paths.length === 1 ? finder.paths[0] : named);
+}

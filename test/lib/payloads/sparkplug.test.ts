@@ -1,0 +1,140 @@
+import fc from 'fast-check';
+import { birthsReader, readingsDecoder } from '../../../lib/payloads/index.js';
+import { sparkplug, untyped } from '../../support/sparkplug.js';
+import { configWith, decoderWith, RECEIVED_AT, TEN } from './support.js';
+
+const SETTINGS = {
+  partitions: [{ name: 'north', topic: 'spBv1.0/#' }],
+  variables: { level: {}, heat: { unit: '°C' } },
+};
+const [BIRTH, DATA] = ['DBIRTH', 'DDATA'].map((kind) => `spBv1.0/plant/${kind}/edge/pump`);
+const fahrenheit = { engUnit: { type: 'String', value: 'degF' } };
+const birth = (time, level = 1, heat = 2) =>
+  sparkplug(time, [
+    { name: 'Tank/Level', alias: level, type: 'Int32', value: 5 },
+    { name: 'Heat', alias: heat, type: 'Float', value: 59, properties: fahrenheit },
+  ]);
+const data = (time, alias = 1) => untyped(time, [{ alias, type: 'Int32', value: -12 }]);
+
+test('data gets its names, types and units from its birth, whose values are read too', () => {
+  const decode = decoderWith(SETTINGS);
+  const device = 'plant/edge/pump';
+  expect(decode(birth(TEN), BIRTH)).toEqual([{ device, time: TEN, values: [5, 15] }]);
+  const both = untyped(TEN + 1, [
+    { alias: 1, type: 'Int32', value: -12 },
+    { alias: 2, type: 'Float', value: 70.7 },
+  ]);
+  expect(decode(both, DATA)).toEqual([{ device, time: TEN + 1, values: [-12, 21.5] }]);
+});
+
+test('data that overtakes its birth is kept, and is read once the birth is known', () => {
+  const decode = decoderWith(SETTINGS);
+  const [waiting] = decode(data(TEN + 1), DATA) as any[];
+  expect(waiting.reason).toBe('no-birth');
+  decode(birth(TEN), BIRTH);
+  expect(decode(waiting.payload, DATA)).toMatchObject([{ values: [-12, null] }]);
+});
+
+test('a rebirth renumbers the aliases of later data only', () => {
+  const decode = decoderWith(SETTINGS);
+  decode(birth(TEN), BIRTH);
+  expect(decode(data(TEN + 11, 2), DATA)).toMatchObject([{ reason: 'no-birth' }]);
+  decode(birth(TEN + 10, 2, 1), BIRTH);
+  for (const message of [data(TEN + 1, 1), data(TEN + 11, 2)]) {
+    expect(decode(message, DATA)).toMatchObject([{ values: [-12, null] }]);
+  }
+});
+
+test('another decoder reads data with the births that it is given', () => {
+  const config = configWith(SETTINGS);
+  const births = birthsReader(config);
+  const message = (topic, payload) => ({
+    topic,
+    payload,
+    partition: 'north',
+    receivedAt: RECEIVED_AT,
+  });
+  const brought = births.brings(message(BIRTH, birth(TEN)));
+  const later = message(DATA, data(TEN + 1));
+  expect(births.needs(later)).toEqual({ sender: brought.sender, time: TEN + 1 });
+  expect(readingsDecoder(config)({ ...later, births: [brought] })).toMatchObject([
+    { values: [-12, null] },
+  ]);
+});
+
+test('a short name stands for a metric only if the birth has no other of that name', () => {
+  const decode = decoderWith(SETTINGS);
+  const metrics = ['Tank/Level', 'Sump/Level'].map((name, alias) => ({
+    name,
+    alias,
+    type: 'Int32',
+    value: 0,
+  }));
+  decode(sparkplug(TEN, metrics), BIRTH);
+  expect(decode(data(TEN + 1), DATA)).toMatchObject([{ reason: 'ambiguous' }]);
+});
+
+test('housekeeping gives no result', () => {
+  const decode = decoderWith(SETTINGS);
+  const session = sparkplug(TEN, [{ name: 'bdSeq', type: 'UInt64', value: 1 }]);
+  for (const kind of ['NBIRTH', 'NDEATH', 'NCMD']) {
+    expect(decode(session, `spBv1.0/plant/${kind}/edge`)).toEqual([]);
+  }
+  expect(decode({ online: true }, 'spBv1.0/STATE/scada')).toEqual([]);
+});
+
+test("a metric's own time, quality and template are read", () => {
+  const Quality = { type: 'Int32', value: 500 };
+  const members = [{ name: 'Level', type: 'Int16', value: -3, properties: { Quality } }];
+  const payload = sparkplug(TEN, [
+    { name: 'Tank', type: 'Template', value: { templateRef: 'Tank', metrics: members } },
+    { name: 'Heat', type: 'Double', value: 20, timestamp: TEN - 5 },
+    { name: 'Other', type: 'Double', value: 1, timestamp: TEN - 9 },
+  ]);
+  expect(decoderWith(SETTINGS)(payload, DATA)).toMatchObject([
+    { time: TEN, values: [-3, null], inputFindings: [{ quality: 'suspect', reason: 'sender' }] },
+    { time: TEN - 5, values: [null, 20] },
+  ]);
+});
+
+test('what is quarantined can be read again without the birth', () => {
+  const decode = decoderWith({ ...SETTINGS, variables: { other: {} } });
+  decode(birth(TEN), BIRTH);
+  const [refused] = decode(data(TEN + 1), DATA) as any[];
+  expect(decoderWith(SETTINGS)(refused.payload, DATA)).toEqual([
+    { device: 'plant/edge/pump', time: TEN + 1, values: [-12, null] },
+  ]);
+});
+
+test('every integer type keeps its value', () => {
+  const typed = [8, 16, 32, 64].flatMap((bits) => {
+    const half = 2 ** (Math.min(bits, 52) - 1);
+    return [
+      fc.tuple(fc.constant(`Int${bits}`), fc.integer({ min: -half, max: half - 1 })),
+      fc.tuple(fc.constant(`UInt${bits}`), fc.integer({ min: 0, max: 2 * half - 1 })),
+    ];
+  });
+  const decode = decoderWith(SETTINGS);
+  fc.assert(
+    fc.property(fc.oneof(...typed), ([type, value]) => {
+      decode(sparkplug(TEN, [{ name: 'level', alias: 9, type, value: 0 }]), BIRTH);
+      const [reading] = decode(untyped(TEN, [{ alias: 9, type, value }]), DATA);
+      expect(reading).toMatchObject({ values: [value, null] });
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('damaged bytes never throw, and a cut metric is never read', () => {
+  const decode = decoderWith(SETTINGS);
+  const whole = birth(TEN);
+  fc.assert(
+    fc.property(fc.nat(whole.length - 1), fc.uint8Array({ maxLength: 6 }), (at, noise) => {
+      const damaged = Buffer.concat([whole.subarray(0, at), noise, whole.subarray(at + 1)]);
+      expect(decode(damaged, DATA).length).toBeGreaterThan(0);
+      const [cut] = decode(whole.subarray(0, at), DATA) as any[];
+      expect(cut.values ?? [5, null]).toEqual([5, null]);
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
