@@ -8,8 +8,8 @@ import { ElementReader, type DecodedReading } from './element-reader.js';
 import type { Birth } from './formats/births.js';
 import { BodyReader } from './formats/body.js';
 import * as plugins from './formats/plugins.js';
-import { elementsOf, sizeProblem, type Element } from './json/body.js';
-import { isList, isObject } from './json/json.js';
+import { elementsOf, type Element } from './json/body.js';
+import { isObject } from './json/json.js';
 import type { Message } from './message.js';
 import { Problem } from './problem.js';
 import { filterOf, overlap } from './topic-filter.js';
@@ -70,7 +70,7 @@ export function readingsDecoder(
     const { elements, device } = bodies.read(message, inTopic);
     const origin = device && !inTopic.isDeviceNamed ? { ...inTopic, device } : inTopic;
     const results = readAll(elements, origin, message);
-    if (!decodeFrame || sizeProblem(payload) || isUnderstood(elements, results)) return results;
+    if (!decodeFrame || isUnderstood(elements, results, origin)) return results;
 
     const data = decodeFrame({ bytes: payload, port: DEFAULT_PORT }, receivedAt);
     const decoded = data instanceof Problem ? data : elementsOf(data, payload, dialects);
@@ -83,13 +83,19 @@ const TOO_MANY = new Problem(
   `the message holds more than ${LIMITS.readingsPerMessage} readings`,
 );
 
-/** Whether a format has read a message. Any bytes may spell a bare number, so that does not count. */
-function isUnderstood(elements: Element[] | Problem, results: readonly DecodedReading[]): boolean {
-  if (elements instanceof Problem) return false;
-  const isKnown = (json: unknown): boolean => lorawan.recognises(json) || weir.recognises(json);
-  if (results.length === 0 || elements.some(({ json }) => isKnown(json))) return true;
-  return (
-    elements.some(({ json }) => isObject(json) || (isList(json) && json.some(isObject))) &&
-    results.some((result) => isReading(result) || !/^(malformed|no-values)$/.test(result.reason))
-  );
+/** Whether a format has read a message, so that the user's decoder does not get it whole. */
+function isUnderstood(
+  elements: Element[] | Problem,
+  results: readonly DecodedReading[],
+  { variable }: Origin,
+): boolean {
+  if (elements instanceof Problem) return elements.reason !== 'malformed';
+  const isKnown = ({ json, samples }: Element): boolean =>
+    samples !== undefined || lorawan.recognises(json) || weir.recognises(json);
+  if (results.length === 0 || variable !== undefined || elements.some(isKnown)) return true;
+  // Any bytes may spell a bare number, so only named values count.
+  const hasNames = ({ json }: Element): boolean => [json].flat().some(isObject);
+  const hasValue = (result: DecodedReading): boolean =>
+    isReading(result) || !['malformed', 'no-values'].includes(result.reason);
+  return elements.some(hasNames) && results.some(hasValue);
 }

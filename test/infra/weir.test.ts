@@ -206,6 +206,13 @@ describe('mistakes at synth', () => {
     expect(problems(fleets(...topics))).toEqual([expect.stringMatching(/\.topic: overlaps/)]);
   });
 
+  test("include one partition's topics that overlap, and a name in part of a level", () => {
+    expect(problems(fleets(['a/{device}', 'a/#']))).toEqual([
+      expect.stringMatching(/overlaps a\/\+/),
+    ]);
+    expect(problems(fleets('a/plug-{device}'))).toEqual([expect.stringMatching(/a whole level/)]);
+  });
+
   test('do not include topics that only look alike', () => {
     expect(problems(fleets('tele/+', 'tele/+/SENSOR', '+/things/+/x', '$aws/things/+/x'))).toEqual(
       [],
