@@ -16,7 +16,7 @@ const decimalFraction: TagDecoder = (content) => {
 };
 
 /** Most tags only say how their content is meant, as those of times do. */
-const untagged: TagDecoder = (content) => content() as unknown;
+const untagged: TagDecoder = (content): unknown => content();
 
 const OPTIONS: DecodeOptions = {
   useMaps: true,

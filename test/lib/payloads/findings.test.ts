@@ -65,7 +65,7 @@ describe("a sender's mark", () => {
 
 test('`weir send` carries findings and tags', () => {
   const [read] = decode({ temperature: 'ERR', humidity: { value: 4, quality: 'BAD' } });
-  const readings: any[] = [{ ...read, tags: { site: 'york' } }];
+  const readings = [{ ...read, tags: { site: 'york' } }];
   expect(readings[0].inputFindings).toHaveLength(2);
   expect(decode(encodeReadings(configWith(), readings))).toEqual(readings);
 });

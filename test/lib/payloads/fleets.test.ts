@@ -105,7 +105,7 @@ describe('records', () => {
       { bus: { ts: TEN, probes: { a: { humidity: 1 }, b: { heat: 2 } } } },
     ],
   ])('%j are devices, and one that is refused can be read again', (payload, sent) => {
-    const [first, second] = decoderWith({ payload })(sent) as any[];
+    const [first, second] = decoderWith({ payload })(sent);
     expect(first).toEqual({ device: 'a', time: TEN, values: [null, 1] });
     expect(decoderWith({ payload, variables: { heat: {} } })(second.payload)).toEqual([
       { device: 'b', time: TEN, values: [2] },

@@ -26,7 +26,7 @@ describe('line protocol', () => {
   });
 
   test('fails a bad line alone', () => {
-    const results: any[] = decode(
+    const results = decode(
       '# note\r\nair temperature=1\r\n\r\nair,a temperature=2\nhumidity value=3',
     );
     expect(results.map((result) => result.values ?? textOf(result.payload))).toEqual([

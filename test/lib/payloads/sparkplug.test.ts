@@ -29,7 +29,7 @@ test('data gets its names, types and units from its birth, whose values are read
 
 test('data that overtakes its birth is kept, and is read once the birth is known', () => {
   const decode = decoderWith(SETTINGS);
-  const [waiting] = decode(data(TEN + 1), DATA) as any[];
+  const [waiting] = decode(data(TEN + 1), DATA);
   expect(waiting.reason).toBe('no-birth');
   decode(birth(TEN), BIRTH);
   expect(decode(waiting.payload, DATA)).toMatchObject([{ values: [-12, null] }]);
@@ -100,7 +100,7 @@ test("a metric's own time, quality and template are read", () => {
 test('what is quarantined can be read again without the birth', () => {
   const decode = decoderWith({ ...SETTINGS, variables: { other: {} } });
   decode(birth(TEN), BIRTH);
-  const [refused] = decode(data(TEN + 1), DATA) as any[];
+  const [refused] = decode(data(TEN + 1), DATA);
   expect(decoderWith(SETTINGS)(refused.payload, DATA)).toEqual([
     { device: 'plant/edge/pump', time: TEN + 1, values: [-12, null] },
   ]);
@@ -132,7 +132,7 @@ test('damaged bytes never throw, and a cut metric is never read', () => {
     fc.property(fc.nat(whole.length - 1), fc.uint8Array({ maxLength: 6 }), (at, noise) => {
       const damaged = Buffer.concat([whole.subarray(0, at), noise, whole.subarray(at + 1)]);
       expect(decode(damaged, DATA).length).toBeGreaterThan(0);
-      const [cut] = decode(whole.subarray(0, at), DATA) as any[];
+      const [cut] = decode(whole.subarray(0, at), DATA);
       expect(cut.values ?? [5, null]).toEqual([5, null]);
     }),
     { seed: 1, numRuns: 1000 },
