@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LIMITS } from '../../lib/limits.js';
-import { addFileOptions } from '../input-file.js';
+import { addFileOptions, FILES_HELP } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import type { ReplayFlags } from '../replay/run.js';
 
@@ -8,7 +8,7 @@ export function declareReplay(program: Command): void {
   const command = program
     .command('replay')
     .description('Run the gate over a file, with no services')
-    .argument('<file>', 'CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not; - is standard input')
+    .argument('<files...>', FILES_HELP)
     .option('--partitions <n>', 'how many partitions (default: 4)', integer(1, LIMITS.partitions))
     .option(
       '--warmup <rows>',
@@ -43,9 +43,9 @@ export function declareReplay(program: Command): void {
         'weir replay history.xlsx --config weir.config.json --decisions verdicts.jsonl',
       )}`,
     )
-    .action(async (path: string, flags: ReplayFlags) => {
+    .action(async (paths: string[], flags: ReplayFlags) => {
       const { replayFile } = await import('../replay/run.js');
-      await replayFile(path, { ...flags, config: configPath(command) });
+      await replayFile(paths, { ...flags, config: configPath(command) });
     });
 }
 

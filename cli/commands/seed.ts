@@ -7,7 +7,7 @@ import { stackName } from '../../lib/names.js';
 import { isReading, type Reading } from '../../lib/domain/reading.js';
 import { addStackOptions, findStack, localOptions } from '../connect.js';
 import type { FileOptions } from '../../lib/files/read/index.js';
-import { addFileOptions, openInputFile } from '../input-file.js';
+import { addFileOptions, FILES_HELP, openInputFile } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
 
@@ -20,7 +20,7 @@ interface Flags extends FileOptions {
 export function declareSeed(program: Command): void {
   addFileOptions(addStackOptions(program.command('seed')))
     .description('Fit the first snapshot from history, so that a stack needs no warm-up')
-    .argument('<file>', 'past readings, or - for standard input; they are not stored')
+    .argument('<files...>', `past readings, which are not stored: ${FILES_HELP}`)
     .option('--rows <n>', "fit at most this many, from the file's end", integer(10), 50_000)
     .option('--replace', 'discard the snapshot that the stack has')
     .option('--json', 'print JSON')
@@ -31,9 +31,9 @@ export function declareSeed(program: Command): void {
     .action(runSeed);
 }
 
-async function runSeed(path: string, flags: Flags, command: Command): Promise<void> {
+async function runSeed(paths: string[], flags: Flags, command: Command): Promise<void> {
   const running = await findStack(command);
-  if (running) return seedStack(running, path, flags);
+  if (running) return seedStack(running, paths, flags);
 
   const { readConfigFile } = await import('../../lib/config-file.js');
   const { input, config } = readConfigFile(configPath(command));
@@ -41,20 +41,20 @@ async function runSeed(path: string, flags: Flags, command: Command): Promise<vo
   note(`No local stack is running, so this seeds ${dataDir} for the next \`weir local\`.`);
   const { startLocalStack } = await import('../../infra/local/index.js');
   const local = await startLocalStack({ config: input, dataDir, exchangeSeconds: 0 });
-  await seedStack(localOptions(local), path, flags).finally(() => local.stop());
+  await seedStack(localOptions(local), paths, flags).finally(() => local.stop());
 }
 
-async function seedStack(options: ConnectOptions, path: string, flags: Flags): Promise<void> {
+async function seedStack(options: ConnectOptions, paths: string[], flags: Flags): Promise<void> {
   const { connect, seed } = await import('../../lib/client/index.js');
   const stack = await connect(options);
-  const history = await readHistory(stack.config, path, flags);
+  const history = await readHistory(stack.config, paths, flags);
   await seed(stack, history, flags);
   if (flags.json) printJson({ fitted: history.length });
   else print(`Fitted ${stack.config.name}'s snapshot to ${count(history.length)} readings.`);
 }
 
-async function readHistory(config: Config, path: string, flags: Flags): Promise<Reading[]> {
-  const file = await openInputFile(path, flags, config);
+async function readHistory(config: Config, paths: string[], flags: Flags): Promise<Reading[]> {
+  const file = await openInputFile(paths, flags, config);
   const line = progress();
   let history: Reading[] = [];
   let rows = 0;

@@ -6,7 +6,7 @@ import { LIMITS } from '../../lib/limits.js';
 import { MINUTE, SECOND } from '../../lib/time.js';
 import { addStackOptions, openStackOf } from '../connect.js';
 import type { FileOptions } from '../../lib/files/read/index.js';
-import { addFileOptions, openInputFile } from '../input-file.js';
+import { addFileOptions, FILES_HELP, openInputFile } from '../input-file.js';
 import { rounds } from '../operator/rounds.js';
 import { checkKnown, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
@@ -25,7 +25,7 @@ const ROUND_ROWS = 1000;
 export function declareSend(program: Command): void {
   addFileOptions(addStackOptions(program.command('send')))
     .description("Publish a file's readings to a stack, as its devices would")
-    .argument('<file>', 'the readings, or - for standard input')
+    .argument('<files...>', FILES_HELP)
     .option(
       '--batch <n>',
       'the most readings in a message',
@@ -40,7 +40,7 @@ export function declareSend(program: Command): void {
     .action(runSend);
 }
 
-async function runSend(path: string, flags: Flags, command: Command): Promise<void> {
+async function runSend(paths: string[], flags: Flags, command: Command): Promise<void> {
   const stack = await openStackOf(command);
   const { config } = stack;
   checkKnown(
@@ -49,7 +49,7 @@ async function runSend(path: string, flags: Flags, command: Command): Promise<vo
     config.partitions.map(({ name }) => name),
   );
   const { publisher, sender } = await import('../../lib/client/publish.js');
-  const file = await openInputFile(path, flags, config);
+  const file = await openInputFile(paths, flags, config);
   const send = sender(config, publisher(stack), flags);
 
   const { rate = Infinity } = flags;

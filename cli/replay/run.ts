@@ -7,6 +7,7 @@ import { marksOf } from '../../lib/domain/mark.js';
 import { isReading } from '../../lib/domain/reading.js';
 import { Tally } from '../../lib/tally/tally.js';
 import type { FileOptions, ReadingsFile } from '../../lib/files/read/index.js';
+import { list } from '../../lib/files/read/notes.js';
 import { openInputFile } from '../input-file.js';
 import { formatOutcome } from '../outcome.js';
 import { checkOutputs } from '../output-file.js';
@@ -27,19 +28,19 @@ export interface ReplayFlags extends FileOptions, Partial<GateFlags> {
 
 const EXAMPLES = 5;
 
-export async function replayFile(path: string, flags: ReplayFlags): Promise<void> {
+export async function replayFile(paths: readonly string[], flags: ReplayFlags): Promise<void> {
+  const given = flags.config === undefined ? undefined : readConfigFile(flags.config);
+  const file = await openInputFile(paths, flags, given?.config);
   checkOutputs(
-    [path, flags.config].filter((input) => input !== undefined),
+    [...file.paths, flags.config].filter((input) => input !== undefined),
     [flags.decisions, flags.report].filter((output) => output !== undefined),
   );
-  const given = flags.config === undefined ? undefined : readConfigFile(flags.config);
-  const file = await openInputFile(path, flags, given?.config);
   const config = withFlags(
     given?.input ?? file.configInput('replay', numbered(DEFAULT_PARTITIONS)),
     flags,
   );
 
-  const source = path === '-' ? 'standard input' : basename(path);
+  const source = paths[0] === '-' ? 'standard input' : list(paths.map((path) => basename(path)));
   const report =
     flags.report === undefined
       ? null
