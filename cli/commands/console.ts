@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { PortTakenError } from '../../infra/local/listen.js';
+import type { Stack } from '../../lib/aws/stack.js';
 import { WeirError } from '../../lib/errors.js';
 import { addStackOptions, openStackOf } from '../connect.js';
 import { examples, integer } from '../options.js';
@@ -22,9 +23,10 @@ export function declareConsole(program: Command): void {
 }
 
 async function runConsole({ port, json }: Flags, command: Command): Promise<void> {
-  const stack = await openStackOf(command);
+  const reopen = (): Promise<Stack> => openStackOf(command);
+  const stack = await reopen();
   const { startConsole } = await import('../console/index.js');
-  const running = await startConsole(stack, { port }).catch((error: unknown) => {
+  const running = await startConsole(stack, { port, reopen }).catch((error: unknown) => {
     if (!(error instanceof PortTakenError)) throw error;
     throw new WeirError(`${error.message} Choose another with --port, or 0 for any free one.`);
   });

@@ -2,9 +2,9 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { listen } from '../../infra/local/listen.js';
 import type { Stack } from '../../lib/aws/stack.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
+import { Connection } from './connection.js';
 import { checkSender, json, readJson, RequestError, send, type Reply } from './http.js';
 import { routes, type Route } from './routes.js';
-import { Watches } from './watches.js';
 
 export interface RunningConsole {
   readonly url: string;
@@ -15,13 +15,14 @@ export interface RunningConsole {
 /**
  * Serves the console of a stack on loopback. It reads nothing until a page asks.
  * @param options.port Default: any free one. A taken one throws `PortTakenError`.
+ * @param options.reopen Finds the stack again after a failure, in case it has moved.
  */
 export async function startConsole(
   stack: Stack,
-  { port = 0 }: { port?: number } = {},
+  { port = 0, reopen }: { port?: number; reopen?: () => Promise<Stack> } = {},
 ): Promise<RunningConsole> {
-  const watches = new Watches(stack);
-  const table = routes(stack, watches);
+  const connection = new Connection(stack, reopen);
+  const table = routes(connection);
   const server = createServer((request, response) => {
     answer(table, request).then(
       (reply) => send(response, 200, reply),
@@ -32,7 +33,7 @@ export async function startConsole(
     url: `http://${await listen(server, port)}`,
     async close() {
       await new Promise((resolve) => server.close(resolve).closeAllConnections());
-      await watches.close();
+      await connection.close();
     },
   };
 }

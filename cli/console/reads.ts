@@ -2,11 +2,14 @@
 import { detail, deviceSeries, quarantinePage } from '../../lib/client/index.js';
 import type { QuarantineFilter, Stack } from '../../lib/client/index.js';
 import { topics } from '../../lib/names.js';
-import type { EntryPage, Overview, Point } from '../web/data.js';
-import { inOrder, splitOutcome, toEntry } from './views.js';
+import type { EntryPage, Overview, Point, Releasable } from '../web/data.js';
+import { inOrder, splitOutcome, toEntry, toReleasable } from './views.js';
 
 const PLOTTED_REFUSALS = 100;
 const PAGE_ENTRIES = 25;
+const PAGE_MATCHES = 500;
+
+type PageQuery = QuarantineFilter & { before?: string };
 
 /** AWS bills every read, and a refresh asks two queues of each partition for their depth. */
 export function refreshSeconds({ aws, config }: Stack): number {
@@ -33,19 +36,24 @@ export async function readOverview(stack: Stack): Promise<Overview> {
     gate: { rejectRate: gate.rejectRate, observeOnly: gate.observeOnly, enforce: gate.enforce },
     topic: first.topic ?? topics.readings(name, first.name, 'DEVICE'),
     refreshSeconds: refreshSeconds(stack),
+    hasOlderRefusals: refused.next !== null,
     points: [...accepted, ...refused.entries.map((entry) => toEntry(variables, entry))],
   };
 }
 
-export async function readQuarantine(
-  stack: Stack,
-  filter: QuarantineFilter & { before?: string },
-): Promise<EntryPage> {
+export async function readQuarantine(stack: Stack, filter: PageQuery): Promise<EntryPage> {
   const { entries, next } = await quarantinePage(stack, { ...filter, limit: PAGE_ENTRIES });
   return { entries: entries.map((entry) => toEntry(stack.config.variables, entry)), next };
 }
 
-export async function readSeries(stack: Stack, device: string): Promise<Point[]> {
+/** A page of what releasing all that a filter matches would take. */
+export async function readMatches(stack: Stack, filter: PageQuery): Promise<EntryPage<Releasable>> {
+  const query = { ...filter, limit: PAGE_MATCHES };
+  const { entries, next } = await quarantinePage(stack, query, ({ kind }) => kind !== 'fact');
+  return { entries: entries.map(toReleasable), next };
+}
+
+export async function readSeries(stack: Stack, { device }: { device: string }): Promise<Point[]> {
   return (await deviceSeries(stack, device)).map((point) => ({
     ...point,
     device,

@@ -1,13 +1,11 @@
 import * as z from 'zod';
-import { adopt, release, type Stack } from '../../lib/client/index.js';
+import { adopt, release } from '../../lib/client/index.js';
 import { describeIssues } from '../../lib/config/problems.js';
 import { LIMITS } from '../../lib/limits.js';
-import { SECOND } from '../../lib/time.js';
 import { htmlDocument, webAsset } from './assets.js';
+import type { Attached, Connection } from './connection.js';
 import { json, RequestError, type Reply } from './http.js';
-import { readOverview, readQuarantine, readSeries, refreshSeconds } from './reads.js';
-import { SharedReads } from './shared-reads.js';
-import type { Watches } from './watches.js';
+import { readMatches, readOverview, readQuarantine, readSeries } from './reads.js';
 
 /** Takes the query of a GET or the body of a POST. */
 export type Route = (input: unknown) => Reply | Promise<Reply>;
@@ -32,10 +30,18 @@ const watchBody = z.strictObject({
 });
 
 /** Everything that the console serves, by method and path. Whatever changes a stack is a POST. */
-export function routes(stack: Stack, watches: Watches): Map<string, Route> {
-  const reads = new SharedReads(refreshSeconds(stack) * SECOND);
-  const shared = <Input>(what: string, schema: z.ZodType<Input>, read: Work<Input>): Route =>
-    api(schema, (input) => reads.get(what + JSON.stringify(input), () => read(input)));
+export function routes(connection: Connection): Map<string, Route> {
+  function api<Input>(schema: z.ZodType<Input>, work: Work<Input>): Route {
+    return async (input) => {
+      const { success, data, error } = schema.safeParse(input, { reportInput: true });
+      if (!success) throw new RequestError(400, describeIssues(error.issues).join('; '));
+      return json((await connection.use((attached) => work(attached, data))) ?? null);
+    };
+  }
+  const shared = <Input>(what: string, schema: z.ZodType<Input>, read: Read<Input>): Route =>
+    api(schema, ({ stack, reads }, input) =>
+      reads.get(what + JSON.stringify(input), () => read(stack, input)),
+    );
 
   const page = htmlDocument(
     '<link rel="stylesheet" href="/style.css">',
@@ -47,27 +53,25 @@ export function routes(stack: Stack, watches: Watches): Map<string, Route> {
       'GET /': file('text/html', page),
       'GET /console.js': file('text/javascript', webAsset('console.js')),
       'GET /style.css': file('text/css', webAsset('style.css')),
-      'GET /api/overview': shared('overview', nothing, () => readOverview(stack)),
-      'GET /api/series': shared('series', deviceQuery, ({ device }) => readSeries(stack, device)),
-      'GET /api/quarantine': shared('page', quarantineQuery, (q) => readQuarantine(stack, q)),
-      'POST /api/release': api(releaseBody, ({ ids, force }) =>
+      'GET /api/overview': shared('overview', nothing, readOverview),
+      'GET /api/series': shared('series', deviceQuery, readSeries),
+      'GET /api/quarantine': shared('page', quarantineQuery, readQuarantine),
+      'GET /api/matches': api(quarantineQuery, ({ stack }, query) => readMatches(stack, query)),
+      'POST /api/release': api(releaseBody, ({ stack, reads }, { ids, force }) =>
         reads.changing(release(stack, ids, { force })),
       ),
-      'POST /api/adopt': api(nothing, () => reads.changing(adopt(stack))),
-      'POST /api/watch': api(watchBody, (terms) => watches.summaries(terms)),
+      'POST /api/adopt': api(nothing, ({ stack, reads }) => reads.changing(adopt(stack))),
+      'POST /api/entities': api(watchBody, ({ watches }, terms) => watches.entities(terms)),
+      'POST /api/watch': api(
+        watchBody,
+        async ({ watches }, terms) => (await watches.entities(terms)).summaries,
+      ),
     }),
   );
 }
 
-type Work<Input> = (input: Input) => Promise<unknown>;
-
-function api<Input>(schema: z.ZodType<Input>, work: Work<Input>): Route {
-  return async (input) => {
-    const { success, data, error } = schema.safeParse(input, { reportInput: true });
-    if (!success) throw new RequestError(400, describeIssues(error.issues).join('; '));
-    return json((await work(data)) ?? null);
-  };
-}
+type Work<Input> = (attached: Attached, input: Input) => Promise<unknown>;
+type Read<Input> = (stack: Attached['stack'], input: Input) => Promise<unknown>;
 
 function file(type: string, body: string): Route {
   return () => ({ type, body });

@@ -3,7 +3,7 @@ import type { Variable } from '../../lib/config/variables.js';
 import { marksIn, type Quarantined } from '../../lib/domain/quarantined.js';
 import type { Value } from '../../lib/domain/reading.js';
 import type { Outcome } from '../../lib/tally/tally.js';
-import type { PartitionView, QuarantineRow } from '../web/data.js';
+import type { PartitionView, QuarantineRow, Releasable } from '../web/data.js';
 
 const PAYLOAD_BYTES = 1024;
 
@@ -30,10 +30,15 @@ export function splitOutcome<Whole extends Outcome>({
   return [counts, views];
 }
 
+export function toReleasable({ id, kind, reason, values }: Quarantined): Releasable {
+  return { id, kind, isReadable: values !== undefined && reason !== 'unreadable' };
+}
+
 export function toEntry(variables: readonly Variable[], entry: Quarantined): QuarantineRow {
-  const { id, kind, reason, topic, time, device, verdict, detail, values, payload } = entry;
+  const { reason, topic, time, device, verdict, detail, values, payload } = entry;
   return {
-    ...{ id, kind, reason, topic, time, device, verdict, detail },
+    ...toReleasable(entry),
+    ...{ reason, topic, time, device, verdict, detail },
     partition: null,
     values: values ? inOrder(variables, values) : [],
     marks: marksIn(entry),

@@ -1,9 +1,10 @@
 import { watch, type Following } from '../../lib/client/follow.js';
 import type { Stack } from '../../lib/client/index.js';
-import { messageOf } from '../../lib/errors.js';
 import type { Notification } from '../../lib/summaries/notification.js';
+import { Vocabulary } from '../../lib/summaries/vocabulary.js';
 import { SECOND } from '../../lib/time.js';
-import type { Summary } from '../web/data.js';
+import type { Entities, Summary } from '../web/data.js';
+import { combine, type Merging } from './current-facts.js';
 import { RequestError } from './http.js';
 
 const MAX_WATCHES = 16;
@@ -18,10 +19,11 @@ export interface Terms {
 
 interface Watch {
   readonly following: Promise<Following>;
-  /** Each entity's latest summary, the longest silent first. */
+  /** Each entity's current facts, the longest silent first. */
   readonly latest: Map<string, Summary>;
   readonly idle: NodeJS.Timeout;
-  error?: unknown;
+  hasLeftOut: boolean;
+  error?: Error;
 }
 
 /**
@@ -38,8 +40,8 @@ export class Watches {
     private readonly idleAfter = 15 * SECOND,
   ) {}
 
-  /** Subscribes if need be, and gives the latest summary of each entity that has matched. */
-  async summaries(terms: Terms): Promise<Summary[]> {
+  /** Subscribes if need be, and gives the current facts of each entity that has matched. */
+  async entities(terms: Terms): Promise<Entities> {
     const key = JSON.stringify([terms.entity, terms.k]);
     const current = this.watches.get(key) ?? this.start(key, terms);
     current.idle.refresh();
@@ -49,10 +51,11 @@ export class Watches {
     });
     const { error } = current;
     current.error = undefined;
-    if (error !== undefined) throw new RequestError(502, messageOf(error));
-    return [...current.latest.values()].sort((a, b) =>
+    if (error !== undefined) throw error;
+    const summaries = [...current.latest.values()].sort((a, b) =>
       a.entity.localeCompare(b.entity, 'en', { numeric: true }),
     );
+    return { summaries, hasLeftOut: current.hasLeftOut };
   }
 
   async close(): Promise<void> {
@@ -67,15 +70,17 @@ export class Watches {
         `The console holds at most ${MAX_WATCHES} subscriptions at a time.`,
       );
     }
+    const merging = { k: terms.k, vocabulary: new Vocabulary(this.stack.config.summaries) };
     const started: Watch = {
+      hasLeftOut: false,
       latest: new Map(),
       idle: setTimeout(() => this.end(key), this.idleAfter),
       following: watch(
         this.stack,
         { ...terms, ...WINDOW },
         {
-          onNotification: (notification) => keep(started.latest, notification),
-          onError: (error) => (started.error = error),
+          onNotification: (notification) => keep(started, notification, merging),
+          onError: (error) => (started.error = error as Error),
         },
       ),
     };
@@ -97,11 +102,17 @@ export class Watches {
   }
 }
 
-function keep(latest: Map<string, Summary>, notification: Notification): void {
-  const { entity, sequence } = notification;
-  if (sequence <= (latest.get(entity)?.sequence ?? 0)) return;
+function keep(watch: Watch, notification: Notification, merging: Merging): void {
+  const { latest } = watch;
+  const { entity, facts } = notification;
+  // A window that held only late facts has nothing to add.
+  if (facts.length === 0) return;
+  const known = latest.get(entity);
+  const current = known ? combine(known, notification, merging) : notification;
   latest.delete(entity);
-  latest.set(entity, { ...notification, receivedAt: Date.now() });
+  latest.set(entity, { ...current, receivedAt: Date.now() });
+  if (latest.size <= MAX_ENTITIES) return;
   const [quietest] = latest.keys();
-  if (latest.size > MAX_ENTITIES) latest.delete(quietest);
+  latest.delete(quietest);
+  watch.hasLeftOut = true;
 }

@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import type { Decision } from '../../lib/gate/index.js';
+import type { Decision, ReplayOptions } from '../../lib/gate/index.js';
 import { seededRandom } from '../../lib/maths/random.js';
 import type { Config } from '../../lib/config/config.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
@@ -18,36 +18,41 @@ const PLOTTED = { accepted: 2500, refused: 500 };
 export interface ReplayReport {
   /** Takes each decision, in the order of the rows. */
   observe(decision: Decision): void;
-  write(path: string, outcome: Outcome): Promise<void>;
+  /** @param notes What the run told the user besides its counts. */
+  write(path: string, outcome: Outcome, notes?: readonly string[]): Promise<void>;
+}
+
+interface Run extends Pick<ReplayOptions, 'exchangeEvery'> {
+  readonly config: Config;
+  /** The file's name, without its folder. */
+  readonly source: string;
 }
 
 /**
  * Gathers `weir replay --report`, in memory that does not grow with the rows. The same decisions
  * give the same bytes.
- *
- * @param run.source The file's name, without its folder.
  */
-export function createReport({ config, source }: { config: Config; source: string }): ReplayReport {
+export function createReport({ config, source, exchangeEvery }: Run): ReplayReport {
   const { rejectRate, observeOnly, enforce, profile, warmup, seed } = config.gate;
   const random = seededRandom(seed);
   const sample = new Sample(PLOTTED, random, config.gate);
   const devices = new Devices(random, config.gate);
-  const rates = new Rates(rejectRate);
+  const rates = new Rates(config, exchangeEvery);
   const timeline = new Timeline();
   let clock: Report['clock'] = 'row';
 
   /** @param bytes The room for samples: the scatter plot may take half, and the series the rest. */
-  function render(whole: Outcome, bytes: number): string {
+  function render(whole: Outcome, notes: readonly string[], bytes: number): string {
     const [outcome, partitions] = splitOutcome(whole);
     const points = sample.points(clock, bytes / 2);
     return reportDocument({
-      ...{ source, clock, outcome, partitions, ...points },
+      ...{ source, notes, clock, outcome, partitions, ...points },
       variables: config.variables,
       gate: { rejectRate, observeOnly, enforce, profile, warmup },
       activity: timeline.periods,
       deviceCount: devices.size,
       devices: devices.worst(clock, bytes - sizeOf(points)),
-      rates: rates.rows,
+      ...rates.finish(),
     });
   }
 
@@ -59,9 +64,9 @@ export function createReport({ config, source }: { config: Config; source: strin
       rates.add(decision);
       timeline.add(decision.verdict);
     },
-    async write(path, outcome) {
-      const room = MAX_BYTES - Buffer.byteLength(render(outcome, 0));
-      await writeFile(path, render(outcome, room)).catch((error: unknown) => {
+    async write(path, outcome, notes = []) {
+      const room = MAX_BYTES - Buffer.byteLength(render(outcome, notes, 0));
+      await writeFile(path, render(outcome, notes, room)).catch((error: unknown) => {
         throw new WeirError(`Cannot write the report: ${messageOf(error)}`);
       });
     },

@@ -1,30 +1,61 @@
-import type { Decision, Gate } from '../../lib/gate/index.js';
+import type { GateSetup } from '../../lib/ams/setup.js';
+import { Replay, type Decision } from '../../lib/gate/index.js';
+import type { Report } from '../web/data.js';
 
 const USUAL_RATES = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1];
 
-/** Counts what other reject rates would have rejected, given the scores of this run. */
-export class Rates {
-  readonly rows: { rate: number; rejected: number }[];
-  private gate: Gate | null = null;
-  private thresholds: number[] = [];
+/** Each rate costs a replay, so a longer file is compared on this many of its first rows. */
+const MAX_ROWS = 200_000;
 
-  constructor(private readonly setting: number) {
-    const rates = [...new Set([...USUAL_RATES, setting])].sort((a, b) => a - b);
-    this.rows = rates.map((rate) => ({ rate, rejected: 0 }));
+interface Trial {
+  readonly rate: number;
+  rejected: number;
+  /** Absent for the run's own rate, whose verdicts are at hand. */
+  replay?: Replay;
+}
+
+/**
+ * Counts what other reject rates would have rejected, by replaying the rows under each. The run's
+ * own scores cannot tell, because the rate also changes what the gate learns.
+ */
+export class Rates {
+  private readonly trials: Trial[];
+  private rows = 0;
+
+  constructor(
+    private readonly setup: GateSetup,
+    exchangeEvery?: number,
+  ) {
+    const { gate } = setup;
+    const rates = [...new Set([...USUAL_RATES, gate.rejectRate])].sort((a, b) => a - b);
+    this.trials = rates.map((rate) => {
+      const trial: Trial = { rate, rejected: 0 };
+      if (rate === gate.rejectRate) return trial;
+      const onDecision = (decision: Decision): void => this.count(trial, decision);
+      const other = { ...setup, gate: { ...gate, rejectRate: rate } };
+      trial.replay = new Replay(other, { exchangeEvery, onDecision });
+      return trial;
+    });
   }
 
-  add({ gate, verdict: { score, reason } }: Decision): void {
-    if (!gate) return;
-    if (gate !== this.gate) {
-      this.gate = gate;
-      this.thresholds = this.rows.map(({ rate }) =>
-        rate === this.setting ? gate.threshold : gate.thresholdAt(rate),
-      );
+  add(decision: Decision): void {
+    if (this.rows === MAX_ROWS) return;
+    this.rows++;
+    if (!decision.gate) return;
+    for (const trial of this.trials) {
+      if (trial.replay) trial.replay.push(decision.reading);
+      else this.count(trial, decision);
     }
-    // A broken rule, such as a range, has no score, and is a rejection at any rate.
-    const unusual = score ?? (reason === null ? -Infinity : Infinity);
-    for (let i = 0; i < this.rows.length; i++) {
-      if (unusual > this.thresholds[i]) this.rows[i].rejected++;
-    }
+  }
+
+  finish(): Pick<Report, 'rates' | 'ratedRows'> {
+    for (const { replay } of this.trials) replay?.finish();
+    const rates = this.trials.map(({ rate, rejected }) => ({ rate, rejected }));
+    return { rates, ratedRows: this.rows };
+  }
+
+  private count(trial: Trial, { verdict: { reason, findings = [] } }: Decision): void {
+    const isMarked = this.setup.gate.enforce === 'value' && findings.length > 0;
+    if (reason !== null || isMarked) trial.rejected++;
   }
 }

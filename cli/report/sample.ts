@@ -2,16 +2,20 @@ import type { GateSettings } from '../../lib/config/gate.js';
 import { markOf } from '../../lib/domain/mark.js';
 import type { Decision } from '../../lib/gate/index.js';
 import type { Random } from '../../lib/maths/random.js';
-import { isReading } from '../../lib/domain/reading.js';
+import { isReading, type Verdict } from '../../lib/domain/reading.js';
 import type { Frame, ReportPoint } from '../web/data.js';
 import { sizeOf } from './document.js';
 import { badValues } from './enforced.js';
 import { Reservoir } from './reservoir.js';
 
+/** This many of the first refusals for each reason are kept, so that no sample misses a rare one. */
+const EXAMPLES = 3;
+
 /** Some of a run's readings. Refused ones are rare and matter most, so they have room of their own. */
 export class Sample {
   private readonly accepted: Reservoir<ReportPoint>;
   private readonly refused: Reservoir<ReportPoint>;
+  private readonly examples = new Map<string, ReportPoint[]>();
 
   constructor(
     room: { accepted: number; refused: number },
@@ -23,20 +27,24 @@ export class Sample {
   }
 
   add(decision: Decision): void {
-    const { verdict } = decision;
-    const isWhole = verdict.reason === null && badValues(verdict).length === 0;
-    (isWhole ? this.accepted : this.refused).offer(decision, (kept) => toPoint(kept, this.gate));
+    const make = (kept: Decision): ReportPoint => toPoint(kept, this.gate);
+    const reason = reasonOf(decision.verdict);
+    if (reason === null) return this.accepted.offer(decision, make);
+    const examples = this.examples.get(reason) ?? [];
+    if (examples.length < EXAMPLES) this.examples.set(reason, [...examples, make(decision)]);
+    else this.refused.offer(decision, make);
   }
 
   /** As much of the sample as fits in `bytes`, of which the refused may take half. */
   points(clock: Frame['clock'], bytes: number): Record<'accepted' | 'refused', ReportPoint[]> {
-    const refused = fitting(this.refused, clock, bytes / 2);
-    return { refused, accepted: fitting(this.accepted, clock, bytes - sizeOf(refused)) };
+    const candidates = [...this.examples.values(), this.refused.items].flat();
+    const refused = fitting(candidates, clock, bytes / 2);
+    return { refused, accepted: fitting(this.accepted.items, clock, bytes - sizeOf(refused)) };
   }
 }
 
 function fitting(
-  { items }: Reservoir<ReportPoint>,
+  items: readonly ReportPoint[],
   clock: Frame['clock'],
   bytes: number,
 ): ReportPoint[] {
@@ -49,10 +57,14 @@ function fitting(
   return points.sort((a, b) => a.row - b.row);
 }
 
+function reasonOf(verdict: Verdict): string | null {
+  return verdict.reason ?? badValues(verdict).at(0)?.reason ?? null;
+}
+
 function toPoint({ row, reading, verdict: given }: Decision, gate: GateSettings): ReportPoint {
   const { device, time } = reading;
   const { verdict, partition, detail, findings = [] } = given;
-  const reason = given.reason ?? badValues(given).at(0)?.reason ?? null;
+  const reason = reasonOf(given);
   const values = isReading(reading) ? [...reading.values] : [];
   // A refusal's own detail says it all, so the findings' words would only take room.
   const marks = findings.map((finding) => ({

@@ -72,22 +72,35 @@ export interface Overview extends Frame {
   readonly activity: readonly Period[];
   /** A sample of recently accepted readings, then the latest refused ones, newest first. */
   readonly points: readonly Point[];
+  /** Whether the quarantine goes on beyond the stretch that those refused ones are from. */
+  readonly hasOlderRefusals: boolean;
 }
 
-export interface QuarantineRow
-  extends Point, Pick<Quarantined, 'id' | 'kind' | 'reason' | 'topic'> {
+export interface Releasable extends Pick<Quarantined, 'id' | 'kind'> {
+  /** Force cannot store what could not be read. */
+  readonly isReadable: boolean;
+}
+
+export interface QuarantineRow extends Point, Releasable, Pick<Quarantined, 'reason' | 'topic'> {
   /** The start of the bytes as text, where they could not be read. */
   readonly payload: string | null;
 }
 
-export interface EntryPage {
-  readonly entries: readonly QuarantineRow[];
+export interface EntryPage<Entry = QuarantineRow> {
+  readonly entries: readonly Entry[];
   /** Where the next, older page starts. Null at the end. */
   readonly next: string | null;
 }
 
+/** An entity's latest notification, with the facts of earlier ones that still stand. */
 export interface Summary extends Notification {
   readonly receivedAt: number;
+}
+
+export interface Entities {
+  readonly summaries: readonly Summary[];
+  /** Whether more entities have matched than are kept. Those heard from last are the ones kept. */
+  readonly hasLeftOut: boolean;
 }
 
 export interface ReportPoint extends Point {
@@ -97,6 +110,8 @@ export interface ReportPoint extends Point {
 
 export interface Report extends Frame {
   readonly source: string;
+  /** What the run said of the file and of its learning, beside the counts. */
+  readonly notes: readonly string[];
   readonly gate: Overview['gate'] & { readonly profile: string; readonly warmup: number };
   readonly outcome: Omit<Outcome, 'partitions' | 'variables'>;
   readonly partitions: readonly PartitionView[];
@@ -108,5 +123,7 @@ export interface Report extends Frame {
   readonly deviceCount: number;
   /** The devices with the most refusals, worst first, each with a sample of its readings. */
   readonly devices: readonly (DeviceView & { readonly series: readonly Point[] })[];
+  /** What each reject rate does to the first `ratedRows` rows. */
   readonly rates: readonly { readonly rate: number; readonly rejected: number }[];
+  readonly ratedRows: number;
 }

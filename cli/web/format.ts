@@ -50,7 +50,7 @@ export function unitOf(variable: Variable): string | undefined {
 
 export function labelOf(variable: Variable): string {
   const unit = unitOf(variable);
-  return shorten(variable.name) + (unit ? ` (${unit})` : '');
+  return variable.name + (unit ? ` (${unit})` : '');
 }
 
 /** A value as it was sent, less the noise of a unit conversion. */
@@ -61,7 +61,7 @@ export function quantity(value: Value | undefined, unit?: string): string {
 }
 
 export function describeMark(mark: PointMark): string {
-  return `${mark.detail ?? `${shorten(mark.variable)}: ${mark.reason}`} (${fateOf(mark)})`;
+  return `${mark.detail ?? `${mark.variable}: ${mark.reason}`} (${fateOf(mark)})`;
 }
 
 /** Times are in UTC, as in the commands' output, so a file's times read as they were written. */
@@ -77,10 +77,21 @@ export function duration(seconds: number): [amount: string, unit: string] {
   return seconds < 172_800 ? [count(seconds / 3600), 'h'] : [count(seconds / 86_400), 'days'];
 }
 
-/** Cuts from the middle, since the names in a fleet mostly differ at their ends. */
-export function shorten(text: string, length = 32): string {
-  const characters = [...text];
-  if (characters.length <= length) return text;
-  const head = Math.floor(length / 2) - 1;
-  return `${characters.slice(0, head).join('')}…${characters.slice(head + 1 - length).join('')}`;
+/** Characters that are about twice as wide as a Latin letter. */
+const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/u;
+
+/** Roughly how wide a text is drawn, in Latin letters. */
+export function widthOf(text: string): number {
+  return [...text].reduce((width, character) => width + (WIDE.test(character) ? 2 : 1), 0);
+}
+
+/** Breaks a text into lines of at most `width`: at a space, or else within a word. */
+export function wrap(text: string, width: number): string[] {
+  const lines = [''];
+  const pieces = text.split(/(?<= )/).flatMap((word) => (widthOf(word) > width ? [...word] : word));
+  for (const piece of pieces) {
+    if (widthOf(lines[lines.length - 1] + piece) > width) lines.push('');
+    lines[lines.length - 1] += piece;
+  }
+  return lines;
 }

@@ -27,7 +27,7 @@ export class Vocabulary {
   }
 
   /** Whether a newer value from the same publisher replaces this fact. */
-  isSingleValued({ property, kind }: Fact): boolean {
+  isSingleValued({ property, kind }: Pick<Fact, 'property' | 'kind'>): boolean {
     const declared = this.#single.size === 0 ? undefined : this.#single.get(this.key(property));
     return declared ?? kind === 'scalar';
   }

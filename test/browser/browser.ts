@@ -61,6 +61,16 @@ export function figure(page: Page, label: string, value: number) {
   return tile.getByText(value.toLocaleString('en-US'), { exact: true }).waitFor();
 }
 
+/** The texts in charts that reach beyond the page's edge. */
+export function cutOff(page: Page) {
+  return page.evaluate(`[...document.querySelectorAll('.chart :is(text, bdi)')]
+    .filter((text) => {
+      const { left, right } = text.getBoundingClientRect();
+      return left < 0 || right > innerWidth;
+    })
+    .map((text) => text.textContent)`);
+}
+
 export function scrollsSideways(page: Page) {
   return page.evaluate('document.documentElement.scrollWidth > innerWidth');
 }

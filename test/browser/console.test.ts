@@ -129,6 +129,26 @@ test('pages through the quarantine, and releases a selection', async () => {
   expect(await operator.refused({ device: 'oven' })).toHaveLength(25);
 });
 
+test('moves older entries up after a release, and releases all that match at once', async () => {
+  const hot = payloads('cool-1', 0, 90).map((payload) => ({ ...payload, temperature: 87 }));
+  await local.publishReadings('kiln', hot);
+  await local.drain();
+  const page = await open(`${web.url}/#quarantine?device=kiln`);
+  await page.getByLabel('Select all').click();
+  await button(page, 'Release selected…').click();
+  await button(page, 'Release by force').click();
+  await page.getByText('Released 25 readings').waitFor();
+  await until(async () => (await page.locator('.entries li').count()) === 25);
+  await button(page, 'Close').click();
+
+  await button(page, 'Release all that match…').click();
+  const inProgress = page.getByText('0 of 65 done').waitFor();
+  await page.route('**/api/release', (route) => inProgress.then(() => route.continue()));
+  await button(page, 'Release by force').click();
+  await page.getByText('Released 65 readings').waitFor();
+  expect(await operator.refused({ device: 'kiln' })).toEqual([]);
+});
+
 test('subscribes to an entity and shows its summaries as they arrive, as text', async () => {
   const page = await open(`${web.url}/#summaries`);
   await page.getByLabel('Entity').fill('rice university');
@@ -141,6 +161,10 @@ test('subscribes to an entity and shows its summaries as they arrive, as text', 
     await page.locator('.summaries').getByText(value).waitFor();
   }
   expect(await page.locator('.summaries h2').allInnerTexts()).toEqual(['Rice_University']);
+  await page
+    .locator('.summaries')
+    .getByText(/^campus · \d{4}-/)
+    .waitFor();
 });
 
 test('names with markup stay text, and long ones fit a phone, in the dark', async () => {
@@ -159,6 +183,7 @@ test('names with markup stay text, and long ones fit a phone, in the dark', asyn
   }
   await button(page, 'Release…').first().click();
   expect(await page.locator('dialog pre').innerText()).toBe(`</pre>${MARKUP}`);
+  expect(await page.locator('dialog button').allInnerTexts()).toEqual(['Close', 'Judge again']);
   expect(await page.locator('main img').count()).toBe(0);
   expect(await page.evaluate('getComputedStyle(document.body).color')).toBe('rgb(228, 233, 239)');
 });
@@ -199,6 +224,33 @@ test('says when the stack cannot be read, keeps what it had, and recovers', asyn
   for (const problem of problems.splice(0)) expect(problem).toContain('502');
 });
 
+test('shows its figures as old while the stack is silent', async () => {
+  const page = await open(web.url);
+  await page.getByText('Live ·').waitFor();
+  const silence = new AbortController();
+  const resumed = once(silence.signal, 'abort');
+  await local.intercepting(
+    (call, next) => resumed.then(() => next(call)),
+    () => page.getByText(/is old: it was read at \d{4}-/).waitFor(),
+  );
+  expect(await page.getByText('Live ·').count()).toBe(0);
+  silence.abort();
+  await page.getByText('Live ·').waitFor();
+});
+
+test('warns before a stuck sensor is approved', async () => {
+  const page = await open(web.url);
+  await page.route('**/api/overview?', async (route) => {
+    const overview = await (await route.fetch()).json();
+    overview.status.model.regime = { status: 'refused', rejectedShare: 1, detail: 'stuck at 0' };
+    await route.fulfill({ json: overview });
+  });
+  await button(page, 'Approve…').click();
+  await page.getByText('This looks like a stuck sensor').waitFor();
+  await button(page, 'Approve anyway').waitFor();
+  await page.unrouteAll({ behavior: 'wait' });
+});
+
 test('shows a pending regime, and approves it', async () => {
   const model = async () => (await status(operator.stack)).model!;
   for (let step = 60; step < 400 && !(await model()).regime; step += 15) {
@@ -209,6 +261,7 @@ test('shows a pending regime, and approves it', async () => {
   await button(page, 'Approve…').click();
   await button(page, 'Approve').click();
   await page.getByText('awaits approval').waitFor({ state: 'detached' });
+  await page.getByText('Approved.').waitFor();
   expect(await model()).toMatchObject({ adoptions: 1, regime: null });
 });
 

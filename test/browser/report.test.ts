@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { range } from '../../lib/collections.js';
 import { scratchFolder, weir } from '../support/cli.js';
 import { payloadAt } from '../support/fleet.js';
-import { figure, PHONE, scrollsSideways, useBrowser } from './browser.js';
+import { cutOff, figure, PHONE, scrollsSideways, useBrowser } from './browser.js';
 
 const MARKUP = '</script><script>alert(1)</script><!--';
 const folder = scratchFolder();
@@ -76,6 +76,23 @@ test('a report of 100 partitions, in observe-only mode, fits a phone', async () 
   await page.getByText(`would have rejected ${outcome.flagged}`).waitFor();
   await page.getByLabel('Highlight').selectOption('p100');
   expect(await page.getByRole('region').getByRole('rowheader').count()).toBe(100);
+  expect(await scrollsSideways(page)).toBe(false);
+});
+
+test('long names are whole and distinct on a phone', async () => {
+  const label =
+    '第一工場北側製造ラインの冷却水入口温度センサーの一分間平均値と補正済み測定値'.repeat(2);
+  const devices = [1, 2].map((n) => `urn:plant:north-hall:line-${n}:cooling-water:inlet-sensor`);
+  const states = ['通常運転中で異常は検出されていません', '通常運転中で点検が予定されています'];
+  const rows = range(400).map((i) =>
+    [payloadAt('cool-1', i).time, devices[i % 2], Math.sin(i), states[i % 3 && 1]].join(),
+  );
+  const { url } = await report([`time,device,${label},状態`, ...rows]);
+  const page = await open(url, PHONE);
+  await page.locator('.chart').first().getByText(label).waitFor();
+  await page.locator('.chart').first().getByText(states[1]).waitFor();
+  expect((await page.locator('.ranking .name').allInnerTexts()).sort()).toEqual(devices);
+  expect(await cutOff(page)).toEqual([]);
   expect(await scrollsSideways(page)).toBe(false);
 });
 

@@ -56,16 +56,13 @@ function bars(
   const fill = `color-mix(in srgb, ${colour} 80%, var(--surface))`;
   const span = { x1: 'from', x2: 'to', y: height };
   return {
-    height: 190,
+    height: 152,
     marginLeft: 48,
-    marginTop: 28,
+    marginTop: 8,
     marginRight: 24,
-    marginBottom: clock === 'time' ? 52 : 42,
-    x: {
-      ...clockScale(clock, [Math.min(periods[0].from, last.to - room), last.to]),
-      labelAnchor: 'center',
-    },
-    y: { grid: true, nice: true, tickSize: 0, tickSpacing: 30, labelArrow: 'none', ...y },
+    marginBottom: clock === 'time' ? 34 : 24,
+    x: clockScale(clock, [Math.min(periods[0].from, last.to - room), last.to]),
+    y: { grid: true, nice: true, tickSize: 0, tickSpacing: 30, ...y },
     marks: [
       Plot.rectY(periods, { ...span, fill, insetRight: 0.5 }),
       // A short period among long silences would be too thin to see.

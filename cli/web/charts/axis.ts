@@ -3,7 +3,7 @@ import { groupBy } from '../../../lib/collections.js';
 import type { Variable } from '../../../lib/config/variables.js';
 import { holdsNumbers } from '../../../lib/domain/values.js';
 import type { Frame, Point } from '../data.js';
-import { labelOf, moment, quantity, shorten, unitOf } from '../format.js';
+import { labelOf, moment, quantity, unitOf, widthOf } from '../format.js';
 import { isKept } from './blame.js';
 import { clockScale } from './clock.js';
 
@@ -22,12 +22,16 @@ const EPISODE = { cloud: { reach: 12, share: 0.1 }, line: { reach: 100, share: 0
 /** The difference of two ends must itself be a finite number. */
 const FARTHEST = 1e300;
 const MAX_CATEGORIES = 16;
+/** The widest name that a tick has room for, in Latin letters. */
+const TICK_WIDTH = 14;
 const CHARACTER_WIDTH = 6.6;
 
 export interface Axis {
   readonly scale: ScaleOptions;
   /** The room that its ticks need when it is the vertical axis. */
   readonly margin: number;
+  /** What the ticks stand for, where they are numbers because the names are too long. */
+  readonly key?: readonly string[];
   /** Null where the point has no value. `beyond` is -1 or 1 for one that was moved to an end. */
   place(point: Point): { at: number; beyond: number } | null;
   describe(point: Point): string;
@@ -59,9 +63,8 @@ export function axisOf(frame: Frame, index: number, points: readonly Point[], fi
     : categorical(points, variable, index);
   return {
     ...axis,
-    scale: { ...axis.scale, label: labelOf(variable), labelArrow: 'none', tickSize: 0 },
-    describe: ({ values }) =>
-      `${shorten(variable.name)}: ${shorten(quantity(values[index], unitOf(variable)))}`,
+    scale: { ...axis.scale, label: labelOf(variable), tickSize: 0 },
+    describe: ({ values }) => `${variable.name}: ${quantity(values[index], unitOf(variable))}`,
   };
 }
 
@@ -128,7 +131,8 @@ function categorical(
   const textOf = ({ values }: Point): string | null => values[index]?.toString() ?? null;
   const seen = points.flatMap((point) => textOf(point) ?? []);
   const names = variable.type === 'ordinal' ? variable.levels : commonest(seen);
-  const labels = names.map((name) => shorten(name, 14));
+  const isNumbered = names.some((name) => widthOf(name) > TICK_WIDTH);
+  const labels = names.map((name, i) => (isNumbered ? `#${i + 1}` : name));
   if (seen.some((text) => !names.includes(text))) labels.push('(other)');
   return {
     scale: {
@@ -137,7 +141,8 @@ function categorical(
       ticks: labels.map((_, i) => i),
       tickFormat: (i: number) => labels[i],
     },
-    margin: Math.max(40, 14 + CHARACTER_WIDTH * Math.max(...labels.map(({ length }) => length))),
+    margin: Math.max(40, 14 + CHARACTER_WIDTH * Math.max(...labels.map(widthOf))),
+    key: isNumbered ? names.map((name, i) => `${labels[i]} ${name}`) : undefined,
     place(point) {
       const text = textOf(point);
       if (text === null) return null;

@@ -1,15 +1,21 @@
 import * as Plot from '@observablehq/plot';
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+
+/** A plot, and for each axis whose ticks are numbered, what they stand for. */
+export interface Drawing extends Plot.PlotOptions {
+  readonly keys?: { readonly x?: readonly string[]; readonly y?: readonly string[] };
+}
 
 interface Props<Input> {
   /** What the chart shows, for those who cannot see it. */
   readonly label: string;
-  readonly draw: (input: Input, width: number) => Plot.PlotOptions;
+  readonly draw: (input: Input, width: number) => Drawing;
   /** Plain JSON. The chart is drawn again only when this or its width changes. */
   readonly input: Input;
 }
 
+/** The axes' titles are HTML, which wraps, since SVG would cut a long one off. */
 export function Chart<Input>({ label, draw, input }: Props<Input>): VNode {
   const host = useRef<HTMLDivElement>(null);
   const pointer = useRef<PointerEvent | null>(null);
@@ -22,25 +28,51 @@ export function Chart<Input>({ label, draw, input }: Props<Input>): VNode {
     return () => observer.disconnect();
   }, []);
 
+  const drawing = useMemo(
+    () => (width > 0 ? draw(input, width) : null),
+    [width, JSON.stringify(input)],
+  );
   useLayoutEffect(() => {
-    if (width === 0) return;
-    const svg = Plot.plot({ width, className: 'plot', ...draw(input, width) });
+    if (!drawing) return;
+    const [x, y] = [drawing.x, drawing.y].map((scale) => ({ ...scale, label: null }));
+    const svg = Plot.plot({ width, className: 'plot', ...drawing, x, y });
     // The page's policy forbids the inline style sheet that Plot adds.
     svg.querySelector('style')?.remove();
     svg.setAttribute('aria-hidden', 'true');
     host.current?.replaceChildren(svg);
     // Keeps the tip under a resting pointer through a live update.
     if (pointer.current) svg.dispatchEvent(new PointerEvent('pointermove', pointer.current));
-  }, [width, JSON.stringify(input)]);
+  }, [drawing]);
 
   return (
-    <div
-      class="chart"
-      role="img"
-      aria-label={label}
-      ref={host}
-      onPointerMove={(event) => (pointer.current = event)}
-      onPointerLeave={() => (pointer.current = null)}
-    />
+    <div class="chart" role="img" aria-label={label}>
+      <AxisTitle side="up" title={drawing?.y?.label} names={drawing?.keys?.y} />
+      <div
+        ref={host}
+        onPointerMove={(event) => (pointer.current = event)}
+        onPointerLeave={() => (pointer.current = null)}
+      />
+      <AxisTitle side="across" title={drawing?.x?.label} names={drawing?.keys?.x} />
+    </div>
+  );
+}
+
+interface TitleProps {
+  readonly side: 'up' | 'across';
+  readonly title?: string | null;
+  readonly names?: readonly string[];
+}
+
+function AxisTitle({ side, title, names = [] }: TitleProps): VNode | null {
+  if (!title) return null;
+  return (
+    <p class={`axis-label ${side}`}>
+      <bdi>{title}</bdi>
+      {names.map((name) => (
+        <bdi key={name} class="note">
+          {name}
+        </bdi>
+      ))}
+    </p>
   );
 }

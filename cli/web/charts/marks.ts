@@ -2,12 +2,15 @@
 import * as Plot from '@observablehq/plot';
 import { groupBy } from '../../../lib/collections.js';
 import type { Frame, Point } from '../data.js';
-import { describeMark, moment, shorten } from '../format.js';
+import { describeMark, moment, wrap } from '../format.js';
 import type { Axis } from './axis.js';
 import type { Standing } from './blame.js';
 
 const COLOURS = 7;
 const SHAPES = ['circle', 'square', 'triangle', 'diamond', 'star'] as const;
+
+/** In Latin letters, so that a tip fits a phone. Plot itself breaks lines only at spaces. */
+const TIP_WIDTH = 40;
 
 export const REFUSED = 'var(--refused)';
 const SUSPECT = 'var(--warning)';
@@ -85,14 +88,17 @@ export function tip(placed: readonly Placed[], frame: Frame, axes: readonly Axis
   const title = ({ point }: Placed): string => {
     const { device, partition, detail, time, marks = [] } = point;
     const lines = [
-      [device && shorten(device), moment(time, frame.clock)].filter(Boolean).join(' · '),
+      [device, moment(time, frame.clock)].filter(Boolean).join(' · '),
       ...axes.map((axis) => axis.describe(point)),
-      partition === null ? '' : `Stored in ${shorten(partition)}`,
+      partition === null ? '' : `Stored in ${partition}`,
       ...(detail === null
         ? marks.map(describeMark)
         : [`${partition === null ? 'Rejected' : 'Flagged'}: ${detail}`]),
     ];
-    return [...new Set(lines)].filter(Boolean).join('\n');
+    return [...new Set(lines)]
+      .filter(Boolean)
+      .flatMap((line) => wrap(line, TIP_WIDTH))
+      .join('\n');
   };
   return Plot.tip(placed, Plot.pointer({ x: 'x', y: 'y', title, ...TIP }));
 }

@@ -4,6 +4,7 @@ import { hash53 } from '../../../lib/hash.js';
 import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK, type Axis } from './axis.js';
 import { isKept, standingOf, type Standing } from './blame.js';
+import type { Drawing } from './chart.js';
 import { isWithin, lookOf, place, tip, withCrosses } from './marks.js';
 import type { Look, Placed } from './marks.js';
 
@@ -40,7 +41,7 @@ export function layOut({ frame, points, x, y, fitAll }: Scatter): {
   return { axes: [across, up], placed };
 }
 
-export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
+export function drawScatter(scatter: Scatter, width: number): Drawing {
   const { frame, partitions, focus, x, y } = scatter;
   const { axes, placed } = layOut(scatter);
   const [across, up] = axes;
@@ -68,13 +69,14 @@ export function drawScatter(scatter: Scatter, width: number): Plot.PlotOptions {
   return {
     height: Math.min(420, Math.max(300, width * 0.6)),
     marginLeft: up.margin,
-    marginTop: 28,
+    marginTop: 8,
     marginRight: 16,
-    marginBottom: isCrowded ? 32 + 0.7 * across.margin : x === CLOCK ? 52 : 42,
+    marginBottom: isCrowded ? 14 + 0.7 * across.margin : x === CLOCK ? 34 : 24,
     inset: 10,
     grid: true,
-    x: { ...across.scale, labelAnchor: 'center', tickRotate: isCrowded ? -45 : 0 },
+    x: { ...across.scale, tickRotate: isCrowded ? -45 : 0 },
     y: { tickSpacing: 50, ...up.scale },
+    keys: { x: across.key, y: up.key },
     color: { type: 'identity' },
     symbol: { type: 'identity' },
     marks: [...withCrosses(own, placed, standing, 3.4), tip(placed, frame, axes)],

@@ -3,6 +3,7 @@ import { holdsNumbers } from '../../../lib/domain/values.js';
 import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK } from './axis.js';
 import { isKept, standingOf, type Standing } from './blame.js';
+import type { Drawing } from './chart.js';
 import { isWithin, place, tip, withCrosses, type Placed } from './marks.js';
 
 const LINE = 'var(--series-0)';
@@ -18,7 +19,7 @@ export interface Series {
 }
 
 /** One variable of one device over time. */
-export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.PlotOptions {
+export function drawSeries({ frame, points, variable, fitAll }: Series): Drawing {
   const [across, up] = [CLOCK, variable].map((index) =>
     axisOf(frame, index, points, fitAll ? 'all' : 'line'),
   );
@@ -31,14 +32,15 @@ export function drawSeries({ frame, points, variable, fitAll }: Series): Plot.Pl
   const standing = (point: Point): Standing => standingOf(point, frame, [variable]);
   const rows = Array.isArray(up.scale.ticks) ? up.scale.ticks.length : 0;
   return {
-    height: Math.max(190, 80 + 13 * rows),
+    height: Math.max(172, 62 + 13 * rows),
     marginLeft: Math.max(up.margin, 52),
-    marginTop: 26,
+    marginTop: 8,
     marginRight: 20,
     marginBottom: 36,
     inset: 8,
     x: { ...across.scale, label: null },
     y: { tickSpacing: 32, ...up.scale, grid: true },
+    keys: { y: up.key },
     marks: [...withCrosses(own, placed, standing, 3.4), tip(placed, frame, [up])],
   };
 }

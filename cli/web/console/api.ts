@@ -1,6 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.js';
 
+/** An answer that takes longer than this is overdue, and the one before it counts as old. */
+const PATIENCE_SECONDS = 4;
+
 type Query = Record<string, string>;
 
 export function get<Result>(path: string, query: Query = {}): Promise<Result> {
@@ -25,12 +28,16 @@ async function call<Result>(url: string, request?: RequestInit): Promise<Result>
 export interface Live<Data> {
   /** The last answer, which is kept through a failure. Undefined until the first. */
   readonly data?: Data;
+  /** When that answer came, in milliseconds since 1970. */
+  readonly at?: number;
   readonly error?: string;
+  readonly isOverdue?: boolean;
 }
 
 interface Pace<Data> {
   /** Between an answer and the next question. */
   readonly seconds: (data: Data | undefined) => number;
+  /** Keeps the answer that there is. A new question is still asked, once. */
   readonly paused?: boolean;
 }
 
@@ -41,22 +48,42 @@ interface Pace<Data> {
 export function useLive<Data>(key: string, ask: () => Promise<Data>, pace: Pace<Data>): Live<Data> {
   const [state, setState] = useState<Live<Data> & { key: string }>({ key });
   useEffect(() => {
-    let isCurrent = !pace.paused;
-    let data = state.key === key ? state.data : undefined;
+    let isCurrent = true;
+    let live: Live<Data> = state.key === key ? state : {};
+    const show = (next: Live<Data>): void => {
+      live = next;
+      if (isCurrent) setState({ ...next, key });
+    };
     void (async () => {
-      while (isCurrent) {
-        const outcome = await ask().then(
-          (answer) => ({ data: (data = answer) }),
-          (error: unknown) => ({ data, error: messageOf(error) }),
+      while (isCurrent && !(pace.paused && live.data !== undefined)) {
+        const overdue = setTimeout(
+          () => show({ ...live, isOverdue: true }),
+          1000 * PATIENCE_SECONDS,
         );
-        if (isCurrent) setState({ key, ...outcome });
-        await new Promise((resolve) => setTimeout(resolve, 1000 * pace.seconds(data)));
+        await ask().then(
+          (data) => show({ data, at: Date.now() }),
+          (error: unknown) => show({ data: live.data, at: live.at, error: messageOf(error) }),
+        );
+        clearTimeout(overdue);
+        await new Promise((resolve) => setTimeout(resolve, 1000 * pace.seconds(live.data)));
         await untilVisible();
       }
     })();
     return () => void (isCurrent = false);
   }, [key, pace.paused]);
   return state.key === key ? state : {};
+}
+
+/** For how many seconds an answer has stood, counting on while it is old. Null while it is fresh. */
+export function useAge({ at, error, isOverdue }: Live<unknown>): number | null {
+  const isOld = at !== undefined && (error !== undefined || isOverdue === true);
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    if (!isOld) return;
+    const timer = setInterval(() => setTick(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, [isOld]);
+  return isOld ? (Date.now() - at) / 1000 : null;
 }
 
 async function untilVisible(): Promise<void> {

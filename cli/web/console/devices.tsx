@@ -61,7 +61,7 @@ function Device({ device, overview }: { device: string; overview: Overview }): V
     </>
   );
   return (
-    <Card title={<Name text={device} length={256} />} note={note} tools={tools}>
+    <Card title={<Name text={device} />} note={note} tools={tools}>
       <Loaded live={live} what="its readings">
         {(points) =>
           points.length > 0 ? (

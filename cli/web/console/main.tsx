@@ -2,7 +2,7 @@ import { render, type VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Overview } from '../data.js';
 import { Masthead } from '../parts/layout.js';
-import { get, useLive } from './api.js';
+import { get, useAge, useLive, type Live } from './api.js';
 import { DevicesView } from './devices.js';
 import { Notices } from './notices.js';
 import { OverviewView } from './overview.js';
@@ -27,7 +27,8 @@ function Console(): VNode {
     seconds: (overview) => overview?.refreshSeconds ?? RETRY_SECONDS,
   });
   const name = live.data?.status.name ?? '';
-  const state = live.error !== undefined ? 'Offline' : live.data ? 'Live' : 'Connecting';
+  const state = stateOf(live);
+  const age = useAge(live);
   useEffect(() => {
     document.title = [current.title, name, 'Weir'].filter(Boolean).join(' · ');
   }, [current, name]);
@@ -48,18 +49,32 @@ function Console(): VNode {
         </nav>
         <span class={`state ${state.toLowerCase()}`}>{state} · times in UTC</span>
       </Masthead>
-      <main>
+      <main class={age === null ? undefined : 'old'}>
         <Loaded live={live} what="the stack">
           {(overview) => (
             <>
               <Notices overview={overview} />
-              <current.Page overview={overview} params={route.params} />
+              <current.Page overview={aged(overview, age ?? 0)} params={route.params} />
             </>
           )}
         </Loaded>
       </main>
     </>
   );
+}
+
+function stateOf({ data, error, isOverdue }: Live<Overview>): string {
+  if (error !== undefined) return 'Offline';
+  if (!data) return 'Connecting';
+  return isOverdue ? 'Waiting' : 'Live';
+}
+
+/** The snapshot goes on ageing while the stack is silent. */
+function aged(overview: Overview, seconds: number): Overview {
+  const { status } = overview;
+  if (!status.snapshot) return overview;
+  const snapshot = { ...status.snapshot, ageSeconds: status.snapshot.ageSeconds + seconds };
+  return { ...overview, status: { ...status, snapshot } };
 }
 
 render(<Console />, document.getElementById('app') as HTMLElement);

@@ -99,11 +99,14 @@ function Figures({ overview: { status, gate } }: { overview: Overview }): VNode 
   );
 }
 
-function Latest({ overview: { points, clock } }: { overview: Overview }): VNode {
+function Latest({ overview }: { overview: Overview }): VNode {
+  const { points, clock, hasOlderRefusals } = overview;
   const refused = points.filter(({ verdict }) => verdict !== 'accepted').slice(0, LATEST_REFUSALS);
   return (
     <Card title="Latest in the quarantine" tools={<a href={link('quarantine')}>See all</a>}>
-      {refused.length === 0 && <Empty title="The quarantine is empty" />}
+      {refused.length === 0 && (
+        <Empty title={hasOlderRefusals ? 'Nothing recent is waiting' : 'The quarantine is empty'} />
+      )}
       <ul class="rows fitted">
         {refused.map((point, i) => (
           <li key={i}>

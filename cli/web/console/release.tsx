@@ -1,56 +1,79 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Released } from '../../../lib/client/index.js';
 import { blames } from '../charts/blame.js';
 import type { QuarantineRow, Frame } from '../data.js';
 import { count, counted, quantity, unitOf } from '../format.js';
 import { Name, Notice } from '../parts/layout.js';
 import { Refusal } from '../parts/refusals.js';
-import { post, useAction } from './api.js';
 import { Dialog } from './dialog.js';
+import { useRelease, type Choice } from './use-release.js';
 
 const REASONS_SHOWN = 3;
 
+const ADVICE = {
+  readable:
+    'Judging again stores only what the gate now accepts; a fault that was found in the device’s history still stands. Force says that it was real, and stores all that can be read. Neither can be undone.',
+  unreadable:
+    'This could not be read, so there is nothing to store by force. Judging again helps only if the configuration has changed since.',
+};
+
 interface Props extends Pick<Frame, 'variables'> {
-  readonly entries: readonly QuarantineRow[];
-  readonly onReleased: (ids: readonly string[]) => void;
+  readonly choice: Choice;
+  readonly onReleased: () => void;
   readonly onClose: () => void;
 }
 
 /** Shows what would be released, and then what came of it. */
-export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props): VNode {
-  const [results, setResults] = useState<readonly Released[]>([]);
-  const { busy, error, run } = useAction();
-  const stored = results.filter((result) => 'partitions' in result);
-  const refused = results.flatMap((result) => ('detail' in result ? result.detail : []));
-  const waiting = entries.filter(
-    ({ id, kind }) => kind !== 'fact' && !stored.some((result) => result.id === id),
+export function ReleaseDialog({ choice, variables, onReleased, onClose }: Props): VNode {
+  const { entries, isListed, waiting, results, progress, error, start } = useRelease(
+    choice,
+    onReleased,
   );
-  const release = (force: boolean): void =>
-    run(async () => {
-      const fresh = await post<Released[]>('release', { ids: waiting.map(({ id }) => id), force });
-      setResults([...stored, ...fresh]);
-      onReleased(fresh.filter((result) => 'partitions' in result).map(({ id }) => id));
-    });
+  const only = 'rows' in choice && choice.rows.length === 1 ? choice.rows[0] : null;
+  const kinds = new Set(entries.map(({ kind }) => kind));
+  const noun = kinds.size === 1 ? entries[0].kind : 'item';
+  const title = noun === 'fact' ? 'An invalid fact' : `Release ${counted(entries.length, noun)}`;
 
-  const [first] = entries;
-  const partitions = [...new Set(stored.flatMap((result) => result.partitions))];
-  const actions = waiting.length > 0 && (
+  const isBusy = progress !== null;
+  const canForce = waiting.some(({ isReadable }) => isReadable);
+  const actions = isListed && waiting.length > 0 && (
     <>
-      <button type="button" aria-disabled={busy} onClick={() => release(true)}>
-        Release by force
-      </button>
-      <button type="button" class="primary" aria-disabled={busy} onClick={() => release(false)}>
+      {canForce && (
+        <button type="button" aria-disabled={isBusy} onClick={() => start(true)}>
+          Release by force
+        </button>
+      )}
+      <button type="button" class="primary" aria-disabled={isBusy} onClick={() => start(false)}>
         Judge again
       </button>
     </>
   );
-  const kinds = new Set(entries.map(({ kind }) => kind));
-  const noun = kinds.size > 1 ? 'item' : first.kind;
-  const title =
-    first.kind === 'fact' ? 'An invalid fact' : `Release ${counted(entries.length, noun)}`;
   return (
     <Dialog {...{ title, error, actions, onClose }}>
+      {!isListed && error === undefined && <p role="status">Looking for more that match…</p>}
+      {progress ? (
+        <Notice
+          tone="info"
+          title={`${count(progress.done)} of ${count(progress.total)} done.`}
+          action={<progress aria-label="Release" value={progress.done} max={progress.total} />}
+        >
+          Closing this stops the release.
+        </Notice>
+      ) : (
+        <Results results={results} noun={noun} />
+      )}
+      {only && <Contents entry={only} variables={variables} />}
+      {actions && <p class="note">{canForce ? ADVICE.readable : ADVICE.unreadable}</p>}
+    </Dialog>
+  );
+}
+
+function Results({ results, noun }: { results: readonly Released[]; noun: string }): VNode {
+  const stored = results.filter((result) => 'partitions' in result);
+  const refused = results.flatMap((result) => ('detail' in result ? result.detail : []));
+  const partitions = [...new Set(stored.flatMap((result) => result.partitions))];
+  return (
+    <>
       {stored.length > 0 && (
         <Notice tone="info" title={`Released ${counted(stored.length, noun)}`}>
           to {partitions.join(', ')}.
@@ -68,15 +91,7 @@ export function ReleaseDialog({ entries, variables, onReleased, onClose }: Props
           )}
         </Notice>
       )}
-      {entries.length === 1 && <Contents entry={first} variables={variables} />}
-      {waiting.length > 0 && (
-        <p class="note">
-          Judging again stores only what the gate now accepts; a fault that was found in the
-          device’s history still stands. Force says that it was real, and stores all that can be
-          read. Neither can be undone.
-        </p>
-      )}
-    </Dialog>
+    </>
   );
 }
 

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { moment } from '../format.js';
 import { Notice } from '../parts/layout.js';
 import type { Live } from './api.js';
 
@@ -9,14 +10,20 @@ interface Props<Data> {
   readonly children: (data: Data) => ComponentChildren;
 }
 
-/** Stands in for an answer until it comes, and says so when asking fails. */
-export function Loaded<Data>({ live: { data, error }, what, children }: Props<Data>): VNode {
+/** Stands in for an answer until it comes, and says so when asking fails or takes long. */
+export function Loaded<Data>({ live, what, children }: Props<Data>): VNode {
+  const { data, at, error, isOverdue } = live;
+  const age = at !== undefined && `What is shown is old: it was read at ${moment(at)} UTC.`;
   return (
     <>
       {error !== undefined && (
         <Notice tone="error" title={`Cannot read ${what}.`}>
-          {error.replace(/\.?$/, '.')} This page keeps trying
-          {data === undefined ? '.' : ', and shows what it last read.'}
+          {error.replace(/\.?$/, '.')} This page keeps trying. {age}
+        </Notice>
+      )}
+      {error === undefined && isOverdue && age && (
+        <Notice tone="warning" title={`No answer yet from ${what}.`}>
+          {age}
         </Notice>
       )}
       {data !== undefined && children(data)}

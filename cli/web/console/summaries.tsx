@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { SummaryFact } from '../../../lib/summaries/notification.js';
 import { parseQuery } from '../../../lib/summaries/query.js';
-import type { Summary } from '../data.js';
-import { count, counted, moment, quantity } from '../format.js';
+import type { Entities, Summary } from '../data.js';
+import { count, moment, quantity } from '../format.js';
 import { Select } from '../parts/controls.js';
-import { Card, Empty, Name } from '../parts/layout.js';
+import { Card, Empty, Name, Notice } from '../parts/layout.js';
 import { post, useLive } from './api.js';
 import { go, link, type ViewProps } from './route.js';
 import { knownDevices, Search } from './search.js';
@@ -62,28 +62,36 @@ export function summariesOf(device: string): string {
 }
 
 function Arrivals(terms: { entity: string; k: number }): VNode {
-  const live = useLive(JSON.stringify(terms), () => post<Summary[]>('watch', terms), {
+  const live = useLive(JSON.stringify(terms), () => post<Entities>('entities', terms), {
     seconds: () => 1,
   });
   return (
     <Loaded live={live} what="the subscription">
-      {(summaries) =>
+      {({ summaries, hasLeftOut }) =>
         summaries.length === 0 ? (
           <section class="card" role="status">
             <Empty title="Subscribed, and waiting">
               A summary comes a few seconds after the next reading or fact that matches{' '}
               <b>
-                <Name text={terms.entity} length={60} />
+                <Name text={terms.entity} />
               </b>
               .
             </Empty>
           </section>
         ) : (
-          <div class="summaries">
-            {summaries.map((summary) => (
-              <SummaryCard key={summary.entity} summary={summary} />
-            ))}
-          </div>
+          <>
+            {hasLeftOut && (
+              <Notice tone="info" title="More entities match than are shown.">
+                These are the {count(summaries.length)} that were heard from last. Search by name or
+                keywords to see another.
+              </Notice>
+            )}
+            <div class="summaries">
+              {summaries.map((summary) => (
+                <SummaryCard key={summary.entity} summary={summary} />
+              ))}
+            </div>
+          </>
         )
       }
     </Loaded>
@@ -91,10 +99,10 @@ function Arrivals(terms: { entity: string; k: number }): VNode {
 }
 
 function SummaryCard({ summary }: { summary: Summary }): VNode {
-  const { entity, sequence, events, facts, receivedAt } = summary;
-  const note = `Summary ${count(sequence)}, of ${counted(events, 'fact')}, at ${moment(receivedAt).slice(-8)} UTC`;
+  const { entity, facts, receivedAt } = summary;
+  const note = `Updated at ${moment(receivedAt).slice(-8)} UTC`;
   return (
-    <Card title={<Term text={entity} length={40} />} note={note}>
+    <Card title={<Term text={entity} />} note={note}>
       <dl class="pairs">
         {facts.map((fact, i) => (
           <FactRow key={i} fact={fact} entity={entity} />
@@ -106,7 +114,8 @@ function SummaryCard({ summary }: { summary: Summary }): VNode {
 
 /** A fact can also be about another entity, and have this one as its value. */
 function FactRow({ fact, entity }: { fact: SummaryFact; entity: string }): VNode {
-  const { subject, property, value, unit, min, max, quality } = fact;
+  const { subject, property, value, unit, min, max, quality, publisher, time } = fact;
+  const source = [publisher, time && moment(Date.parse(time))].filter(Boolean).join(' · ');
   const isIncoming = subject !== entity;
   return (
     <div>
@@ -122,17 +131,22 @@ function FactRow({ fact, entity }: { fact: SummaryFact; entity: string }): VNode
             {quantity(min)} to {quantity(max)}
           </span>
         )}
+        <span class="note">
+          <Name text={source} />
+        </span>
       </dd>
     </div>
   );
 }
 
 /** Shows an IRI by its last part. */
-function Term({ text, length = 200 }: { text: string; length?: number }): VNode {
+function Term({ text }: { text: string }): VNode {
   const local = /^https?:\/\/\S*[/#]([^\s/#]+)$/.exec(text)?.[1];
   return local === undefined ? (
-    <Name text={text} length={length} />
+    <Name text={text} />
   ) : (
-    <bdi title={text}>{local}</bdi>
+    <bdi class="name" title={text}>
+      {local}
+    </bdi>
   );
 }

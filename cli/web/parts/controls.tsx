@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import { shorten } from '../format.js';
 
 export type Choice<Value> = readonly [value: Value, label: string];
 
@@ -34,7 +33,7 @@ export function Select<Value>({ label, value, choices, onChange }: SelectProps<V
 /** Each name once, after a choice of none that has the value ''. */
 export function anyOf(none: string, names: readonly string[]): Choice<string>[] {
   const distinct = [...new Set(names)].filter(Boolean);
-  return [['', none], ...distinct.map((name) => [name, shorten(name)] as const)];
+  return [['', none], ...distinct.map((name) => [name, name] as const)];
 }
 
 interface ToggleProps {

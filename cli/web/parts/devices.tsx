@@ -37,7 +37,7 @@ export function DeviceRanking({ devices, chosen, onChoose }: RankingProps): VNod
         return (
           <li key={device}>
             <button type="button" aria-pressed={device === chosen} onClick={() => onChoose(device)}>
-              <Name text={device} length={28} />
+              <Name text={device} />
               <b>{count(refusals(view))}</b>
               <Bar share={refusals(view) / most} colour={REFUSED} />
               <span class="note">{notes.filter(Boolean).join(' · ')}</span>
@@ -99,7 +99,7 @@ export function SeriesPanels({ frame, points }: { frame: Frame; points: readonly
           input={{ frame, points, variable, fitAll }}
         />
       ))}
-      <p class="axis-label">{frame.clock === 'time' ? 'Time (UTC)' : 'Row'}</p>
+      <p class="axis-label across">{frame.clock === 'time' ? 'Time (UTC)' : 'Row'}</p>
       {ranked.length > FIRST_PANELS && (
         <div class="pager">
           <button type="button" onClick={() => setShowAll(!showAll)}>

@@ -1,6 +1,5 @@
 /** The furniture of both pages. */
 import type { ComponentChildren, VNode } from 'preact';
-import { shorten } from '../format.js';
 
 interface Parent {
   readonly children?: ComponentChildren;
@@ -87,10 +86,9 @@ export function Empty({ title, children }: Parent & { title: string }): VNode {
   );
 }
 
-/** Text from a device. It cannot turn its neighbours' direction, or push them out of sight. */
-export function Name({ text, length }: { text: string; length?: number }): VNode {
-  const short = shorten(text, length);
-  return <bdi title={short === text ? undefined : text}>{short}</bdi>;
+/** Text from a device, whole. It wraps, and cannot turn its neighbours' direction. */
+export function Name({ text }: { text: string }): VNode {
+  return <bdi class="name">{text}</bdi>;
 }
 
 /** A table that may be larger than its place. The keyboard can scroll it. */

@@ -113,7 +113,7 @@ function Legend({ names, focus, onFocus }: LegendProps): VNode {
           aria-pressed={name === focus}
           onClick={() => onFocus(name === focus ? null : name)}
         >
-          <Swatch partition={i} /> <Name text={name} length={24} />
+          <Swatch partition={i} /> <Name text={name} />
         </button>
       ))}
     </>
@@ -146,7 +146,7 @@ export function PartitionTable({ frame, partitions }: Props): VNode {
               <th scope="col">Share</th>
               {numeric.map(([i, variable]) => (
                 <th key={i} scope="col" class="number">
-                  {labelOf(variable)}
+                  <Name text={labelOf(variable)} />
                 </th>
               ))}
             </tr>
@@ -155,7 +155,7 @@ export function PartitionTable({ frame, partitions }: Props): VNode {
             {partitions.map(({ name, count: size, moments }, row) => (
               <tr key={name}>
                 <th scope="row">
-                  <Swatch partition={row} /> <Name text={name} length={24} />
+                  <Swatch partition={row} /> <Name text={name} />
                 </th>
                 <td class="number">{count(size)}</td>
                 <td>

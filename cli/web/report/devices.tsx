@@ -36,7 +36,7 @@ export function Devices({ report }: { report: Report }): VNode {
         <DeviceRanking devices={devices} chosen={chosen} onChoose={setChosen} />
       </Card>
       <Card
-        title={<Name text={device} length={256} />}
+        title={<Name text={device} />}
         note={coverage(series.length, accepted + rejected + invalid)}
       >
         {series.length > 0 ? (

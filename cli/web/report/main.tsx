@@ -34,6 +34,15 @@ function Page({ report }: { report: Report }): VNode {
           </Notice>
         )}
         <Figures report={report} />
+        {report.notes.length > 0 && (
+          <Notice tone="info" title="Notes on this run">
+            {report.notes.map((text, i) => (
+              <p key={i}>
+                <bdi>{text}</bdi>
+              </p>
+            ))}
+          </Notice>
+        )}
         {outcome.rows === 0 && <Empty title="The file has no readings" />}
         {outcome.accepted > 0 && (
           <>

@@ -4,10 +4,11 @@ import type { Report } from '../data.js';
 import { count, percent, setting } from '../format.js';
 import { Bar, Card } from '../parts/layout.js';
 
-export function Rates({ report: { rates, gate, outcome } }: { report: Report }): VNode {
+export function Rates({ report: { rates, ratedRows, gate, outcome } }: { report: Report }): VNode {
   const most = Math.max(...rates.map(({ rejected }) => rejected));
   const byValue = gate.enforce === 'value';
-  const note = `How many readings each setting would have ${byValue ? 'marked or ' : ''}rejected`;
+  const which = ratedRows < outcome.rows ? `of the first ${count(ratedRows)} rows` : 'readings';
+  const note = `How many ${which} each setting would have ${byValue ? 'marked or ' : ''}rejected`;
   return (
     <Card title="At other reject rates" note={note}>
       <table class="rates">
@@ -28,7 +29,7 @@ export function Rates({ report: { rates, gate, outcome } }: { report: Report }):
               </th>
               <td class="number">{count(rejected)}</td>
               <td>
-                <Bar share={rejected / most} colour={REFUSED} /> {percent(rejected, outcome.rows)}
+                <Bar share={rejected / most} colour={REFUSED} /> {percent(rejected, ratedRows)}
               </td>
             </tr>
           ))}
@@ -36,8 +37,8 @@ export function Rates({ report: { rates, gate, outcome } }: { report: Report }):
       </table>
       <p class="note">
         The setting is the share of good readings that you accept to{' '}
-        {byValue ? 'see marked' : 'lose'}; real faults come on top. The other rows are estimates,
-        from this run’s scores. For an exact count, replay with <code>--reject-rate</code>.
+        {byValue ? 'see marked' : 'lose'}; real faults come on top. Each count is from a replay with
+        that <code>--reject-rate</code>.
       </p>
     </Card>
   );

@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { request } from 'node:http';
+import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { startConsole, type RunningConsole } from '../../../cli/console/index.js';
 import { readOverview, readQuarantine } from '../../../cli/console/reads.js';
 import { Watches } from '../../../cli/console/watches.js';
 import type { Interceptor } from '../../../infra/local/calls.js';
+import { listen } from '../../../infra/local/listen.js';
+import { connect } from '../../../lib/client/index.js';
 import { listSubscriptions } from '../../../lib/client/subscriptions.js';
 import { range } from '../../../lib/collections.js';
 import { quarantineFormat } from '../../../lib/formats/index.js';
@@ -75,15 +77,20 @@ describe('its guards', () => {
     expect((await ask('/api/overview', { 'sec-fetch-site': site })).status).toBe(403);
   });
 
-  test.each(['release', 'adopt', 'watch'])('let only its own script %s', async (action) => {
-    const path = `/api/${action}`;
-    const calls = await callsOf(async () => {
-      expect((await ask(path)).status).toBe(404);
-      expect((await ask(path, { 'content-type': 'application/json' }, '{}')).status).toBe(403);
-      expect((await ask(path, { ...own(), 'content-type': 'text/plain' }, '{}')).status).toBe(415);
-    });
-    expect(calls).toEqual([]);
-  });
+  test.each(['release', 'adopt', 'watch', 'entities'])(
+    'let only its own script %s',
+    async (action) => {
+      const path = `/api/${action}`;
+      const calls = await callsOf(async () => {
+        expect((await ask(path)).status).toBe(404);
+        expect((await ask(path, { 'content-type': 'application/json' }, '{}')).status).toBe(403);
+        expect((await ask(path, { ...own(), 'content-type': 'text/plain' }, '{}')).status).toBe(
+          415,
+        );
+      });
+      expect(calls).toEqual([]);
+    },
+  );
 
   test.each([
     ['/../package.json', undefined, 404, 'no such page'],
@@ -113,6 +120,29 @@ test('a release shows at once, though reads are shared', async () => {
     '"released"',
   );
   expect(await listed()).toEqual([]);
+});
+
+test('follows a stack that has moved to another port', async () => {
+  const oldPort = createServer((incoming, response) => {
+    const { method, headers } = incoming;
+    const onward = request(local.endpoint, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+    );
+    incoming.pipe(onward);
+  });
+  const endpoint = `http://${await listen(oldPort, 0)}`;
+  const before = await connect({ stackName: local.stackName, ...local.sdk, endpoint });
+  await once(oldPort.close(), 'close');
+  const moved = await startConsole(before, { reopen: async () => operator.stack });
+  try {
+    const overview = async () => (await fetch(`${moved.url}/api/overview`)).json();
+    expect(await overview()).toEqual({
+      error: expect.stringMatching(/^The stack does not answer/),
+    });
+    expect(await overview()).toMatchObject({ status: { name: 'plant' } });
+  } finally {
+    await moved.close();
+  }
 });
 
 test('a refresh reads a bounded amount of a quarantine that has no end', async () => {
@@ -145,29 +175,44 @@ test('a refresh reads a bounded amount of a quarantine that has no end', async (
 describe('a subscription from the search box', () => {
   const terms = { entity: 'pump-7', k: 5 };
 
-  test('is shared by tabs, gives the latest summary, and goes when the console closes', async () => {
+  test('is shared by tabs, keeps the facts of earlier windows, and goes when the console closes', async () => {
     const watches = new Watches(operator.stack);
-    await Promise.all(range(5).map(() => watches.summaries(terms)));
+    await Promise.all(range(5).map(() => watches.entities(terms)));
     expect(await subscriptions()).toMatchObject([{ ...terms, expiresAt: expect.any(Number) }]);
 
     const fact = { subject: 'pump-7', property: 'speed', value: 3 };
     await local.publish(topics.facts('plant', 'scada'), fact);
-    expect(await until(async () => (await watches.summaries(terms))[0])).toMatchObject({
+    expect(await until(async () => (await watches.entities(terms)).summaries[0])).toMatchObject({
       facts: [fact],
     });
+    await local.publish(topics.facts('plant', 'erp'), { ...fact, property: 'owner', value: 'Ops' });
+    const current = async () => (await watches.entities(terms)).summaries[0];
+    await until(async () => (await current()).sequence === 2);
+    expect((await current()).facts).toMatchObject([{ publisher: 'erp' }, fact]);
     await watches.close();
     expect(await subscriptions()).toEqual([]);
   });
 
+  test('says when it leaves entities out', async () => {
+    const watches = new Watches(operator.stack);
+    const every = () => watches.entities({ entity: '*', k: 1 });
+    expect((await every()).hasLeftOut).toBe(false);
+    const facts = range(49).map((i) => ({ subject: `valve-${i}`, property: 'open', value: true }));
+    await local.publish(topics.facts('plant', 'scada'), facts);
+    await until(async () => (await every()).hasLeftOut);
+    expect((await every()).summaries).toHaveLength(48);
+    await watches.close();
+  });
+
   test('goes by itself once no page asks for it', async () => {
-    await new Watches(operator.stack, 50).summaries(terms);
+    await new Watches(operator.stack, 50).entities(terms);
     await until(async () => (await subscriptions()).length === 0);
   });
 
   test('is refused beyond a limit', async () => {
     const watches = new Watches(operator.stack);
-    for (const k of range(16)) await watches.summaries({ ...terms, k: k + 1 });
-    await expect(watches.summaries({ ...terms, k: 17 })).rejects.toThrow(/at most 16/);
+    for (const k of range(16)) await watches.entities({ ...terms, k: k + 1 });
+    await expect(watches.entities({ ...terms, k: 17 })).rejects.toThrow(/at most 16/);
     await watches.close();
   });
 });

@@ -82,12 +82,12 @@ describe('weir replay --report', () => {
     expect(own.html.includes(folder)).toBe(false);
   });
 
-  test("counts this run's rejections exactly, and foretells another rate's", async () => {
+  test("counts this run's rejections exactly, and another rate's too", async () => {
     const other = await replay('0.05');
     const { rates } = dataOf(own.html);
     const at = (setting: number) => rates.find(({ rate }) => rate === setting)!.rejected;
     expect(at(0.03)).toBe(own.outcome.rejected);
-    expect(Math.abs(at(0.05) / other.outcome.rejected - 1)).toBeLessThan(0.2);
+    expect(at(0.05)).toBe(other.outcome.rejected);
     const counts = rates.map(({ rejected }) => rejected);
     expect(counts).toEqual(counts.toSorted((a, b) => a - b));
   });
@@ -101,7 +101,8 @@ test('a million rows from 5,000 devices give exact counts, in under 3 MB', async
   });
   expect(Buffer.byteLength(html)).toBeLessThan(3e6);
 
-  const { activity, outcome, devices, deviceCount, accepted } = dataOf(html);
+  const { activity, outcome, devices, deviceCount, accepted, ratedRows } = dataOf(html);
+  expect(ratedRows).toBe(200_000);
   expect(activity.reduce((sum, { rejected }) => sum + rejected, 0)).toBe(outcome.rejected);
   expect(activity.map(({ from }) => from)).toEqual([
     0,
@@ -112,6 +113,14 @@ test('a million rows from 5,000 devices give exact counts, in under 3 MB', async
   expect(deviceCount).toBe(5000);
   expect(devices[0]).toMatchObject({ device: 'd4321', run: 20 });
   expect(devices[0].series.length).toBeGreaterThan(10);
+});
+
+test('one refusal of its kind is listed among thousands of another', async () => {
+  const html = await reportOf(PLANT, 20_000, (row) => [
+    { device: null, time: null, values: [1, 2] },
+    row === 12_345 ? { ...REJECTED, verdict: 'invalid', reason: 'malformed' } : REJECTED,
+  ]);
+  expect(dataOf(html).refused).toContainEqual(expect.objectContaining({ row: 12_345 }));
 });
 
 test('the widest rows with the longest names are thinned to under 3 MB', async () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { axisOf, type Fit } from '../../../cli/web/charts/axis.js';
 import { standingOf } from '../../../cli/web/charts/blame.js';
 import type { Frame, Point } from '../../../cli/web/data.js';
-import { meanAndSpread, percent, shorten } from '../../../cli/web/format.js';
+import { meanAndSpread, percent, widthOf, wrap } from '../../../cli/web/format.js';
 import { range } from '../../../lib/collections.js';
 import { parseConfig } from '../../../lib/config/config.js';
 import type { Value } from '../../../lib/domain/reading.js';
@@ -46,6 +46,14 @@ describe('an axis', () => {
     );
   });
 
+  test('numbers the names that are too long for a tick, and gives them whole in its key', () => {
+    const names = ['東京第一工場の北側ライン', 'plant-hall-1-conveyor', 'plant-hall-2-conveyor'];
+    const frame = frameOf({ line: { type: 'ordinal', levels: names } });
+    const { scale, key } = axisOf(frame, 0, [point(names[0])], 'cloud');
+    expect([0, 1, 2].map(scale.tickFormat as (i: number) => string)).toEqual(['#1', '#2', '#3']);
+    expect(key).toEqual(names.map((name, i) => `#${i + 1} ${name}`));
+  });
+
   test('keeps levels in their order, and has a place for what is none of them', () => {
     const load = frameOf({ load: { type: 'ordinal', levels: ['Low', 'Medium', 'High'] } });
     const points = ['High', 'Low', 'constructor', null].map((value) => point(value));
@@ -76,6 +84,15 @@ test.each([
   );
 });
 
+test('a fault in `temp max` is not blamed on `temp`', () => {
+  const marks = [
+    { variable: 'temp max', quality: 'bad', reason: 'range', withheld: false },
+  ] as const;
+  const refused = { ...point(1, 'temp max 99 where at most 85 is allowed'), marks };
+  const frame = frameOf({ temp: {}, 'temp max': {} });
+  expect([0, 1].map((i) => standingOf(refused, frame, [i]))).toEqual(['elsewhere', 'refused']);
+});
+
 test('numbers are shown with the digits that matter', () => {
   expect(meanAndSpread(27.5123, 0.5)).toEqual(['27.51', '0.50']);
   expect(meanAndSpread(1e8 + 0.25, 0.125)).toEqual(['100,000,000.25', '0.13']);
@@ -88,6 +105,14 @@ test('numbers are shown with the digits that matter', () => {
   ]);
 });
 
-test('a long name keeps both of its ends', () => {
-  expect(shorten(`urn:${'😀'.repeat(100)}:0042`, 12)).toBe('urn:😀…😀:0042');
+test('wrapped text is whole, and no line of it is too wide', () => {
+  expect(wrap('北側の温度 is high', 8)).toEqual(['北側の温', '度 is ', 'high']);
+  const text = fc.string({ unit: fc.constantFrom('a', ' ', '温', '😀'), maxLength: 80 });
+  fc.assert(
+    fc.property(text, fc.integer({ min: 2, max: 40 }), (whole, width) => {
+      const lines = wrap(whole, width);
+      expect(lines.join('')).toBe(whole);
+      expect(Math.max(...lines.map(widthOf))).toBeLessThanOrEqual(width);
+    }),
+  );
 });
