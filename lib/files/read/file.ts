@@ -84,7 +84,7 @@ export async function openFile(path: string, context: FileContext): Promise<Open
       input,
       payload: {
         ...config?.payload,
-        ...withoutUndefined({ ...metadataSettings(roles), ...times.settings }),
+        ...withoutUndefined({ ...metadataSettings(roles, config), ...times.settings }),
       },
       batches: readAndClose(plan, config ? Infinity : layout.width, close),
       progress: table.progress ?? (() => (table.format === 'workbook' ? null : bytes.progress())),
@@ -101,8 +101,11 @@ export async function openFile(path: string, context: FileContext): Promise<Open
   }
 }
 
-/** The device's and the time's columns, where their names are not the usual ones. */
-function metadataSettings({ device, time, isExport }: Roles): PayloadSettings {
+/** The device's and the time's columns, where their names are not the usual ones, and the tags. */
+function metadataSettings(
+  { device, time, tags, isExport }: Roles,
+  config?: Config,
+): PayloadSettings {
   const unusual = (
     column: ColumnProfile | undefined,
     usual: readonly string[],
@@ -111,6 +114,7 @@ function metadataSettings({ device, time, isExport }: Roles): PayloadSettings {
   return {
     device: unusual(device, USUAL_KEYS.device),
     time: unusual(time.length === 1 ? time[0] : undefined, USUAL_KEYS.time),
+    tags: config || tags.size === 0 ? undefined : [...tags.keys()],
   };
 }
 

@@ -2,7 +2,7 @@ import type { Config } from '../../config/config.js';
 import { ColumnPool } from './columns/pool.js';
 import { profileColumns } from './columns/profile.js';
 import { assignRoles, withVariables, type Roles } from './columns/roles.js';
-import { findLongForm } from './long/columns.js';
+import { findEmptyVariable, findLongForm } from './long/columns.js';
 import { pivot } from './long/pivot.js';
 import { list, type Notify } from './notes.js';
 import type { ReadOptions } from './options.js';
@@ -30,6 +30,12 @@ export async function layoutOf(
   const long = findLongForm(table, profiles, options, config);
   const roles = long?.roles ?? assignRoles(table, profiles, options, config);
 
+  const empty = long || roles.isExport ? undefined : findEmptyVariable(roles);
+  if (empty) {
+    notify(
+      `The column "${empty.name}" is empty, so no row names its variable, and all values are read as one variable's.`,
+    );
+  }
   if (roles.isExport) notify('This is an export, so its partition, score and flag are left out.');
   const { timeZone = config?.payload.timeZone, dateOrder } = options;
   const usualOrder = config?.payload.dateOrder;

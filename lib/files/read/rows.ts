@@ -68,7 +68,7 @@ function rowReader(plan: ReadPlan): (tableRow: TableRow) => Reading | Unreadable
     gate: { enforce: plan.enforce },
   };
 
-  return ({ cells, problem }) => {
+  return ({ cells, marks: doubts, problem }) => {
     if (problem) return { device: null, time: null, ...problem };
     const sent = indices.map((index) => cells[index]);
     const parts = {
@@ -77,6 +77,7 @@ function rowReader(plan: ReadPlan): (tableRow: TableRow) => Reading | Unreadable
       id: id && readText('id', cells[id.index]),
       values: sent.map((cell, i) => (cell instanceof Problem ? cell : readers[i](cell))),
       sent,
+      marks: doubts && indices.map((index) => doubts[index]),
       tags: tags.size > 0 ? readTags(cells) : undefined,
     };
     const result = assemble(parts, policy);

@@ -6,6 +6,8 @@ export const RECORD_FIELDS = ['time', 'device', 'partition', 'score', 'flag'] as
 export type RecordColumns = Record<(typeof RECORD_FIELDS)[number], string>;
 
 const PREFIX = 'weir_';
+/** Stands before a tag whose name another column has. */
+export const TAG_PREFIX = 'tag_';
 
 /** Variables keep their names. Where one is called `time`, the record's own time is `weir_time`. */
 export function recordColumns(variables: readonly string[]): RecordColumns {
@@ -37,6 +39,13 @@ export function findRecordColumns(columns: readonly string[]): RecordColumns | u
     while (isTaken(PREFIX + name)) name = PREFIX + name;
     return name;
   });
+}
+
+/** The tag that a column of an export holds, if it holds one: `tag_flag` beside `flag` is `flag`. */
+export function tagIn(column: string, columns: readonly string[]): string {
+  const rest = column.slice(TAG_PREFIX.length);
+  const isRenamed = column.startsWith(TAG_PREFIX) && columns.map(fold).includes(fold(rest));
+  return isRenamed ? rest : column;
 }
 
 function nameEach(

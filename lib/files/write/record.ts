@@ -2,7 +2,8 @@ import type { Variable } from '../../config/variables.js';
 import type { Mark } from '../../domain/mark.js';
 import type { Value } from '../../domain/reading.js';
 import type { Tags } from '../../domain/tags.js';
-import { columnNamer, RECORD_FIELDS, recordColumns } from './columns.js';
+import { QARTOD } from '../qartod.js';
+import { columnNamer, RECORD_FIELDS, recordColumns, TAG_PREFIX } from './columns.js';
 
 export interface ExportedReading {
   readonly partition: string;
@@ -56,9 +57,6 @@ const VARIABLE_TYPES = {
   nominal: 'text',
 } as const;
 
-/** The flags of the IOOS's QARTOD manuals. */
-const QARTOD = { good: 1, notJudged: 2, suspect: 3, bad: 4, missing: 9 } as const;
-
 /** Every format has the same flat columns: the record's own, the tags, then each variable's. */
 export function exportColumns({ variables, tags = [], hasMarks }: ExportSchema): ExportColumn[] {
   const variableNames = variables.map(({ name }) => name);
@@ -71,7 +69,7 @@ export function exportColumns({ variables, tags = [], hasMarks }: ExportSchema):
       read: (reading) => reading[field],
     })),
     ...tags.map((tag): ExportColumn => ({
-      name: distinct(tag, 'tag_'),
+      name: distinct(tag, TAG_PREFIX),
       type: 'text',
       read: (reading) => own(reading.tags, tag),
     })),

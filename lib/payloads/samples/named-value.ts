@@ -7,7 +7,7 @@ import { valueAt, withUnit, type Sample } from './sample.js';
 import type { VariableFinder } from './fields.js';
 
 /** Where such a message has each part unless the configuration says, likeliest first. */
-const NAME_KEYS = [
+export const NAME_KEYS = [
   'name',
   'variable',
   'metric',

@@ -60,7 +60,8 @@ export function inferVariables(
   return variables;
 }
 
-function whyNoVariable(column: ColumnProfile, isExport: boolean): string | undefined {
+/** Why a column is nothing to judge, or undefined if it is a variable. */
+export function whyNoVariable(column: ColumnProfile, isExport = false): string | undefined {
   const { kind, texts } = column;
   if (kind === 'missing') return 'empty';
   if (isExport) return undefined;
@@ -86,7 +87,7 @@ function isCounter({ name, isUnnamed, texts }: ColumnProfile): boolean {
   );
 }
 
-function variableFor({ kind, cells, unit: declared }: ColumnProfile): VariableInput {
+export function variableFor({ kind, cells, unit: declared }: ColumnProfile): VariableInput {
   if (kind !== 'number') return { type: kind === 'boolean' ? 'binary' : 'nominal' };
   const units = cells.map((cell) =>
     cell instanceof Quantity && !cell.shared ? cell.unit : unitIn(textOf(cell)),

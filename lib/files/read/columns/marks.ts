@@ -2,13 +2,11 @@ import type { Variable } from '../../../config/variables.js';
 import type { Finding } from '../../../domain/finding.js';
 import type { Reading } from '../../../domain/reading.js';
 import { parseNumber } from '../../../payloads/values/numbers.js';
+import { QARTOD } from '../../qartod.js';
 import { textOf } from '../table/cells.js';
 import type { Cells } from '../table/table.js';
 import type { ColumnPool } from './pool.js';
 import type { ColumnProfile } from './profile.js';
-
-/** QARTOD's quality codes. */
-export const QARTOD = { good: 1, notJudged: 2, suspect: 3, bad: 4, missing: 9 } as const;
 
 export function isQartodCode(text: string): boolean {
   return Object.values<number>(QARTOD).includes(parseNumber(text));

@@ -73,7 +73,7 @@ export async function profileColumns(
 }
 
 /** The commonest kind among the cells. Rows with a cell of another kind are reported later. */
-function kindOfColumn(cells: readonly unknown[]): Kind {
+export function kindOfColumn(cells: readonly unknown[]): Kind {
   const byKind = groupBy(cells, kindOf);
   const count = (kind: Kind): number => byKind.get(kind)?.length ?? 0;
   const distinct = (kind: Kind): number => new Set(byKind.get(kind)?.map(textOf)).size;

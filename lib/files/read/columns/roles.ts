@@ -1,8 +1,9 @@
-import type { Config } from '../../../config/config.js';
+import { tagNames, type Config } from '../../../config/config.js';
+import { payloadTags } from '../../../config/payload.js';
 import type { Variable } from '../../../config/variables.js';
 import { UsageError } from '../../../errors.js';
 import { USUAL_KEYS } from '../../../payloads/samples/fields.js';
-import { findRecordColumns } from '../../write/columns.js';
+import { findRecordColumns, tagIn } from '../../write/columns.js';
 import { findDeviceColumn } from './device.js';
 import { takeMarks } from './marks.js';
 import { ColumnPool, named } from './pool.js';
@@ -39,7 +40,8 @@ export function assignRoles(
     table.name,
     profiles.filter((column) => !column.isVariable),
   );
-  const record = findRecordColumns(pool.free.map(({ name }) => name));
+  const names = pool.free.map(({ name }) => name);
+  const record = findRecordColumns(names);
   const ignored = pool.takeIgnored(options);
   if (record) {
     for (const name of [record.partition, record.score, record.flag]) pool.takeNamed(name);
@@ -60,7 +62,11 @@ export function assignRoles(
   const tags = new Map<string, ColumnProfile>();
   for (const [name, path] of tagPaths(config)) {
     // A column may name the device and be a tag as well.
-    const column = pool.takeNamed(path, name) ?? named(givenDevice ?? [], path);
+    const column = record
+      ? pool.takeNamed(
+          ...pool.free.map((free) => free.name).filter((free) => tagIn(free, names) === name),
+        )
+      : (pool.takeNamed(path, name) ?? named(givenDevice ?? [], path));
     if (column) tags.set(name, column);
   }
   const marks = record ? takeMarks(pool, profiles) : new Map<string, number>();
@@ -69,7 +75,7 @@ export function assignRoles(
     : pool.takeNamed(...USUAL_KEYS.device, findDeviceColumn(pool.free)?.name);
   const time = givenTime ?? findTimeColumns(pool.free).map((column) => pool.take(column));
   const id =
-    settings.id === false
+    settings.id === false || record
       ? undefined
       : (pool.takeNamed(settings.id) ?? takeOwnId(pool, table, config));
   const configured = variables.map(({ name, path = name }, index) => {
@@ -78,16 +84,17 @@ export function assignRoles(
   });
   // An export that has marks has them for every variable, so its other columns are tags.
   for (const column of marks.size > 0 ? pool.free : []) {
-    if (!marks.has(column.name)) tags.set(column.name, pool.take(column));
+    if (!marks.has(column.name)) tags.set(tagIn(column.name, names), pool.take(column));
   }
   const isExport = record !== undefined;
   return { device, id, time, tags, marks, configured, others: pool.free, isExport };
 }
 
-/** Each tag in `payload.tags`, and the column that holds it. */
+/** Each configured tag and its path. A file has no topic, so a topic's tag is sought by its name. */
 export function tagPaths(config?: Config): [name: string, path: string][] {
-  const { tags = [] } = (config?.payload ?? {}) as { tags?: string[] | Record<string, string> };
-  return Array.isArray(tags) ? tags.map((path) => [path, path]) : Object.entries(tags);
+  if (!config) return [];
+  const paths = new Map(payloadTags(config.payload));
+  return tagNames(config).map((name) => [name, paths.get(name) ?? name]);
 }
 
 /** Gives variables their columns, from among those that have no role yet. */
@@ -102,6 +109,8 @@ export function withVariables(table: Table, roles: Roles, variables: readonly Va
 /** In JSON, `id` is the reading's own, as in a payload, unless it plainly names a few devices. */
 function takeOwnId(pool: ColumnPool, table: Table, config?: Config): ColumnProfile | undefined {
   const column = table.format === 'json' ? named(pool.free, 'id') : undefined;
+  const { device } = config?.payload ?? {};
+  if (device && device.includes('{id}')) return undefined;
   const isOwn = column && (config || new Set(column.texts).size > column.texts.length / 2);
   return isOwn ? pool.take(column) : undefined;
 }

@@ -1,12 +1,13 @@
 import type { Config } from '../../../config/config.js';
 import { WeirError } from '../../../errors.js';
+import { dialectsFor } from '../../../payloads/dialects/index.js';
 import { firstBytes, type Bytes } from '../input/bytes.js';
 import { delimitedRows } from './delimited.js';
 import { gridTable } from '../table/grid.js';
 import { gridIn } from './json-grid.js';
 import { jsonRecords } from './json-records.js';
 import { jsonTable } from './json-table.js';
-import { isLongRecord } from '../long/columns.js';
+import { describesJson, isLongRecord } from '../long/columns.js';
 import type { Notify } from '../notes.js';
 import type { FileOptions } from '../options.js';
 import { findSeparator } from './separator.js';
@@ -41,14 +42,16 @@ export async function openTable(
       `${name} is HTML or XML, which cannot be read. Save it as CSV or JSON Lines.`,
     );
   }
-  const records = options.separator === undefined ? jsonRecords(file, head) : undefined;
+  const dialects = dialectsFor(config?.payload ?? {});
+  const records = options.separator === undefined ? jsonRecords(file, head, dialects) : undefined;
   if (records) {
     const first = await firstOf(records('preview'), 10);
-    const rows = gridIn(records, first);
-    const isLong = first.every(({ json }) => isLongRecord(json));
+    const rows = config?.payload.records === undefined && gridIn(records, first);
+    const isLong = !describesJson(config) && first.every(({ json }) => isLongRecord(json));
+    const enforce = options.enforce ?? config?.gate.enforce;
     return rows
       ? gridTable({ name, format: 'json', rows }, grid)
-      : jsonTable(name, records, config, notify, isLong);
+      : jsonTable(name, records, { config, dialects, enforce, isLong, notify });
   }
   const text = withoutVectorBrackets(file, head);
   const separator = options.separator ?? (await findSeparator(text));

@@ -3,7 +3,7 @@ import { isBatch } from '../../../payloads/json/body.js';
 import { JsonSplitter, splitJson } from '../../../payloads/json/splitter.js';
 import { parseJson } from '../../../payloads/json/json.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
-import { DIALECTS } from '../../../payloads/dialects/index.js';
+import type { DialectRegistry } from '../../../payloads/dialects/registry.js';
 import { trim } from '../../../payloads/values/text.js';
 import { count } from '../../../domain/wording.js';
 import type { Pass } from '../input/bytes.js';
@@ -21,7 +21,11 @@ export interface JsonRecord {
 export type JsonRecords = (pass: Pass) => AsyncIterable<JsonRecord[]>;
 
 /** The records of a JSON or JSON Lines file, or undefined if `head` is the start of neither. */
-export function jsonRecords(file: TextFile, head: string): JsonRecords | undefined {
+export function jsonRecords(
+  file: TextFile,
+  head: string,
+  dialects: DialectRegistry,
+): JsonRecords | undefined {
   const isPartial = head.length >= HEAD_LENGTH;
   const lines = head
     .split(/[\r\n]+/)
@@ -34,21 +38,27 @@ export function jsonRecords(file: TextFile, head: string): JsonRecords | undefin
   // The first line of JSON Lines may be cut short, as any other may.
   const isCutShort = /^\{.*[^[]$/.test(first) && second.startsWith('{');
   if (opensDocument && !isCutShort) {
-    return (pass) => documentRecords(file, head.indexOf(first), pass);
+    return (pass) => documentRecords(file, dialects, head.indexOf(first), pass);
   }
   const wholeLines = lines.filter(isWhole).length;
   return wholeLines > 0 && wholeLines >= (lines.length - 1) / 3
-    ? (pass) => lineRecords(file, pass)
+    ? (pass) => lineRecords(file, dialects, pass)
     : undefined;
 }
 
-async function* lineRecords(file: TextFile, pass: Pass): AsyncGenerator<JsonRecord[]> {
+async function* lineRecords(
+  file: TextFile,
+  dialects: DialectRegistry,
+  pass: Pass,
+): AsyncGenerator<JsonRecord[]> {
   let line = 0;
   for await (const lines of file.lines(pass)) {
     yield lines.flatMap((written) => {
       line++;
       const text = trim(written).replace(/(?<=[}\]]),$/, '');
-      return text === '' || text === '[]' || isComment(text) ? [] : recordsIn(file, text, line);
+      return text === '' || text === '[]' || isComment(text)
+        ? []
+        : recordsIn(file, dialects, text, line);
     });
   }
 }
@@ -58,15 +68,21 @@ function parse(file: TextFile, text: string): unknown {
   return parseJson(text);
 }
 
-function recordsIn(file: TextFile, text: string, line: number): JsonRecord | JsonRecord[] {
+function recordsIn(
+  file: TextFile,
+  dialects: DialectRegistry,
+  text: string,
+  line: number,
+): JsonRecord | JsonRecord[] {
   const json = parse(file, text);
-  if (!isBatch(json, DIALECTS)) return { line, text, json };
+  if (!isBatch(json, dialects)) return { line, text, json };
   return splitJson(text.slice(1)).map((text, index) => ({ line, text, json: json[index] }));
 }
 
 /** One array, which is streamed, or objects one after another. */
 async function* documentRecords(
   file: TextFile,
+  dialects: DialectRegistry,
   start: number,
   pass: Pass,
 ): AsyncGenerator<JsonRecord[]> {
@@ -76,12 +92,12 @@ async function* documentRecords(
   let packLength = 0;
   for await (const texts of documentValues(file, start, pass)) {
     const first = line === 0 && !pack ? texts.slice(0, 2) : undefined;
-    if (first && DIALECTS.isPack(first.map((text) => parse(file, text)))) pack = [];
+    if (first && dialects.isPack(first.map((text) => parse(file, text)))) pack = [];
     if (pack) {
       pack = pack.concat(texts);
       refuseLong(file, (packLength += texts.join('').length));
     } else {
-      yield texts.flatMap((text) => recordsIn(file, text, ++line));
+      yield texts.flatMap((text) => recordsIn(file, dialects, text, ++line));
     }
   }
   const text = pack && `[${pack.join(',')}]`;

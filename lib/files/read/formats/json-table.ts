@@ -1,34 +1,46 @@
 import type { Config } from '../../../config/config.js';
+import { payloadTags } from '../../../config/payload.js';
 import { WeirError } from '../../../errors.js';
 import { Fields, VariableFinder } from '../../../payloads/samples/fields.js';
 import { isObject, writeJson } from '../../../payloads/json/json.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
 import { Problem, quote } from '../../../payloads/problem.js';
 import { flatten, type Sample } from '../../../payloads/samples/sample.js';
-import { DIALECTS } from '../../../payloads/dialects/index.js';
+import type { DialectRegistry } from '../../../payloads/dialects/registry.js';
+import { withNamedValue } from '../../../payloads/samples/named-value.js';
 import { fold } from '../../../payloads/values/text.js';
 import { count } from '../../../domain/wording.js';
+import { findRecordColumns } from '../../write/columns.js';
+import type { FileOptions } from '../options.js';
 import { uniqueNamer } from '../table/column-names.js';
 import type { JsonRecord, JsonRecords } from './json-records.js';
 import { LARGE_RECORD, longestListOfValues } from './json-size.js';
 import type { Notify } from '../notes.js';
 import type { Column, TableRow, Table } from '../table/table.js';
 
-/**
- * Lays out JSON records, in any payload dialect, with a column for each path.
- * @param isLong Each record is one value. They are joined later, so no dialect may read them first.
- */
+interface JsonContext {
+  readonly config: Config | undefined;
+  readonly dialects: DialectRegistry;
+  readonly enforce: FileOptions['enforce'];
+  /** Each record is one value. They are joined later, so no dialect may read them first. */
+  readonly isLong: boolean;
+  readonly notify: Notify;
+}
+
+/** Lays out JSON records with a column for each path. They are read as a stack reads payloads. */
 export function jsonTable(
   name: string,
   records: JsonRecords,
-  config: Config | undefined,
-  notify: Notify,
-  isLong: boolean,
+  { config, dialects, enforce, isLong, notify }: JsonContext,
 ): Table {
   const columns: Column[] = config?.variables.map(({ name }) => ({ name, isVariable: true })) ?? [];
   const finder = config && new VariableFinder(config.variables, config.payload);
-  const { device, time, id } = config?.payload ?? {};
-  const metadataPaths = [device, time, id].filter((path) => typeof path === 'string');
+  const settings = config?.payload ?? {};
+  const metadataPaths = [settings.device, settings.time, settings.id]
+    .filter((path) => typeof path === 'string')
+    .concat(payloadTags(settings).map(([, path]) => path));
+  // The first record tells. An export's fields are its columns, whatever they are called.
+  let isExport: boolean | undefined;
   const indices = new Map<string, number>();
   const unique = uniqueNamer(notify);
 
@@ -53,10 +65,14 @@ export function jsonTable(
     }
   }
 
-  function cellsOf(sample: Sample): unknown[] {
+  function cellsOf(sample: Sample): Pick<TableRow, 'cells' | 'marks'> {
     refuseWide(sample.fields.size);
-    const fields = new Fields(sample, DIALECTS.valuePaths);
-    const cells = finder?.values(fields) ?? [];
+    const fields = new Fields(sample, dialects.valuePaths);
+    const found = finder?.find(fields) ?? [];
+    const cells = found.map(({ value }) => value);
+    const beside = enforce === 'value' ? finder?.marksBeside(fields, found) : undefined;
+    const marks = found.map(({ path = '' }, i) => sample.marks?.get(path) ?? beside?.[i]);
+    for (const [path, mark] of sample.marks ?? []) marks[columnOf(path, sample)] = mark;
     for (const [path, value] of sample.fields) cells[columnOf(path, sample)] = value;
     // An object or an array where others have a value is a bad value, and not a missing one.
     for (const key of isObject(sample.root) ? Object.keys(sample.root) : []) {
@@ -65,36 +81,44 @@ export function jsonTable(
     }
     if (sample.device !== undefined) cells[columnOf('device', sample)] = sample.device;
     if (sample.time !== undefined) cells[columnOf('time', sample)] = sample.time;
-    for (const path of metadataPaths) {
+    for (const path of isExport ? [] : metadataPaths) {
       const value = fields.at(path);
       if (value !== undefined) cells[columnOf(path, sample)] = value;
     }
-    return cells;
+    return marks.some(Boolean) ? { cells, marks } : { cells };
+  }
+
+  function samplesIn(json: unknown): readonly Sample[] | undefined {
+    if (isObject(json) && (isExport ??= findRecordColumns(Object.keys(json)) !== undefined)) {
+      return [{ fields: new Map(Object.entries(json)), root: json }];
+    }
+    if (isObject(json) && isLong) return [{ fields: flatten(json), root: json }];
+    const samples = dialects.samples(json, { receivedAt: 0, isVariableKey: finder?.isVariableKey });
+    return finder ? samples?.map((one) => withNamedValue(one, settings, finder)) : samples;
   }
 
   function rowsOf({ line, text, json }: JsonRecord): TableRow[] {
     if (json instanceof Problem) return [{ line, text, cells: [], problem: json }];
     // Each value of a list becomes a field, and making millions of those would exhaust the memory.
     if (text.length > LARGE_RECORD) refuseWide(longestListOfValues(json));
-    const samples: readonly Sample[] | undefined =
-      isLong && isObject(json)
-        ? [{ fields: flatten(json), root: json }]
-        : DIALECTS.samples(json, { receivedAt: 0, isVariableKey: finder?.isVariableKey });
+    const samples = samplesIn(json);
     if (!samples) {
-      return [
-        {
-          line,
-          text,
-          cells: [],
-          problem: new Problem('malformed', `${quote(json)} is not an object`),
-        },
-      ];
+      const expected = isObject(json) ? `in the format ${settings.format}` : 'an object';
+      const problem = new Problem('malformed', `${quote(json)} is not ${expected}`);
+      return [{ line, text, cells: [], problem }];
     }
-    return samples.map((sample) => ({
+    const rows = samples.map((sample): TableRow => ({
       line,
       text: sample.excerpt === undefined ? text : writeJson(sample.excerpt),
-      cells: cellsOf(sample),
+      ...(sample.problem ? { cells: [], problem: sample.problem } : cellsOf(sample)),
     }));
+    if (!finder || rows.length === 1) return rows;
+    const isEmpty = rows.map(
+      ({ cells, problem }) => !problem && finder.paths.every((_, i) => (cells[i] ?? null) === null),
+    );
+    return isEmpty.includes(false)
+      ? rows.filter((_, i) => !samples[i].isPart || !isEmpty[i])
+      : rows;
   }
 
   return {

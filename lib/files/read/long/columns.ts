@@ -49,6 +49,20 @@ export function isLongRecord(json: unknown): boolean {
   return has(VALUE) && (has(VARIABLE) || has(VAGUE_VARIABLE));
 }
 
+/** Whether a configuration says how JSON records are laid out, so that no long form is guessed. */
+export function describesJson(config?: Config): boolean {
+  const { format = 'auto', records, variable, value } = config?.payload ?? {};
+  return !['auto', 'json'].includes(format) || (records ?? variable ?? value) !== undefined;
+}
+
+/** The column that would make a table long, were it not empty. */
+export function findEmptyVariable({ others }: Roles): ColumnProfile | undefined {
+  const isAmong = (names: readonly string[], { name }: ColumnProfile): boolean =>
+    names.includes(looseName(name));
+  if (!others.some((column) => isAmong(VALUE, column))) return undefined;
+  return others.find((column) => column.kind === 'missing' && isAmong(VARIABLE, column));
+}
+
 /** Undefined for the usual table, which has a row for each reading. */
 export function findLongForm(
   table: Table,
@@ -56,6 +70,7 @@ export function findLongForm(
   options: ReadOptions,
   config?: Config,
 ): LongForm | undefined {
+  if (table.format === 'json' && describesJson(config)) return undefined;
   const columns = profiles.filter(({ isVariable }) => !isVariable);
   const ignore = (options.ignore ?? []).flatMap((text) => namesIn(text, columns));
   // A configuration that has `value` as a variable reads the table as it stands.
