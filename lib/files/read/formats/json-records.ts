@@ -3,6 +3,7 @@ import { isBatch } from '../../../payloads/json/body.js';
 import { JsonSplitter, splitJson } from '../../../payloads/json/splitter.js';
 import { parseJson } from '../../../payloads/json/json.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
+import { DIALECTS } from '../../../payloads/dialects/index.js';
 import type { DialectRegistry } from '../../../payloads/dialects/registry.js';
 import { trim } from '../../../payloads/values/text.js';
 import { count } from '../../../domain/wording.js';
@@ -24,7 +25,7 @@ export type JsonRecords = (pass: Pass) => AsyncIterable<JsonRecord[]>;
 export function jsonRecords(
   file: TextFile,
   head: string,
-  dialects: DialectRegistry,
+  dialects: DialectRegistry = DIALECTS,
 ): JsonRecords | undefined {
   const isPartial = head.length >= HEAD_LENGTH;
   const lines = head
