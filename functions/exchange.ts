@@ -1,11 +1,15 @@
 import middy from '@middy/core';
 import type { Context } from 'aws-lambda';
-import { deployedStack, runExchange } from '../lib/layer/exchange.js';
+import type { ExchangeEvent } from '../lib/aws/environment.js';
+import { deployedStack, exchangeTypes } from '../lib/layer/exchange.js';
 import { LAMBDA_TIMES_OUT, observe } from './support/observe.js';
 
 const stack = deployedStack();
 const observer = observe(stack.config.name);
 
-export const handler: (event: unknown, context: Context) => Promise<void> = middy(LAMBDA_TIMES_OUT)
-  .use(observer.middleware)
-  .handler((_event, context) => runExchange(stack, observer.invocation(context)));
+export const handler: (event: ExchangeEvent | null, context: Context) => Promise<void> =
+  middy<ExchangeEvent | null>(LAMBDA_TIMES_OUT)
+    .use(observer.middleware)
+    .handler((event, context) =>
+      exchangeTypes(stack, event?.deviceType, observer.invocation(context)),
+    );

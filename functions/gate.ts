@@ -1,6 +1,8 @@
-import { deployedStack, gateStage } from '../lib/layer/gate.js';
+// The build leaves imports from lib/layer out of this bundle: the Lambda layer has that code, with
+// the stack's configuration beside it. Anything imported from elsewhere in lib is copied in.
+import { deployedStack, gateByType } from '../lib/layer/gate.js';
 import { queueHandler, type QueueHandler } from './support/queue-handler.js';
 
 const stack = deployedStack();
 
-export const handler: QueueHandler = queueHandler(stack.config.name, gateStage(stack));
+export const handler: QueueHandler = queueHandler(stack.config.name, gateByType(stack));

@@ -36,7 +36,7 @@ export class Alarms extends Construct {
 
   constructor(scope: Construct, id: string, { config, deadLetters }: AlarmsProps) {
     super(scope, id);
-    const { name, gate, deployment } = config;
+    const { name, deviceTypes, deployment } = config;
 
     // Not encrypted: CloudWatch cannot use the key that AWS manages, and alarms hold no readings.
     this.topic = new Topic(this, 'Topic', { displayName: `Weir ${name}`, enforceSSL: true });
@@ -60,11 +60,13 @@ export class Alarms extends Construct {
         period: Duration.minutes(deployment.exchangeMinutes),
       }),
       comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,
-      threshold: 1,
+      // Each device type's exchange counts itself.
+      threshold: deviceTypes.length,
       evaluationPeriods: MISSED_EXCHANGES,
       treatMissingData: TreatMissingData.BREACHING,
     });
-    const unusual = Math.round(100 * Math.min(0.5, Math.max(0.05, 5 * gate.rejectRate)));
+    const rejectRate = Math.max(...deviceTypes.map(({ gate }) => gate.rejectRate));
+    const unusual = Math.round(100 * Math.min(0.5, Math.max(0.05, 5 * rejectRate)));
     this.add(
       this,
       'Reject rate',

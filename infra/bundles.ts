@@ -10,7 +10,6 @@ import {
   layerPlugin,
 } from '../lib/aws/environment.js';
 import type { Config } from '../lib/config/config.js';
-import { withDecoderBundled } from '../lib/decoder/bundle.js';
 import { WeirError } from '../lib/errors.js';
 import { configFormat } from '../lib/formats/index.js';
 import { shortHash } from '../lib/hash.js';
@@ -22,7 +21,7 @@ export const ARCHITECTURE = Architecture.ARM_64;
 
 export type Handler = 'gate' | 'store' | 'exchange' | 'summarise' | 'subscribe' | 'deliver';
 
-/** Lays the prebuilt bundles and the configuration out as Lambda wants them. Only a user's decoder is compiled. */
+/** Lays the prebuilt bundles and the configuration out as Lambda wants them. Nothing is compiled. */
 export class Bundles extends Construct {
   /** The layer, or nothing if `deployment.layer` is off. */
   readonly layers: LayerVersion[] = [];
@@ -31,7 +30,7 @@ export class Bundles extends Construct {
 
   constructor(scope: Construct, id: string, config: Config) {
     super(scope, id);
-    this.config = withDecoderBundled(config);
+    this.config = config;
     // CDK remembers an asset by its path, so another configuration needs another path.
     const unique = shortHash(this.node.path + JSON.stringify(this.config));
     this.folder = join(Stage.of(this)?.outdir ?? 'cdk.out', `weir.${unique}`);
@@ -72,9 +71,9 @@ export class Bundles extends Construct {
     this.choosePlugins(folder);
   }
 
-  /** Leaves the payload plugins that the configuration needs, and removes the others. */
+  /** Leaves the payload plugins that some device type needs, and removes the others. */
   private choosePlugins(folder: string): void {
-    const needed: string[] = pluginsOf(this.config);
+    const needed: string[] = [...new Set(this.config.deviceTypes.flatMap(pluginsOf))];
     for (const name of Object.keys(PLUGIN_MODULES)) {
       if (!needed.includes(name)) rmSync(join(folder, `${layerPlugin(name)}.mjs`));
     }

@@ -1,10 +1,10 @@
 import { Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { allRules } from '../lib/aws/rules.js';
 import type { Config } from '../lib/config/config.js';
-import { topicsOf } from '../lib/config/partitions.js';
+import { topicsOf, type Partition } from '../lib/config/partitions.js';
 import { ConfigError } from '../lib/errors.js';
-import { topics } from '../lib/names.js';
+import { configFormat } from '../lib/formats/index.js';
+import { DEFAULT_TYPE, topics } from '../lib/names.js';
 import { filterOf, overlap } from '../lib/payloads/topic-filter.js';
 import { fitsDevicePolicy } from './iot-policies.js';
 
@@ -23,37 +23,46 @@ export function checkDeployable(weir: Construct, config: Config): void {
 
 /** The configuration is written into the layer at synth, before CloudFormation resolves anything. */
 function* tokens(config: Config): Generator<string> {
-  for (const [field, value] of Object.entries(config)) {
+  for (const [field, value] of Object.entries(configFormat.write(config) as object)) {
     if (Token.isUnresolved(JSON.stringify(value))) {
       yield `${field}: must be known at synth, but holds a value that only the deployment gives`;
     }
   }
 }
 
+/** Every type's partitions, each with the name of the field that has its topics. */
+function partitionsOf({ deviceTypes }: Config): { field: string; partition: Partition }[] {
+  return deviceTypes.flatMap(({ type, partitions }) => {
+    const at = type === DEFAULT_TYPE ? '' : `deviceTypes.${type}.`;
+    return partitions.map((partition, i) => ({ field: `${at}partitions[${i}].topic`, partition }));
+  });
+}
+
 /** A publication that matched two rules would be taken twice, and a summary would feed itself. */
 function* topicClashes(config: Config): Generator<string> {
-  const taken = allRules({
-    name: config.name,
-    partitions: config.partitions.map(({ name, available }) => ({ name, available })),
-  }).map(({ filter }) => filter);
-  taken.push(`${topics.summaries(config.name, '+')}/#`);
-
-  for (const [index, partition] of config.partitions.entries()) {
+  const { name } = config;
+  const partitions = partitionsOf(config);
+  const taken = [
+    ...partitions.map(({ partition }) => topics.readings(name, partition.name, '+')),
+    topics.facts(name, '+'),
+    topics.subscribe(name, '+'),
+    `${topics.summaries(name, '+')}/#`,
+  ];
+  for (const { field, partition } of partitions) {
     for (const filter of topicsOf(partition).map(filterOf)) {
       const clash = taken.find((other) => overlap(filter, other));
-      if (clash) yield `partitions[${index}].topic: overlaps ${clash}, which is in use already`;
+      if (clash) yield `${field}: overlaps ${clash}, which is in use already`;
       taken.push(filter);
     }
   }
 }
 
-function* unusableTopics({ name, partitions, deployment }: Config): Generator<string> {
-  for (const [index, partition] of partitions.entries()) {
-    const field = `partitions[${index}].topic`;
+function* unusableTopics(config: Config): Generator<string> {
+  for (const { field, partition } of partitionsOf(config)) {
     if (topicsOf(partition).some((topic) => /\{(device|variable)\}/.test(filterOf(topic)))) {
       yield `${field}: a name in braces must be a whole level, as MQTT's wildcards are`;
     }
-    if (deployment.iotRules && !fitsDevicePolicy(name, partition)) {
+    if (config.deployment.iotRules && !fitsDevicePolicy(config.name, partition)) {
       yield `${field}: one IoT policy cannot hold all these. Give some to another partition`;
     }
   }

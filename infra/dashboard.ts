@@ -21,7 +21,7 @@ const FULL_WIDTH = 24;
 export function createDashboard(scope: Construct, shared: Shared, exchange: IFunction): Dashboard {
   const { name } = shared.config;
   const count = (metric: MetricName): IMetric => weirMetric(name, metric);
-  const marked = marksValues(shared.config) ? VALUE_METRICS : [];
+  const marked = shared.config.deviceTypes.some(marksValues) ? VALUE_METRICS : [];
   const oldest = (label: string, family: string): IMetric =>
     oldestMessage(label, queues.prefix(name) + family);
 

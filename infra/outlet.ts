@@ -4,12 +4,15 @@ import { SubscriptionFilter, Topic } from 'aws-cdk-lib/aws-sns';
 import type { SubscriptionProps } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { OUTLET_PARTITION_ATTRIBUTE, OUTLET_TOPIC_VARIABLE } from '../lib/aws/environment.js';
+import { OUTLET_ATTRIBUTES, OUTLET_TOPIC_VARIABLE } from '../lib/aws/environment.js';
+import { typeNames } from '../lib/config/by-type.js';
 import type { Config } from '../lib/config/config.js';
 import { ConfigError } from '../lib/errors.js';
 import { grant } from './grants.js';
 
 export interface AttachOptions {
+  /** @default every device type, also those added later */
+  readonly types?: readonly string[];
   /** @default every partition, also those added later */
   readonly partitions?: readonly string[];
   /** Keeps what SNS could not hand over. @default none */
@@ -30,16 +33,25 @@ export function createOutlet(scope: Construct, store: LambdaFunction): Topic {
 
 /** @throws ConfigError for a filter that could never match. */
 export function outletSubscription(config: Config, options: AttachOptions): SubscriptionProps {
-  const { partitions, deadLetterQueue } = options;
-  if (!partitions) return { deadLetterQueue };
-
-  const known = config.partitions.map(({ name }) => name);
-  const problems = partitions
-    .filter((name) => !known.includes(name))
-    .map((name) => `partitions: "${name}" is not one of ${known.join(', ')}`);
-  if (partitions.length === 0) problems.push('partitions: must not be empty');
+  const { types, deadLetterQueue } = options;
+  const chosenTypes = config.deviceTypes.filter(({ type }) => types?.includes(type) ?? true);
+  const known = {
+    types: typeNames(config),
+    partitions: chosenTypes.flatMap(({ partitions }) => partitions.map(({ name }) => name)),
+  };
+  const problems: string[] = [];
+  const filterPolicy: Record<string, SubscriptionFilter> = {};
+  for (const field of ['types', 'partitions'] as const) {
+    const chosen = options[field];
+    if (!chosen) continue;
+    if (chosen.length === 0) problems.push(`${field}: must not be empty`);
+    for (const name of chosen.filter((given) => !known[field].includes(given))) {
+      problems.push(`${field}: "${name}" is not one of ${known[field].join(', ')}`);
+    }
+    filterPolicy[OUTLET_ATTRIBUTES[field]] = SubscriptionFilter.stringFilter({
+      allowlist: [...chosen],
+    });
+  }
   if (problems.length > 0) throw new ConfigError(problems, 'The attachment');
-
-  const filter = SubscriptionFilter.stringFilter({ allowlist: [...partitions] });
-  return { deadLetterQueue, filterPolicy: { [OUTLET_PARTITION_ATTRIBUTE]: filter } };
+  return { deadLetterQueue, ...((types ?? options.partitions) && { filterPolicy }) };
 }

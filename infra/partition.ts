@@ -15,6 +15,8 @@ import type { Shared } from './shared.js';
 
 interface PartitionStackProps {
   readonly shared: Shared;
+  /** The partition's device type. */
+  readonly type: string;
   readonly partition: Partition;
   readonly gateRole: IRole;
   readonly store: IFunction;
@@ -33,7 +35,8 @@ export class PartitionStack extends NestedStack {
   /** Lets a thing publish its own readings here. Absent if `deployment.iotRules` is off. */
   readonly devicePolicy?: CfnPolicy;
 
-  constructor(scope: Construct, { shared, partition, gateRole, store }: PartitionStackProps) {
+  constructor(scope: Construct, props: PartitionStackProps) {
+    const { shared, type, partition, gateRole, store } = props;
     const { name, deployment } = shared.config;
     super(scope, `Partition-${slug(partition.name)}`, {
       description: `Weir ${name}: partition ${slug(partition.name)}`,
@@ -51,7 +54,7 @@ export class PartitionStack extends NestedStack {
     this.inbox = inbox;
     this.storeQueue = storeQueue;
 
-    for (const rule of partitionRules(name, partition)) addRule(this, shared, rule, inbox);
+    for (const rule of partitionRules(name, partition, type)) addRule(this, shared, rule, inbox);
     inbox.feed(this.gate);
     storeQueue.feed(store);
     if (deployment.iotRules) this.devicePolicy = devicePolicy(this, name, partition);

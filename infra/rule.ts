@@ -37,11 +37,12 @@ export function addRule(scope: Construct, shared: Shared, rule: Rule, queue: IQu
  * The partition is a constant and not a level of the topic, so the same SQL serves a fleet's own
  * topics. Under Basic Ingest `topic()` leaves out `$aws/rules/<name>/`, and so reads the same too.
  */
-function envelopeSql({ kind, partition, filter }: Rule): string {
+function envelopeSql({ kind, partition, deviceType, filter }: Rule): string {
   const fields: Record<keyof Envelope | 'v', string | undefined> = {
     v: String(envelopeFormat.version),
     kind: `'${kind}'`,
     partition: partition && `'${partition}'`,
+    deviceType: deviceType && `'${deviceType}'`,
     id: 'newuuid()',
     topic: 'topic()',
     receivedAt: 'timestamp()',

@@ -3,13 +3,13 @@ import type { CloudFormationStackArtifact } from 'aws-cdk-lib/cx-api';
 import type { Construct } from 'constructs';
 import { parseConfig } from '../lib/config/config.js';
 import { stackName } from '../lib/names.js';
-import { Weir, type WeirProps } from './weir.js';
+import { Weir, type FleetProps } from './weir.js';
 
 /** A stack that holds one Weir, under the name that the operator commands expect. */
 export class WeirStack extends Stack {
   readonly weir: Weir;
 
-  constructor(scope: Construct, props: WeirProps) {
+  constructor(scope: Construct, props: FleetProps) {
     const { name } = parseConfig(props);
     super(scope, stackName(name), {
       description: `Weir ${name}: a data-quality gate for IoT streams`,
@@ -24,7 +24,7 @@ export class WeirStack extends Stack {
  * @param extend Adds to the stack first, such as a queue attached to the accepted readings.
  */
 export function synthesize(
-  props: WeirProps,
+  props: FleetProps,
   outdir: string,
   extend?: (stack: WeirStack) => void,
 ): CloudFormationStackArtifact {

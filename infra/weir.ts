@@ -1,5 +1,5 @@
 import { CfnOutput, Duration } from 'aws-cdk-lib';
-import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { Rule, RuleTargetInput, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
 import type { Role } from 'aws-cdk-lib/aws-iam';
 import type { CfnPolicy } from 'aws-cdk-lib/aws-iot';
@@ -8,8 +8,12 @@ import type { Topic } from 'aws-cdk-lib/aws-sns';
 import { LambdaSubscription, SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { IQueue, Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
+import type { ExchangeEvent } from '../lib/aws/environment.js';
 import { writeOutputs } from '../lib/aws/outputs.js';
-import { parseConfig, type Config, type ConfigInput } from '../lib/config/config.js';
+import { loadConfig } from '../lib/config-file.js';
+import { typeNames } from '../lib/config/by-type.js';
+import type { Config, ConfigInput, FleetInput } from '../lib/config/config.js';
+import { DEFAULT_TYPE, slug } from '../lib/names.js';
 import { checkDeployable } from './checks.js';
 import { createDashboard } from './dashboard.js';
 import { functionRole, WeirFunction } from './function.js';
@@ -28,11 +32,14 @@ const EXCHANGE_TIMEOUT = Duration.minutes(2);
 const STACKS_AT_ONCE = 10;
 
 /** The fields of `weir.config.json`. */
+export type FleetProps = FleetInput;
+
+/** Those of a Weir that has top-level `variables`, and a list of `partitions`. */
 export type WeirProps = ConfigInput;
 
 /** A data-quality gate for IoT readings, from the IoT rules to the tables and the summaries. */
 export class Weir extends Construct {
-  /** The props with every default filled in. */
+  /** The props with every default filled in, as the first device type sees them. */
   readonly config: Config;
   readonly tables: Tables;
   readonly deadLetters: Queue;
@@ -41,6 +48,7 @@ export class Weir extends Construct {
   readonly summaries: Summaries;
   readonly store: LambdaFunction;
   readonly exchange: LambdaFunction;
+  /** Those of every device type, by name. */
   readonly partitions: ReadonlyMap<string, PartitionStack>;
   /** Lets a thing publish facts as itself. Absent if `deployment.iotRules` is off. */
   readonly publisherPolicy?: CfnPolicy;
@@ -49,9 +57,9 @@ export class Weir extends Construct {
   private outletTopic?: Topic;
 
   /** @throws ConfigError listing every mistake in `props`. */
-  constructor(scope: Construct, id: string, props: WeirProps) {
+  constructor(scope: Construct, id: string, props: FleetProps) {
     super(scope, id);
-    this.config = parseConfig(props, this.node.path);
+    this.config = loadConfig(props, this.node.path).config;
     checkDeployable(this, this.config);
     const shared = createShared(this, this.config);
     this.tables = shared.tables;
@@ -93,15 +101,15 @@ export class Weir extends Construct {
   }
 
   private addPartitions(shared: Shared): Map<string, PartitionStack> {
-    const { partitions } = this.config;
-    const common = { shared, gateRole: this.addGateRole(shared), store: this.store };
-    const stacks = partitions.map(
-      (partition) => new PartitionStack(this, { ...common, partition }),
+    const partitions = this.config.deviceTypes.flatMap(({ type, partitions: own }) =>
+      own.map((partition) => ({ type, partition })),
     );
+    const common = { shared, gateRole: this.addGateRole(shared), store: this.store };
+    const stacks = partitions.map((own) => new PartitionStack(this, { ...common, ...own }));
     stacks
       .slice(STACKS_AT_ONCE)
       .forEach((stack, earlier) => stack.addStackDependency(stacks[earlier]));
-    return new Map(partitions.map(({ name }, index) => [name, stacks[index]]));
+    return new Map(partitions.map(({ partition }, index) => [partition.name, stacks[index]]));
   }
 
   private addGateRole(shared: Shared): Role {
@@ -134,10 +142,14 @@ export class Weir extends Construct {
       role,
       timeout: EXCHANGE_TIMEOUT,
     });
-    new Rule(this, 'Schedule', {
-      schedule: Schedule.rate(Duration.minutes(this.config.deployment.exchangeMinutes)),
-      targets: [new LambdaTarget(exchange)],
-    });
+    // Each device type has invocations of its own, so none can use up another's time or memory.
+    for (const deviceType of typeNames(this.config)) {
+      const event = RuleTargetInput.fromObject({ deviceType } satisfies ExchangeEvent);
+      new Rule(this, deviceType === DEFAULT_TYPE ? 'Schedule' : `Schedule-${slug(deviceType)}`, {
+        schedule: Schedule.rate(Duration.minutes(this.config.deployment.exchangeMinutes)),
+        targets: [new LambdaTarget(exchange, { event })],
+      });
+    }
     return exchange;
   }
 }

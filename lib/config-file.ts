@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { parseConfig, type Config, type ConfigInput } from './config/config.js';
+import { parseConfig, type Config, type FleetInput } from './config/config.js';
 import { withDecoderBundled } from './decoder/bundle.js';
 import { messageOf, WeirError } from './errors.js';
 
@@ -10,11 +10,33 @@ export const DEFAULT_CONFIG_PATH = 'weir.config.json';
  * Reads and checks a configuration file, giving it both as written and with defaults filled in.
  * In both, a decoder's code takes the place of its path.
  */
-export function readConfigFile(path = DEFAULT_CONFIG_PATH): { input: ConfigInput; config: Config } {
-  const written = readJson(path) as ConfigInput;
-  const config = parseConfig(written, path);
-  const input = withDecoderBundled(written, dirname(path));
-  return { config: input === written ? config : parseConfig(input, path), input };
+export function readConfigFile(path = DEFAULT_CONFIG_PATH): LoadedConfig {
+  return loadConfig(readJson(path) as FleetInput, path, dirname(path));
+}
+
+interface LoadedConfig {
+  readonly input: FleetInput;
+  readonly config: Config;
+}
+
+/**
+ * Checks a configuration, and bundles the decoder of each device type that has one.
+ *
+ * @param source Names it in an error.
+ * @param folder What a decoder's relative path starts from.
+ */
+export function loadConfig(written: FleetInput, source: string, folder = '.'): LoadedConfig {
+  parseConfig(written, source);
+  const input = { ...withDecoderBundled(written, folder) };
+  if (input.deviceTypes) {
+    input.deviceTypes = Object.fromEntries(
+      Object.entries(input.deviceTypes).map(([type, own]) => [
+        type,
+        withDecoderBundled(own, folder),
+      ]),
+    );
+  }
+  return { input, config: parseConfig(input, source) };
 }
 
 function readJson(path: string): unknown {

@@ -1,6 +1,8 @@
 /** `weir-iot/lib`: all that the package offers besides the construct. It does not load CDK. */
 
-export { parseConfig, type Config, type ConfigInput } from './config/config.js';
+export { parseConfig, type Config, type ConfigInput, type FleetInput } from './config/config.js';
+export { configOfType, typeConfigs } from './config/by-type.js';
+export { groupOf, type Group } from './config/groups.js';
 export { ConfigError, WeirError } from './errors.js';
 export type { Fact } from './domain/fact.js';
 export type { Finding } from './domain/finding.js';
@@ -10,11 +12,12 @@ export type { Reading, Unreadable, Value, Verdict } from './domain/reading.js';
 // The decisions, with no services.
 export { exchange, fit, Gate, newHistory, Replay } from './gate/index.js';
 export type { Decision, Delta, DeviceHistory, Learner, Snapshot } from './gate/index.js';
-export { decodeFacts, readingsDecoder } from './payloads/index.js';
+export { birthsReader, decodeFacts, NO_BIRTH, readingsDecoder } from './payloads/index.js';
+export type { Birth, BirthsReader } from './payloads/index.js';
 export { received, SummaryEngine, type Notification } from './summaries/index.js';
 
 // A running stack.
-export { connect, quarantined, readings, release, status } from './client/index.js';
+export { connect, quarantined, readings, release, status, typeStacks } from './client/index.js';
 export type { Quarantined, Stack, Status, StoredReading } from './client/index.js';
 export { listSubscriptions, subscribe, unsubscribe } from './client/subscriptions.js';
 export type { AcceptedReadings } from './formats/published.js';

@@ -1,5 +1,8 @@
 /** Weir's own limits on what it is given. Each is well above real use. */
 export const LIMITS = {
+  /** Each has a schedule, and the exchange function's policy of 20 KB must admit them all. */
+  deviceTypes: 32,
+  /** Of all device types together. */
   partitions: 100,
   variables: 128,
   /** IoT Core refuses a larger publication, so no device can send one. */

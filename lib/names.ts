@@ -3,6 +3,14 @@ import { shortHash } from './hash.js';
 /** The device level of a topic whose readings come from no device in particular. */
 export const NO_DEVICE = '-';
 
+/** The device type that top-level `partitions` and `variables` make. */
+export const DEFAULT_TYPE = 'readings';
+
+/** The field by which a queued message names its device type. Those of `readings` have none. */
+export function typeField(type: string): { deviceType?: string } {
+  return type === DEFAULT_TYPE ? {} : { deviceType: type };
+}
+
 /** The topics of the Weir called `name`. Pass `+` for a level to get a filter. */
 export const topics = {
   readings: (name: string, partition: string, device: string): string =>

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { range } from '../../lib/collections.js';
-import type { ConfigInput } from '../../lib/config/config.js';
+import type { FleetInput } from '../../lib/config/config.js';
 import { LIMITS } from '../../lib/limits.js';
 import { configPath, decimal, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
@@ -77,7 +77,7 @@ async function runCost(flags: Flags, command: Command): Promise<void> {
 }
 
 /** The configuration file, if there is one, with whatever the flags replace. */
-async function configFor(flags: Flags, named: string | undefined): Promise<ConfigInput> {
+async function configFor(flags: Flags, named: string | undefined): Promise<FleetInput> {
   const { DEFAULT_CONFIG_PATH, readConfigFile } = await import('../../lib/config-file.js');
   const path = named ?? (existsSync(DEFAULT_CONFIG_PATH) ? DEFAULT_CONFIG_PATH : undefined);
   const file = path === undefined ? undefined : readConfigFile(path).input;
@@ -85,7 +85,7 @@ async function configFor(flags: Flags, named: string | undefined): Promise<Confi
 
   const names = (prefix: string, n: number): string[] => range(n).map((i) => `${prefix}${i + 1}`);
   const partitions = (n: number): string[] => names('partition', n);
-  const variables = (n: number): ConfigInput['variables'] =>
+  const variables = (n: number): FleetInput['variables'] =>
     Object.fromEntries(names('variable', n).map((name) => [name, {}]));
   return {
     name: 'estimate',

@@ -1,17 +1,19 @@
 import { Option, type Command } from 'commander';
 import type { FileOptions } from '../../lib/files/read/index.js';
+import { addTypeOption } from '../device-type.js';
 import { addFileOptions } from '../input-file.js';
 import { configPath, examples } from '../options.js';
 import { note } from '../terminal.js';
 
 interface Flags extends FileOptions {
+  type?: string;
   once?: boolean;
   stay?: boolean;
   json?: boolean;
 }
 
 export function declareDemo(program: Command): void {
-  addFileOptions(program.command('demo'))
+  addFileOptions(addTypeOption(program.command('demo')))
     .description('Stream real readings through a throw-away local stack (this is `npm start`)')
     .argument('[file]', 'your own readings; their configuration is inferred')
     .option('--once', 'exit when every reading has settled (the default without a terminal)')

@@ -22,7 +22,7 @@ async function runRedrive(flags: { json?: boolean }, command: Command): Promise<
   else print(`Dead letters sent back: ${count(result.moved)}.`);
   if (result.left > 0) {
     throw new WeirError(
-      `${count(result.left)} stay in the dead-letter queue: they are not Weir's messages, or their queue refused them.`,
+      `${count(result.left)} stay in the dead-letter queue: they are not Weir's messages, their device type has been removed, or their queue refused them.`,
     );
   }
 }

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LIMITS } from '../../lib/limits.js';
+import { addTypeOption } from '../device-type.js';
 import { addFileOptions, FILES_HELP } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import type { ReplayFlags } from '../replay/run.js';
@@ -35,7 +36,7 @@ export function declareReplay(program: Command): void {
     .option('--decisions <path>', "write each row's verdict as JSON Lines")
     .option('--report <path>', 'write a report as one HTML file')
     .option('--json', 'print the outcome as JSON');
-  addFileOptions(command)
+  addFileOptions(addTypeOption(command))
     .addHelpText(
       'after',
       `\nThe columns are inferred unless --config names a configuration, which these flags override.\n${examples(

@@ -45,7 +45,7 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
   const config = named === undefined ? undefined : readConfigFile(named).config;
   await summariseFile(path, {
     summaries: await settingsOf(flags, config),
-    times: config?.payload,
+    times: config?.shared.payload,
     encoding: flags.encoding,
     json: flags.json,
   });

@@ -5,7 +5,7 @@ import { seededRandom } from '../../lib/maths/random.js';
 import { readOutputs } from '../../lib/aws/outputs.js';
 import { IOT } from '../../lib/aws/service-limits.js';
 import { range } from '../../lib/collections.js';
-import { parseConfig, type Config, type ConfigInput } from '../../lib/config/config.js';
+import { parseConfig, type Config, type FleetInput } from '../../lib/config/config.js';
 import { UsageError, WeirError } from '../../lib/errors.js';
 import { queues, topics } from '../../lib/names.js';
 import { encodeReadings } from '../../lib/payloads/index.js';
@@ -41,7 +41,7 @@ export interface Trial {
 
 /** Runs a sample of the traffic through the local stack, in the batches that it would fill on AWS. */
 export async function runTrial(
-  input: ConfigInput,
+  input: FleetInput,
   traffic: Traffic,
   onProgress: (readings: number) => void = () => undefined,
 ): Promise<Trial> {

@@ -1,18 +1,21 @@
 import { resolve } from 'node:path';
 import { readConfigFile } from '../../lib/config-file.js';
-import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
+import { parseConfig, type FleetInput } from '../../lib/config/config.js';
+import { withOnlyType } from '../../lib/config/device-types.js';
 import { WeirError } from '../../lib/errors.js';
 import { packagePath } from '../../lib/package.js';
 import { isReading, type Reading } from '../../lib/domain/reading.js';
 import type { FileOptions, Row } from '../../lib/files/read/index.js';
+import { chosenType } from '../device-type.js';
 import { openInputFile } from '../input-file.js';
 import { rounds } from '../operator/rounds.js';
+import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 
-const PARTITIONS = ['north', 'south', 'east', 'west'];
+const PARTITIONS = numbered(DEFAULT_PARTITIONS);
 
 const ENFORCE = { enforce: 'value' } as const;
 
-const DEMO: ConfigInput = {
+const DEMO: FleetInput = {
   name: 'demo',
   partitions: PARTITIONS,
   variables: {
@@ -31,7 +34,7 @@ const MIN_WARMUP = 10;
 const roundRows = (rowsSoFar: number): number => Math.max(200, Math.ceil(rowsSoFar / 20));
 
 export interface Source {
-  readonly config: ConfigInput;
+  readonly config: FleetInput;
   /** The readings of a file that is too short for any warm-up, to seed the stack with. */
   readonly history: readonly Reading[] | null;
   /** The first device, for the demo's subscription. */
@@ -45,16 +48,17 @@ export interface Source {
 export async function openSource(
   path: string | undefined,
   configPath: string | undefined,
-  options: FileOptions,
+  options: FileOptions & { readonly type?: string },
 ): Promise<Source> {
   const given = configPath ? readConfigFile(asTyped(configPath)).input : path ? undefined : DEMO;
   const file = await openInputFile(
     path === undefined ? packagePath('dist', 'demo.csv') : asTyped(path),
     path === undefined ? QUIET : { ...options, ...(!given && ENFORCE) },
-    given && parseConfig(given),
+    given && chosenType(parseConfig(given), options),
   );
   const config = given ?? { ...file.configInput('demo', PARTITIONS), gate: ENFORCE };
-  const { warmup } = parseConfig(config).gate;
+  const { type, gate } = chosenType(parseConfig(config), options);
+  const { warmup } = gate;
 
   // A warm-up longer than the file would never end, so the start of the file is read ahead.
   const batches = file.batches[Symbol.asyncIterator]();
@@ -75,7 +79,7 @@ export async function openSource(
   }
   const shortened = Math.max(MIN_WARMUP, Math.min(warmup, Math.floor(readable / 2)));
   return {
-    config: { ...config, gate: { ...config.gate, warmup: shortened } },
+    config: withOnlyType(config, type, { gate: { warmup: shortened } }),
     history: readable < MIN_WARMUP ? readings : null,
     device: readings[0].device,
     rounds: rounds(everything(), roundRows),

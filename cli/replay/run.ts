@@ -1,13 +1,17 @@
 import { basename } from 'node:path';
 import { describeSnapshot, Replay, type Decision } from '../../lib/gate/index.js';
 import { readConfigFile } from '../../lib/config-file.js';
-import { parseConfig, type Config, type ConfigInput } from '../../lib/config/config.js';
+import { parseConfig, type Config, type FleetInput } from '../../lib/config/config.js';
+import { withOnlyType } from '../../lib/config/device-types.js';
 import type { GateSettings } from '../../lib/config/gate.js';
 import { marksOf } from '../../lib/domain/mark.js';
 import { isReading } from '../../lib/domain/reading.js';
+import { UsageError } from '../../lib/errors.js';
+import { DEFAULT_TYPE } from '../../lib/names.js';
 import { Tally } from '../../lib/tally/tally.js';
 import type { FileOptions, ReadingsFile } from '../../lib/files/read/index.js';
 import { list } from '../../lib/files/read/notes.js';
+import { chosenType } from '../device-type.js';
 import { openInputFile } from '../input-file.js';
 import { formatOutcome } from '../outcome.js';
 import { checkOutputs } from '../output-file.js';
@@ -19,6 +23,7 @@ type GateFlags = Pick<GateSettings, 'warmup' | 'rejectRate' | 'profile' | 'obser
 
 export interface ReplayFlags extends FileOptions, Partial<GateFlags> {
   readonly config?: string;
+  readonly type?: string;
   readonly partitions?: number;
   readonly exchangeEvery?: number;
   readonly decisions?: string;
@@ -30,13 +35,16 @@ const EXAMPLES = 5;
 
 export async function replayFile(paths: readonly string[], flags: ReplayFlags): Promise<void> {
   const given = flags.config === undefined ? undefined : readConfigFile(flags.config);
-  const file = await openInputFile(paths, flags, given?.config);
+  if (!given && flags.type !== undefined) throw new UsageError('--type needs --config.');
+  const chosen = given && chosenType(given.config, flags);
+  const file = await openInputFile(paths, flags, chosen);
   checkOutputs(
     [...file.paths, flags.config].filter((input) => input !== undefined),
     [flags.decisions, flags.report].filter((output) => output !== undefined),
   );
   const config = withFlags(
     given?.input ?? file.configInput('replay', numbered(DEFAULT_PARTITIONS)),
+    chosen?.type ?? DEFAULT_TYPE,
     flags,
   );
 
@@ -70,16 +78,12 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
     print(`\n${table(['row', 'reason', 'detail'], refused.slice(0, EXAMPLES))}`);
 }
 
-function withFlags(input: ConfigInput, flags: ReplayFlags): Config {
+function withFlags(input: FleetInput, type: string, flags: ReplayFlags): Config {
   const { warmup, rejectRate, profile, enforce, observeOnly, seed, partitions } = flags;
-  const chosen = Object.entries({ warmup, rejectRate, profile, enforce, observeOnly, seed });
-  const gate = Object.fromEntries(chosen.filter(([, value]) => value !== undefined));
-  const keepNames = partitions === undefined || partitions === input.partitions.length;
-  return parseConfig({
-    ...input,
-    partitions: keepNames ? input.partitions : numbered(partitions),
-    gate: { ...input.gate, ...gate },
-  });
+  const gate = { warmup, rejectRate, profile, enforce, observeOnly, seed };
+  const config = parseConfig(withOnlyType(input, type, { gate }));
+  if (partitions === undefined || partitions === config.partitions.length) return config;
+  return parseConfig(withOnlyType(input, type, { gate, partitions: numbered(partitions) }));
 }
 
 async function feed(

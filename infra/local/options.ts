@@ -1,4 +1,4 @@
-import type { ConfigInput } from '../../lib/config/config.js';
+import type { FleetInput } from '../../lib/config/config.js';
 import type { Interceptor } from './calls.js';
 import type { Invocation } from './lambda/functions.js';
 import type { LogListeners } from './lambda/logs.js';
@@ -25,7 +25,7 @@ export interface LocalSettings extends Partial<Pace>, LogListeners {
 
 /** What to run: the stack for a configuration, or one that is already synthesized. */
 export type LocalStackOptions = LocalSettings &
-  ({ readonly config: ConfigInput } | { readonly assembly: Assembly });
+  ({ readonly config: FleetInput } | { readonly assembly: Assembly });
 
 export const DEFAULTS = {
   exchangeSeconds: 2,

@@ -44,5 +44,10 @@ export const RESOURCE_VARIABLES: Record<keyof Resources, string> = {
 /** Set on the store once something is attached: the SNS topic that gets the accepted readings. */
 export const OUTLET_TOPIC_VARIABLE = 'WEIR_OUTLET_TOPIC';
 
-/** The message attribute by which a subscription to that topic picks its partition. */
-export const OUTLET_PARTITION_ATTRIBUTE = 'partition';
+/** The message attributes by which a subscription to that topic picks its device types and partitions. */
+export const OUTLET_ATTRIBUTES = { types: 'type', partitions: 'partition' } as const;
+
+/** What a schedule gives the exchange. Without a device type, it runs for each in turn. */
+export interface ExchangeEvent {
+  readonly deviceType?: string;
+}

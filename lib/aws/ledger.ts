@@ -109,7 +109,7 @@ export class LedgerTable implements Ledgers {
     added: readonly LedgerEntry[],
   ): Promise<Packed> {
     const { owner, entries, pages } = ledger;
-    const overhead = OVERHEAD_BYTES + Buffer.byteLength(headKey(owner).pk);
+    const overhead = OVERHEAD_BYTES + Buffer.byteLength(this.table.prefix + headKey(owner).pk);
     const units = ({ data }: Packed): number =>
       Math.ceil((data.length + overhead) / DYNAMODB.writeUnitBytes);
     const room = DYNAMODB.itemBytes - overhead;

@@ -3,23 +3,27 @@ import { readingsOf, type StoredReading } from '../domain/block.js';
 import { messageJson } from '../formats/encodings.js';
 import { PUBLISHED_VERSIONS, type AcceptedReadings } from '../formats/published.js';
 import type { Outlet } from '../storage/interfaces.js';
-import { OUTLET_PARTITION_ATTRIBUTE } from './environment.js';
+import { OUTLET_ATTRIBUTES } from './environment.js';
 import type { Notifier } from './notifier.js';
 import { SNS } from './service-limits.js';
 
 /** Publishes stored readings to the SNS topic that users attach their functions and queues to. */
 export function topicOutlet(notifier: Notifier, topicArn: string): Outlet {
   const sizeOf = (reading: StoredReading): number => Buffer.byteLength(messageJson(reading)) + 1;
-  return async (partition, blocks) => {
+  return async ({ type, partition }, blocks) => {
     const limit = { bytes: SNS.messageBytes - 4096 };
     for (const readings of chunksBySize(blocks.flatMap(readingsOf), sizeOf, limit)) {
       const body: AcceptedReadings = {
         v: PUBLISHED_VERSIONS.acceptedReadings,
         kind: 'accepted',
+        type,
         partition,
         readings,
       };
-      await notifier.publish(topicArn, body, { [OUTLET_PARTITION_ATTRIBUTE]: partition });
+      await notifier.publish(topicArn, body, {
+        [OUTLET_ATTRIBUTES.types]: type,
+        [OUTLET_ATTRIBUTES.partitions]: partition,
+      });
     }
   };
 }

@@ -6,6 +6,7 @@ import { DamagedRecordError } from '../formats/format.js';
 import { configFormat } from '../formats/index.js';
 import type { Resources } from './environment.js';
 import { allRules } from './rules.js';
+import { CLOUDFORMATION } from './service-limits.js';
 
 /** CloudFormation may cut a value off at 1,024 characters. */
 const VALUE_LENGTH = 1000;
@@ -23,11 +24,11 @@ const RESOURCE_KEYS: Record<keyof Resources, string> = {
 };
 const RESOURCES = Object.keys(RESOURCE_KEYS) as (keyof Resources)[];
 
-/** The outputs, by key, that describe a Weir. */
+/** The outputs, by key, that describe a Weir. @throws WeirError if a stack cannot have so many. */
 export function writeOutputs(config: Config, resources: Resources): Record<string, string> {
   const packed = gzipSync(JSON.stringify(configFormat.write(config))).toString('base64');
   const rules = config.deployment.iotRules ? allRules(config).map(({ name }) => name) : [];
-  return {
+  const outputs = {
     [FORMAT_KEY]: String(configFormat.version),
     ...Object.fromEntries(RESOURCES.map((name) => [RESOURCE_KEYS[name], resources[name]])),
     ...numbered(CONFIG_KEY, packed.match(new RegExp(`.{1,${VALUE_LENGTH}}`, 'g'))),
@@ -37,6 +38,12 @@ export function writeOutputs(config: Config, resources: Resources): Record<strin
       rules.join(' ').match(new RegExp(`\\w.{0,${VALUE_LENGTH - 1}}(?= |$)`, 'g')),
     ),
   };
+  const { length } = Object.keys(outputs);
+  if (length <= CLOUDFORMATION.outputs) return outputs;
+  throw new WeirError(
+    `The configuration needs ${length} outputs, and a stack may have ${CLOUDFORMATION.outputs}. ` +
+      'Make its decoders or its lists of devices smaller, or move some device types to another stack.',
+  );
 }
 
 function numbered(key: string, values: string[] | null): Record<string, string> {

@@ -2,11 +2,11 @@ import type { Config } from '../config/config.js';
 import { topicsOf, type Partition } from '../config/partitions.js';
 import type { Envelope } from '../domain/envelope.js';
 import { shortHash } from '../hash.js';
-import { slug, topics } from '../names.js';
+import { DEFAULT_TYPE, slug, topics, typeField } from '../names.js';
 import { filterOf } from '../payloads/topic-filter.js';
 
 /** An IoT rule, which wraps what is published on `filter` in envelopes of one kind. */
-export interface Rule extends Pick<Envelope, 'kind' | 'partition'> {
+export interface Rule extends Pick<Envelope, 'kind' | 'partition' | 'deviceType'> {
   /** Devices that use Basic Ingest publish to `$aws/rules/<name>/…`, so it must never change. */
   readonly name: string;
   readonly filter: string;
@@ -19,12 +19,14 @@ export interface Rule extends Pick<Envelope, 'kind' | 'partition'> {
 export function partitionRules(
   name: string,
   partition: Pick<Partition, 'name' | 'topic' | 'moreTopics'>,
+  type = DEFAULT_TYPE,
 ): Rule[] {
   const rule = (family: string, filter: string): Rule => ({
     name: `weir_${slug(name)}_${family}_${slug(partition.name)}`,
     filter,
     kind: 'readings',
     partition: partition.name,
+    ...typeField(type),
   });
   const own = rule('readings', topics.readings(name, partition.name, '+'));
   const fleet = topicsOf(partition)
@@ -37,9 +39,11 @@ export function sharedRule(name: string, kind: 'facts' | 'subscribe'): Rule {
   return { name: `weir_${slug(name)}_${kind}`, filter: topics[kind](name, '+'), kind };
 }
 
-export function allRules({ name, partitions }: Pick<Config, 'name' | 'partitions'>): Rule[] {
+export function allRules({ name, deviceTypes }: Pick<Config, 'name' | 'deviceTypes'>): Rule[] {
   return [
-    ...partitions.flatMap((partition) => partitionRules(name, partition)),
+    ...deviceTypes.flatMap(({ type, partitions }) =>
+      partitions.flatMap((partition) => partitionRules(name, partition, type)),
+    ),
     sharedRule(name, 'facts'),
     sharedRule(name, 'subscribe'),
   ];

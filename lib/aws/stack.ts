@@ -1,7 +1,9 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import { configOfType, typeNames } from '../config/by-type.js';
 import type { Config } from '../config/config.js';
 import type { Services } from '../storage/interfaces.js';
+import { typePrefix } from '../storage/keys.js';
 import type { Resources } from './environment.js';
 import { FeedTable } from './feed.js';
 import { LedgerTable } from './ledger.js';
@@ -24,6 +26,7 @@ export interface AwsOptions {
 
 /**
  * A running Weir: the pipeline's `Services` on AWS, with the further reads that an operator needs.
+ * It is a view of one device type, `config.type`. The queues and the summaries are common to all.
  */
 export interface Stack extends Services {
   readonly aws: AwsOptions;
@@ -35,7 +38,9 @@ export interface Stack extends Services {
   readonly blocks: ReadingsTable;
   readonly quarantine: QuarantineTable;
   readonly feeds: FeedTable;
-  /** The raw tables beneath those. */
+  /** The same stack as another of its device types sees it. @throws UsageError if it has none such. */
+  ofType(type: string): Stack;
+  /** The raw tables beneath those, with the items of every type. */
   readonly tables: Record<'state' | 'ledger' | 'readings' | 'quarantine' | 'summaries', Table>;
 }
 
@@ -55,6 +60,11 @@ export function clientOptions(aws: AwsOptions): AwsOptions & {
   };
 }
 
+/** A view of each of a stack's device types. */
+export function typeStacks(stack: Stack): Stack[] {
+  return typeNames(stack.config).map((type) => stack.ofType(type));
+}
+
 export function openStack(config: Config, resources: Resources, aws: AwsOptions = {}): Stack {
   const dynamo = new DynamoDBClient(clientOptions(aws));
   // Without this the SDK would call a queue URL's host, not the endpoint that it was given.
@@ -66,19 +76,32 @@ export function openStack(config: Config, resources: Resources, aws: AwsOptions 
     quarantine: new Table(dynamo, resources.quarantineTable),
     summaries: new Table(dynamo, resources.summariesTable),
   };
-  return {
-    config,
+  const { readingsDays, quarantineDays } = config.retention;
+  const common = {
     aws,
     tables,
     queues: new Queues(sqs, resources.queueUrlPrefix),
-    ledgers: new LedgerTable(tables.ledger),
-    snapshots: new SnapshotTable(tables.state),
-    deltas: new DeltaTable(tables.state),
-    held: new HeldTable(tables.state),
-    blocks: new ReadingsTable(tables.readings, config.retention.readingsDays),
-    quarantine: new QuarantineTable(tables.quarantine, config.retention.quarantineDays),
     registry: new RegistryTable(tables.summaries),
     windows: new WindowTable(tables.summaries),
     feeds: new FeedTable(tables.summaries),
+    blocksOf: (type: string) =>
+      new ReadingsTable(tables.readings.under(typePrefix(type)), readingsDays),
   };
+
+  function ofType(type: string): Stack {
+    const prefix = typePrefix(type);
+    const state = tables.state.under(prefix);
+    return {
+      ...common,
+      ofType,
+      config: configOfType(config, type),
+      ledgers: new LedgerTable(tables.ledger.under(prefix)),
+      snapshots: new SnapshotTable(state),
+      deltas: new DeltaTable(state),
+      held: new HeldTable(state),
+      blocks: common.blocksOf(type),
+      quarantine: new QuarantineTable(tables.quarantine.under(prefix), quarantineDays),
+    };
+  }
+  return ofType(config.type);
 }

@@ -76,16 +76,22 @@ export interface Query {
  * the version of the record in it, 1 unless the writer gives another; its reader checks it.
  */
 export class Table {
-  private readonly queries = pLimit(QUERY_CONCURRENCY);
-
   constructor(
     private readonly client: DynamoDBClient,
     private readonly name: string,
+    /** Starts every stored partition key. Callers never see it in a key. */
+    readonly prefix = '',
+    private readonly queries = pLimit(QUERY_CONCURRENCY),
   ) {}
+
+  /** The part of the same table whose partition keys start with `prefix`. */
+  under(prefix: string): Table {
+    return new Table(this.client, this.name, prefix, this.queries);
+  }
 
   async get<T extends Key>(key: Key): Promise<T | undefined> {
     const { Item } = await this.client.send(
-      new GetItemCommand({ TableName: this.name, Key: keyOf(key), ConsistentRead: true }),
+      new GetItemCommand({ TableName: this.name, Key: this.keyOf(key), ConsistentRead: true }),
     );
     return Item && this.read<T>(Item);
   }
@@ -93,7 +99,8 @@ export class Table {
   /** The items that exist, in no order. */
   async getMany<T extends Key>(keys: readonly Key[]): Promise<T[]> {
     const items: T[] = [];
-    await this.inBatches(distinct(keys).map(keyOf), DYNAMODB.batchGetItems, async (Keys) => {
+    const wanted = distinct(keys).map((key) => this.keyOf(key));
+    await this.inBatches(wanted, DYNAMODB.batchGetItems, async (Keys) => {
       const { Responses, UnprocessedKeys } = await this.client.send(
         new BatchGetItemCommand({ RequestItems: { [this.name]: { Keys, ConsistentRead: true } } }),
       );
@@ -111,7 +118,7 @@ export class Table {
         TableName: this.name,
         KeyConditionExpression: `pk = :pk${between ? ' AND sk BETWEEN :from AND :to' : ''}`,
         ExpressionAttributeValues: marshal({
-          ':pk': pk,
+          ':pk': this.prefix + pk,
           ':from': between?.[0],
           ':to': between?.[1],
         }),
@@ -128,22 +135,24 @@ export class Table {
 
   /** @returns false if the condition did not hold, and nothing was written. */
   put<T extends Key>(item: T, condition?: Condition): Promise<boolean> {
-    const input = { TableName: this.name, Item: stamped(item), ...guarded(condition) };
+    const input = { TableName: this.name, Item: this.stamped(item), ...guarded(condition) };
     return conditionHeld(this.client.send(new PutItemCommand(input)));
   }
 
   /** @returns false if the condition did not hold, and nothing was deleted. */
   delete(key: Key, condition?: Condition): Promise<boolean> {
-    const input = { TableName: this.name, Key: keyOf(key), ...guarded(condition) };
+    const input = { TableName: this.name, Key: this.keyOf(key), ...guarded(condition) };
     return conditionHeld(this.client.send(new DeleteItemCommand(input)));
   }
 
   putMany<T extends Key>(items: readonly T[]): Promise<void> {
-    return this.write(distinct(items).map((item) => ({ PutRequest: { Item: stamped(item) } })));
+    return this.write(
+      distinct(items).map((item) => ({ PutRequest: { Item: this.stamped(item) } })),
+    );
   }
 
   deleteMany(keys: readonly Key[]): Promise<void> {
-    return this.write(distinct(keys).map((key) => ({ DeleteRequest: { Key: keyOf(key) } })));
+    return this.write(distinct(keys).map((key) => ({ DeleteRequest: { Key: this.keyOf(key) } })));
   }
 
   private write(requests: WriteRequest[]): Promise<void> {
@@ -175,7 +184,15 @@ export class Table {
     for (const [name, { S, N, B, BOOL }] of Object.entries(attributes)) {
       item[name] = N === undefined ? (S ?? B ?? BOOL) : Number(N);
     }
-    return item as T;
+    return { ...item, pk: (item.pk as string).slice(this.prefix.length) } as T;
+  }
+
+  private stamped(item: Key): Attributes {
+    return marshal({ v: 1, ...item, pk: this.prefix + item.pk });
+  }
+
+  private keyOf({ pk, sk }: Key): Attributes {
+    return marshal({ pk: this.prefix + pk, sk });
   }
 }
 
@@ -188,14 +205,6 @@ function marshal(fields: object): Attributes {
     else if (value !== undefined) attributes[name] = { B: value };
   }
   return attributes;
-}
-
-function stamped(item: Key): Attributes {
-  return marshal({ v: 1, ...item });
-}
-
-function keyOf({ pk, sk }: Key): Attributes {
-  return marshal({ pk, sk });
 }
 
 /** A batch call refuses a repeated key. */

@@ -6,10 +6,17 @@ import { messageOf, WeirError } from '../errors.js';
 export interface ConnectOptions extends AwsOptions {
   /** The CloudFormation stack that holds the Weir: `weir-<name>`, unless it is your own. */
   readonly stackName: string;
+  /** The device type to see it as. Default: `readings`, or else the first. */
+  readonly type?: string;
 }
 
 /** Finds a running Weir, and the configuration it was deployed with, by its stack's outputs. */
-export async function connect({ stackName, ...aws }: ConnectOptions): Promise<Stack> {
+export async function connect({ type, ...options }: ConnectOptions): Promise<Stack> {
+  const stack = await open(options);
+  return type === undefined ? stack : stack.ofType(type);
+}
+
+async function open({ stackName, ...aws }: Omit<ConnectOptions, 'type'>): Promise<Stack> {
   const client = new CloudFormationClient(clientOptions(aws));
   try {
     const { Stacks } = await client.send(new DescribeStacksCommand({ StackName: stackName }));

@@ -1,6 +1,6 @@
 export type { Quarantined } from '../domain/quarantined.js';
 export type { StoredReading } from '../domain/block.js';
-export type { Stack } from '../aws/stack.js';
+export { typeStacks, type Stack } from '../aws/stack.js';
 export { backlog, hasSettled, type Backlog } from './backlog.js';
 export { connect, type ConnectOptions } from './connect.js';
 export { adopt, seed } from './model.js';

@@ -9,7 +9,7 @@ import { stamp } from '../formats/encodings.js';
 import { envelopeFormat } from '../formats/index.js';
 import { hash53 } from '../hash.js';
 import { LIMITS } from '../limits.js';
-import { NO_DEVICE, queues, topics } from '../names.js';
+import { NO_DEVICE, queues, topics, typeField } from '../names.js';
 import { encodeReadings, encodeUnreadable, topicLevel } from '../payloads/index.js';
 
 const DEVICES_AT_ONCE = 8;
@@ -33,6 +33,7 @@ export function publisher(stack: Stack): Publish {
     const body = stamp(envelopeFormat, {
       kind: 'readings',
       partition,
+      ...typeField(stack.config.type),
       id: randomUUID(),
       topic,
       receivedAt: Date.now(),

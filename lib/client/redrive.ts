@@ -6,10 +6,11 @@ import {
 import { allRules } from '../aws/rules.js';
 import { SQS } from '../aws/service-limits.js';
 import type { Stack } from '../aws/stack.js';
+import { typeConfigs, typeOfPartition } from '../config/by-type.js';
 import type { Config } from '../config/config.js';
 import { parseObject, stamp } from '../formats/encodings.js';
 import { envelopeFormat } from '../formats/index.js';
-import { queues, type SharedQueue } from '../names.js';
+import { DEFAULT_TYPE, queues, type SharedQueue } from '../names.js';
 import type { Outgoing } from '../storage/interfaces.js';
 import { livePartition } from '../storage/store-messages.js';
 import { depth } from './backlog.js';
@@ -27,7 +28,7 @@ const DEPTH_MARGIN = 1000;
 
 export interface Redriven {
   readonly moved: number;
-  /** Messages that stay in the dead-letter queue: not Weir's, or their queue refused them. */
+  /** Messages that stay in the dead-letter queue: not Weir's, of a removed device type, or refused by their queue. */
   readonly left: number;
 }
 
@@ -79,11 +80,25 @@ function addressedToOrigin(config: Config, letter: Message): Outgoing | undefine
   const body = fields?.ruleName ? fromRuleFailure(config, fields, letter) : fields;
   if (!body) return undefined;
 
-  const partition = livePartition(config, body.partition as string | undefined);
-  if (body.kind === 'readings') return { queue: queues.inbox(config.name, partition), body };
-  if (body.kind === 'store') return { queue: queues.store(config.name, partition), body };
+  if (body.kind === 'readings' || body.kind === 'store') {
+    const queue = partitionQueue(config, body);
+    return queue === undefined ? undefined : { queue, body };
+  }
   const shared = SHARED_QUEUES.get(body.kind);
   return shared && { queue: queues.shared(config.name, shared), body };
+}
+
+/**
+ * A message whose partition is gone takes another of its device type's. If the type is gone too, no
+ * gate may judge it, and it waits for the type's return. What was accepted needs no gate to be stored.
+ */
+function partitionQueue(config: Config, body: Record<string, unknown>): string | undefined {
+  const { kind, partition, deviceType = DEFAULT_TYPE } = body;
+  const type = typeOfPartition(config, partition) ?? deviceType;
+  const own = typeConfigs(config).find((other) => other.type === type);
+  const live = livePartition(own ?? config, partition as string | undefined);
+  if (kind === 'store') return queues.store(config.name, live);
+  return own && queues.inbox(config.name, live);
 }
 
 /** A rule that could not reach its queue leaves IoT Core's own report, with the payload inside. */
@@ -98,6 +113,7 @@ function fromRuleFailure(
     stamp(envelopeFormat, {
       kind: rule.kind,
       partition: rule.partition,
+      deviceType: rule.deviceType,
       id: letter.MessageId ?? '',
       // As `topic()` gives it, should the report keep the prefix of Basic Ingest.
       topic: String(report.topic).replace(`$aws/rules/${rule.name}/`, ''),

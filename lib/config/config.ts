@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { ConfigError } from '../errors.js';
-import { LIMITS } from '../limits.js';
-import { filterOf, isTagName, levelNames } from '../payloads/topic-filter.js';
+import { conflicts } from './conflicts.js';
+import { deviceTypeSchema, resolveTypes, type DeviceType } from './device-types.js';
 import { gateSchema } from './gate.js';
-import { partitionSchema, resolvePartition, topicsOf, type Partition } from './partitions.js';
-import { payloadSchema, payloadTags } from './payload.js';
+import { groupConflicts, groupSchema, type GroupSettings } from './group-settings.js';
+import type { FleetInput } from './input/index.js';
+import { partitionsSchema } from './partitions.js';
+import { payloadSchema, type PayloadSettings } from './payload.js';
 import { describeIssues } from './problems.js';
 import { deploymentSchema, retentionSchema } from './stack.js';
 import { summariesSchema } from './summaries.js';
-import { variableSchema, type Variable } from './variables.js';
+import { variablesSchema } from './variables.js';
 
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -19,28 +21,48 @@ export const configSchema = z.strictObject({
       'must be a letter and up to 23 more letters, digits, hyphens or underscores',
     )
     .describe('Names the stack, its topics and its queues.'),
-  partitions: z.array(partitionSchema).min(1).max(LIMITS.partitions),
-  variables: z.record(z.string().min(1).max(LIMITS.nameLength), variableSchema),
+  partitions: partitionsSchema.optional(),
+  variables: variablesSchema.optional(),
   gate: gateSchema.prefault({}),
   payload: payloadSchema.prefault({}),
+  deviceTypes: z
+    .record(z.string(), deviceTypeSchema)
+    .optional()
+    .describe('Kinds of device by name, each with its own variables, partitions and model.'),
+  groups: z
+    .record(z.string(), groupSchema)
+    .optional()
+    .describe('Devices with limits of their own. A device is in the first group that matches.'),
   summaries: summariesSchema.prefault({}),
   retention: retentionSchema.prefault({}),
   deployment: deploymentSchema.prefault({}),
 });
 
-export type { ConfigInput } from './input/index.js';
+export type { ConfigInput, FleetInput } from './input/index.js';
+export { tagNames } from './payload.js';
 
-/** A checked configuration with every default filled in. It is plain JSON. */
-export interface Config extends Omit<
+type StackSections = Omit<
   z.output<typeof configSchema>,
-  '$schema' | 'partitions' | 'variables'
-> {
-  readonly partitions: readonly Partition[];
-  readonly variables: readonly Variable[];
+  '$schema' | 'deviceTypes' | keyof DeviceType
+>;
+
+/**
+ * A checked configuration with every default filled in, as one device type sees it. It is plain
+ * JSON. `configOfType` gives it as another type sees it.
+ */
+export interface Config extends StackSections, DeviceType {
+  /** Every type of the stack, this one too. The type `readings` comes first. */
+  readonly deviceTypes: readonly DeviceType[];
+  /** The top-level settings that each type's own were made from. Facts are read by this `payload`. */
+  readonly shared: {
+    readonly payload: PayloadSettings;
+    readonly groups?: Readonly<Record<string, GroupSettings>>;
+  };
 }
 
 /**
  * @param source Names the input in the error, such as a file's path.
+ * @returns The configuration of the first device type.
  * @throws ConfigError listing every mistake by field.
  */
 export function parseConfig(input: unknown, source?: string): Config {
@@ -48,72 +70,10 @@ export function parseConfig(input: unknown, source?: string): Config {
   const problems = [...describeIssues(parsed.error?.issues ?? []), ...conflicts(input)];
   if (!parsed.success || problems.length > 0) throw new ConfigError(problems, source);
 
-  const { partitions, variables, ...sections } = parsed.data;
+  const { payload, groups, ...sections } = parsed.data;
   delete sections.$schema;
-  return {
-    ...sections,
-    partitions: partitions.map(resolvePartition),
-    variables: Object.entries(variables).map(([name, variable]) => ({ name, ...variable })),
-  };
-}
-
-/** The names of the tags that a configuration takes from topics and payloads. */
-export function tagNames({
-  partitions,
-  payload,
-}: Pick<Config, 'partitions' | 'payload'>): string[] {
-  const inTopics = partitions.flatMap(topicsOf).flatMap(levelNames).filter(isTagName);
-  return [...new Set([...inTopics, ...payloadTags(payload).map(([name]) => name)])];
-}
-
-/** Mistakes that span fields. They are sought in whatever parses, so that none hides another. */
-function* conflicts(input: unknown): Generator<string> {
-  const given = z.looseObject({}).safeParse(input).data ?? {};
-
-  const partitions = (z.array(z.unknown()).safeParse(given.partitions).data ?? []).map((entry) => {
-    const { data } = partitionSchema.safeParse(entry);
-    return data === undefined ? undefined : resolvePartition(data);
-  });
-  for (const [index, partition] of partitions.entries()) {
-    if (!partition) continue;
-    const earlier = partitions.slice(0, index);
-    if (earlier.some((other) => other?.name === partition.name)) {
-      yield `partitions[${index}]: "${partition.name}" is listed twice`;
-    }
-    const filters = topicsOf(partition).map(filterOf);
-    const taken = earlier.flatMap((other) => topicsOf(other ?? {})).map(filterOf);
-    if (filters.some((filter) => taken.includes(filter))) {
-      yield `partitions[${index}].topic: another partition has the same topic`;
-    }
-    if (filters.length > LIMITS.topicsPerPartition) {
-      yield `partitions[${index}].topic: must have at most ${LIMITS.topicsPerPartition} entries`;
-    }
-  }
-  if (partitions.length > 0 && partitions.every((partition) => partition?.available === false)) {
-    yield 'partitions: at least one must be available';
-  }
-
-  const variables = z.looseObject({}).safeParse(given.variables).data;
-  const tags = tagNames({
-    partitions: partitions.filter((partition) => partition !== undefined),
-    payload: payloadSchema.safeParse(given.payload).data ?? {},
-  });
-  if (tags.length > LIMITS.tags) {
-    yield `payload.tags: with those in topics, there must be at most ${LIMITS.tags} tags`;
-  }
-
-  if (!variables) return;
-  for (const tag of tags.filter((name) => Object.hasOwn(variables, name))) {
-    yield `variables.${tag}: a tag has the same name`;
-  }
-  // The schema passes over this key in silence.
-  if (Object.hasOwn(given.variables as object, '__proto__')) {
-    yield 'variables.__proto__: is a reserved name. Choose another, and give this one as its path';
-  }
-  const weights = Object.values(variables).map((v) => variableSchema.safeParse(v).data?.weight);
-  if (weights.length === 0 || weights.length > LIMITS.variables) {
-    yield `variables: must name 1 to ${LIMITS.variables} variables`;
-  } else if (weights.every((weight) => weight === 0)) {
-    yield 'variables: at least one must have a weight above 0';
-  }
+  const deviceTypes = resolveTypes(input as FleetInput, groups);
+  const misfits = [...groupConflicts(groups, deviceTypes)];
+  if (misfits.length > 0) throw new ConfigError(misfits, source);
+  return { ...sections, ...deviceTypes[0], deviceTypes, shared: { payload, groups } };
 }

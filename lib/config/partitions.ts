@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { range } from '../collections.js';
 import { LIMITS } from '../limits.js';
 import { filterOf } from '../payloads/topic-filter.js';
 
@@ -50,6 +51,16 @@ export const partitionSchema = z.union(
   ],
   { error: 'must be a name, or an object with a name' },
 );
+
+export const partitionsSchema = z.union(
+  [z.array(partitionSchema).min(1).max(LIMITS.partitions), z.int().min(1).max(LIMITS.partitions)],
+  { error: 'must be a list of partitions, or how many' },
+);
+
+/** Partitions that were only counted are named after their device type. */
+export function listPartitions<T>(type: string, partitions: number | T[]): (T | string)[] {
+  return Array.isArray(partitions) ? partitions : range(partitions).map((i) => `${type}-${i + 1}`);
+}
 
 export interface Partition {
   readonly name: string;

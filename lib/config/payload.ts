@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { LIMITS } from '../limits.js';
 import { FORMAT_NAMES } from '../payloads/formats/names.js';
 import { isTimeZone } from '../payloads/time-zone.js';
-import { topicFilter } from './partitions.js';
+import { isTagName, levelNames } from '../payloads/topic-filter.js';
+import { topicFilter, topicsOf, type Partition } from './partitions.js';
 
 const text = z.string().min(1);
 
@@ -58,4 +59,13 @@ export type PayloadSettings = z.output<typeof payloadSchema>;
 /** The tags that are taken from payloads. One that is given only as a path is called by it. */
 export function payloadTags({ tags = [] }: PayloadSettings): [name: string, path: string][] {
   return Array.isArray(tags) ? tags.map((path) => [path, path]) : Object.entries(tags);
+}
+
+/** The names of the tags that a device type takes from topics and payloads. */
+export function tagNames(type: {
+  readonly partitions: readonly Partition[];
+  readonly payload: PayloadSettings;
+}): string[] {
+  const inTopics = type.partitions.flatMap(topicsOf).flatMap(levelNames).filter(isTagName);
+  return [...new Set([...inTopics, ...payloadTags(type.payload).map(([name]) => name)])];
 }

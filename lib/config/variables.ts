@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { LIMITS } from '../limits.js';
 
 const shared = {
   path: z
@@ -72,6 +73,15 @@ export const variableSchema = z.discriminatedUnion(
     error: 'must be an object whose type is numeric, counter, angle, ordinal, nominal or binary',
   },
 );
+
+export const variablesSchema = z.record(z.string().min(1).max(LIMITS.nameLength), variableSchema);
+
+/** What a group may set of a variable. */
+export const limitsSchema = z.strictObject({
+  min: measured.min,
+  max: measured.max,
+  flatline: shared.flatline,
+});
 
 export type Variable = z.output<typeof variableSchema> & { readonly name: string };
 

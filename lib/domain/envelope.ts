@@ -8,6 +8,8 @@ export interface Envelope {
   readonly kind: 'readings' | 'facts' | 'subscribe';
   /** For readings: the partition whose inbox this is. */
   readonly partition?: string;
+  /** That partition's device type, unless it is `readings`. It outlasts the partition's removal. */
+  readonly deviceType?: string;
   /** Unique to the publication, and the same on every redelivery. */
   readonly id: string;
   readonly topic: string;

@@ -7,6 +7,8 @@ import type { Health } from './health.js';
 /** What a gate sends to a partition's store queue. */
 export interface StoreMessage {
   readonly kind: 'store';
+  /** Absent for the type `readings`. */
+  readonly deviceType?: string;
   readonly partition: string;
   readonly blocks: readonly Block[];
   readonly health: readonly Health[];
@@ -15,6 +17,8 @@ export interface StoreMessage {
 /** What the store sends to the facts queue: only what some subscription wants. */
 export interface DeviceFactsMessage {
   readonly kind: 'device-facts';
+  /** Absent for the type `readings`. */
+  readonly deviceType?: string;
   readonly blocks: readonly Block[];
   readonly health: readonly Health[];
 }

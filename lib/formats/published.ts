@@ -10,6 +10,8 @@ export const PUBLISHED_VERSIONS = { acceptedReadings: 1, notification: 1, reply:
 export interface AcceptedReadings {
   readonly v: typeof PUBLISHED_VERSIONS.acceptedReadings;
   readonly kind: 'accepted';
+  /** The device type of all these readings. */
+  readonly type: string;
   readonly partition: string;
   readonly readings: readonly StoredReading[];
 }

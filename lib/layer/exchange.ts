@@ -1,2 +1,2 @@
 export { deployedStack } from '../aws/deployed.js';
-export { runExchange } from '../pipeline/exchange/run.js';
+export { exchangeTypes } from '../pipeline/exchange/run.js';

@@ -1,2 +1,2 @@
 export { deployedStack } from '../aws/deployed.js';
-export { gateStage } from '../pipeline/gate/stage.js';
+export { gateByType } from '../pipeline/gate/by-type.js';

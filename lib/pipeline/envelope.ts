@@ -15,6 +15,7 @@ export function openEnvelope(message: QueuedMessage, kind: Envelope['kind']): En
   const given: Partial<Envelope> = isEnvelope
     ? unstamp(envelopeFormat, fields)
     : { payload: Buffer.from(message.body).toString('base64') };
-  const { id = message.id, topic = '', receivedAt = message.sentAt, partition, payload } = given;
-  return { kind, partition, id, topic, receivedAt, payload };
+  const { id = message.id, topic = '', receivedAt = message.sentAt, payload } = given;
+  const { partition, deviceType } = given;
+  return { kind, partition, deviceType, id, topic, receivedAt, payload };
 }

@@ -22,7 +22,8 @@ export interface Services {
   readonly snapshots: Snapshots;
   readonly deltas: Deltas;
   readonly held: HeldMessages;
-  readonly blocks: Blocks;
+  /** Where a device type's readings are stored, even if the type has since been removed. */
+  readonly blocksOf: (type: string) => Blocks;
   readonly quarantine: Quarantine;
   readonly registry: Registry;
   readonly windows: Windows;
@@ -55,7 +56,10 @@ export interface MqttPublisher {
 }
 
 /** Passes stored blocks, all of one partition, on to whatever users have attached. */
-export type Outlet = (partition: string, blocks: readonly Block[]) => Promise<void>;
+export type Outlet = (
+  from: { readonly type: string; readonly partition: string },
+  blocks: readonly Block[],
+) => Promise<void>;
 
 /** Hands one notification to its destination, and rejects if that did not take it. */
 export type NotificationSender = (message: SummaryMessage) => Promise<void>;

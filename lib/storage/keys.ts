@@ -2,7 +2,13 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Envelope } from '../domain/envelope.js';
 import { hash53, shortHash } from '../hash.js';
+import { DEFAULT_TYPE } from '../names.js';
 import type { Subscription } from '../summaries/subscription.js';
+
+/** Starts every partition key of a device type's items. No key of `readings` has such a start. */
+export function typePrefix(type: string): string {
+  return type === DEFAULT_TYPE ? '' : `${type}/`;
+}
 
 /** Busy data is spread over this many keys, since one key takes 1,000 writes a second. */
 export const SHARDS = 8;

@@ -5,7 +5,7 @@ import type { Block } from '../domain/block.js';
 import type { Health } from '../domain/health.js';
 import { messageJson, stamp } from '../formats/encodings.js';
 import { storeFormat } from '../formats/index.js';
-import { queues } from '../names.js';
+import { queues, typeField } from '../names.js';
 import type { Outgoing } from './interfaces.js';
 
 /** A hundred store messages, which is a full batch, then fit one Lambda event. */
@@ -30,6 +30,7 @@ export function storeMessages<T>(
       queue: queues.store(config.name, livePartition(config, partition)),
       body: stamp(storeFormat, {
         kind: 'store',
+        ...typeField(config.type),
         partition,
         blocks: packed.flatMap(({ block }) => block ?? []),
         health: packed.flatMap(({ health }) => health ?? []),

@@ -8,12 +8,12 @@ import { startLocalStack, type LocalSettings, type LocalStack } from '../../infr
 import type { Invocation } from '../../infra/local/lambda/functions.js';
 import type { LogLine, Metric } from '../../infra/local/lambda/logs.js';
 import type { WeirStack } from '../../infra/stack.js';
-import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
+import { parseConfig, type FleetInput } from '../../lib/config/config.js';
 import { topics } from '../../lib/names.js';
 import { permissionCheck } from './permissions.js';
 
 export interface TestStackOptions extends LocalSettings {
-  config: ConfigInput;
+  config: FleetInput;
   /** Adds to the CDK stack before it is synthesized. */
   extend?: (stack: WeirStack) => void;
 }
@@ -121,7 +121,7 @@ export function sdkSettings({ endpoint, region }: LocalStack) {
 
 /** CDK is slow to load under jest, so it is loaded only for a test that extends the stack. */
 async function withSource<Result>(
-  config: ConfigInput,
+  config: FleetInput,
   extend: TestStackOptions['extend'],
   start: (source: Parameters<typeof startLocalStack>[0]) => Promise<Result>,
 ) {

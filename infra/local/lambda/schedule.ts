@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import pMap from 'p-map';
 import { ACCOUNT, REGION } from '../calls.js';
 import type { Deployment } from '../template/deployment.js';
 import type { FunctionDefinition } from './definitions.js';
@@ -10,6 +11,9 @@ interface RuleProperties {
   State?: string;
   Targets?: { Arn: string; Input?: string }[];
 }
+
+/** Each device type has a rule, and each invocation under way takes a sandbox of this machine's. */
+const TARGETS_AT_ONCE = 4;
 
 /** EventBridge's scheduled rules, all at one rate in place of their own. */
 export class Schedule {
@@ -39,10 +43,11 @@ export class Schedule {
   }
 
   async fire(): Promise<Outcome[]> {
-    const run = Promise.all(
-      this.targets.map(({ rule, target, input }) =>
+    const run = pMap(
+      this.targets,
+      ({ rule, target, input }) =>
         this.functions.invoke(target, input ? (JSON.parse(input) as object) : scheduledEvent(rule)),
-      ),
+      { concurrency: TARGETS_AT_ONCE },
     );
     this.running.add(run);
     return run.finally(() => this.running.delete(run));

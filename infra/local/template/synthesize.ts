@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
+import { parseConfig, type FleetInput } from '../../../lib/config/config.js';
 import { messageOf, WeirError } from '../../../lib/errors.js';
 import { stackName } from '../../../lib/names.js';
 import { packagePath } from '../../../lib/package.js';
 import type { Assembly } from './deployment.js';
 
 export interface SynthesisJob {
-  readonly config: ConfigInput;
+  readonly config: FleetInput;
   readonly directory: string;
 }
 

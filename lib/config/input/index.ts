@@ -5,7 +5,9 @@
  *
  * These are object types and not interfaces, so that they can be given where a `Record` is wanted.
  */
+import type { DeviceTypeInput } from './device-types.js';
 import type { GateInput } from './gate.js';
+import type { GroupInput } from './group-settings.js';
 import type { PartitionInput } from './partitions.js';
 import type { PayloadInput } from './payload.js';
 import type { DeploymentInput, RetentionInput } from './stack.js';
@@ -13,7 +15,7 @@ import type { SummariesInput } from './summaries.js';
 import type { VariableInput } from './variables.js';
 
 /** What `weir.config.json` holds. */
-export type ConfigInput = {
+export type FleetInput = {
   /**
    * The JSON schema by which an editor completes the file. Weir ignores it.
    * @default - none
@@ -21,10 +23,16 @@ export type ConfigInput = {
   $schema?: string;
   /** Names the stack, its topics and its queues: a letter, then up to 23 letters, digits, - or _. */
   name: string;
-  /** The 1 to 100 partitions that readings are sorted into. A string is a partition's name. */
-  partitions: (string | PartitionInput)[];
-  /** The 1 to 128 variables of a reading, by name. */
-  variables: Record<string, VariableInput>;
+  /**
+   * The partitions of the device type `readings`, or how many. A stack has at most 100 in all.
+   * @default - none, which needs `deviceTypes`
+   */
+  partitions?: number | (string | PartitionInput)[];
+  /**
+   * The 1 to 128 variables of the device type `readings`, by name.
+   * @default - none, which needs `deviceTypes`
+   */
+  variables?: Record<string, VariableInput>;
   /**
    * How readings are judged.
    * @default {}
@@ -35,6 +43,16 @@ export type ConfigInput = {
    * @default {}
    */
   payload?: PayloadInput;
+  /**
+   * Up to 32 kinds of device by name, each with its own variables, partitions, warm-up and model.
+   * @default - only `readings`
+   */
+  deviceTypes?: Record<string, DeviceTypeInput>;
+  /**
+   * Devices with limits of their own, by the group's name. A device is in the first that matches.
+   * @default - none
+   */
+  groups?: Record<string, GroupInput>;
   /**
    * Subscriptions to summaries, their destinations and their vocabulary.
    * @default {}
@@ -50,4 +68,12 @@ export type ConfigInput = {
    * @default {}
    */
   deployment?: DeploymentInput;
+};
+
+/** A `FleetInput` that is sure to have the device type `readings`, with its partitions listed. */
+export type ConfigInput = Omit<FleetInput, 'partitions' | 'variables'> & {
+  /** The 1 to 100 partitions that readings are sorted into. A string is a partition's name. */
+  partitions: (string | PartitionInput)[];
+  /** The 1 to 128 variables of a reading, by name. */
+  variables: Record<string, VariableInput>;
 };

@@ -1,7 +1,7 @@
-/** Stops compiling when `ConfigInput` and the schema differ. The error names the field. */
+/** Stops compiling when `FleetInput` and the schema differ. The error names the field. */
 import type * as z from 'zod';
 import type { configSchema } from '../config.js';
-import type { ConfigInput } from './index.js';
+import type { FleetInput } from './index.js';
 
 type SchemaInput = z.input<typeof configSchema>;
 
@@ -11,8 +11,8 @@ type Filled<T> = T extends string ? T : T extends object ? { [K in keyof T]-?: F
 type Assignable<From extends To, To> = From;
 
 export type MatchesSchema = [
-  Assignable<ConfigInput, SchemaInput>,
-  Assignable<SchemaInput, ConfigInput>,
-  Assignable<Filled<ConfigInput>, Filled<SchemaInput>>,
-  Assignable<Filled<SchemaInput>, Filled<ConfigInput>>,
+  Assignable<FleetInput, SchemaInput>,
+  Assignable<SchemaInput, FleetInput>,
+  Assignable<Filled<FleetInput>, Filled<SchemaInput>>,
+  Assignable<Filled<SchemaInput>, Filled<FleetInput>>,
 ];

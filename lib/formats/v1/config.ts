@@ -1,11 +1,19 @@
 import * as z from 'zod';
+import { typeConfigs } from '../../config/by-type.js';
 import { parseConfig, type Config } from '../../config/config.js';
+import type { DeviceType } from '../../config/device-types.js';
+import { DEFAULT_TYPE } from '../../names.js';
 import { iso } from '../../time.js';
 import type { Codec } from '../format.js';
 
+const variableList = z
+  .array(z.looseObject({ name: z.string() }))
+  .transform((list) => Object.fromEntries(list.map(({ name, ...variable }) => [name, variable])));
+
 /** The only parts in which a resolved configuration differs from one as a user writes it. */
 const resolved = z.looseObject({
-  variables: z.array(z.looseObject({ name: z.string() })),
+  variables: variableList.optional(),
+  deviceTypes: z.record(z.string(), z.looseObject({ variables: variableList })).optional(),
   summaries: z
     .looseObject({
       subscriptions: z.array(z.looseObject({ expiresAt: z.number().nullish() })).default([]),
@@ -19,16 +27,37 @@ const resolved = z.looseObject({
  */
 export const configV1: Codec<Config> = {
   read(stored) {
-    const { variables, summaries, ...sections } = resolved.parse(stored);
+    const { summaries, ...sections } = resolved.parse(stored);
     const subscriptions = summaries.subscriptions.map(({ expiresAt, ...terms }) => ({
       ...terms,
       ...(typeof expiresAt === 'number' && { expiresAt: iso(expiresAt) }),
     }));
-    return parseConfig({
-      ...sections,
-      variables: Object.fromEntries(variables.map(({ name, ...variable }) => [name, variable])),
-      summaries: { ...summaries, subscriptions },
-    });
+    return parseConfig({ ...sections, summaries: { ...summaries, subscriptions } });
   },
-  write: (config) => config,
+
+  write(config) {
+    const sections = Object.entries(config).filter(([key]) => !(key in DERIVED));
+    const stack = { ...Object.fromEntries(sections), ...config.shared };
+    const types = typeConfigs(config).map((own) => [own.type, ownSettings(own)] as const);
+    const [[name, { payload, ...first }]] = types;
+    const isPlain =
+      types.length === 1 && name === DEFAULT_TYPE && Object.keys(payload).length === 0;
+    return { ...stack, ...(isPlain ? first : { deviceTypes: Object.fromEntries(types) }) };
+  },
 };
+
+/** The fields of a `Config` that are not stored as they stand. */
+const DERIVED: Record<keyof DeviceType | 'deviceTypes' | 'shared', true> = {
+  ...{ type: true, partitions: true, variables: true, gate: true, payload: true, groups: true },
+  ...{ deviceTypes: true, shared: true },
+};
+
+/** Leaves out the payload settings that a type inherits, since a decoder can be large. */
+function ownSettings(config: Config): Omit<DeviceType, 'type' | 'groups'> {
+  const { partitions, variables, gate, payload, shared } = config;
+  const inherited: Record<string, unknown> = shared.payload;
+  const own = Object.entries(payload).filter(
+    ([key, value]) => JSON.stringify(value) !== JSON.stringify(inherited[key]),
+  );
+  return { partitions, variables, gate, payload: Object.fromEntries(own) };
+}

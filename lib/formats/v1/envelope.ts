@@ -10,6 +10,7 @@ const textIfAny = text.optional().catch(undefined);
 const queued = z.object({
   kind: kind.optional(),
   partition: textIfAny,
+  deviceType: textIfAny,
   id: textIfAny,
   topic: textIfAny,
   receivedAt: z.int().optional().catch(undefined),

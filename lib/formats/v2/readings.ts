@@ -1,4 +1,4 @@
-/** Adds marks, tags and amendments. Blocks are by column on the queues as well as in the table. */
+/** Adds marks, tags, amendments and device types. Blocks are by column on the queues as well as in the table. */
 import * as z from 'zod';
 import type { Block } from '../../domain/block.js';
 import type { DeviceFactsMessage, StoreMessage } from '../../domain/messages.js';
@@ -113,6 +113,7 @@ const health = z.object({
 });
 
 const contents = {
+  deviceType: text.optional(),
   blocks: z.array(z.unknown().transform((stored) => byColumn.read(stored))),
   health: list(health),
 };

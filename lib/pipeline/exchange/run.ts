@@ -1,4 +1,5 @@
 import { METRICS } from '../../aws/metrics.js';
+import { typeNames } from '../../config/by-type.js';
 import type { SnapshotHead } from '../../domain/snapshot-head.js';
 import type { PendingDelta, Services, SnapshotChange } from '../../storage/interfaces.js';
 import { timeOfKey } from '../../storage/keys.js';
@@ -18,6 +19,22 @@ const ROUND = { deltas: 2000, bytes: 48 * 1024 * 1024 };
 
 /** A gate's retry can write a delta again after it was merged, but not this long after: no gate runs so long. */
 const REWRITE_WINDOW = 2 * MINUTE;
+
+/**
+ * Runs the exchange of the device type that a schedule names, or else of each type. A schedule can
+ * outlive its type for a moment, and then nothing is done.
+ */
+export async function exchangeTypes(
+  services: ExchangeServices & { ofType(type: string): ExchangeServices },
+  named: string | undefined,
+  invocation: Invocation,
+): Promise<void> {
+  const types = typeNames(services.config).filter((type) => type === (named ?? type));
+  const runs = await Promise.allSettled(
+    types.map((type) => runExchange(services.ofType(type), invocation)),
+  );
+  for (const run of runs) if (run.status === 'rejected') throw run.reason;
+}
 
 /** One scheduled run: merges the waiting deltas, and ends the warm-up when it is due. */
 export async function runExchange(

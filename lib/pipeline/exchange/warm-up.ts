@@ -3,7 +3,7 @@ import { isReading, type Reading } from '../../domain/reading.js';
 import { stamp } from '../../formats/encodings.js';
 import { envelopeFormat } from '../../formats/index.js';
 import { encodeSnapshot, fit } from '../../gate/index.js';
-import { queues } from '../../names.js';
+import { queues, typeField } from '../../names.js';
 import type { Services, SnapshotChange } from '../../storage/interfaces.js';
 import { livePartition } from '../../storage/store-messages.js';
 import { publicationReader } from '../publication.js';
@@ -43,7 +43,7 @@ export async function returnHeld(
   const messages = (await take(held.list(), RETURNED_AT_ONCE)).map(({ source, envelope }) => ({
     source,
     queue: queues.inbox(config.name, livePartition(config, envelope.partition)),
-    body: stamp(envelopeFormat, envelope),
+    body: stamp(envelopeFormat, { ...envelope, ...typeField(config.type) }),
   }));
   const unsent = await services.queues.send(messages);
   await held.remove(messages.filter((message) => !unsent.has(message)).map(({ source }) => source));

@@ -2,13 +2,13 @@ import pMap from 'p-map';
 import type { StoreMessage } from '../../domain/messages.js';
 import { parseObject, stamp, unstamp } from '../../formats/encodings.js';
 import { factsFormat, storeFormat } from '../../formats/index.js';
-import { queues } from '../../names.js';
+import { DEFAULT_TYPE, queues } from '../../names.js';
 import { DirectoryCache } from '../../storage/directory.js';
 import type { Outlet, Services } from '../../storage/interfaces.js';
 import { Work, type QueuedMessage, type Stage } from '../batch.js';
 import { wantedFacts } from '../summaries/device-facts.js';
 
-export type StoreServices = Pick<Services, 'config' | 'blocks' | 'registry' | 'queues'>;
+export type StoreServices = Pick<Services, 'config' | 'blocksOf' | 'registry' | 'queues'>;
 
 const MESSAGES_AT_ONCE = 8;
 
@@ -28,8 +28,9 @@ export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
 
     const store = async (message: QueuedMessage): Promise<void> => {
       const content = unstamp(storeFormat, parseObject(message.body));
-      await services.blocks.put(content.blocks);
-      await outlet?.(content.partition, content.blocks);
+      const { deviceType: type = DEFAULT_TYPE, partition, blocks } = content;
+      await services.blocksOf(type).put(blocks);
+      await outlet?.({ type, partition }, blocks);
       stored.set(message, content);
     };
     await pMap(messages, (message) => work.attempt([message], () => store(message)), {

@@ -4,6 +4,7 @@ import type { Fact } from '../../domain/fact.js';
 import type { Health } from '../../domain/health.js';
 import type { DeviceFactsMessage, StoreMessage } from '../../domain/messages.js';
 import { hash53 } from '../../hash.js';
+import { DEFAULT_TYPE } from '../../names.js';
 import { timeOfKey } from '../../storage/keys.js';
 import { received, type FactEvent } from '../../summaries/event.js';
 import type { Matcher } from '../../summaries/matcher.js';
@@ -19,7 +20,7 @@ export interface IdentifiedEvent {
 
 /** The part of a store message that some subscription wants, if there is any. */
 export function wantedFacts(
-  message: Pick<StoreMessage, 'blocks' | 'health'>,
+  message: Pick<StoreMessage, 'deviceType' | 'blocks' | 'health'>,
   matcher: Matcher,
 ): DeviceFactsMessage | undefined {
   const isWanted = ({ device, receivedAt }: Block | Health): boolean =>
@@ -27,15 +28,16 @@ export function wantedFacts(
   const blocks = message.blocks.filter(isWanted);
   const health = message.health.filter(isWanted);
   if (blocks.length + health.length === 0) return undefined;
-  return { kind: 'device-facts', blocks, health };
+  return { kind: 'device-facts', deviceType: message.deviceType, blocks, health };
 }
 
 /** One fact about the device for each stored value that is not bad, and one for each change of health. */
 export function deviceEvents(
   config: Config,
-  { blocks, health }: DeviceFactsMessage,
+  { deviceType = DEFAULT_TYPE, blocks, health }: DeviceFactsMessage,
 ): IdentifiedEvent[] {
-  const units = new Map(config.variables.map((v) => [v.name, 'unit' in v ? v.unit : undefined]));
+  const { variables = [] } = config.deviceTypes.find(({ type }) => type === deviceType) ?? {};
+  const units = new Map(variables.map((v) => [v.name, 'unit' in v ? v.unit : undefined]));
   return [
     ...blocks.flatMap((block) => [...readingEvents(block, units)]),
     ...health.map(healthEvent),

@@ -98,7 +98,10 @@ function contentsOf(config: Config, message: QueuedMessage): Contents {
   const { id, topic, receivedAt } = envelope;
   const events: IdentifiedEvent[] = [];
   const refusals: Quarantined[] = [];
-  const inputs = decodeFacts({ payload: payloadOf(envelope), topic, receivedAt }, config.payload);
+  const inputs = decodeFacts(
+    { payload: payloadOf(envelope), topic, receivedAt },
+    config.shared.payload,
+  );
   for (const [index, input] of inputs.entries()) {
     if (isFact(input)) {
       const fingerprint = hash53(resendKey(input) ?? `${id}/${index}`);

@@ -20,7 +20,7 @@ function* schemaDefaults({ def }, path = ''): Generator<string> {
   }
 }
 
-/** Each field of `ConfigInput`, with the comment that an editor shows for it. */
+/** Each field of `FleetInput`, with the comment that an editor shows for it. */
 function documentedFields() {
   const file = 'lib/config/input/index.ts';
   const options = {
@@ -53,7 +53,7 @@ function documentedFields() {
   }
 
   const module = checker.getSymbolAtLocation(program.getSourceFile(file));
-  return [...fieldsOf(checker.getDeclaredTypeOfSymbol(module.exports.get('ConfigInput')))];
+  return [...fieldsOf(checker.getDeclaredTypeOfSymbol(module.exports.get('FleetInput')))];
 }
 
 const fields = documentedFields();

@@ -70,10 +70,10 @@ export function inMemory(gate = {}) {
       },
       remove: removeFrom(kept.held),
     },
-    blocks: {
+    blocksOf: () => ({
       put: async (blocks) =>
         blocks.forEach((block) => kept.blocks.set(JSON.stringify(block), block)),
-    },
+    }),
     quarantine: { add: async (entry) => void kept.quarantine.set(entry.id, entry) },
     registry: {
       revisions: async () => new Map(),
