@@ -7,6 +7,7 @@ import { ACCOUNT, nameIn, REGION } from '../../infra/local/calls.js';
 import { Weir } from '../../infra/weir.js';
 import { readOutputs } from '../../lib/aws/outputs.js';
 import { parseConfig } from '../../lib/config/config.js';
+import { configFormat } from '../../lib/formats/index.js';
 import { ConfigError } from '../../lib/errors.js';
 import { scratchFolder } from '../support/cli.js';
 import { allows } from '../support/permissions.js';
@@ -79,7 +80,8 @@ describe('the default stack', () => {
   test('ships the logic and the resolved configuration in its layer', () => {
     const [{ Content }] = plant.all('Lambda::LayerVersion');
     const file = join(plant.assetPath(Content.S3Key), 'nodejs/node_modules/weir-layer/config.json');
-    expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual(parseConfig(PLANT));
+    const stored = JSON.parse(readFileSync(file, 'utf8'));
+    expect(configFormat.read(configFormat.version, stored)).toEqual(parseConfig(PLANT));
   });
 
   test('describes itself in its outputs', () => {
