@@ -1,19 +1,22 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
-import type { Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { packagePath } from '../../lib/package.js';
-import type { ConfigInput } from '../../lib/config/config.js';
-import { isReading, type Reading } from '../../lib/domain/reading.js';
-import type { FileOptions, ReadingsFile, Row } from '../../lib/files/read/index.js';
+import type { FileOptions } from '../../lib/files/read/index.js';
+import type { TlsFiles } from '../init/broker.js';
 import { addFileOptions, FILES_HELP, openInputFile } from '../input-file.js';
-import { configPath, examples, integer } from '../options.js';
+import { configPath, examples, integer, repeatable } from '../options.js';
 import { checkOutputs } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
-import { count, note, print, printJson } from '../terminal.js';
+import { print, printJson } from '../terminal.js';
 
-interface InitOptions extends FileOptions {
+interface InitOptions extends FileOptions, TlsFiles {
+  readonly listen?: string;
+  readonly topic?: string[];
+  readonly seconds?: number;
+  readonly messages?: number;
   readonly name?: string;
   readonly partitions?: string[];
   readonly out?: string;
@@ -21,13 +24,17 @@ interface InitOptions extends FileOptions {
   readonly json?: boolean;
 }
 
-const CHECKED_ROWS = 100_000;
+const DEFAULT_NAME = 'sensors';
+/** How long to listen, and for how many messages at most, unless the flags say. */
+const SECONDS = 60;
+const MESSAGES = 50_000;
+const LISTEN_FLAGS = ['topic', 'seconds', 'messages', 'ca', 'cert', 'key'] as const;
 
 export function declareInit(program: Command): void {
   const command = program
     .command('init')
-    .description('Write a configuration inferred from a sample of readings')
-    .argument('<files...>', FILES_HELP)
+    .description('Write a configuration inferred from a sample of readings, or from an MQTT broker')
+    .argument('[files...]', FILES_HELP)
     .option('--name <name>', "names the stack and its topics (default: from the file's name)")
     .option(
       '--partitions <n or names>',
@@ -37,6 +44,22 @@ export function declareInit(program: Command): void {
     .option('--out <path>', 'where to write it, or - for standard output (default: as --config)')
     .option('--force', 'replace a configuration that exists')
     .option('--json', 'print the configuration too, and nothing else');
+  const listening = [
+    new Option('--listen <url>', 'mqtt://host or mqtts://user@host, with WEIR_MQTT_PASSWORD'),
+    new Option('--topic <filter>', 'what to subscribe to; may be repeated (default: #)').argParser(
+      topicFilters,
+    ),
+    new Option('--seconds <n>', `how long to listen (default: ${SECONDS})`).argParser(
+      integer(1, 86_400),
+    ),
+    new Option('--messages <n>', `stop after this many (default: ${MESSAGES})`).argParser(
+      integer(1, 200_000),
+    ),
+    new Option('--ca <file>', "the certificate of the broker's authority"),
+    new Option('--cert <file>', "the client's certificate"),
+    new Option('--key <file>', "the client's private key"),
+  ];
+  for (const option of listening) command.addOption(option.helpGroup('Listening to a broker:'));
   addFileOptions(command)
     .addHelpText(
       'after',
@@ -44,35 +67,22 @@ export function declareInit(program: Command): void {
         'weir init readings.csv',
         'weir init history.xlsx --name plant --partitions 2 --missing=-200',
         'weir init exports/',
+        "weir init --listen mqtt://localhost --topic 'zigbee2mqtt/#' --seconds 300",
       ),
     )
     .action(init);
 }
 
 async function init(paths: string[], options: InitOptions, command: Command): Promise<void> {
-  const { parseConfig } = await import('../../lib/config/config.js');
+  checkSource(paths, options);
   const { DEFAULT_CONFIG_PATH } = await import('../../lib/config-file.js');
   const out = options.out ?? configPath(command) ?? DEFAULT_CONFIG_PATH;
-
-  const file = await openInputFile(paths, { enforce: 'value', ...options });
-  if (out !== '-') checkOutputs(file.paths, [out]);
-  const rows = await firstRows(file);
-  reportUnreadable(rows);
-  const inferred = file.configInput(
-    options.name ?? nameFrom(paths.length === 1 ? paths[0] : dirname(paths[0])),
-    options.partitions ?? numbered(DEFAULT_PARTITIONS),
-  );
-  const input = {
-    ...inferred,
-    variables: await withProposedTypes(inferred.variables, file, rows),
-    gate: { enforce: options.enforce ?? 'value' },
-  };
-  try {
-    parseConfig(input);
-  } catch (error) {
-    // What was inferred is valid, so the mistake is in --name or --partitions.
-    throw new UsageError(messageOf(error));
-  }
+  const inferred =
+    options.listen === undefined
+      ? await inferFromFiles(paths, options, out)
+      : await inferFromBroker(options.listen, options, out);
+  const input = { ...inferred, gate: { enforce: options.enforce ?? 'value' } };
+  await check(input);
   if (out === '-') return print(JSON.stringify(input, null, 2));
 
   write(out, `${JSON.stringify({ $schema: schemaFrom(out), ...input }, null, 2)}\n`, options.force);
@@ -81,57 +91,74 @@ async function init(paths: string[], options: InitOptions, command: Command): Pr
   print(`Next: \`weir replay FILE --config ${out}\` to try it, or \`weir local\` to run it.`);
 }
 
-async function firstRows({ batches }: ReadingsFile): Promise<Row[]> {
-  const rows: Row[] = [];
-  for await (const batch of batches) {
-    for (const row of batch) rows.push(row);
-    if (rows.length >= CHECKED_ROWS) break;
-  }
-  return rows;
-}
-
-/** Shows at once whether the configuration fits its own sample. */
-function reportUnreadable(rows: readonly Row[]): void {
-  const report = (outcome: string, detailOf: (row: Row) => string | undefined): void => {
-    const found = rows.filter(detailOf);
-    if (found.length === 0) return;
-    note(
-      `${count(found.length)} of ${count(rows.length)} rows would ${outcome}, first row ${found[0].row}: ${detailOf(found[0])}.`,
-    );
-  };
-  report('be invalid', (row) => (isReading(row) ? undefined : row.detail));
-  report('lose a value that cannot be read', (row) =>
-    isReading(row)
-      ? row.inputFindings?.find(({ reason }) => reason === 'unreadable')?.detail
-      : undefined,
+async function inferFromFiles(paths: string[], options: InitOptions, out: string): Promise<object> {
+  const { fromFiles } = await import('../init/from-files.js');
+  const file = await openInputFile(paths, { enforce: 'value', ...options });
+  if (out !== '-') checkOutputs(file.paths, [out]);
+  return fromFiles(
+    file,
+    options.name ?? nameFrom(paths.length === 1 ? paths[0] : dirname(paths[0])),
+    options.partitions ?? numbered(DEFAULT_PARTITIONS),
   );
 }
 
-async function withProposedTypes(
-  inferred: ConfigInput['variables'],
-  { variables }: ReadingsFile,
-  rows: readonly Row[],
-): Promise<ConfigInput['variables']> {
-  const { proposeTypes } = await import('../../lib/files/read/index.js');
-  const readings = rows.flatMap<Reading>((row) => (isReading(row) ? [row] : []));
-  const typed = { ...inferred };
-  for (const [name, type] of proposeTypes(variables, readings)) {
-    typed[name] = { ...inferred[name], type };
-    const meaning = type === 'counter' ? 'a running total' : 'a direction in degrees';
-    note(`${name} looks like ${meaning}, so its type is ${type}. Remove the type if it is not.`);
+async function inferFromBroker(url: string, options: InitOptions, out: string): Promise<object> {
+  const {
+    name = DEFAULT_NAME,
+    topic: topics = ['#'],
+    seconds = SECONDS,
+    messages = MESSAGES,
+  } = options;
+  const { partitions = numbered(DEFAULT_PARTITIONS) } = options;
+  const { brokerAt } = await import('../init/broker.js');
+  const { fromBroker } = await import('../init/from-broker.js');
+  // Whatever can fail does so before the wait, and not after it.
+  const broker = brokerAt(url, options);
+  await check({ name, partitions, variables: { any: {} } });
+  if (out !== '-') checkOutputs([], [out]);
+  if (out !== '-' && !options.force && existsSync(out)) throw existsAlready(out);
+  return { name, ...(await fromBroker(broker, { topics, seconds, messages }, partitions)) };
+}
+
+/** What was inferred is valid, so a mistake is in --name or --partitions. */
+async function check(input: object): Promise<void> {
+  const { parseConfig } = await import('../../lib/config/config.js');
+  try {
+    parseConfig(input);
+  } catch (error) {
+    throw new UsageError(messageOf(error));
   }
-  return typed;
+}
+
+function checkSource(paths: readonly string[], options: InitOptions): void {
+  if (paths.some((path) => /^mqtts?:\/\//i.test(path))) {
+    throw new UsageError("Give a broker's address with --listen.");
+  }
+  if ((options.listen === undefined) === (paths.length === 0)) {
+    throw new UsageError('Name the files to read, or a broker with --listen, but not both.');
+  }
+  const stray = LISTEN_FLAGS.find((flag) => options[flag] !== undefined);
+  if (stray && options.listen === undefined) throw new UsageError(`--${stray} needs --listen.`);
+}
+
+function topicFilters(text: string, earlier?: readonly string[]): string[] {
+  if (text !== '' && /^(([^/+#]*|\+)\/)*([^/+#]*|[+#])$/.test(text))
+    return repeatable(text, earlier);
+  throw new InvalidArgumentError('Give an MQTT topic filter, such as sensors/# or tele/+/SENSOR.');
+}
+
+function existsAlready(path: string): WeirError {
+  return new WeirError(
+    `${path} exists already. Replace it with --force, or write elsewhere with --out.`,
+  );
 }
 
 function write(path: string, text: string, force = false): void {
   try {
     writeFileSync(path, text, { flag: force ? 'w' : 'wx' });
   } catch (error) {
-    throw new WeirError(
-      (error as NodeJS.ErrnoException).code === 'EEXIST'
-        ? `${path} exists already. Replace it with --force, or write elsewhere with --out.`
-        : `${path} cannot be written: ${messageOf(error)}`,
-    );
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') throw existsAlready(path);
+    throw new WeirError(`${path} cannot be written: ${messageOf(error)}`);
   }
 }
 
@@ -147,7 +174,7 @@ function nameFrom(path: string): string {
     .replace(/\p{M}/gu, '')
     .toLowerCase();
   const name = stem.replace(/[^a-z\d]+/g, '-').replace(/^[^a-z]+/, '');
-  return name.slice(0, 24).replace(/-$/, '') || 'sensors';
+  return name.slice(0, 24).replace(/-$/, '') || DEFAULT_NAME;
 }
 
 /** Lets an editor check and complete the file, where Weir is installed in the same project. */

@@ -1,0 +1,118 @@
+import { randomBytes } from 'node:crypto';
+import mqtt from 'mqtt';
+import { messageOf, WeirError } from '../../lib/errors.js';
+import { LIMITS } from '../../lib/limits.js';
+import type { Message } from '../../lib/payloads/message.js';
+import { SECOND } from '../../lib/time.js';
+import { count, note, progress } from '../terminal.js';
+import type { Broker } from './broker.js';
+
+export interface Listening {
+  readonly topics: readonly string[];
+  readonly seconds: number;
+  readonly messages: number;
+}
+
+/** The most that is kept of topics and payloads. Working through them takes some tens of times as much. */
+const MEGABYTES = 16;
+/** How long a broker has to accept the connection and the subscriptions. */
+const ANSWER_SECONDS = 15;
+
+/**
+ * Gathers messages until the time is up, a bound is reached, the broker hangs up or the user
+ * presses Ctrl-C. It publishes nothing, and leaves no session on the broker.
+ */
+export async function listen({ address, options }: Broker, limits: Listening): Promise<Message[]> {
+  const client = mqtt.connect({
+    ...options,
+    // A broker drops the client that had the same id.
+    clientId: `weir-init-${randomBytes(6).toString('hex')}`,
+    clean: true,
+    reconnectPeriod: 0,
+  });
+  const heard: Message[] = [];
+  const line = progress();
+  let bytes = 0;
+  let isListening = false;
+  let timer: NodeJS.Timeout | undefined;
+  let interrupt = (): void => undefined;
+
+  try {
+    const ending = await new Promise<string | undefined>((resolve, reject) => {
+      const fail = (text: string): void => reject(new WeirError(text));
+      const lose = (why: string): void =>
+        isListening || heard.length > 0
+          ? resolve(`The connection was lost: ${why}.`)
+          : fail(`Cannot listen to ${address}: ${why}.`);
+      interrupt = () => resolve('Interrupted.');
+      process.once('SIGINT', interrupt);
+      timer = setTimeout(
+        () => lose(`no answer in ${ANSWER_SECONDS} seconds`),
+        ANSWER_SECONDS * SECOND,
+      );
+      client.on('error', (error) => lose(explain(error)));
+      client.on('close', () =>
+        lose(
+          isListening
+            ? 'the broker closed it'
+            : 'the broker hung up. Check the port, mqtt:// or mqtts://, and that this user may subscribe',
+        ),
+      );
+
+      client.on('connect', () => {
+        let waiting = limits.topics.length;
+        for (const topic of limits.topics) {
+          client.subscribe(topic, { qos: 0 }, (error) => {
+            if (error)
+              return fail(
+                `${address} refused the subscription to ${topic}. Check that this user may read it.`,
+              );
+            if (--waiting > 0 || client.disconnecting) return;
+            isListening = true;
+            clearTimeout(timer);
+            timer = setTimeout(() => resolve(undefined), limits.seconds * SECOND);
+            note(`Listening to ${address} for ${limits.seconds} seconds. Ctrl-C ends early.`);
+          });
+        }
+      });
+
+      client.on('message', (topic, sent) => {
+        const isFull = (): boolean =>
+          heard.length >= limits.messages || bytes >= MEGABYTES * 2 ** 20;
+        if (isFull()) return;
+        // One byte over the limit is enough to show that a payload is too large.
+        const payload = new Uint8Array(sent.subarray(0, LIMITS.payloadBytes + 1));
+        heard.push({ topic, payload, receivedAt: Date.now() });
+        bytes += topic.length + payload.length;
+        line.update(`${count(heard.length)} messages heard`);
+        if (isFull())
+          resolve(`Stopped at the limit of ${count(limits.messages)} messages or ${MEGABYTES} MB.`);
+      });
+    });
+    if (ending) note(ending);
+  } finally {
+    clearTimeout(timer);
+    process.off('SIGINT', interrupt);
+    line.done();
+    client.end(true);
+  }
+  if (heard.length > 0) return heard;
+  throw new WeirError(
+    `Nothing was heard on ${limits.topics.join(' or ')}. Check the filter and that this user may read it, or listen for longer with --seconds.`,
+  );
+}
+
+/** MQTT's return codes for a bad user name or password, and for a client that is not authorised. */
+const NOT_ALLOWED: readonly unknown[] = [4, 5];
+
+function explain(error: Error): string {
+  const { code } = error as { code?: unknown };
+  if (NOT_ALLOWED.includes(code)) {
+    return 'the broker refused the credentials. Give them in the address, or in WEIR_MQTT_USERNAME and WEIR_MQTT_PASSWORD';
+  }
+  if (code === 'ECONNREFUSED') return 'the connection was refused. Check the host and the port';
+  const isUntrusted = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(String(code));
+  return isUntrusted
+    ? "its certificate is not trusted. Name its authority's with --ca"
+    : messageOf(error).trim() || String(code);
+}

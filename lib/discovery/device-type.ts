@@ -1,0 +1,106 @@
+import { chunks, range } from '../collections.js';
+import { parseConfig, type ConfigInput } from '../config/config.js';
+import type { DeviceTypeInput } from '../config/input/device-types.js';
+import { isReading, type Reading } from '../domain/reading.js';
+import { proposeTypes } from '../files/read/columns/variable-types.js';
+import { LIMITS } from '../limits.js';
+import { readingsDecoder } from '../payloads/index.js';
+import type { Message } from '../payloads/message.js';
+import { filterOf, overlap } from '../payloads/topic-filter.js';
+import type { Announcement } from './announcements.js';
+import { birthsIn } from './channels.js';
+import { templatesOf, type Family } from './families.js';
+import { timePathOf } from './metadata.js';
+import { contentsOf } from './variables.js';
+
+/** One entry of `deviceTypes`, with its partitions listed. */
+type TypeInput = DeviceTypeInput & Pick<ConfigInput, 'partitions'>;
+
+export interface ProposedType {
+  readonly name: string;
+  readonly input: TypeInput;
+  readonly templates: readonly string[];
+  readonly leftOut: readonly string[];
+  readonly devices: number;
+  /** For each message on the type's topics: why it would not be read whole, or null if it would. */
+  readonly problems: ReadonlyMap<Message, string | null>;
+  /** Messages that the format itself knows for housekeeping. */
+  readonly ignored: readonly Message[];
+}
+
+export interface TypeContext {
+  readonly heard: readonly Message[];
+  readonly announcements: readonly Announcement[];
+  /** What follows the type's name in those of its partitions. */
+  readonly partitions: readonly string[];
+}
+
+/** Proposes a type, and tries it on what was heard. Undefined if the family has nothing to judge. */
+export function proposeType(
+  name: string,
+  family: Family,
+  context: TypeContext,
+): ProposedType | undefined {
+  const { channels, devicePath: device } = family;
+  const time = timePathOf(channels);
+  const layout = { ...channels[0].payload, ...(device && { device }), ...(time && { time }) };
+  const { variables, tags, leftOut } = contentsOf(family, layout, context.announcements);
+  if (Object.keys(variables).length === 0) return undefined;
+  const payload = { ...layout, ...(tags.length > 0 && { tags }) };
+  const input: TypeInput = {
+    partitions: partitionsOf(name, family, context.partitions),
+    variables,
+    ...(Object.keys(payload).length > 0 && { payload }),
+  };
+
+  const config = parseConfig({ name: 'trial', ...input, gate: { enforce: 'value' } });
+  const decode = readingsDecoder(config);
+  const birthsOf = birthsIn(context.heard);
+  const templates = templatesOf(family);
+  const filters = templates.map(filterOf);
+  const readings: Reading[] = [];
+  const problems = new Map<Message, string | null>();
+  const ignored: Message[] = [];
+  for (const message of context.heard) {
+    const index = filters.findIndex((filter) => overlap(filter, message.topic));
+    if (index < 0) continue;
+    const partition = config.partitions[Math.floor(index / LIMITS.topicsPerPartition)].name;
+    const results = decode({ ...message, partition, births: birthsOf(message) });
+    const details = results.map((result) =>
+      isReading(result)
+        ? result.inputFindings?.find(({ reason }) => reason === 'unreadable')?.detail
+        : result.detail,
+    );
+    if (results.length === 0) ignored.push(message);
+    else problems.set(message, details.find(Boolean) ?? null);
+    for (const result of results) {
+      if (isReading(result)) readings.push({ ...result, time: result.time ?? message.receivedAt });
+    }
+  }
+
+  for (const [variable, type] of proposeTypes(config.variables, readings)) {
+    variables[variable] = { ...variables[variable], type };
+  }
+  const devices = new Set(readings.map((reading) => reading.device)).size;
+  return { name, input, templates, leftOut, devices, problems, ignored };
+}
+
+/** Any inbox serves all of a type's partitions, so the first takes as many topics as it may. */
+function partitionsOf(
+  type: string,
+  family: Family,
+  names: readonly string[],
+): ConfigInput['partitions'] {
+  const shares = chunks(templatesOf(family), LIMITS.topicsPerPartition);
+  const listedDevice = family.listed.find((i) => family.template[i] === '{device}');
+  return range(Math.max(names.length, shares.length)).map((i) => {
+    const name = `${type}-${names[i] ?? i + 1}`;
+    const topics = shares.at(i);
+    if (!topics) return name;
+    return {
+      name,
+      topic: topics.length === 1 ? topics[0] : topics,
+      ...(listedDevice !== undefined && { deviceLevel: listedDevice + 1 }),
+    };
+  });
+}
