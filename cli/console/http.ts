@@ -59,7 +59,7 @@ export function checkSender({ headers, method, socket, url }: IncomingMessage): 
   if (!address) throw new RequestError(403, `The console answers only at ${own[0].origin}.`);
 
   const { origin, 'sec-fetch-site': site = 'none' } = headers;
-  const isLink = method === 'GET' && url === '/';
+  const isLink = method === 'GET' && url?.split('?')[0] === '/';
   const isOwn =
     (origin === undefined ? method === 'GET' : origin === address.origin) &&
     (isLink || site === 'same-origin' || site === 'none');

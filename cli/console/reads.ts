@@ -1,6 +1,7 @@
 /** What the console reads of a stack. Each read is bounded, however large the tables are. */
 import { detail, deviceSeries, quarantinePage } from '../../lib/client/index.js';
 import type { QuarantineFilter, Stack } from '../../lib/client/index.js';
+import { typeNames } from '../../lib/config/by-type.js';
 import { topics } from '../../lib/names.js';
 import type { EntryPage, Overview, Point, Releasable } from '../web/data.js';
 import { inOrder, splitOutcome, toEntry, toReleasable } from './views.js';
@@ -14,11 +15,12 @@ type PageQuery = QuarantineFilter & { before?: string };
 /** AWS bills every read, and a refresh asks two queues of each partition for their depth. */
 export function refreshSeconds({ aws, config }: Stack): number {
   const isEmulated = (aws.endpoint ?? process.env.AWS_ENDPOINT_URL) !== undefined;
-  return Math.max(isEmulated ? 1 : 10, Math.ceil(config.partitions.length / 10));
+  const partitions = config.deviceTypes.flatMap((type) => type.partitions);
+  return Math.max(isEmulated ? 1 : 10, Math.ceil(partitions.length / 10));
 }
 
 export async function readOverview(stack: Stack): Promise<Overview> {
-  const { name, variables, gate } = stack.config;
+  const { name, type, variables, gate } = stack.config;
   const [first] = stack.config.partitions;
   const [{ status: whole, activity, sample }, refused] = await Promise.all([
     detail(stack),
@@ -33,6 +35,8 @@ export async function readOverview(stack: Stack): Promise<Overview> {
   }));
   return {
     ...{ status, partitions, activity, variables, clock: 'time' },
+    type,
+    types: typeNames(stack.config),
     gate: { rejectRate: gate.rejectRate, observeOnly: gate.observeOnly, enforce: gate.enforce },
     topic: first.topic ?? topics.readings(name, first.name, 'DEVICE'),
     refreshSeconds: refreshSeconds(stack),

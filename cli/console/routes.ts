@@ -12,6 +12,7 @@ export type Route = (input: unknown) => Reply | Promise<Reply>;
 
 const name = z.string().min(1).max(LIMITS.nameLength);
 const id = z.string().regex(/^[\w-]{1,64}$/, 'must be the id of a quarantined reading or value');
+const typed = z.looseObject({ type: name.optional() });
 const nothing = z.strictObject({});
 const deviceQuery = z.strictObject({ device: name });
 const quarantineQuery = z.strictObject({
@@ -31,16 +32,20 @@ const watchBody = z.strictObject({
 
 /** Everything that the console serves, by method and path. Whatever changes a stack is a POST. */
 export function routes(connection: Connection): Map<string, Route> {
+  /** Every route takes the name of a device type, and without one is for the stack's first. */
   function api<Input>(schema: z.ZodType<Input>, work: Work<Input>): Route {
-    return async (input) => {
-      const { success, data, error } = schema.safeParse(input, { reportInput: true });
-      if (!success) throw new RequestError(400, describeIssues(error.issues).join('; '));
-      return json((await connection.use((attached) => work(attached, data))) ?? null);
+    return async (given) => {
+      const { type, ...rest } = parse(typed, given);
+      const input = parse(schema, rest);
+      const result = await connection.use(({ stack, ...others }) =>
+        work({ ...others, stack: type === undefined ? stack : stack.ofType(type) }, input),
+      );
+      return json(result ?? null);
     };
   }
   const shared = <Input>(what: string, schema: z.ZodType<Input>, read: Read<Input>): Route =>
     api(schema, ({ stack, reads }, input) =>
-      reads.get(what + JSON.stringify(input), () => read(stack, input)),
+      reads.get(JSON.stringify([what, stack.config.type, input]), () => read(stack, input)),
     );
 
   const page = htmlDocument(
@@ -72,6 +77,12 @@ export function routes(connection: Connection): Map<string, Route> {
 
 type Work<Input> = (attached: Attached, input: Input) => Promise<unknown>;
 type Read<Input> = (stack: Attached['stack'], input: Input) => Promise<unknown>;
+
+function parse<Input>(schema: z.ZodType<Input>, input: unknown): Input {
+  const { success, data, error } = schema.safeParse(input, { reportInput: true });
+  if (!success) throw new RequestError(400, describeIssues(error.issues).join('; '));
+  return data;
+}
 
 function file(type: string, body: string): Route {
   return () => ({ type, body });

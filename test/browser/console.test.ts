@@ -4,7 +4,8 @@ import type { Locator, Page } from 'playwright-core';
 import { startConsole, type RunningConsole } from '../../cli/console/index.js';
 import { refusal } from '../../infra/local/calls.js';
 import { listen } from '../../infra/local/listen.js';
-import { status } from '../../lib/client/index.js';
+import { readings, status } from '../../lib/client/index.js';
+import { take } from '../../lib/collections.js';
 import { queues, topics } from '../../lib/names.js';
 import { DEVICES, payloadAt, payloads, PLANT } from '../support/fleet.js';
 import { operate, type Operator } from '../support/operator.js';
@@ -14,7 +15,15 @@ import { figure, PHONE, scrollsSideways, useBrowser } from './browser.js';
 const MARKUP = '<img src=x onerror=alert(1)>';
 const LONG_NAME = `urn:plant:${'hall'.repeat(45)}:7`;
 
-const local = useStack({ config: { ...PLANT, gate: { ...PLANT.gate, adoption: 'manual' } } });
+const METER = {
+  partitions: 1,
+  variables: { 'temp1 [degC]': { unit: 'degC', max: 85 }, power: { min: 0 } },
+  gate: { enforce: 'value', warmup: 20 },
+} as const;
+
+const local = useStack({
+  config: { ...PLANT, gate: { ...PLANT.gate, adoption: 'manual' }, deviceTypes: { meter: METER } },
+});
 const { open, problems } = useBrowser();
 let operator: Operator;
 let web: RunningConsole;
@@ -147,6 +156,31 @@ test('moves older entries up after a release, and releases all that match at onc
   await button(page, 'Release by force').click();
   await page.getByText('Released 65 readings').waitFor();
   expect(await operator.refused({ device: 'kiln' })).toEqual([]);
+});
+
+test('switches to another type, filters its withheld values by variable, and releases one', async () => {
+  const sent = payloads('cool-1', 0, 32).map(({ time, temperature, humidity }, i) => ({
+    time,
+    'temp1 [degC]': i === 30 ? 99 : temperature,
+    power: i === 31 ? -1 : humidity,
+  }));
+  await local.publishReadings('m1', sent, 'meter-1');
+  await local.drain();
+  const page = await open(web.url, PHONE);
+  await page.getByLabel('Type').selectOption('meter');
+  await figure(page, 'Values withheld', 2);
+
+  await page.getByRole('link', { name: 'Quarantine' }).click();
+  await page.getByLabel('Variable').selectOption('power');
+  await until(async () => (await page.locator('.entries li').count()) === 1);
+  expect(await scrollsSideways(page)).toBe(false);
+  await button(page, 'Release…').click();
+  await button(page, 'Release by force').click();
+  await page.getByText('Released 1 value').waitFor();
+
+  await local.drain();
+  const stored = await take(readings(operator.stack.ofType('meter'), { from: sent[30].time }));
+  expect(stored).toMatchObject([{ values: { 'temp1 [degC]': null } }, { values: { power: -1 } }]);
 });
 
 test('subscribes to an entity and shows its summaries as they arrive, as text', async () => {

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.js';
+import { TYPE } from './route.js';
 
 /** An answer that takes longer than this is overdue, and the one before it counts as old. */
 const PATIENCE_SECONDS = 4;
@@ -7,13 +8,17 @@ const PATIENCE_SECONDS = 4;
 type Query = Record<string, string>;
 
 export function get<Result>(path: string, query: Query = {}): Promise<Result> {
-  const given = Object.entries(query).filter(([, value]) => value !== '');
+  const given = Object.entries({ ...query, type: TYPE ?? '' }).filter(([, value]) => value !== '');
   return call(`/api/${path}?${new URLSearchParams(given)}`);
 }
 
 export function post<Result>(path: string, body: object = {}): Promise<Result> {
   const headers = { 'content-type': 'application/json' };
-  return call(`/api/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
+  return call(`/api/${path}`, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify({ ...body, type: TYPE ?? undefined }),
+  });
 }
 
 async function call<Result>(url: string, request?: RequestInit): Promise<Result> {

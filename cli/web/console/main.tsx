@@ -1,13 +1,14 @@
 import { render, type VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Overview } from '../data.js';
+import { Select } from '../parts/controls.js';
 import { Masthead } from '../parts/layout.js';
 import { get, useAge, useLive, type Live } from './api.js';
 import { DevicesView } from './devices.js';
 import { Notices } from './notices.js';
 import { OverviewView } from './overview.js';
 import { QuarantineView } from './quarantine.js';
-import { link, useRoute } from './route.js';
+import { link, switchType, useRoute } from './route.js';
 import { Loaded } from './states.js';
 import { SummariesView } from './summaries.js';
 
@@ -27,6 +28,7 @@ function Console(): VNode {
     seconds: (overview) => overview?.refreshSeconds ?? RETRY_SECONDS,
   });
   const name = live.data?.status.name ?? '';
+  const { type = '', types = [] } = live.data ?? {};
   const state = stateOf(live);
   const age = useAge(live);
   useEffect(() => {
@@ -47,6 +49,14 @@ function Console(): VNode {
             </a>
           ))}
         </nav>
+        {types.length > 1 && (
+          <Select
+            label="Type"
+            value={type}
+            choices={types.map((other) => [other, other] as const)}
+            onChange={(to) => switchType(to, current.view)}
+          />
+        )}
         <span class={`state ${state.toLowerCase()}`}>{state} · times in UTC</span>
       </Masthead>
       <main class={age === null ? undefined : 'old'}>

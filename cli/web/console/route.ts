@@ -10,6 +10,14 @@ export interface ViewProps {
   readonly params: Params;
 }
 
+/** The device type that the page is for, or null for the stack's first. Every link keeps it. */
+export const TYPE = new URLSearchParams(location.search).get('type');
+
+/** Loads the page anew, since no filter or chart of one type suits another. */
+export function switchType(type: string, view: View): void {
+  location.assign(`?${new URLSearchParams({ type })}${link(view)}`);
+}
+
 export function link(view: View, params: Params = {}): string {
   const given = Object.entries(params).flatMap(([key, value]) => (value ? [[key, value]] : []));
   return `#${view}${given.length > 0 ? `?${new URLSearchParams(given)}` : ''}`;

@@ -96,6 +96,7 @@ describe('its guards', () => {
     ['/../package.json', undefined, 404, 'no such page'],
     ['/api/series', undefined, 400, 'device'],
     ['/api/quarantine?limit=1000000', undefined, 400, 'limit'],
+    ['/api/overview?type=pump', undefined, 422, 'must be one of readings'],
     ['/api/release', '{"ids":', 400, 'not JSON'],
     ['/api/release', '{"ids":[],"force":true}', 400, 'ids'],
     ['/api/adopt', '{}', 422, 'regime'],
