@@ -4,6 +4,7 @@ import type { Stack } from '../lib/aws/stack.js';
 import type { ConnectOptions } from '../lib/client/connect.js';
 import { WeirError } from '../lib/errors.js';
 import { stackName } from '../lib/names.js';
+import { chosenType, chosenTypes } from './device-type.js';
 import { configPath } from './options.js';
 
 interface StackFlags {
@@ -50,6 +51,18 @@ export async function openStackOf(command: Command): Promise<Stack> {
   }
   const { connect } = await import('../lib/client/connect.js');
   return connect(options);
+}
+
+/** The stack as the device type that `--type` names sees it, or as its only one. */
+export async function openTypeOf(command: Command): Promise<Stack> {
+  const stack = await openStackOf(command);
+  return stack.ofType(chosenType(stack.config, command.opts()).type);
+}
+
+/** A view of the device type that `--type` names, or else of each. */
+export async function openTypesOf(command: Command): Promise<Stack[]> {
+  const stack = await openStackOf(command);
+  return chosenTypes(stack.config, command.opts()).map((type) => stack.ofType(type));
 }
 
 /** The local stack takes any credentials, so the operator's own are never sent to it. */

@@ -34,7 +34,7 @@ export function addTagOption(command: Command): Command {
 
 function tag(text: string, earlier: Tags = {}): Tags {
   const at = text.indexOf('=');
-  if (at < 1) throw new InvalidArgumentError('Give a name and a value, such as site=north.');
+  if (at < 1) throw new InvalidArgumentError('Give a name and a value, such as site=harbour.');
   const name = text.slice(0, at);
   if (Object.hasOwn(earlier, name))
     throw new InvalidArgumentError(`A reading has only one ${name}.`);

@@ -1,4 +1,5 @@
 import { fateOf } from '../lib/domain/mark.js';
+import { nameWithUnit } from '../lib/domain/wording.js';
 import type { Outcome } from '../lib/tally/tally.js';
 import { count, table } from './terminal.js';
 
@@ -35,11 +36,7 @@ function describeMarks({ withheld, suspect, marks }: Outcome): string[] {
 function partitionTable({ partitions, variables }: Outcome): string {
   // Each partition has a mean for the same variables: those that hold numbers.
   const numeric = variables.filter(({ name }) => Object.hasOwn(partitions[0].mean, name));
-  const header = [
-    'partition',
-    'count',
-    ...numeric.map(({ name, unit }) => (unit ? `${name} (${unit})` : name)),
-  ];
+  const header = ['partition', 'count', ...numeric.map(nameWithUnit)];
   const rows = partitions.map((partition) => [
     partition.name,
     partition.count,

@@ -5,6 +5,6 @@ const stack = new Stack(new App(), 'Plant');
 
 new Weir(stack, 'Weir', {
   name: 'plant',
-  partitions: ['north', 'south'],
+  partitions: ['p1', 'p2'],
   variables: { temperature: { unit: '°C' }, humidity: { min: 0, max: 100 } },
 });

@@ -7,7 +7,7 @@ const stack = new Stack(new App(), 'Plant');
 
 const weir = new Weir(stack, 'Weir', {
   name: 'plant',
-  partitions: ['north', 'south'],
+  partitions: ['p1', 'p2'],
   variables: { temperature: { unit: '°C' } },
 });
 
@@ -23,4 +23,4 @@ const chart = new Function(stack, 'Chart', {
     console.log(partition, readings.length);
   };`),
 });
-weir.attachFunction(chart, { partitions: ['north'] });
+weir.attachFunction(chart, { partitions: ['p1'] });

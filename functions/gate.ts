@@ -5,4 +5,8 @@ import { queueHandler, type QueueHandler } from './support/queue-handler.js';
 
 const stack = deployedStack();
 
-export const handler: QueueHandler = queueHandler(stack.config.name, gateByType(stack));
+export const handler: QueueHandler = queueHandler(
+  stack.config.name,
+  gateByType(stack),
+  stack.queues,
+);

@@ -16,6 +16,8 @@ export const SEND = ['sqs:SendMessage'];
 /** What Lambda needs of a function's role to poll a queue for it. */
 export const CONSUME = ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'];
 
+export const POSTPONE = ['sqs:ChangeMessageVisibility'];
+
 export function grantTable(grantee: IGrantable, table: ITable, ...actions: TableAction[]): void {
   const qualified = actions.map((action) => `dynamodb:${action}`);
   grant(grantee, qualified, table.tableArn);

@@ -4,7 +4,9 @@ import type { CfnPolicy } from 'aws-cdk-lib/aws-iot';
 import type { Function as LambdaFunction, IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
+import { inboxWindowSeconds } from '../lib/aws/inbox.js';
 import { partitionRules } from '../lib/aws/rules.js';
+import { configOfType } from '../lib/config/by-type.js';
 import type { Partition } from '../lib/config/partitions.js';
 import { queues, slug } from '../lib/names.js';
 import { WeirFunction } from './function.js';
@@ -45,6 +47,7 @@ export class PartitionStack extends NestedStack {
     const inbox = new WorkQueue(this, 'Inbox', {
       shared,
       queueName: queues.inbox(name, partition.name),
+      batchWindowSeconds: inboxWindowSeconds(configOfType(shared.config, type)),
     });
     const storeQueue = new WorkQueue(this, 'StoreQueue', {
       shared,

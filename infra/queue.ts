@@ -9,7 +9,7 @@ import type { Shared } from './shared.js';
 /** Lambda advises at least 6, so that a throttled batch is not handed out twice. */
 const TIMEOUTS_UNTIL_VISIBLE = 6;
 
-/** Rides out half an hour of failure. Bad data is never retried, so only outages count. */
+/** Rides out half an hour of failure. Only outages count, and the waits of Sparkplug data for its birth. */
 const RECEIVES_UNTIL_DEAD = 10;
 
 export interface WorkQueueProps {

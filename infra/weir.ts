@@ -14,10 +14,11 @@ import { loadConfig } from '../lib/config-file.js';
 import { typeNames } from '../lib/config/by-type.js';
 import type { Config, ConfigInput, FleetInput } from '../lib/config/config.js';
 import { DEFAULT_TYPE, slug } from '../lib/names.js';
+import { readsSparkplug } from '../lib/storage/births.js';
 import { checkDeployable } from './checks.js';
 import { createDashboard } from './dashboard.js';
 import { functionRole, WeirFunction } from './function.js';
-import { CONSUME, grantPartitionQueues, grantQueue, grantTable, SEND } from './grants.js';
+import { CONSUME, grantPartitionQueues, grantQueue, grantTable, POSTPONE, SEND } from './grants.js';
 import { publisherPolicy, subscriberPolicy } from './iot-policies.js';
 import { createOutlet, outletSubscription, type AttachOptions } from './outlet.js';
 import { PartitionStack } from './partition.js';
@@ -115,7 +116,8 @@ export class Weir extends Construct {
   private addGateRole(shared: Shared): Role {
     const { name } = this.config;
     const role = functionRole(this, 'GateRole', shared);
-    grantPartitionQueues(role, name, 'inbox', CONSUME);
+    const postpones = this.config.deviceTypes.some(readsSparkplug);
+    grantPartitionQueues(role, name, 'inbox', postpones ? [...CONSUME, ...POSTPONE] : CONSUME);
     grantTable(role, this.tables.state, 'GetItem', 'Query', 'PutItem');
     grantTable(role, this.tables.ledger, 'GetItem', 'Query', 'PutItem');
     grantTable(role, this.tables.quarantine, 'PutItem');

@@ -25,7 +25,7 @@ interface LoadedConfig {
  * @param source Names it in an error.
  * @param folder What a decoder's relative path starts from.
  */
-export function loadConfig(written: FleetInput, source: string, folder = '.'): LoadedConfig {
+export function loadConfig(written: FleetInput, source?: string, folder = '.'): LoadedConfig {
   parseConfig(written, source);
   const input = { ...withDecoderBundled(written, folder) };
   if (input.deviceTypes) {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { PortTakenError } from '../../infra/local/listen.js';
 import type { Stack } from '../../lib/aws/stack.js';
 import { WeirError } from '../../lib/errors.js';
-import { addStackOptions, openStackOf } from '../connect.js';
+import { addStackOptions, openTypesOf } from '../connect.js';
 import { examples, integer } from '../options.js';
 import { note, print, printJson } from '../terminal.js';
 
@@ -16,6 +16,7 @@ export function declareConsole(program: Command): void {
     .command('console')
     .description('Serve a live web page of a stack on this machine, until Ctrl-C')
     .option('--port <port>', 'the port on 127.0.0.1; 0 takes any free one', integer(0, 65_535), 0)
+    .option('--type <name>', 'the device type to show first')
     .option('--json', 'print the address as JSON');
   addStackOptions(command)
     .addHelpText('after', examples('weir console', 'weir console --stack weir-plant --port 8080'))
@@ -23,7 +24,7 @@ export function declareConsole(program: Command): void {
 }
 
 async function runConsole({ port, json }: Flags, command: Command): Promise<void> {
-  const reopen = (): Promise<Stack> => openStackOf(command);
+  const reopen = async (): Promise<Stack> => (await openTypesOf(command))[0];
   const stack = await reopen();
   const { startConsole } = await import('../console/index.js');
   const running = await startConsole(stack, { port, reopen }).catch((error: unknown) => {

@@ -2,11 +2,15 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { range } from '../../lib/collections.js';
 import type { FleetInput } from '../../lib/config/config.js';
+import type { DeviceTypeInput } from '../../lib/config/input/device-types.js';
 import { LIMITS } from '../../lib/limits.js';
+import type { TypeTrial } from '../cost/estimate.js';
+import { addTypeFilter, chosenTypes } from '../device-type.js';
 import { configPath, decimal, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
 
 interface Flags {
+  type?: string;
   devices: number;
   interval: number;
   readingsPerMessage: number;
@@ -22,10 +26,14 @@ const UNCONFIGURED = { partitions: 4, variables: 8 };
 
 export function declareCost(program: Command): void {
   const configured = (fallback: number): string => `(default: as configured, or ${fallback})`;
-  program
-    .command('cost')
+  addTypeFilter(program.command('cost'))
     .description('Estimate the monthly AWS bill, by metering a local run of your traffic')
-    .option('--devices <n>', 'how many devices; 0 gives the idle cost', integer(0, 1e9), 10_000)
+    .option(
+      '--devices <n>',
+      'how many devices, shared evenly among the types; 0 gives the idle cost',
+      integer(0, 1e9),
+      10_000,
+    )
     .option('--interval <seconds>', "time between a device's readings", decimal(0.001, 1e7), 10)
     .option(
       '--readings-per-message <n>',
@@ -60,42 +68,63 @@ export function declareCost(program: Command): void {
 async function runCost(flags: Flags, command: Command): Promise<void> {
   const { devices, interval: intervalSeconds, readingsPerMessage, basicIngest = false } = flags;
   const traffic = { devices, intervalSeconds, readingsPerMessage, basicIngest };
-  const config = await configFor(flags, configPath(command));
-  const [{ runTrial }, { estimate }, { describeBill, toBill }] = await Promise.all([
+  const inputs = await configsFor(flags, configPath(command));
+  const [{ runTrial }, { estimateAll }, { describeBill, toBill }] = await Promise.all([
     import('../cost/trial.js'),
     import('../cost/estimate.js'),
     import('../cost/bill.js'),
   ]);
 
   const shown = progress();
-  const trial = await runTrial(config, traffic, (readings) =>
-    shown.update(`Metering a local run: ${count(readings)} readings`),
-  ).finally(() => shown.done());
-  const bill = toBill(estimate(trial, traffic), traffic, trial.config);
+  const parts: TypeTrial[] = [];
+  try {
+    for (const [index, input] of inputs.entries()) {
+      // The devices are dealt out evenly, and the first types get what is left over.
+      const own = { ...traffic, devices: Math.ceil((devices - index) / inputs.length) || 0 };
+      const trial = await runTrial(input, own, (readings) =>
+        shown.update(
+          `Metering local run ${index + 1} of ${inputs.length}: ${count(readings)} readings`,
+        ),
+      );
+      parts.push({ trial, traffic: own });
+    }
+  } finally {
+    shown.done();
+  }
+  const bill = toBill(estimateAll(parts), traffic, ...parts.map(({ trial }) => trial.config));
   if (flags.json) printJson(bill);
   else print(describeBill(bill, flags.byCall ?? false));
 }
 
-/** The configuration file, if there is one, with whatever the flags replace. */
-async function configFor(flags: Flags, named: string | undefined): Promise<FleetInput> {
-  const { DEFAULT_CONFIG_PATH, readConfigFile } = await import('../../lib/config-file.js');
-  const path = named ?? (existsSync(DEFAULT_CONFIG_PATH) ? DEFAULT_CONFIG_PATH : undefined);
-  const file = path === undefined ? undefined : readConfigFile(path).input;
-  if (file) note(`Using ${path}.`);
-
+/**
+ * For each device type that is covered, a stack of that type alone. It comes from the configuration
+ * file if there is one, with whatever the flags replace.
+ */
+async function configsFor(flags: Flags, named: string | undefined): Promise<FleetInput[]> {
+  const { DEFAULT_CONFIG_PATH, loadConfig, readConfigFile } =
+    await import('../../lib/config-file.js');
+  const { withOnlyType } = await import('../../lib/config/device-types.js');
   const names = (prefix: string, n: number): string[] => range(n).map((i) => `${prefix}${i + 1}`);
-  const partitions = (n: number): string[] => names('partition', n);
-  const variables = (n: number): FleetInput['variables'] =>
-    Object.fromEntries(names('variable', n).map((name) => [name, {}]));
-  return {
-    name: 'estimate',
-    partitions: partitions(UNCONFIGURED.partitions),
-    variables: variables(UNCONFIGURED.variables),
-    ...file,
-    ...(flags.partitions && { partitions: partitions(flags.partitions) }),
-    ...(flags.variables && { variables: variables(flags.variables) }),
-    ...(flags.batchWindow !== undefined && {
-      deployment: { ...file?.deployment, batchWindowSeconds: flags.batchWindow },
+  const sized = ({
+    partitions,
+    variables,
+  }: Partial<typeof UNCONFIGURED>): Partial<DeviceTypeInput> => ({
+    ...(partitions && { partitions: names('partition', partitions) }),
+    ...(variables && {
+      variables: Object.fromEntries(names('variable', variables).map((name) => [name, {}])),
     }),
-  };
+  });
+
+  const path = named ?? (existsSync(DEFAULT_CONFIG_PATH) ? DEFAULT_CONFIG_PATH : undefined);
+  const { input, config } =
+    path === undefined
+      ? loadConfig({ name: 'estimate', ...sized(UNCONFIGURED) })
+      : readConfigFile(path);
+  if (path !== undefined) note(`Using ${path}.`);
+
+  const { batchWindow: batchWindowSeconds = config.deployment.batchWindowSeconds } = flags;
+  const deployment = { ...input.deployment, batchWindowSeconds };
+  return chosenTypes(config, flags).map((type) =>
+    withOnlyType({ ...input, deployment }, type, sized(flags)),
+  );
 }

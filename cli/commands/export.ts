@@ -2,7 +2,8 @@ import { extname } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { ReadingsFilter, StoredReading } from '../../lib/client/index.js';
 import { UsageError } from '../../lib/errors.js';
-import { addStackOptions, openStackOf } from '../connect.js';
+import { addStackOptions, openTypeOf } from '../connect.js';
+import { addTypeOption } from '../device-type.js';
 import { EXPORT_FORMATS, writeReadings, type ExportFormat } from '../../lib/files/write/index.js';
 import { addRangeOptions, addTagOption, checkKnown, examples, repeatable } from '../options.js';
 import { writeWhole } from '../output-file.js';
@@ -18,7 +19,7 @@ interface Flags extends Omit<ReadingsFilter, 'partitions' | 'tags'> {
 
 export function declareExport(program: Command): void {
   const format = new Option('--format <format>', "default: by the file's extension, else csv");
-  addTagOption(addRangeOptions(addStackOptions(program.command('export'))))
+  addTagOption(addRangeOptions(addStackOptions(addTypeOption(program.command('export')))))
     .description('Write stored readings, in time order, as CSV, JSON Lines or Parquet')
     .option('--partition <name>', 'only this partition; may be repeated', repeatable)
     .option('--device <name>', 'only this device')
@@ -29,7 +30,7 @@ export function declareExport(program: Command): void {
       'after',
       examples(
         'weir export --out readings.csv',
-        'weir export --partition north --from 2026-01-05 --to 2026-01-06 --out day.parquet',
+        'weir export --type meter --tag site=harbour --from 2026-01-05 --to 2026-01-06 --out day.parquet',
       ),
     )
     .action(runExport);
@@ -40,7 +41,7 @@ async function runExport(flags: Flags, command: Command): Promise<void> {
   if (format === 'parquet' && flags.out === undefined && process.stdout.isTTY) {
     throw new UsageError('Parquet is not text. Name a file with --out.');
   }
-  const stack = await openStackOf(command);
+  const stack = await openTypeOf(command);
   const { exportSchema, readings } = await import('../../lib/client/index.js');
   const { partitions, ...schema } = await exportSchema(stack);
   for (const name of flags.partition ?? []) checkKnown('--partition', name, partitions);

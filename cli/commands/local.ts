@@ -68,12 +68,15 @@ async function runLocal(flags: Flags, command: Command): Promise<void> {
   note(`Stopped.${kept > 0 ? ` Queued messages kept for the next run: ${count(kept)}.` : ''}`);
 }
 
-function describe(stack: LocalStack, { name, partitions }: Config, dataDir: string): string {
-  const [{ name: partition, topic }] = partitions;
+function describe(stack: LocalStack, { name, deviceTypes }: Config, dataDir: string): string {
+  const readings = deviceTypes.map(({ type, partitions: [first] }) => {
+    const topic = first.topic ?? topics.readings(name, first.name, 'DEVICE');
+    return `  Readings  ${topic}${deviceTypes.length > 1 ? ` (${type})` : ''}`;
+  });
   return [
     `${stack.stackName} is ready.`,
     `  MQTT      ${stack.mqttUrl}`,
-    `  Readings  ${topic ?? topics.readings(name, partition, 'DEVICE')}`,
+    ...readings,
     `  AWS APIs  ${stack.endpoint}`,
     `  Data      ${dataDir}`,
     'In this folder, try `weir send FILE` and `weir status`. Ctrl-C stops it.',

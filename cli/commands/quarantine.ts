@@ -1,10 +1,11 @@
 import { Option, type Command } from 'commander';
-import type { Quarantined, QuarantineFilter, Released, Stack } from '../../lib/client/index.js';
-import { take } from '../../lib/collections.js';
+import type { QuarantineFilter, Released, Stack } from '../../lib/client/index.js';
+import { mergeSorted, take } from '../../lib/collections.js';
 import { UsageError, WeirError } from '../../lib/errors.js';
 import { iso } from '../../lib/time.js';
-import { addStackOptions, openStackOf } from '../connect.js';
-import { quarantineTable } from '../operator/format.js';
+import { addStackOptions, openTypesOf } from '../connect.js';
+import { addTypeFilter } from '../device-type.js';
+import { quarantineTable, type TypedEntry } from '../operator/format.js';
 import { addRangeOptions, addTagOption, checkKnown, examples, integer } from '../options.js';
 import { count, note, print, printable, printJson, progress } from '../terminal.js';
 
@@ -58,7 +59,7 @@ export function declareQuarantine(program: Command): void {
 }
 
 function addFilters(command: Command): Command {
-  return addTagOption(addRangeOptions(addStackOptions(command)))
+  return addTagOption(addRangeOptions(addStackOptions(addTypeFilter(command))))
     .option('--device <name>', 'only those of one device')
     .option('--variable <name>', 'only those with a finding about one variable')
     .option('--partition <name>', 'only those sent to one partition')
@@ -75,24 +76,31 @@ function addFilters(command: Command): Command {
     );
 }
 
+/** The entries of all these device types, most recently received first. */
 async function matching(
-  stack: Stack,
+  views: readonly Stack[],
   { tag: tags, ...filter }: Flags,
-): Promise<AsyncIterable<Quarantined>> {
+): Promise<AsyncIterable<TypedEntry>> {
   const { quarantined, storedSchema } = await import('../../lib/client/index.js');
-  const { partitions, variables } = await storedSchema(stack);
-  checkKnown('--partition', filter.partition, partitions);
+  const schemas = await Promise.all(views.map(storedSchema));
+  const variables = schemas.flatMap((schema) => schema.variables.map(({ name }) => name));
   checkKnown(
-    '--variable',
-    filter.variable,
-    variables.map(({ name }) => name),
+    '--partition',
+    filter.partition,
+    schemas.flatMap(({ partitions }) => partitions),
   );
-  return quarantined(stack, { ...filter, tags });
+  checkKnown('--variable', filter.variable, [...new Set(variables)]);
+
+  async function* entriesOf(view: Stack): AsyncGenerator<TypedEntry> {
+    const { type } = view.config;
+    for await (const entry of quarantined(view, { ...filter, tags })) yield { ...entry, type };
+  }
+  return mergeSorted(views.map(entriesOf), (a, b) => a.id > b.id);
 }
 
 async function runList(flags: Flags & { limit: number }, command: Command): Promise<void> {
   const limit = flags.all ? Infinity : flags.limit;
-  const found = await take(await matching(await openStackOf(command), flags), limit + 1);
+  const found = await take(await matching(await openTypesOf(command), flags), limit + 1);
   const entries = found.slice(0, limit);
   if (flags.json) {
     printJson(entries.map((e) => ({ ...e, time: iso(e.time), receivedAt: iso(e.receivedAt) })));
@@ -111,14 +119,15 @@ async function runRelease(
   if (ids.length > 0 ? flags.all || filtered : !flags.all) {
     throw new UsageError('Give either the ids to release, or --all with any filters.');
   }
-  const stack = await openStackOf(command);
+  const views = await openTypesOf(command);
   const { release } = await import('../../lib/client/index.js');
-  const found = flags.all ? await take(await matching(stack, flags)) : [];
+  const found = flags.all ? await take(await matching(views, flags)) : [];
   const wanted = found.filter(({ kind }) => kind !== 'fact' || flags.kind === 'fact');
   const chosen = [...ids, ...wanted.map(({ id }) => id)];
 
   const line = progress();
-  const results = await release(stack, chosen, {
+  const results = await release(views[0], chosen, {
+    type: flags.type,
     force: flags.force,
     onProgress: (done) => line.update(`${count(done)} of ${count(chosen.length)}`),
   });

@@ -6,19 +6,21 @@ import type { Config } from '../../lib/config/config.js';
 import { stackName } from '../../lib/names.js';
 import { isReading, type Reading } from '../../lib/domain/reading.js';
 import { addStackOptions, findStack, localOptions } from '../connect.js';
+import { addTypeOption, chosenType } from '../device-type.js';
 import type { FileOptions } from '../../lib/files/read/index.js';
 import { addFileOptions, FILES_HELP, openInputFile } from '../input-file.js';
 import { configPath, examples, integer } from '../options.js';
 import { count, note, print, printJson, progress } from '../terminal.js';
 
 interface Flags extends FileOptions {
+  type?: string;
   rows: number;
   replace?: boolean;
   json?: boolean;
 }
 
 export function declareSeed(program: Command): void {
-  addFileOptions(addStackOptions(program.command('seed')))
+  addFileOptions(addStackOptions(addTypeOption(program.command('seed'))))
     .description('Fit the first snapshot from history, so that a stack needs no warm-up')
     .argument('<files...>', `past readings, which are not stored: ${FILES_HELP}`)
     .option('--rows <n>', "fit at most this many, from the file's end", integer(10), 50_000)
@@ -37,6 +39,8 @@ async function runSeed(paths: string[], flags: Flags, command: Command): Promise
 
   const { readConfigFile } = await import('../../lib/config-file.js');
   const { input, config } = readConfigFile(configPath(command));
+  // A wrong --type is refused before the wait for a stack.
+  chosenType(config, flags);
   const dataDir = join(LOCAL_FOLDER, stackName(config.name));
   note(`No local stack is running, so this seeds ${dataDir} for the next \`weir local\`.`);
   const { startLocalStack } = await import('../../infra/local/index.js');
@@ -46,7 +50,8 @@ async function runSeed(paths: string[], flags: Flags, command: Command): Promise
 
 async function seedStack(options: ConnectOptions, paths: string[], flags: Flags): Promise<void> {
   const { connect, seed } = await import('../../lib/client/index.js');
-  const stack = await connect(options);
+  const whole = await connect(options);
+  const stack = whole.ofType(chosenType(whole.config, flags).type);
   const history = await readHistory(stack.config, paths, flags);
   await seed(stack, history, flags);
   if (flags.json) printJson({ fitted: history.length });

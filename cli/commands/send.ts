@@ -4,7 +4,8 @@ import type { Stack } from '../../lib/client/index.js';
 import { WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { MINUTE, SECOND } from '../../lib/time.js';
-import { addStackOptions, openStackOf } from '../connect.js';
+import { addStackOptions, openTypeOf } from '../connect.js';
+import { addTypeOption } from '../device-type.js';
 import type { FileOptions } from '../../lib/files/read/index.js';
 import { addFileOptions, FILES_HELP, openInputFile } from '../input-file.js';
 import { rounds } from '../operator/rounds.js';
@@ -23,7 +24,7 @@ interface Flags extends FileOptions {
 const ROUND_ROWS = 1000;
 
 export function declareSend(program: Command): void {
-  addFileOptions(addStackOptions(program.command('send')))
+  addFileOptions(addStackOptions(addTypeOption(program.command('send'))))
     .description("Publish a file's readings to a stack, as its devices would")
     .argument('<files...>', FILES_HELP)
     .option(
@@ -41,7 +42,7 @@ export function declareSend(program: Command): void {
 }
 
 async function runSend(paths: string[], flags: Flags, command: Command): Promise<void> {
-  const stack = await openStackOf(command);
+  const stack = await openTypeOf(command);
   const { config } = stack;
   checkKnown(
     '--partition',

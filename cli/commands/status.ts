@@ -1,6 +1,10 @@
 import type { Command } from 'commander';
-import { addStackOptions, openStackOf } from '../connect.js';
-import { formatStatus } from '../operator/format.js';
+import pMap from 'p-map';
+import type { Stack, Status } from '../../lib/client/index.js';
+import { sum } from '../../lib/maths/numbers.js';
+import { addStackOptions, openTypesOf } from '../connect.js';
+import { addTypeFilter } from '../device-type.js';
+import { formatStatus, formatStatuses } from '../operator/format.js';
 import { examples } from '../options.js';
 import { print, printJson } from '../terminal.js';
 
@@ -9,8 +13,23 @@ interface Flags {
   json?: boolean;
 }
 
+const TYPES_AT_ONCE = 4;
+
+/** The counts that add up over device types. */
+const TOTALS = [
+  'rows',
+  'accepted',
+  'rejected',
+  'invalid',
+  'flagged',
+  'withheld',
+  'suspect',
+  'duplicates',
+  'ignored',
+] as const;
+
 export function declareStatus(program: Command): void {
-  addStackOptions(program.command('status'))
+  addStackOptions(addTypeFilter(program.command('status')))
     .description("Show a stack's warm-up, counts, partitions, queues and worst devices")
     .option('--recount', 'count by reading the whole tables, not from the running statistics')
     .option('--json', 'print JSON')
@@ -19,9 +38,28 @@ export function declareStatus(program: Command): void {
 }
 
 async function runStatus(flags: Flags, command: Command): Promise<void> {
-  const stack = await openStackOf(command);
+  const views = await openTypesOf(command);
   const { recount, status } = await import('../../lib/client/index.js');
-  const result = { ...(await status(stack)), ...(flags.recount && (await recount(stack))) };
-  if (flags.json) printJson(result);
-  else print(formatStatus(result));
+  const read = async (view: Stack): Promise<Status> => ({
+    ...(await status(view)),
+    ...(flags.recount && (await recount(view))),
+  });
+  const types = await pMap(views, read, { concurrency: TYPES_AT_ONCE });
+  if (flags.json) printJson(types.length === 1 ? types[0] : withTotals(types));
+  else print(types.length === 1 ? formatStatus(types[0]) : formatStatuses(types));
+}
+
+function withTotals(types: readonly Status[]): object {
+  const [{ name, queues }] = types;
+  const total = (figure: (status: Status) => number): number => sum(types.map(figure));
+  return {
+    name,
+    ...Object.fromEntries(TOTALS.map((field) => [field, total((own) => own[field])])),
+    queues: {
+      ...queues,
+      inbox: total((own) => own.queues.inbox),
+      store: total((own) => own.queues.store),
+    },
+    types,
+  };
 }

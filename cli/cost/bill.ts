@@ -18,6 +18,9 @@ const TITLES: Record<Part, string> = {
 
 /** What `weir cost --json` prints. Money is in US dollars. */
 export interface Bill {
+  /** The device types that share the traffic. */
+  readonly types: string[];
+  /** `partitions` are those of all the types, and `variables` those of the widest. */
   readonly traffic: Traffic & Record<'partitions' | 'variables' | 'batchWindowSeconds', number>;
   readonly readingsPerMonth: number;
   readonly messagesPerGateBatch: number | null;
@@ -28,7 +31,7 @@ export interface Bill {
   readonly charges: (Charge & { part: Part; dollars: number })[];
 }
 
-export function toBill(estimate: Estimate, traffic: Traffic, config: Config): Bill {
+export function toBill(estimate: Estimate, traffic: Traffic, ...types: Config[]): Bill {
   const { readings, gateBatch } = estimate;
   const dollars = (factor: number): Bill['monthly'] => {
     const parts = PARTS.map((part) => [part, estimate[part].dollars * factor] as const);
@@ -43,11 +46,12 @@ export function toBill(estimate: Estimate, traffic: Traffic, config: Config): Bi
     })),
   );
   return {
+    types: types.map(({ type }) => type),
     traffic: {
       ...traffic,
-      partitions: config.partitions.length,
-      variables: config.variables.length,
-      batchWindowSeconds: config.deployment.batchWindowSeconds,
+      partitions: types.flatMap(({ partitions }) => partitions).length,
+      variables: Math.max(...types.map(({ variables }) => variables.length)),
+      batchWindowSeconds: types[0].deployment.batchWindowSeconds,
     },
     readingsPerMonth: Math.round(readings),
     messagesPerGateBatch: readings > 0 ? round(gateBatch) : null,
@@ -87,6 +91,9 @@ export function describeBill(bill: Bill, byCall: boolean): string {
   return [
     `Devices: ${count(traffic.devices)}. Seconds between readings: ${count(traffic.intervalSeconds)}. ` +
       `Readings a message: ${traffic.readingsPerMessage}. Readings a month: ${count(readings)}.`,
+    ...(bill.types.length > 1
+      ? [`The devices are shared evenly among ${bill.types.join(', ')}.`]
+      : []),
     `Partitions: ${traffic.partitions}. Variables: ${traffic.variables}. ` +
       `Batch window: ${traffic.batchWindowSeconds} s.` +
       (batch === null ? '' : ` Messages in a gate's batch: ${batch.toFixed(1)}.`),

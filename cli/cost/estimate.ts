@@ -1,6 +1,7 @@
 import type { Resource } from '../../infra/local/template/deployment.js';
 import { METRICS, VALUE_METRICS } from '../../lib/aws/metrics.js';
 import { marksValues } from '../../lib/domain/mark.js';
+import { sum } from '../../lib/maths/numbers.js';
 import { MONTH_SECONDS } from './prices.js';
 import {
   LONG_POLL_SECONDS,
@@ -27,8 +28,35 @@ export interface Estimate {
   readonly storage: Usage;
 }
 
-/** Scales a trial to a month of the traffic. */
-export function estimate(trial: Trial, traffic: Traffic): Estimate {
+/** One device type's trial, and its share of the traffic. */
+export interface TypeTrial {
+  readonly trial: Trial;
+  readonly traffic: Traffic;
+}
+
+/** Adds up device types. What they share, such as the dashboard and the metrics, is paid for once. */
+export function estimateAll(types: readonly TypeTrial[]): Estimate {
+  const parts = types.map(({ trial, traffic }) => estimate(trial, traffic));
+  const total = (part: 'idle' | 'processing' | 'broker' | 'storage'): Usage =>
+    parts.reduce((usage, own) => usage.plus(own[part]), new Usage());
+  const processing = total('processing');
+  if (types.some(({ trial, traffic }) => traffic.devices > 0 && marksValues(trial.config))) {
+    processing.add('Custom metrics', 'gate', VALUE_METRICS.length);
+  }
+  const readings = sum(parts.map((part) => part.readings));
+  const busy = parts.filter((part) => part.readings > 0);
+  return {
+    readings,
+    gateBatch: readings / sum(busy.map((part) => part.readings / part.gateBatch)),
+    idle: total('idle').plus(sharedIdleUsage(types[0].trial)),
+    processing,
+    broker: total('broker'),
+    storage: total('storage'),
+  };
+}
+
+/** Scales a trial to a month of the traffic, without what device types share. */
+function estimate(trial: Trial, traffic: Traffic): Estimate {
   const { steady } = trial;
   const readings = readingsPerSecond(traffic) * MONTH_SECONDS;
   const scale = readings / steady.readings;
@@ -38,8 +66,6 @@ export function estimate(trial: Trial, traffic: Traffic): Estimate {
     .times(scale)
     .plus(receives(trial, scale))
     .plus(exchanging(trial, gateRuns * scale));
-  if (readings > 0 && marksValues(trial.config))
-    usage.add('Custom metrics', 'gate', VALUE_METRICS.length);
   const isBroker = ({ unit, by }: Charge): boolean => unit === 'IoT messages' && by === 'devices';
   const isStorage = ({ unit }: Charge): boolean => unit === 'DynamoDB GB-months';
   return {
@@ -62,12 +88,27 @@ function atRejectRate({ steady, config }: Trial): Usage {
 }
 
 function idleUsage({ resources, config, exchanges }: Trial): Usage {
+  const standing = standingUsage(resources.filter(isOfPartition));
+  return standing.plus(exchanges.none.usage, exchangesPerMonth(config));
+}
+
+function sharedIdleUsage({ resources }: Trial): Usage {
+  const metrics = Object.keys(METRICS).length - VALUE_METRICS.length;
+  const standing = standingUsage(resources.filter((resource) => !isOfPartition(resource)));
+  return standing.add('Custom metrics', 'functions', metrics);
+}
+
+/** Each partition is a nested stack. */
+function isOfPartition({ id }: Resource): boolean {
+  return id.split('/').length > 2;
+}
+
+/** What resources cost by only being there. */
+function standingUsage(resources: readonly Resource[]): Usage {
   const ofType = (type: string): Resource[] => resources.filter((r) => r.type === `AWS::${type}`);
   const pollers = ofType('Lambda::EventSourceMapping').length * POLLERS;
-  const usage = exchanges.none.usage
-    .times(exchangesPerMonth(config))
+  const usage = new Usage()
     .add('SQS requests', 'idle polling', (pollers * MONTH_SECONDS) / LONG_POLL_SECONDS)
-    .add('Custom metrics', 'functions', Object.keys(METRICS).length - VALUE_METRICS.length)
     .add('Dashboards', 'dashboard', ofType('CloudWatch::Dashboard').length);
   for (const { properties } of ofType('CloudWatch::Alarm')) {
     const { Metrics } = properties as { Metrics?: { MetricStat?: object }[] };

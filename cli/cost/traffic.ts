@@ -1,3 +1,4 @@
+import { inboxWindowSeconds } from '../../lib/aws/inbox.js';
 import { SQS } from '../../lib/aws/service-limits.js';
 import type { Config } from '../../lib/config/config.js';
 
@@ -22,9 +23,10 @@ export function readingsPerSecond({ devices, intervalSeconds }: Traffic): number
 }
 
 /** The mean number of messages that one poller of an inbox sees in one batch window. */
-export function messagesPerWindow(traffic: Traffic, { partitions, deployment }: Config): number {
-  const perInbox = readingsPerSecond(traffic) / traffic.readingsPerMessage / partitions.length;
-  return (perInbox / POLLERS) * Math.max(deployment.batchWindowSeconds, RECEIVE_SECONDS);
+export function messagesPerWindow(traffic: Traffic, config: Config): number {
+  const perInbox =
+    readingsPerSecond(traffic) / traffic.readingsPerMessage / config.partitions.length;
+  return (perInbox / POLLERS) * Math.max(inboxWindowSeconds(config), RECEIVE_SECONDS);
 }
 
 /** The mean of a Poisson count, given that it is not 0, up to the most that a receive returns. */

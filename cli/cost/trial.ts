@@ -6,6 +6,7 @@ import { readOutputs } from '../../lib/aws/outputs.js';
 import { IOT } from '../../lib/aws/service-limits.js';
 import { range } from '../../lib/collections.js';
 import { parseConfig, type Config, type FleetInput } from '../../lib/config/config.js';
+import { withOnlyType } from '../../lib/config/device-types.js';
 import { UsageError, WeirError } from '../../lib/errors.js';
 import { queues, topics } from '../../lib/names.js';
 import { encodeReadings } from '../../lib/payloads/index.js';
@@ -39,7 +40,7 @@ export interface Trial {
   readonly exchanges: Record<'none' | 'one' | 'many', Metered>;
 }
 
-/** Runs a sample of the traffic through the local stack, in the batches that it would fill on AWS. */
+/** Runs a sample of the first device type's traffic through the local stack, in the batches that it would fill on AWS. */
 export async function runTrial(
   input: FleetInput,
   traffic: Traffic,
@@ -47,8 +48,9 @@ export async function runTrial(
 ): Promise<Trial> {
   const meter = new Meter();
   const config = {
-    ...input,
-    gate: { ...input.gate, warmup: WARMUP.devices * WARMUP.readings },
+    ...withOnlyType(input, parseConfig(input).type, {
+      gate: { warmup: WARMUP.devices * WARMUP.readings },
+    }),
     deployment: { ...input.deployment, iotRules: true },
   };
   checkMessageSize(parseConfig(config), traffic);

@@ -1,4 +1,5 @@
 import type { Quarantined, Status } from '../../lib/client/index.js';
+import { DEFAULT_TYPE } from '../../lib/names.js';
 import { iso } from '../../lib/time.js';
 import { formatOutcome } from '../outcome.js';
 import { count, printable, table } from '../terminal.js';
@@ -7,11 +8,42 @@ const LISTED_DEVICES = 10;
 const PAYLOAD_PREVIEW = 60;
 
 export function formatStatus(status: Status): string {
-  const { name, devices } = status;
-  const sections = [[`Weir ${name}`, ...health(status)].join('\n  ')];
+  const { name, type, devices } = status;
+  const title = type === DEFAULT_TYPE ? `Weir ${name}` : `Weir ${name}, device type ${type}`;
+  const sections = [[title, ...health(status)].join('\n  ')];
   if (status.rows > 0) sections.push(formatOutcome(status));
   if (devices.length > 0) sections.push(deviceTable(status));
   return sections.join('\n\n');
+}
+
+/** A line for each device type, and whatever needs attention in any. */
+export function formatStatuses(types: readonly Status[]): string {
+  const [{ name, queues }] = types;
+  const counts = ['accepted', 'rejected', 'invalid', 'withheld', 'ignored'] as const;
+  const rows = types.map((own) => [
+    own.type,
+    ...counts.map((field) => own[field]),
+    own.queues.inbox + own.queues.store,
+    stateOf(own),
+  ]);
+  return [
+    `Weir ${name}`,
+    '',
+    table(['type', ...counts, 'queued', 'state'], rows),
+    '',
+    ...(queues.deadLetters > 0 ? [deadLetterAdvice(queues.deadLetters)] : []),
+    "`weir status --type NAME` shows a type's partitions and worst devices.",
+  ].join('\n');
+}
+
+function stateOf({ warmup, snapshot, model }: Status): string {
+  if (snapshot?.stale) return `STALE for ${count(snapshot.ageSeconds)} s`;
+  if (warmup) return `warming up: ${count(warmup.held)} of ${count(warmup.needed)}`;
+  return model?.regime ? 'judging; has a new regime' : 'judging';
+}
+
+function deadLetterAdvice(deadLetters: number): string {
+  return `${count(deadLetters)} dead letters: run \`weir redrive\`.`;
 }
 
 function* health({
@@ -21,6 +53,7 @@ function* health({
   recent,
   queues,
   duplicates,
+  ignored,
 }: Status): Generator<string> {
   if (warmup) {
     yield `Warming up: ${count(warmup.held)} of ${count(warmup.needed)} readings are held.`;
@@ -35,9 +68,9 @@ function* health({
     yield `Lately ${count(Number(recent.perSecond.toPrecision(3)))} readings/s, ${rate}% rejected.`;
   }
   yield `Queued messages: ${count(queues.inbox)} to judge, ${count(queues.store)} to store.`;
-  if (queues.deadLetters > 0)
-    yield `${count(queues.deadLetters)} dead letters: run \`weir redrive\`.`;
+  if (queues.deadLetters > 0) yield deadLetterAdvice(queues.deadLetters);
   if (duplicates > 0) yield `${count(duplicates)} resent readings were recognised and dropped.`;
+  if (ignored > 0) yield `${count(ignored)} housekeeping messages were ignored.`;
   if (model?.learning.length)
     yield `Too new to be judged: ${printable(model.learning.join(', '))}.`;
   if (model?.regime) {
@@ -74,12 +107,17 @@ function deviceTable({ devices }: Status): string {
   );
 }
 
-export function quarantineTable(entries: readonly Quarantined[]): string {
+export type TypedEntry = Quarantined & { readonly type: string };
+
+export function quarantineTable(entries: readonly TypedEntry[]): string {
+  const ifTyped = (cell: string): string[] =>
+    entries.some(({ type }) => type !== DEFAULT_TYPE) ? [cell] : [];
   return table(
-    ['id', 'time', 'device', 'reason', 'detail'],
-    entries.map(({ id, time, device, reason, detail, payload }) => [
+    ['id', 'time', ...ifTyped('type'), 'device', 'reason', 'detail'],
+    entries.map(({ id, time, type, device, reason, detail, payload }) => [
       id,
       iso(time).replace('.000Z', 'Z'),
+      ...ifTyped(type),
       device ?? '-',
       reason,
       payload ? `${detail}: ${preview(payload)}` : detail,

@@ -2,20 +2,34 @@ import middy from '@middy/core';
 import sqsPartialBatchFailure from '@middy/sqs-partial-batch-failure';
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
 import { METRICS } from '../../lib/aws/metrics.js';
-import type { QueuedMessage, Stage } from '../../lib/pipeline/batch.js';
+import type { Queues } from '../../lib/aws/queues.js';
+import type { QueuedMessage, QueueInvocation, Stage } from '../../lib/pipeline/batch.js';
+import type { Postponed } from '../../lib/storage/interfaces.js';
 import { LAMBDA_TIMES_OUT, observe } from './observe.js';
 
 export type QueueHandler = (event: SQSEvent, context: Context) => Promise<unknown>;
 
-/** Runs a stage on SQS batches. A message is deleted only if the stage names it as finished. */
-export function queueHandler(name: string, stage: Stage): QueueHandler {
+/**
+ * Runs a stage on SQS batches. A message is deleted only if the stage names it as finished.
+ *
+ * @param queues Needed by a stage that postpones messages.
+ */
+export function queueHandler(
+  name: string,
+  stage: Stage,
+  queues?: Pick<Queues, 'postpone'>,
+): QueueHandler {
   const observer = observe(name);
 
   return middy<SQSEvent>(LAMBDA_TIMES_OUT)
     .use(observer.middleware)
     .use(sqsPartialBatchFailure({ logger: () => undefined }))
     .handler(async ({ Records }, context): Promise<PromiseSettledResult<void>[]> => {
-      const invocation = observer.invocation(context);
+      const postponed: Postponed[] = [];
+      const invocation: QueueInvocation = {
+        ...observer.invocation(context),
+        postpone: ({ queue, receipt }, seconds) => void postponed.push({ queue, receipt, seconds }),
+      };
       const messages = Records.map(toMessage);
       const done = new Set(
         await stage(messages, invocation).catch((error: unknown) => {
@@ -23,7 +37,10 @@ export function queueHandler(name: string, stage: Stage): QueueHandler {
           return [];
         }),
       );
-      const retried = messages.length - done.size;
+      await queues?.postpone(postponed).catch((error: unknown) => {
+        invocation.warn('Some postponed messages will come again late', error);
+      });
+      const retried = messages.length - done.size - postponed.length;
       if (retried > 0) invocation.count(METRICS.retried, retried);
       return messages.map((message) =>
         done.has(message)
@@ -33,11 +50,14 @@ export function queueHandler(name: string, stage: Stage): QueueHandler {
     });
 }
 
-function toMessage({ messageId, body, eventSourceARN, attributes }: SQSRecord): QueuedMessage {
+function toMessage(record: SQSRecord): QueuedMessage {
+  const { messageId, receiptHandle, body, eventSourceARN, attributes } = record;
   return {
     id: messageId,
     body,
     queue: eventSourceARN.slice(eventSourceARN.lastIndexOf(':') + 1),
     sentAt: Number(attributes.SentTimestamp),
+    receives: Number(attributes.ApproximateReceiveCount),
+    receipt: receiptHandle,
   };
 }

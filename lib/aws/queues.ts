@@ -1,9 +1,13 @@
-import { SendMessageBatchCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import {
+  ChangeMessageVisibilityBatchCommand,
+  SendMessageBatchCommand,
+  type SQSClient,
+} from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
-import { chunksBySize, groupBy } from '../collections.js';
+import { chunks, chunksBySize, groupBy } from '../collections.js';
 import { WeirError } from '../errors.js';
 import { messageJson } from '../formats/encodings.js';
-import type { Outgoing, QueueSender } from '../storage/interfaces.js';
+import type { Outgoing, Postponed, QueueSender } from '../storage/interfaces.js';
 import { SQS } from './service-limits.js';
 
 const CONCURRENCY = 8;
@@ -59,5 +63,24 @@ export class Queues implements QueueSender {
 
   async sendAll(messages: readonly Outgoing[]): Promise<void> {
     for (const cause of (await this.send(messages)).values()) throw cause;
+  }
+
+  /** A message that SQS does not change only comes again later than was asked. */
+  async postpone(messages: readonly Postponed[]): Promise<void> {
+    const batches = [...groupBy(messages, ({ queue }) => queue).values()].flatMap((same) =>
+      chunks(same, SQS.batchEntries),
+    );
+    const change = (batch: Postponed[]): Promise<unknown> =>
+      this.client.send(
+        new ChangeMessageVisibilityBatchCommand({
+          QueueUrl: this.url(batch[0].queue),
+          Entries: batch.map(({ receipt, seconds }, i) => ({
+            Id: String(i),
+            ReceiptHandle: receipt,
+            VisibilityTimeout: seconds,
+          })),
+        }),
+      );
+    await pMap(batches, change, { concurrency: CONCURRENCY });
   }
 }

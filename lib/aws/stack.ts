@@ -4,6 +4,7 @@ import { configOfType, typeNames } from '../config/by-type.js';
 import type { Config } from '../config/config.js';
 import type { Services } from '../storage/interfaces.js';
 import { typePrefix } from '../storage/keys.js';
+import { BirthTable } from './births.js';
 import type { Resources } from './environment.js';
 import { FeedTable } from './feed.js';
 import { LedgerTable } from './ledger.js';
@@ -65,6 +66,11 @@ export function typeStacks(stack: Stack): Stack[] {
   return typeNames(stack.config).map((type) => stack.ofType(type));
 }
 
+/** The view of the device type that a caller names, or else `stack` itself. */
+export function viewOf(stack: Stack, { type }: { readonly type?: string }): Stack {
+  return type === undefined ? stack : stack.ofType(type);
+}
+
 export function openStack(config: Config, resources: Resources, aws: AwsOptions = {}): Stack {
   const dynamo = new DynamoDBClient(clientOptions(aws));
   // Without this the SDK would call a queue URL's host, not the endpoint that it was given.
@@ -99,6 +105,7 @@ export function openStack(config: Config, resources: Resources, aws: AwsOptions 
       snapshots: new SnapshotTable(state),
       deltas: new DeltaTable(state),
       held: new HeldTable(state),
+      births: new BirthTable(state),
       blocks: common.blocksOf(type),
       quarantine: new QuarantineTable(tables.quarantine.under(prefix), quarantineDays),
     };

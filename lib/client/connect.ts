@@ -1,6 +1,6 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { readOutputs } from '../aws/outputs.js';
-import { clientOptions, openStack, type AwsOptions, type Stack } from '../aws/stack.js';
+import { clientOptions, openStack, viewOf, type AwsOptions, type Stack } from '../aws/stack.js';
 import { messageOf, WeirError } from '../errors.js';
 
 export interface ConnectOptions extends AwsOptions {
@@ -12,8 +12,7 @@ export interface ConnectOptions extends AwsOptions {
 
 /** Finds a running Weir, and the configuration it was deployed with, by its stack's outputs. */
 export async function connect({ type, ...options }: ConnectOptions): Promise<Stack> {
-  const stack = await open(options);
-  return type === undefined ? stack : stack.ofType(type);
+  return viewOf(await open(options), { type });
 }
 
 async function open({ stackName, ...aws }: Omit<ConnectOptions, 'type'>): Promise<Stack> {

@@ -2,7 +2,7 @@
 import type { Config } from '../config/config.js';
 import type { Variable } from '../config/variables.js';
 import type { WithheldValue } from '../domain/amendment.js';
-import { payloadOf } from '../domain/envelope.js';
+import { messageIn } from '../domain/envelope.js';
 import type { Finding } from '../domain/finding.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import { isReading, type Accepted, type Reading, type Value } from '../domain/reading.js';
@@ -11,6 +11,8 @@ import type { Gate } from '../gate/index.js';
 import { readingsDecoder } from '../payloads/index.js';
 import { Problem } from '../payloads/problem.js';
 import { valueReader } from '../payloads/values/values.js';
+import { birthFinder } from '../storage/births.js';
+import type { Services } from '../storage/interfaces.js';
 
 /**
  * The reasons that can be judged again from a reading alone. Any other rests on the device's
@@ -29,12 +31,17 @@ export interface Judge {
   readonly force: boolean;
 }
 
-/** Today's configuration may be able to read what yesterday's could not. */
-export function readAgain(config: Config, entry: Quarantined): Reading[] | Stays {
-  const { device, time, readingId: id, values, tags, topic, receivedAt, home } = entry;
+/** Today's configuration, or a birth that has come since, may make readable what was not. */
+export async function readAgain(
+  services: Pick<Services, 'config' | 'births'>,
+  entry: Quarantined,
+): Promise<Reading[] | Stays> {
+  const { config } = services;
+  const { device, time, readingId: id, values, tags, home } = entry;
   if (!values) {
-    const message = { payload: payloadOf(entry), topic, partition: home ?? '', receivedAt };
-    const inputs = readingsDecoder(config)(message);
+    const message = messageIn(entry);
+    const births = await birthFinder(services)(message);
+    const inputs = readingsDecoder(config)({ ...message, partition: home ?? '', births });
     for (const input of inputs) if (!isReading(input)) return new Stays(input.detail);
     return inputs.filter(isReading);
   }

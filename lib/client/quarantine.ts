@@ -1,8 +1,10 @@
-import type { Stack } from '../aws/stack.js';
+import { viewOf, type Stack } from '../aws/stack.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import { hasTags, type Tags } from '../domain/tags.js';
 
 export interface QuarantineFilter {
+  /** The device type. Default: the one that the stack is a view of. */
+  readonly type?: string;
   readonly device?: string;
   readonly reason?: string;
   readonly verdict?: Quarantined['verdict'];
@@ -24,7 +26,8 @@ export async function* quarantined(
   stack: Stack,
   filter: QuarantineFilter = {},
 ): AsyncGenerator<Quarantined> {
-  for await (const entry of stack.quarantine.query({ pageSize: 200 })) {
+  const { quarantine } = viewOf(stack, filter);
+  for await (const entry of quarantine.query({ pageSize: 200 })) {
     if (matches(entry, filter)) yield entry;
   }
 }
@@ -46,7 +49,8 @@ export async function quarantinePage(
 ): Promise<QuarantinePage> {
   const entries: Quarantined[] = [];
   let searched = 0;
-  for await (const entry of stack.quarantine.query({ before, pageSize: Math.min(limit, 50) })) {
+  const { quarantine } = viewOf(stack, filter);
+  for await (const entry of quarantine.query({ before, pageSize: Math.min(limit, 50) })) {
     if (matches(entry, filter) && isWanted(entry)) entries.push(entry);
     if (entries.length === limit || ++searched === PAGE_SEARCH) return { entries, next: entry.id };
   }

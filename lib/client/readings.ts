@@ -1,4 +1,4 @@
-import type { Stack } from '../aws/stack.js';
+import { viewOf, type Stack } from '../aws/stack.js';
 import { take } from '../collections.js';
 import type { Variable } from '../config/variables.js';
 import { readingsOf, type StoredReading } from '../domain/block.js';
@@ -9,6 +9,8 @@ import { emptyOverview, everyVariable } from '../tally/overview.js';
 import { Tally, type Outcome } from '../tally/tally.js';
 
 export interface ReadingsFilter {
+  /** The device type. Default: the one that the stack is a view of. */
+  readonly type?: string;
   /** Default: every partition, removed ones too. */
   readonly partitions?: readonly string[];
   readonly device?: string;
@@ -29,7 +31,8 @@ export async function* readings(
   filter: ReadingsFilter = {},
 ): AsyncGenerator<StoredReading> {
   const { device, from = -Infinity, to = Infinity } = filter;
-  const partitions = [...new Set(filter.partitions ?? (await storedSchema(stack)).partitions)];
+  const view = viewOf(stack, filter);
+  const partitions = [...new Set(filter.partitions ?? (await storedSchema(view)).partitions)];
   const isWanted = ({ time, tags }: StoredReading): boolean =>
     time >= from && time < to && hasTags(tags, filter.tags);
   const byTime = (a: StoredReading, b: StoredReading): number => a.time - b.time;
@@ -37,7 +40,7 @@ export async function* readings(
   // Blocks come in the order of their first times, so what is older than a new block is final.
   let buffer: StoredReading[] = [];
   let sortAt = SORT_AFTER;
-  for await (const block of stack.blocks.query({ partitions, device, from, to })) {
+  for await (const block of view.blocks.query({ partitions, device, from, to })) {
     if (buffer.length >= sortAt) {
       const start = block.readings[0].time;
       yield* buffer.sort(byTime).filter(({ time }) => time <= start);

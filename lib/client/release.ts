@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Stack } from '../aws/stack.js';
+import { typeStacks, type Stack } from '../aws/stack.js';
 import { amendmentOf, isWithheldValue } from '../domain/amendment.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import type { Accepted, Reading } from '../domain/reading.js';
@@ -21,6 +21,8 @@ export type Released = { readonly id: string } & (
 );
 
 export interface ReleaseOptions {
+  /** Looks for the ids in this device type's quarantine only. Default: in every type's. */
+  readonly type?: string;
   /** Says that it was real: store it with no mark, whatever the gate finds. It must still be readable. */
   readonly force?: boolean;
   readonly onProgress?: (done: number) => void;
@@ -34,15 +36,27 @@ export interface ReleaseOptions {
 export async function release(
   stack: Stack,
   ids: readonly string[],
-  { force = false, onProgress }: ReleaseOptions = {},
+  { type, force = false, onProgress }: ReleaseOptions = {},
 ): Promise<Released[]> {
-  const { gate } = await modelReader(stack)();
-  let done = 0;
-  const releaseNext = (id: string): Promise<Released> =>
-    releaseOne(stack, id, { config: stack.config, gate, force }).finally(() =>
-      onProgress?.(++done),
-    );
-  return pMap(new Set(ids), releaseNext, { concurrency: RELEASES_AT_ONCE });
+  const views = type === undefined ? typeStacks(stack) : [stack.ofType(type)];
+  const waiting = new Set(ids);
+  const results = new Map<string, Released>();
+  for (const view of views) {
+    // What no other type has is the last one's, or is not found there.
+    const isLast = view === views.at(-1);
+    const own = isLast
+      ? [...waiting]
+      : (await view.quarantine.get([...waiting])).map(({ id }) => id);
+    if (own.length === 0) continue;
+    const { gate } = await modelReader(view)();
+    const releaseNext = async (id: string): Promise<void> => {
+      results.set(id, await releaseOne(view, id, { config: view.config, gate, force }));
+      waiting.delete(id);
+      onProgress?.(results.size);
+    };
+    await pMap(own, releaseNext, { concurrency: RELEASES_AT_ONCE });
+  }
+  return [...new Set(ids)].flatMap((id) => results.get(id) ?? []);
 }
 
 type Verdicts = readonly Recorded<Accepted>[];
@@ -55,7 +69,7 @@ async function releaseOne(stack: Stack, id: string, judge: Judge): Promise<Relea
   if (entry.release?.done) {
     return { id, outcome: 'already-released', partitions: partitionsOf(entry.release.verdicts) };
   }
-  const readings = obstacle(stack, entry) ?? readAgain(stack.config, entry);
+  const readings = obstacle(stack, entry) ?? (await readAgain(stack, entry));
   if (readings instanceof Stays) return refused(readings);
 
   let verdicts = entry.release?.verdicts;
@@ -109,6 +123,7 @@ function countRelease(
   return deltas.add([], {
     tally: tally.toData(),
     duplicates: 0,
+    ignored: Number(readings.length === 0),
     worstDevices: [],
     sample: [],
     tags,

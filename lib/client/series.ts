@@ -51,7 +51,10 @@ export async function deviceSeries(stack: Stack, device: string): Promise<Series
       storedPoint(reading, withheld.get(rowId({ ...block, row }))),
     ),
   );
-  const refused = held.filter(({ kind }) => kind === 'reading').map(refusedPoint);
+  // A message that turned out to be housekeeping is released with no reading.
+  const refused = held
+    .filter(({ kind, release }) => kind === 'reading' && release?.verdicts.length !== 0)
+    .map(refusedPoint);
   return [...stored, ...refused].sort((a, b) => a.time - b.time).slice(-MAX_POINTS);
 }
 

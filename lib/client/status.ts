@@ -1,4 +1,4 @@
-import type { Stack } from '../aws/stack.js';
+import { viewOf, type Stack } from '../aws/stack.js';
 import type { DeviceState } from '../domain/ledger.js';
 import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../gate/index.js';
 import { emptyOverview, type Activity, type Overview, type Sampled } from '../tally/overview.js';
@@ -16,9 +16,10 @@ export interface DeviceStatus extends Omit<DeviceState, 'history'> {
   readonly device: string;
 }
 
-/** A stack as of its last exchange. Times are in milliseconds since 1970. */
+/** One device type of a stack, as of its last exchange. Times are in milliseconds since 1970. */
 export interface Status extends Outcome {
   readonly name: string;
+  readonly type: string;
   /** Null once the warm-up has ended. */
   readonly warmup: { readonly held: number; readonly needed: number } | null;
   /** Null until an exchange has run. */
@@ -27,6 +28,8 @@ export interface Status extends Outcome {
   readonly model: SnapshotView | null;
   /** Resent readings that were recognised and dropped. */
   readonly duplicates: number;
+  /** Messages that held only housekeeping. One that its queue delivers twice counts twice. */
+  readonly ignored: number;
   readonly recent: { readonly perSecond: number; readonly rejectRate: number | null };
   readonly queues: Backlog;
   /** The devices with the most refusals and withheld values, or the longest run of refusals, worst first. */
@@ -40,8 +43,11 @@ export interface Detail {
   readonly sample: readonly Sampled[];
 }
 
-export async function status(stack: Stack): Promise<Status> {
-  return (await detail(stack)).status;
+export async function status(
+  stack: Stack,
+  options: { readonly type?: string } = {},
+): Promise<Status> {
+  return (await detail(viewOf(stack, options))).status;
 }
 
 /** Reads a bounded amount, however large the tables are. */
@@ -59,8 +65,10 @@ export async function detail(stack: Stack): Promise<Detail> {
     sample: overview.sample,
     status: {
       name: config.name,
+      type: config.type,
       ...new Tally(config).merge(overview.tally).outcome(),
       duplicates: overview.duplicates,
+      ignored: overview.ignored ?? 0,
       warmup: model ? null : { held: head.held ?? 0, needed: config.gate.warmup },
       snapshot:
         age === null ? null : { ageSeconds: Math.round(age / SECOND), stale: age > staleAfter },

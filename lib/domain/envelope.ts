@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits.js';
+import type { Message } from '../payloads/message.js';
 
 /**
  * One MQTT publication as an IoT rule wraps it. The payload is base64, so that broken JSON reaches
@@ -25,4 +26,9 @@ export interface Envelope {
  */
 export function payloadOf(envelope: Pick<Envelope, 'payload'>): Uint8Array {
   return Buffer.from(envelope.payload ?? '', 'base64').subarray(0, LIMITS.payloadBytes + 1);
+}
+
+/** The MQTT message that an envelope wraps. */
+export function messageIn(envelope: Pick<Envelope, 'payload' | 'topic' | 'receivedAt'>): Message {
+  return { payload: payloadOf(envelope), topic: envelope.topic, receivedAt: envelope.receivedAt };
 }

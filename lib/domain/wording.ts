@@ -48,3 +48,15 @@ export function alternatives(items: readonly string[]): string {
 export function count(value: number): string {
   return value.toLocaleString('en-US');
 }
+
+/** A variable's name with its unit, unless the name ends in it already, as `temp1 [degC]` does. */
+export function nameWithUnit({
+  name,
+  unit,
+}: {
+  readonly name: string;
+  readonly unit?: string;
+}): string {
+  const ending = /[[(]\s*([^[\]()]*?)\s*[\])]\s*$/.exec(name)?.[1];
+  return !unit || ending === unit ? name : `${name} (${unit})`;
+}

@@ -6,6 +6,10 @@ export interface QueuedMessage {
   /** The name of the queue that it came from. */
   readonly queue: string;
   readonly sentAt: number;
+  /** How often the queue has handed it out, this time included. */
+  readonly receives: number;
+  /** Names this delivery to the queue. */
+  readonly receipt: string;
 }
 
 /** What a stage needs from the function that runs it. */
@@ -16,10 +20,15 @@ export interface Invocation {
   warn(message: string, cause: unknown): void;
 }
 
+export interface QueueInvocation extends Invocation {
+  /** Has an unfinished message come again after `seconds`. That is no failure, but it uses up a receive. */
+  postpone(message: QueuedMessage, seconds: number): void;
+}
+
 /** A stage answers with the messages that it has finished. All others return to their queue. */
 export type Stage = (
   messages: readonly QueuedMessage[],
-  invocation: Invocation,
+  invocation: QueueInvocation,
 ) => Promise<QueuedMessage[]>;
 
 /**

@@ -1,8 +1,8 @@
 import type { Config } from '../config/config.js';
-import { payloadOf, type Envelope } from '../domain/envelope.js';
+import { messageIn, type Envelope } from '../domain/envelope.js';
 import { isReading } from '../domain/reading.js';
 import { hash53 } from '../hash.js';
-import { readingsDecoder, type DecodedReading } from '../payloads/index.js';
+import { readingsDecoder, type Birth, type DecodedReading } from '../payloads/index.js';
 import { sourceOf } from '../storage/keys.js';
 import { MINUTE } from '../time.js';
 
@@ -16,6 +16,7 @@ export interface Publication {
   readonly source: string;
   /** The partition that it was sent to. */
   readonly home: string;
+  /** Empty for a message that is ignored, such as a protocol's housekeeping. */
   readonly arrivals: readonly Arrival[];
 }
 
@@ -33,15 +34,15 @@ export interface Arrival {
   readonly timeTolerance: number;
 }
 
-export type PublicationReader = (envelope: Envelope) => Publication;
+export type PublicationReader = (envelope: Envelope, births?: readonly Birth[]) => Publication;
 
 export function publicationReader(config: Config): PublicationReader {
   const decode = readingsDecoder(config);
-  return (envelope) => {
-    const { topic, receivedAt, partition: home = config.partitions[0].name } = envelope;
+  return (envelope, births = []) => {
+    const { receivedAt, partition: home = config.partitions[0].name } = envelope;
     const arrivals: Arrival[] = [];
     const publication = { envelope, source: sourceOf(envelope), home, arrivals };
-    const inputs = decode({ payload: payloadOf(envelope), topic, partition: home, receivedAt });
+    const inputs = decode({ ...messageIn(envelope), partition: home, births });
     for (const [index, input] of inputs.entries()) {
       arrivals.push({
         publication,

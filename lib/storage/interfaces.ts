@@ -9,7 +9,9 @@ import type { DeviceState, LedgerEntry, LedgerHead, LedgerOwner } from '../domai
 import type { SummaryMessage } from '../domain/messages.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import type { SnapshotHead } from '../domain/snapshot-head.js';
+import type { StoredBirth } from '../domain/stored-birth.js';
 import type { StoredWindow } from '../domain/stored-window.js';
+import type { BirthKey } from '../payloads/index.js';
 import type { Alias } from '../summaries/matcher.js';
 import type { Notification } from '../summaries/notification.js';
 import type { Subscriber } from '../summaries/subscriber.js';
@@ -22,6 +24,7 @@ export interface Services {
   readonly snapshots: Snapshots;
   readonly deltas: Deltas;
   readonly held: HeldMessages;
+  readonly births: Births;
   /** Where a device type's readings are stored, even if the type has since been removed. */
   readonly blocksOf: (type: string) => Blocks;
   readonly quarantine: Quarantine;
@@ -49,6 +52,13 @@ export interface QueueSender {
   send<T extends Outgoing>(messages: readonly T[]): Promise<Map<T, unknown>>;
   /** Like `send`, but throws if any message was not sent. */
   sendAll(messages: readonly Outgoing[]): Promise<void>;
+}
+
+/** A received message that is to come again sooner than its queue would bring it. */
+export interface Postponed {
+  readonly queue: string;
+  readonly receipt: string;
+  readonly seconds: number;
 }
 
 export interface MqttPublisher {
@@ -124,6 +134,14 @@ export interface HeldMessages {
   /** Oldest first. */
   list(): AsyncIterable<{ readonly source: string; readonly envelope: Envelope }>;
   remove(sources: readonly string[]): Promise<void>;
+}
+
+/** The Sparkplug births that a device type's gates have seen. */
+export interface Births {
+  /** Storing a birth again changes nothing. */
+  put(birth: StoredBirth): Promise<void>;
+  /** The sender's last birth at or before that time. */
+  lastAt(key: BirthKey): Promise<StoredBirth | undefined>;
 }
 
 export interface Blocks {

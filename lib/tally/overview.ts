@@ -11,6 +11,8 @@ import { Tally, type TallyData } from './tally.js';
 export interface Overview {
   readonly tally: TallyData;
   readonly duplicates: number;
+  /** Messages that held only housekeeping. Absent means 0. */
+  readonly ignored?: number;
   /** Every variable that readings have been stored with, so that an export has a column for it. */
   readonly variables: readonly Variable[];
   /** The name of every tag that readings have had, for the same reason. */
@@ -49,7 +51,7 @@ export interface Activity {
 /** What one invocation adds to the overview. */
 export type OverviewUpdate = Pick<
   Overview,
-  'tally' | 'duplicates' | 'worstDevices' | 'sample' | 'tags'
+  'tally' | 'duplicates' | 'ignored' | 'worstDevices' | 'sample' | 'tags'
 >;
 
 const WORST_DEVICES = 50;
@@ -94,6 +96,7 @@ export function withUpdates(
     ...overview,
     tally: added.merge(overview.tally).toData(),
     duplicates: updates.reduce((sum, { duplicates }) => sum + duplicates, overview.duplicates),
+    ignored: [overview, ...updates].reduce((sum, { ignored = 0 }) => sum + ignored, 0),
     variables: everyVariable(config, overview.variables),
     tags: firstDistinct([overview, ...updates].flatMap(({ tags }) => tags)),
     hasMarks: overview.hasMarks || marksValues(config),

@@ -1,10 +1,27 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLOUDFORMATION, LAMBDA } from '../../lib/aws/service-limits.js';
+import { range } from '../../lib/collections.js';
+import { shortHash } from '../../lib/hash.js';
 import { LIMITS } from '../../lib/limits.js';
 import { deployer, PLANT } from '../support/template.js';
 
 const deploy = deployer();
+
+function expectWithinLimits(stack, partitions: number) {
+  const files = readdirSync(stack.folder).filter((file) => file.endsWith('.template.json'));
+  expect(files).toHaveLength(partitions + 1);
+  for (const file of files) {
+    const bytes = readFileSync(join(stack.folder, file));
+    const { Resources, Outputs = {}, Parameters = {} } = JSON.parse(bytes.toString());
+    expect(bytes.length).toBeLessThan(CLOUDFORMATION.templateBytes);
+    expect(Object.keys(Resources).length).toBeLessThan(CLOUDFORMATION.resources);
+    expect(Object.keys(Outputs).length).toBeLessThan(CLOUDFORMATION.outputs);
+    expect(Object.keys(Parameters).length).toBeLessThan(200);
+  }
+  // One operation may touch this many resources across nested stacks.
+  expect(stack.resources.length).toBeLessThan(2500);
+}
 
 describe.each([1, LIMITS.partitions])(
   '%i partitions of 32 variables, with the longest names',
@@ -18,20 +35,7 @@ describe.each([1, LIMITS.partitions])(
     });
     const longest = (values) => Math.max(...values.map((value) => JSON.stringify(value).length));
 
-    test("fit CloudFormation's limits", () => {
-      const files = readdirSync(stack.folder).filter((file) => file.endsWith('.template.json'));
-      expect(files).toHaveLength(n + 1);
-      for (const file of files) {
-        const bytes = readFileSync(join(stack.folder, file));
-        const { Resources, Outputs = {}, Parameters = {} } = JSON.parse(bytes.toString());
-        expect(bytes.length).toBeLessThan(CLOUDFORMATION.templateBytes);
-        expect(Object.keys(Resources).length).toBeLessThan(CLOUDFORMATION.resources);
-        expect(Object.keys(Outputs).length).toBeLessThan(CLOUDFORMATION.outputs);
-        expect(Object.keys(Parameters).length).toBeLessThan(200);
-      }
-      // One operation may touch this many resources across nested stacks.
-      expect(stack.resources.length).toBeLessThan(2500);
-    });
+    test("fit CloudFormation's limits", () => expectWithinLimits(stack, n));
 
     test("fit Lambda's, IAM's, IoT Core's and SQS's limits", () => {
       const documents = (type) => stack.all(type).map(({ PolicyDocument }) => PolicyDocument);
@@ -59,6 +63,24 @@ describe.each([1, LIMITS.partitions])(
     });
   },
 );
+
+describe('twenty device types of 2 partitions and 128 variables', () => {
+  const n = 20;
+  const type = (t: number) => ({
+    partitions: range(2).map((p) => ({ name: `${t}-${p}`, topic: `${t}/${p}/{site}/{device}` })),
+    variables: Object.fromEntries(range(128).map((v) => [shortHash(`${t} ${v}`), { min: v }])),
+  });
+  const stack = deploy({
+    partitions: undefined,
+    variables: undefined,
+    deviceTypes: Object.fromEntries(range(n).map((t) => [`t${t}-`.padEnd(32, 'x'), type(t)])),
+  });
+
+  test("fit CloudFormation's limits, with a schedule for each", () => {
+    expectWithinLimits(stack, 2 * n);
+    expect(stack.all('Events::Rule')).toHaveLength(n);
+  });
+});
 
 describe('a change to a running stack', () => {
   /** CloudFormation replaces one of these only if its logical id or a property changes. */
@@ -88,6 +110,12 @@ describe('a change to a running stack', () => {
     const after = stateful({ partitions: ['attic', ...PLANT.partitions] });
     expect(without(after, 'attic')).toEqual(before);
     expect(Object.keys(after)).toHaveLength(Object.keys(before).length + 3);
+  });
+
+  test('adding a device type only adds the queues and rules of its partitions', () => {
+    const after = stateful({ deviceTypes: { meter: { partitions: 2, variables: { power: {} } } } });
+    expect(without(after, 'meter')).toEqual(before);
+    expect(Object.keys(after)).toHaveLength(Object.keys(before).length + 6);
   });
 
   test('removing a partition only removes its own', () => {

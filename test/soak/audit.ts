@@ -4,6 +4,7 @@ import type { Interceptor } from '../../infra/local/calls.js';
 import { quarantined, readings, status, type Stack } from '../../lib/client/index.js';
 import { groupBy, range, take } from '../../lib/collections.js';
 import { deltaFormat } from '../../lib/formats/index.js';
+import { DEFAULT_TYPE } from '../../lib/names.js';
 import type { Notification } from '../../lib/summaries/notification.js';
 import { HEALTH } from '../../lib/summaries/vocabulary.js';
 import type { OverviewUpdate } from '../../lib/tally/overview.js';
@@ -53,7 +54,7 @@ export function auditReadings({ readings: sent }: Workload, { stored, refused, w
       whole[variable] = value;
     }
     values.inNeitherPlace += Object.values(whole ?? {}).filter((value) => value === null).length;
-    const serial = Number(whole?.serial ?? /"serial":(\d+)/.exec(atob(item['payload']))?.[1]);
+    const serial = Number(whole?.serial ?? /"serial":(-?\d+)/.exec(atob(item['payload']))?.[1]);
     return {
       serial: serial < 0 ? -1 - serial : serial,
       content: { device: item.device, values: whole },
@@ -71,16 +72,19 @@ export function auditReadings({ readings: sent }: Workload, { stored, refused, w
 
 /** Sees the deltas that really reach the table, so it belongs beneath the faults. */
 export function deltaWitness() {
-  const written = new Map<string, OverviewUpdate>();
+  const written = new Map<string, { type: string; update: OverviewUpdate }>();
   const interceptor: Interceptor = (call, next) => {
     const { Item } = call.input as { Item?: Record<string, { S: string; N: string; B: string }> };
     if (Item?.news) {
       const bytes = Buffer.from(Item.news.B, 'base64');
-      written.set(Item.sk.S, deltaFormat.read(Number(Item.v.N), bytes));
+      const type = /^(.*)\//.exec(Item.pk.S)?.[1] ?? DEFAULT_TYPE;
+      written.set(Item.sk.S, { type, update: deltaFormat.read(Number(Item.v.N), bytes) });
     }
     return next(call);
   };
-  return { interceptor, written };
+  const writtenFor = (type: string) =>
+    [...written.values()].filter((delta) => delta.type === type).map(({ update }) => update);
+  return { interceptor, writtenFor };
 }
 
 /**
@@ -120,7 +124,7 @@ export async function auditStatistics(
 /** Each fact must be in exactly one notification, and a repeated notification must be the same. */
 export function auditNotifications(
   workload: Workload,
-  { stored }: Tables,
+  stored: Tables['stored'],
   deliveries: readonly Notification[],
 ) {
   const copies = [...groupBy(deliveries, ({ id }) => id).values()];

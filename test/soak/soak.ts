@@ -10,16 +10,20 @@ import {
   quarantined,
   redrive,
   release,
+  typeStacks,
   type Stack,
 } from '../../lib/client/index.js';
 import { take } from '../../lib/collections.js';
+import { typeConfigs } from '../../lib/config/by-type.js';
+import { parseConfig } from '../../lib/config/config.js';
 import { hash53 } from '../../lib/hash.js';
+import { sum } from '../../lib/maths/numbers.js';
 import { topics } from '../../lib/names.js';
 import { permissionCheck } from '../support/permissions.js';
 import { sdkSettings } from '../support/stack.js';
 import * as audit from './audit.js';
 import { Faults } from './faults.js';
-import { soakConfig, Workload } from './workload.js';
+import { interleaved, shares, soakConfig, Workload } from './workload.js';
 
 /** Devices wait while this many messages are queued, so that a long soak is a stream. */
 const MAX_QUEUED = 120;
@@ -36,13 +40,16 @@ export interface SoakOptions {
   onProgress?: (sent: number) => void;
 }
 
-/** Streams a workload through a misbehaving local stack, and compares what came out with it. */
+/** Streams two device types' workloads through a misbehaving local stack, and compares what came out with them. */
 export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions) {
-  const workload = new Workload(readings, seededRandom(seed));
+  const config = soakConfig(readings);
+  const random = seededRandom(seed);
+  const workloads = typeConfigs(parseConfig(config)).map(
+    (own) => new Workload(own, shares(readings)[own.type], random),
+  );
   const faults = new Faults(seededRandom(-seed - 1));
   const deltas = audit.deltaWitness();
   const permissions = permissionCheck();
-  const config = soakConfig(readings);
   const local = await startLocalStack({
     config,
     exchangeSeconds: 0,
@@ -61,9 +68,11 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
     await device.subscribeAsync(`${topics.summaries(config.name, 'soak')}/#`, { qos: 1 });
 
     const released = new Set<string>();
-    const operate = () => releaseSome(stack, released);
+    const operate = async () => {
+      for (const view of typeStacks(stack)) await releaseSome(view, released);
+    };
     const redriven = await withExchanges(local, faults, seed, operate, async () => {
-      await stream(local, device, workload, onProgress);
+      await stream(local, device, workloads, onProgress);
       return complete(local, stack);
     });
     await operate();
@@ -74,27 +83,52 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
       ...(await audit.receiveAll(stack, destinationResource(config.name, 'soak'))),
     );
 
-    const tables = await audit.readTables(stack);
+    const types = await Promise.all(
+      workloads.map(async (workload) => {
+        const { type } = workload.config;
+        const view = stack.ofType(type);
+        const tables = await audit.readTables(view);
+        const figures = {
+          sent: workload.readings.length,
+          ...audit.auditReadings(workload, tables),
+          statistics: await audit.auditStatistics(view, workload, tables, deltas.writtenFor(type)),
+        };
+        return { type, stored: tables.stored, figures };
+      }),
+    );
     const report = {
       seed,
-      sent: workload.readings.length,
       calls: faults.calls,
       faults: faults.faulted,
       faultRate: Number((faults.faulted / faults.calls).toFixed(4)),
-      ...audit.auditReadings(workload, tables),
+      ...total(types.map(({ figures }) => figures)),
+      storedByType: Object.fromEntries(types.map(({ type, stored }) => [type, stored.length])),
       released: released.size,
       redriven: redriven + lastRedriven,
       deadLetters: (await backlog(stack)).deadLetters,
-      statistics: await audit.auditStatistics(stack, workload, tables, deltas.written.values()),
-      notifications: audit.auditNotifications(workload, tables, notifications),
+      notifications: audit.auditNotifications(
+        workloads[0],
+        types.flatMap(({ stored }) => stored),
+        notifications,
+      ),
       deniedCalls: await permissions.denied(local.resources),
-      faultsByKind: { ...faults.byKind, ...workload.resends },
+      faultsByKind: { ...faults.byKind, ...total(workloads.map(({ resends }) => resends)) },
     };
     return { ...report, problems: problemsIn(report) };
   } finally {
     await device.endAsync(true);
     await local.stop();
   }
+}
+
+/** Adds up figures of one shape, field by field. */
+function total<T>(parts: T[]): T {
+  if (typeof parts[0] === 'number') return sum(parts as number[]) as T;
+  const fields = Object.keys(parts[0]).map((name) => [
+    name,
+    total(parts.map((part) => part[name])),
+  ]);
+  return Object.fromEntries(fields);
 }
 
 /** The figures of a report that must be 0, and are not. */
@@ -114,7 +148,7 @@ function problemsIn(report) {
 async function stream(
   local: LocalStack,
   device: MqttClient,
-  workload: Workload,
+  workloads: Workload[],
   onProgress: SoakOptions['onProgress'],
 ) {
   const queued = async () =>
@@ -122,10 +156,10 @@ async function stream(
       .filter(({ name }) => /-(inbox|store|facts)/.test(name))
       .reduce((sum, { ready, inFlight }) => sum + ready + inFlight, 0);
 
-  for (const [topic, payload] of workload.publications()) {
+  for (const [topic, payload] of interleaved(workloads)) {
     while ((await queued()) > MAX_QUEUED) await sleep(20);
     await device.publishAsync(topic, payload, { qos: 1 });
-    onProgress?.(workload.readings.length);
+    onProgress?.(sum(workloads.map(({ readings }) => readings.length)));
   }
 }
 

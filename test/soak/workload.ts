@@ -1,8 +1,8 @@
 import { Fleet } from '../../cli/cost/fleet.js';
 import type { Random } from '../../lib/maths/random.js';
 import { chunks } from '../../lib/collections.js';
-import { parseConfig, type ConfigInput } from '../../lib/config/config.js';
-import { NO_DEVICE, topics } from '../../lib/names.js';
+import type { Config, ConfigInput } from '../../lib/config/config.js';
+import { DEFAULT_TYPE, NO_DEVICE, topics } from '../../lib/names.js';
 
 const DEVICES = 24;
 /** These send an id and no time, and these neither a name nor anything to know a resend by. */
@@ -25,18 +25,30 @@ const CHANCE = {
 
 const WINDOW = { subscriber: 'soak', ranking: 'none', windowSize: 40, maxWait: 1 };
 
-export function soakConfig(readings: number) {
+/** How many of a soak's readings each device type sends. Both have devices of the same names. */
+export function shares(readings: number) {
+  const whole = Math.floor(readings / 3);
+  return { readings: readings - whole, whole };
+}
+
+export function soakConfig(total: number) {
+  const { readings, whole } = shares(total);
+  const warmup = (own: number) => Math.max(10, Math.min(1000, Math.floor(own / 5)));
+  // `serial` is carried without being judged, and tells a reading from every other of its type.
+  const variables = {
+    flow: {},
+    pressure: { min: 0, max: 100 },
+    level: { min: 0, max: 100 },
+    serial: { weight: 0, min: 0, required: true },
+  };
   return {
     name: 'soak',
-    partitions: ['north', 'south', 'east'],
-    // `serial` is carried without being judged, and tells every reading from every other.
-    variables: {
-      flow: {},
-      pressure: { min: 0, max: 100 },
-      level: { min: 0, max: 100 },
-      serial: { weight: 0, min: 0, required: true },
+    partitions: ['p1', 'p2', 'p3'],
+    variables,
+    gate: { enforce: 'value', warmup: warmup(readings) },
+    deviceTypes: {
+      whole: { partitions: 2, variables, gate: { enforce: 'reading', warmup: warmup(whole) } },
     },
-    gate: { enforce: 'value', warmup: Math.max(10, Math.min(1000, Math.floor(readings / 5))) },
     summaries: {
       destinations: { soak: { type: 'sqs' } },
       subscriptions: [
@@ -49,18 +61,17 @@ export function soakConfig(readings: number) {
 
 export interface Sent {
   device: string | null;
-  /** Null where the message cannot be read. */
+  /** Null where the reading cannot be read. */
   values: Record<string, unknown> | null;
 }
 
-/** What a fleet publishes, with its mistakes and resends, and the record of what that amounts to. */
+/** What one device type publishes, with its mistakes and resends, and the record of what that amounts to. */
 export class Workload {
   /** Each distinct reading, at the index of its serial. */
   readonly readings: Sent[] = [];
   /** Distinct facts have the values 0, 1, 2 and so on. */
   facts = 0;
   readonly resends = { resent: 0, regroupedResend: 0 };
-  private readonly config;
   private readonly fleet: Fleet;
   private readonly history = new Map<string, object[]>();
   private recent: [topic: string, payload: string][] = [];
@@ -68,10 +79,10 @@ export class Workload {
   private readonly dated: [topic: string, payload: string][] = [];
 
   constructor(
+    readonly config: Config,
     private readonly total: number,
     private readonly random: Random,
   ) {
-    this.config = parseConfig(soakConfig(total));
     const { variables } = this.config;
     const seed = Math.floor(random() * 2 ** 32);
     this.fleet = new Fleet({
@@ -83,10 +94,14 @@ export class Workload {
     });
   }
 
+  get progress() {
+    return this.readings.length / this.total;
+  }
+
   *publications(): Generator<[topic: string, payload: string]> {
     while (this.readings.length < this.total) {
       yield this.chance('malformed') ? this.malformed() : this.message();
-      if (this.chance('facts')) yield* this.factsMessages();
+      if (this.config.type === DEFAULT_TYPE && this.chance('facts')) yield* this.factsMessages();
       if (this.chance('resend') && this.dated.length > 0) {
         this.resends.resent++;
         // Mostly one so recent that its original is still in flight, and sometimes any.
@@ -102,11 +117,14 @@ export class Workload {
     const { device: name } = readings[0];
     const device = NAMELESS.includes(name) ? null : name;
     const isClockless = CLOCKLESS.includes(name);
+    const judgesWhole = this.config.gate.enforce === 'reading';
 
     const payloads = readings.map(({ time, values: [flow, pressure, level] }) => {
       const serial = this.readings.length;
+      // A reading that is invalid whole has no id, so without a time its resend is not recognised.
+      const isUnreadable = this.chance('unreadable') && !(judgesWhole && isClockless);
       const values = {
-        flow: this.chance('unreadable') ? 'wet' : this.chance('outlier') ? 5000 : flow,
+        flow: isUnreadable ? 'wet' : this.chance('outlier') ? 5000 : flow,
         pressure,
         level,
         serial,
@@ -115,7 +133,7 @@ export class Workload {
         // This one is required, so its whole reading is rejected.
         ...(this.chance('outOfRange') && { serial: -1 - serial }),
       };
-      this.readings.push({ device, values });
+      this.readings.push({ device, values: isUnreadable && judgesWhole ? null : values });
       return { ...(isClockless ? { id: `r${serial}` } : { time }), ...values };
     });
     const publication: [string, string] = [this.topic(device), JSON.stringify(payloads)];
@@ -170,5 +188,16 @@ export class Workload {
 
   private pick<T>(items: readonly T[]) {
     return items[this.upTo(items.length) - 1];
+  }
+}
+
+/** The publications of several workloads, mixed so that they all end at about the same time. */
+export function* interleaved(workloads: readonly Workload[]): Generator<[string, string]> {
+  const running = new Map(workloads.map((workload) => [workload, workload.publications()]));
+  while (running.size > 0) {
+    const [[behind, publications]] = [...running].sort(([a], [b]) => a.progress - b.progress);
+    const { done, value } = publications.next();
+    if (done) running.delete(behind);
+    else yield value;
   }
 }

@@ -5,6 +5,7 @@ import type { LimitFunction } from 'p-limit';
 import { LAMBDA, SQS } from '../../../lib/aws/service-limits.js';
 import { chunks } from '../../../lib/collections.js';
 import { client, nameIn, REGION, type Client, type Dispatch } from '../calls.js';
+import type { Queues } from '../services/queues.js';
 import type { FunctionDefinition } from './definitions.js';
 import type { Functions } from './functions.js';
 import type { Outcome } from './runtime.js';
@@ -28,6 +29,8 @@ export interface Pace {
 }
 
 const LONG_POLL_SECONDS = 20;
+/** A drain waits for a message that a function has postponed, so the wait is cut to this. */
+const LONGEST_POSTPONEMENT_SECONDS = 5;
 const GATHER_MILLISECONDS = 25;
 const PATIENCE_WINDOWS = 10;
 /** Roughly what Lambda adds to each message in an event. */
@@ -53,6 +56,7 @@ export class Mapping {
     private readonly functions: Functions,
     /** Shared by the mappings of one function. */
     private readonly slots: LimitFunction,
+    private readonly queues: Pick<Queues, 'takePostponement'>,
     dispatch: Dispatch,
   ) {
     this.queueName = nameIn(properties.EventSourceArn);
@@ -161,7 +165,14 @@ export class Mapping {
     const failed = this.failures(messages, await this.functions.invoke(this.target, { Records }));
     const done = messages.filter((message) => !failed.includes(message));
     const QueueUrl = this.queueName;
-    const sooner = { VisibilityTimeout: this.pace.retrySeconds };
+    const sooner = ({ ReceiptHandle }: Message): object => {
+      const asked = this.queues.takePostponement(ReceiptHandle);
+      const seconds =
+        asked === undefined
+          ? this.pace.retrySeconds
+          : Math.min(asked, LONGEST_POSTPONEMENT_SECONDS);
+      return { VisibilityTimeout: seconds };
+    };
     await Promise.allSettled([
       ...entriesFor(done).map((Entries) => this.sqs('DeleteMessageBatch', { QueueUrl, Entries })),
       ...entriesFor(failed, sooner).map((Entries) =>
@@ -181,9 +192,16 @@ export class Mapping {
   }
 }
 
-function entriesFor(messages: readonly Message[], fields: object = {}): object[][] {
+function entriesFor(
+  messages: readonly Message[],
+  fieldsOf?: (message: Message) => object,
+): object[][] {
   return chunks(messages, SQS.batchEntries).map((batch) =>
-    batch.map(({ ReceiptHandle }, i) => ({ Id: String(i), ReceiptHandle, ...fields })),
+    batch.map((message, i) => ({
+      Id: String(i),
+      ReceiptHandle: message.ReceiptHandle,
+      ...fieldsOf?.(message),
+    })),
   );
 }
 

@@ -51,7 +51,9 @@ export class Triggers {
       .filter(({ Enabled }) => Enabled !== false);
     this.mappings = [...groupBy(enabled, (m) => m.FunctionName).values()].flatMap((same) => {
       const slots = pLimit(pace.concurrency);
-      return same.map((properties) => new Mapping(properties, pace, functions, slots, dispatch));
+      return same.map(
+        (properties) => new Mapping(properties, pace, functions, slots, queues, dispatch),
+      );
     });
     this.schedule = new Schedule(deployment, functions, seconds);
     if (!this.stepwise) for (const mapping of this.mappings) mapping.start();

@@ -49,6 +49,9 @@ interface SubscriptionProperties {
 
 /** SQS and SNS. */
 export class Queues {
+  /** By receipt, the seconds after which a function has asked to have a message again. */
+  private readonly postponed = new Map<string, number>();
+
   private constructor(
     private readonly fauxqs: Fauxqs,
     private readonly endpoint: string,
@@ -109,12 +112,25 @@ export class Queues {
     return { attributes, messages: [...inflight, ...messages.ready, ...messages.delayed] };
   }
 
+  /** For how many seconds a function has postponed this delivery, if it has. It is told once. */
+  takePostponement(receipt = ''): number | undefined {
+    const seconds = this.postponed.get(receipt);
+    this.postponed.delete(receipt);
+    return seconds;
+  }
+
   /** Also ends every long poll. */
   close(): Promise<void> {
     return this.fauxqs.close();
   }
 
-  private async sqs({ action, input }: Call): Promise<Reply> {
+  private async sqs({ action, input, caller }: Call): Promise<Reply> {
+    if (action === 'ChangeMessageVisibilityBatch' && caller.type === 'function') {
+      const { Entries } = input as {
+        Entries: { ReceiptHandle: string; VisibilityTimeout: number }[];
+      };
+      for (const entry of Entries) this.postponed.set(entry.ReceiptHandle, entry.VisibilityTimeout);
+    }
     const { QueueUrl: given } = input as { QueueUrl?: string };
     const QueueUrl = given && `${OWN_ORIGIN}/${ACCOUNT}/${nameIn(given)}`;
     const { status, body } = await this.fauxqs.post(

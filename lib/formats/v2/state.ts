@@ -1,4 +1,4 @@
-/** Adds the counts of marks, and what an export must have columns for. The rest is as before. */
+/** Adds the counts of marks and of ignored messages, and what an export must have columns for. The rest is as before. */
 import * as z from 'zod';
 import type { Overview, OverviewUpdate } from '../../tally/overview.js';
 import { list, number, text } from '../fields.js';
@@ -9,6 +9,7 @@ import { mark } from './marks.js';
 const addedToUpdate = z.object({
   tally: z.object({ marks: list(mark.extend({ count: number })) }),
   tags: list(text),
+  ignored: number.optional(),
 });
 
 const addedToOverview = addedToUpdate.extend({ hasMarks: z.boolean() });

@@ -11,7 +11,7 @@ import { returnHeld, warmUp } from './warm-up.js';
 
 export type ExchangeServices = Pick<
   Services,
-  'config' | 'snapshots' | 'deltas' | 'held' | 'queues'
+  'config' | 'snapshots' | 'deltas' | 'held' | 'births' | 'queues'
 >;
 
 /** What one round merges at most. A backlog takes several rounds, or several runs. */
@@ -80,7 +80,7 @@ async function mergeRound(
 
   const { taken, ...modelChange } = stored.model
     ? learn(config, stored.model, unmerged, invocation)
-    : { taken: unmerged, ...(await warmUp(services)) };
+    : { taken: unmerged, ...(await warmUp(services, invocation)) };
   let change: SnapshotChange = { exchangedAt: now, ...modelChange };
   if (taken.length > 0) {
     const period = { from: head.exchangedAt ?? timeOfKey(taken[0].id), to: now };

@@ -1,26 +1,39 @@
 import { take } from '../../collections.js';
+import { messageIn } from '../../domain/envelope.js';
 import { isReading, type Reading } from '../../domain/reading.js';
 import { stamp } from '../../formats/encodings.js';
 import { envelopeFormat } from '../../formats/index.js';
 import { encodeSnapshot, fit } from '../../gate/index.js';
 import { queues, typeField } from '../../names.js';
+import { birthFinder } from '../../storage/births.js';
 import type { Services, SnapshotChange } from '../../storage/interfaces.js';
 import { livePartition } from '../../storage/store-messages.js';
+import type { Invocation } from '../batch.js';
 import { publicationReader } from '../publication.js';
 
 /** Even of the largest payloads, this many fit in the exchange's memory. */
 const RETURNED_AT_ONCE = 400;
 
 /** Fits the first model once enough distinct readings are held. Until then it counts them. */
-export async function warmUp({
-  config,
-  held,
-}: Pick<Services, 'config' | 'held'>): Promise<SnapshotChange> {
+export async function warmUp(
+  services: Pick<Services, 'config' | 'held' | 'births'>,
+  invocation: Invocation,
+): Promise<SnapshotChange> {
+  const { config, held } = services;
+  const findBirths = birthFinder(services);
   const readPublication = publicationReader(config);
   const readings = new Map<number, Reading & { time: number }>();
 
   for await (const { source, envelope } of held.list()) {
-    for (const { input, time, fingerprint } of readPublication(envelope).arrivals) {
+    if (!invocation.hasTime()) {
+      invocation.warn(
+        'The held messages take too long to decode. `weir seed` ends the warm-up',
+        null,
+      );
+      break;
+    }
+    const { arrivals } = readPublication(envelope, await findBirths(messageIn(envelope)));
+    for (const { input, time, fingerprint } of arrivals) {
       if (isReading(input)) readings.set(fingerprint, { ...input, time });
     }
     if (readings.size < config.gate.warmup) continue;

@@ -15,7 +15,7 @@ import { sampler } from './sampler.js';
 
 export type Reporter = (
   model: Model,
-  results: readonly LedgerResult[],
+  round: { readonly results: readonly LedgerResult[]; readonly ignored: number },
   invocation: Invocation,
 ) => Promise<void>;
 
@@ -27,12 +27,12 @@ export type Reporter = (
 export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>): Reporter {
   const sample = sampler(config);
 
-  return async (model, results, invocation) => {
+  return async (model, { results, ignored }, invocation) => {
     const { exchangedAt } = model.head;
     if (exchangedAt) invocation.count(METRICS.snapshotAge, (Date.now() - exchangedAt) / SECOND);
     const fresh = results.flatMap((result) => result.fresh);
     const duplicates = results.reduce((sum, result) => sum + result.duplicates, 0);
-    if (fresh.length + duplicates === 0) return;
+    if (fresh.length + duplicates + ignored === 0) return;
 
     const tally = tallyOf(config, fresh);
     countVerdicts(config, tally.outcome(), invocation);
@@ -42,6 +42,7 @@ export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>
     const update: OverviewUpdate = {
       tally: tally.toData(),
       duplicates,
+      ignored,
       worstDevices,
       sample: sample(fresh),
       tags: tagsIn(fresh.map(({ arrival }) => arrival.input).filter(isReading)),

@@ -1,22 +1,20 @@
 import pMap from 'p-map';
 import { groupBy } from '../../collections.js';
-import type { Config } from '../../config/config.js';
 import { isReading } from '../../domain/reading.js';
-import { queues } from '../../names.js';
 import type { Services } from '../../storage/interfaces.js';
 import { modelReader, type Model } from '../../storage/model.js';
 import { storeMessages } from '../../storage/store-messages.js';
 import { Work, type Invocation, type QueuedMessage, type Stage } from '../batch.js';
-import { openEnvelope } from '../envelope.js';
-import { publicationReader, type Publication } from '../publication.js';
+import type { Publication } from '../publication.js';
 import { decide, type LedgerResult } from './decide.js';
+import { intake, type Opened } from './intake.js';
 import { outcomesOf, type Outcomes } from './outcomes.js';
 import { reporter } from './report.js';
 import { byLedger, inRounds } from './rounds.js';
 
 export type GateServices = Pick<
   Services,
-  'config' | 'snapshots' | 'held' | 'ledgers' | 'deltas' | 'quarantine' | 'queues'
+  'config' | 'snapshots' | 'held' | 'births' | 'ledgers' | 'deltas' | 'quarantine' | 'queues'
 >;
 
 /** How many calls to a table are under way at once. */
@@ -31,12 +29,15 @@ const CALLS = { concurrency: 16 };
 export function gateStage(services: GateServices): Stage {
   const { config } = services;
   const readModel = modelReader(services);
-  const open = messageOpener(config);
+  const open = intake(services);
   const report = reporter(services);
 
-  return async (messages, invocation) => {
-    const model = await readModel();
-    const opened = messages.flatMap((message) => open(message, invocation) ?? []);
+  /** @returns The messages that are finished. */
+  async function judge(
+    opened: readonly Opened[],
+    model: Model,
+    invocation: Invocation,
+  ): Promise<QueuedMessage[]> {
     // A queue can deliver one publication twice in the same batch.
     const distinct = new Map(opened.map(({ publication }) => [publication.source, publication]));
     const work = new Work([...distinct.values()], invocation);
@@ -49,8 +50,9 @@ export function gateStage(services: GateServices): Stage {
       const outcomes = [...groupBy(decided, ({ arrival }) => arrival.publication)].map(
         ([publication, own]) => outcomesOf(config, publication, own),
       );
+      const ignored = round.filter(({ arrivals }) => arrivals.length === 0).length;
       await Promise.all([
-        report(model, results, invocation),
+        report(model, { results, ignored }, invocation),
         writeQuarantined(services, outcomes, work),
         sendStored(services, outcomes, work),
       ]);
@@ -58,36 +60,16 @@ export function gateStage(services: GateServices): Stage {
 
     const done = new Set(work.intact.map(({ source }) => source));
     return opened.filter(({ publication }) => done.has(publication.source)).map((o) => o.message);
-  };
-}
+  }
 
-interface Opened {
-  readonly message: QueuedMessage;
-  readonly publication: Publication;
-}
-
-/** Decodes messages. One that a newer release wrote gives nothing, and so returns to its queue. */
-function messageOpener(
-  config: Config,
-): (message: QueuedMessage, invocation: Invocation) => Opened | undefined {
-  const readPublication = publicationReader(config);
-  return (message, invocation) => {
-    try {
-      const envelope = openEnvelope(message, 'readings');
-      const partition = envelope.partition ?? partitionOfInbox(config, message);
-      return { message, publication: readPublication({ ...envelope, partition }) };
-    } catch (error) {
-      invocation.warn('Handing back a message that this release cannot open', error);
-      return undefined;
+  return async (messages, invocation) => {
+    const model = await readModel();
+    const done: QueuedMessage[] = [];
+    for await (const slice of open(messages, invocation)) {
+      done.push(...(await judge(slice, model, invocation)));
     }
+    return done;
   };
-}
-
-function partitionOfInbox(
-  { name, partitions }: Config,
-  message: QueuedMessage,
-): string | undefined {
-  return partitions.find((partition) => queues.inbox(name, partition.name) === message.queue)?.name;
 }
 
 /**

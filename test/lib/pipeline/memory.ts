@@ -70,6 +70,7 @@ export function inMemory(gate = {}) {
       },
       remove: removeFrom(kept.held),
     },
+    births: { put: async () => {}, lastAt: async () => undefined },
     blocksOf: () => ({
       put: async (blocks) =>
         blocks.forEach((block) => kept.blocks.set(JSON.stringify(block), block)),

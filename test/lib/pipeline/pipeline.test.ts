@@ -72,6 +72,21 @@ test.each([
   expect(await settle()).toEqual(expected);
 });
 
+test('messages that are slow to decode are judged a few at a time, so the batch gets smaller', async () => {
+  const { services, settle } = pipeline();
+  let now = Date.now();
+  const deadline = now + 22_000;
+  const realNow = Date.now;
+  // Looking for the time takes half a second, as a decoder that hangs does.
+  const slow = { ...invocation, hasTime: () => (now += 500) < deadline };
+  const batch = payloads('cool-1', 50, 150).map((payload, i) => message(`m${i}`, payload));
+  Date.now = () => now;
+  const done = await gateStage(services)(batch, slow).finally(() => (Date.now = realNow));
+  expect(done.length).toBeGreaterThan(20);
+  expect(done.length).toBeLessThan(50);
+  expect(await settle()).toMatchObject({ counted: done.length });
+});
+
 test('two gates that get the same message at once give it one verdict', async () => {
   const { gate, settle } = pipeline();
   expect(await Promise.all([gate(mixed), gate(mixed)])).toEqual([1, 1]);

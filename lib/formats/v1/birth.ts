@@ -1,0 +1,17 @@
+import * as z from 'zod';
+import type { StoredBirth } from '../../domain/stored-birth.js';
+import { deflatedJson } from '../encodings.js';
+import { number, text } from '../fields.js';
+
+const birth = z.object({
+  sender: text,
+  time: number,
+  receivedAt: number,
+  until: number.optional(),
+  payload: text.transform((base64) => Buffer.from(base64, 'base64')),
+});
+
+export const birthV1 = deflatedJson<StoredBirth>({
+  read: (stored) => birth.parse(stored),
+  write: (value) => ({ ...value, payload: Buffer.from(value.payload).toString('base64') }),
+});
