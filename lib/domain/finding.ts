@@ -15,4 +15,16 @@ export interface Finding {
   readonly detail: string;
 }
 
-export const NO_FINDINGS: readonly Finding[] = Object.freeze([]);
+export const NO_FINDINGS: readonly Finding[] = [];
+
+export function isBad({ quality }: Finding): boolean {
+  return quality === 'bad';
+}
+
+export function findingFor(
+  findings: readonly Finding[],
+  { name }: { readonly name: string },
+): Finding | null {
+  for (let i = 0; i < findings.length; i++) if (findings[i].variable === name) return findings[i];
+  return null;
+}

@@ -1,5 +1,6 @@
 import { clamp } from '../maths/numbers.js';
 import type { Reading, Value } from './reading.js';
+import type { Sensor } from './sensor.js';
 
 /** How many of a device's readings were scored, and the recent and the usual average of their level. */
 export type LevelAverages = [readings: number, recent: number, usual: number];
@@ -17,10 +18,37 @@ export interface DeviceHistory {
   levels: LevelAverages;
   /** For each variable with a flat-line limit: its name, its last value, and how often in a row. */
   runs: [string, Value, number][];
+
+  // A history from format 1 lacks the rest, and gains each part as readings come.
+  /** What the learned checks know of each variable that holds numbers. */
+  sensors?: (Sensor | null)[];
+  /** Whether it has been far from the fleet since it joined, and so has its own baseline. Null until that is known. */
+  apart?: boolean | null;
+  /** For how many readings it has been far from the fleet. */
+  excursion?: number;
+  /** How many of its last readings had only some of its variables, up to `PARTIAL_READINGS`. */
+  partial?: number;
+  /** How many regimes the model had adopted at its last reading. */
+  adoptions?: number | null;
+  /** While it sends a backlog: that stream's history, how many of its readings came in a row, and for how many live ones it is kept. */
+  backlog?: { history: DeviceHistory; inARow: number; keptFor: number } | null;
 }
 
 export function newHistory(): DeviceHistory {
-  return { basis: 0, time: null, interval: 0, track: [], levels: [0, 0, 0], runs: [] };
+  return {
+    basis: 0,
+    time: null,
+    interval: 0,
+    track: [],
+    levels: [0, 0, 0],
+    runs: [],
+    sensors: [],
+    apart: null,
+    excursion: 0,
+    partial: 0,
+    adoptions: null,
+    backlog: null,
+  };
 }
 
 /** Records the time of a device's newest reading. One odd gap moves its usual interval only a little. */
@@ -32,6 +60,27 @@ export function recordTime(history: DeviceHistory, time: number | null): void {
     history.interval = Math.ceil(interval > 0 ? interval * change : elapsed);
   }
   history.time = time;
+}
+
+/** After this many partial readings in a row, a device is one that sends its variables separately. */
+export const PARTIAL_READINGS = 5;
+
+export function sendsPartialReadings({ partial = 0 }: DeviceHistory): boolean {
+  return partial >= PARTIAL_READINGS;
+}
+
+/** The usual time between two values of its busiest sensor, or 0 while that is unknown. */
+export function paceOf(history: DeviceHistory): number {
+  if (!sendsPartialReadings(history)) return history.interval;
+  const intervals = history.sensors?.map((sensor) => sensor?.interval || Infinity) ?? [];
+  const pace = Math.min(...intervals);
+  return pace < Infinity ? pace : history.interval;
+}
+
+/** The time since its last reading at its usual pace, and at least 1. */
+export function intervalsSince(history: DeviceHistory, time: number | null): number {
+  const pace = paceOf(history);
+  return pace > 0 ? Math.max(1, timeBetween(history.time, time) / pace) : 1;
 }
 
 /** 0 if either time is unknown. */

@@ -1,6 +1,9 @@
+/** From findings to what is stored: the meaning of `gate.enforce`, and of a variable's `enforce`. */
+import type { Scored } from '../ams/scoring/scorer.js';
 import type { GateSetup } from '../ams/setup.js';
+import type { Inspection } from '../checks/inspector.js';
 import type { Variable } from '../config/variables.js';
-import type { Finding } from '../domain/finding.js';
+import { findingFor, isBad, type Finding } from '../domain/finding.js';
 import type { Refused, Value } from '../domain/reading.js';
 import { isMissing } from '../domain/values.js';
 
@@ -11,26 +14,96 @@ type Objection = Pick<Refused, 'reason' | 'detail'>;
 
 const EMPTY: Objection = { reason: 'empty', detail: 'every variable is missing' };
 
+/**
+ * A reading's findings: those of the checks, and for an outlier those on the other variables that it
+ * is blamed on. Under `enforce: false` a learned check can only make a value suspect.
+ */
+export function combineFindings(
+  variables: readonly Variable[],
+  { findings, observations }: Inspection,
+  unusual: readonly Finding[] | null,
+): readonly Finding[] {
+  if (findings.length === 0) return unusual ?? findings;
+  const checked = findings.map((finding): Finding => {
+    const i = variables.findIndex(({ name }) => name === finding.variable);
+    // A value that broke a rule is not observed.
+    return variables[i].enforce === false && observations[i]
+      ? { ...finding, quality: 'suspect' }
+      : finding;
+  });
+  const others = unusual?.filter((own) => !findings.some((f) => f.variable === own.variable));
+  return [...checked, ...(others ?? [])];
+}
+
+/** The values with null for each bad one. It is `values` itself if there is none. */
+export function withoutBadValues(
+  variables: readonly Variable[],
+  values: readonly Value[],
+  findings: readonly Finding[],
+): readonly Value[] {
+  if (!findings.some(isBad)) return values;
+  return variables.map((variable, i) => (badFinding(findings, variable) ? null : values[i]));
+}
+
 /** Why a reading is to be rejected whole, or null if it is not. */
 export function objectionTo(
-  { variables, gate }: GateSetup,
+  gate: GateSetup['gate'],
+  variables: readonly Variable[],
+  values: readonly Value[],
+  findings: readonly Finding[],
+  scored: Scored | null,
+): Objection | null {
+  if (findings.length === 0) {
+    return !scored && variables.every((variable, i) => isMissing(variable, values[i]))
+      ? EMPTY
+      : null;
+  }
+  return gate.enforce === 'reading'
+    ? anyFinding(variables, findings, scored)
+    : nothingToStore(variables, values, findings);
+}
+
+function anyFinding(
+  variables: readonly Variable[],
+  findings: readonly Finding[],
+  scored: Scored | null,
+): Objection | null {
+  const enforced = findings.filter(
+    (finding) =>
+      isBad(finding) || !variables.some((v) => v.name === finding.variable && v.enforce === false),
+  );
+  if (enforced.length === 0) return null;
+  if (!scored) return enforced.find(isBad) ?? enforced[0];
+  const worstFirst = [...enforced.filter(isBad), ...enforced.filter((finding) => !isBad(finding))];
+  return {
+    reason: scored.outlier ? 'outlier' : worstFirst[0].reason,
+    detail: detailOf(worstFirst),
+  };
+}
+
+function nothingToStore(
+  variables: readonly Variable[],
   values: readonly Value[],
   findings: readonly Finding[],
 ): Objection | null {
-  const isAbsent = (variable: Variable, i: number): boolean => isMissing(variable, values[i]);
-  if (findings.length === 0) return variables.every(isAbsent) ? EMPTY : null;
-  const bad = findings.filter(({ quality }) => quality === 'bad');
-  if (gate.enforce === 'reading') return bad[0] ?? together(findings);
-
-  const badIn = ({ name }: Variable): Finding | undefined => bad.find((f) => f.variable === name);
-  const required = variables.find((variable) => variable.required && badIn(variable));
-  if (required) return badIn(required) ?? null;
-  const nothingLeft = variables.every((variable, i) => isAbsent(variable, i) || badIn(variable));
-  return nothingLeft ? together(bad) : null;
+  for (const variable of variables) {
+    const finding = variable.required && badFinding(findings, variable);
+    if (finding) return finding;
+  }
+  const isLeft = (variable: Variable, i: number): boolean =>
+    !isMissing(variable, values[i]) && !badFinding(findings, variable);
+  if (variables.some(isLeft)) return null;
+  const bad = findings.filter(isBad);
+  return bad.length > 0 ? { reason: bad[0].reason, detail: detailOf(bad) } : EMPTY;
 }
 
-function together(findings: readonly Finding[]): Objection {
+function badFinding(findings: readonly Finding[], variable: Variable): Finding | null {
+  const finding = findingFor(findings, variable);
+  return finding && isBad(finding) ? finding : null;
+}
+
+function detailOf(findings: readonly Finding[]): string {
   const named = findings.slice(0, MOST_NAMED).map(({ detail }) => detail);
   if (findings.length > MOST_NAMED) named.push(`and ${findings.length - MOST_NAMED} more`);
-  return { reason: findings[0].reason, detail: named.join('; ') };
+  return named.join('; ');
 }

@@ -1,31 +1,28 @@
-import { Learner, type Evidence } from '../ams/learning/learner.js';
+import { Learner, type Evidence, type Lesson } from '../ams/learning/learner.js';
 import { Model } from '../ams/model/model.js';
-import type { Point } from '../ams/model/point.js';
 import { matchPartitions } from '../ams/model/reshape.js';
 import type { Snapshot } from '../ams/model/snapshot.js';
-import { Scorer, type Scored } from '../ams/scoring/scorer.js';
+import { Scorer, type Scorable } from '../ams/scoring/scorer.js';
 import type { GateSetup } from '../ams/setup.js';
-import { Checks } from '../checks/index.js';
-import type { Finding } from '../domain/finding.js';
-import type { DeviceHistory } from '../domain/history.js';
+import type { Variable } from '../config/variables.js';
+import { isBad, type Finding } from '../domain/finding.js';
+import { recordTime, type DeviceHistory } from '../domain/history.js';
 import type { Reading, Verdict } from '../domain/reading.js';
-import { objectionTo } from './enforcement.js';
-
-/** All that the gate has found out about one reading. */
-export interface Assessment {
-  readonly reading: Reading;
-  /** By variable. Empty for a reading with nothing wrong. */
-  readonly findings: readonly Finding[];
-  /** The reading in the model's standard units. */
-  readonly point: Point;
-  /** Null where a check objected, or the model knows none of the reading's variables. */
-  readonly scored: Scored | null;
-}
+import type { Assessment } from './assessment.js';
+import { backlogOf, isLate, recordArrival } from './backlog.js';
+import { Cohorts } from './cohorts.js';
+import { combineFindings, objectionTo, withoutBadValues } from './enforcement.js';
+import { fleetRange } from './fleet-range.js';
+import { evidenceOf, lessonOf } from './lessons.js';
+import { recordCompleteness, withRecentValues } from './partial-readings.js';
 
 /** A verdict, with what a learner needs of it. `evidence` is null where nothing was scored. */
 export type Judgement = Verdict & {
   readonly findings: readonly Finding[];
+  /** Whether the reading is from a backlog: much older than its device's newest. */
+  readonly late: boolean;
   readonly evidence: Evidence | null;
+  readonly lesson: Lesson | null;
 };
 
 /**
@@ -36,7 +33,7 @@ export class Gate {
   /** A reading with a higher score is an outlier. */
   readonly threshold: number;
   private readonly model: Model;
-  private readonly checks: Checks;
+  private readonly cohorts: Cohorts;
   private readonly scorer: Scorer;
 
   /** @param snapshot May have been fitted under other partitions or variables. */
@@ -44,9 +41,15 @@ export class Gate {
     private readonly setup: GateSetup,
     snapshot: Snapshot,
   ) {
-    this.model = new Model(setup, matchPartitions(setup, snapshot));
-    this.checks = new Checks(setup.variables);
-    this.scorer = new Scorer(this.model);
+    const model = (this.model = new Model(setup, matchPartitions(setup, snapshot)));
+    const { usesHistory } = model.scheme;
+    const checks = {
+      fleet: usesHistory ? (variable: Variable) => fleetRange(model, variable) : null,
+      // A reading that is judged alone and whole needs no second opinion: what is implausible is an outlier.
+      needsHistory: setup.gate.enforce === 'reading',
+    };
+    this.cohorts = new Cohorts(setup, checks, snapshot.peers);
+    this.scorer = new Scorer(model);
     this.threshold = this.scorer.threshold;
   }
 
@@ -60,36 +63,82 @@ export class Gate {
     return this.decide(assessment, home);
   }
 
-  /** Checks and scores a reading. */
+  /** Checks each value of a reading, and scores the whole. */
   assess(reading: Reading, history: DeviceHistory | null): Assessment {
-    const findings = this.checks.inspect(reading, history);
-    const point = this.model.standardiser.locate(reading.values);
-    if (findings.length > 0 || point.known === 0) return { reading, findings, point, scored: null };
+    const { model, setup } = this;
+    const cohort = this.cohorts.of(reading);
+    const { variables, inspector, peers } = cohort;
+    const byValue = setup.gate.enforce === 'value';
+    const late = history !== null && isLate(history, reading.time, model.parameters.backlog);
+    const past = late ? backlogOf(history) : history;
+    const inspection = inspector.inspect(reading, past, peers, this.hasAdoptedSince(past));
 
-    const scored = this.scorer.score(point, reading.time, history);
-    const unusual = scored.outlier ? this.scorer.explain(reading, point, scored) : findings;
-    return { reading, findings: unusual, point, scored };
+    const checked = inspection.findings;
+    const values = byValue ? withoutBadValues(variables, reading.values, checked) : reading.values;
+    const scorable = this.scorable(values, reading.time, past);
+    const isScored = scorable.sent.known > 0 && (byValue || !inspection.brokeRule);
+    const scored = isScored ? this.scorer.score(scorable, past) : null;
+    const unusual = scored?.outlier ? this.scorer.explain(variables, scorable, scored, past) : null;
+    const findings = combineFindings(variables, inspection, unusual);
+    return { reading, findings, past, late, cohort, inspection, scorable, scored };
   }
 
   /** Records a reading in the history that it was assessed against. */
-  update(history: DeviceHistory, { reading, point, scored }: Assessment): void {
-    this.checks.update(reading.values, history);
-    if (scored) this.scorer.update(history, point, reading.time, scored);
+  update(
+    history: DeviceHistory,
+    { reading, past, cohort, inspection, scorable, scored }: Assessment,
+  ): void {
+    const { model } = this;
+    const used = past ?? history;
+    cohort.inspector.update(used, reading, inspection);
+    recordCompleteness(used, inspection);
+    if (scored) this.scorer.update(used, scorable, scored, inspection.findings.some(isBad));
+    else if (this.setup.gate.enforce === 'value') recordTime(used, reading.time);
+    used.adoptions = model.snapshot.adoptions;
+    recordArrival(history, used, model.parameters.backlog);
   }
 
   /** Accepts a reading into a partition, or rejects it. */
-  decide({ reading, findings, point, scored }: Assessment, home: string | null): Judgement {
-    const objection = objectionTo(this.setup, reading.values, findings);
+  decide(assessment: Assessment, home: string | null): Judgement {
+    const { reading, findings, late, cohort, scorable, scored } = assessment;
+    const objection = objectionTo(
+      this.setup.gate,
+      cohort.variables,
+      reading.values,
+      findings,
+      scored,
+    );
     const score = scored && scored.score;
-    const evidence = scored && this.evidenceOf(scored);
+    const evidence = scored && evidenceOf(this.model, scored, assessment);
+    const lesson = lessonOf(this.model, assessment);
     if (objection && !this.setup.gate.observeOnly) {
       const { reason, detail } = objection;
-      return { verdict: 'rejected', partition: null, score, reason, detail, findings, evidence };
+      return {
+        verdict: 'rejected',
+        partition: null,
+        score,
+        reason,
+        detail,
+        findings,
+        late,
+        evidence,
+        lesson,
+      };
     }
     const reason = objection?.reason ?? null;
     const detail = objection?.detail ?? null;
-    const partition = this.model.route(point, home);
-    return { verdict: 'accepted', partition, score, reason, detail, findings, evidence };
+    const partition = this.model.route(scorable.point, home);
+    return {
+      verdict: 'accepted',
+      partition,
+      score,
+      reason,
+      detail,
+      findings,
+      late,
+      evidence,
+      lesson,
+    };
   }
 
   /** The partition for a reading, however unusual it is. */
@@ -107,8 +156,20 @@ export class Gate {
     return new Learner(this.model);
   }
 
-  private evidenceOf({ level, step, total, steps, drift }: Scored): Evidence {
-    const clippedSteps = steps && !Number.isNaN(step) ? this.model.steps.clipped(steps) : null;
-    return { level, step, total, clippedSteps, drifting: drift !== null && drift.drifting };
+  /** Whole readings that a shift made outliers count towards a new regime, so its adoption ends that shift. */
+  private hasAdoptedSince(history: DeviceHistory | null): boolean {
+    const { adoptions } = this.model.snapshot;
+    return this.setup.gate.enforce === 'reading' && (history?.adoptions ?? adoptions) !== adoptions;
+  }
+
+  private scorable(
+    own: Reading['values'],
+    time: number | null,
+    past: DeviceHistory | null,
+  ): Scorable {
+    const { standardiser } = this.model;
+    const values = withRecentValues(this.setup.variables, own, time, past);
+    const sent = standardiser.locate(own);
+    return { time, values, point: values === own ? sent : standardiser.locate(values), sent };
   }
 }

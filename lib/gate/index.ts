@@ -11,8 +11,9 @@ export {
   encodeDelta,
   encodeSnapshot,
 } from '../formats/model/index.js';
+export type { Assessment } from './assessment.js';
 export { describeSnapshot } from './describe.js';
 export type { RegimeChange, RegimeView, SnapshotView } from './describe.js';
 export { fit } from './fit.js';
-export { Gate, type Assessment, type Judgement } from './gate.js';
+export { Gate, type Judgement } from './gate.js';
 export { Replay, type Decision, type ReplayOptions } from './replay.js';

@@ -48,5 +48,35 @@ export const LEARNING = {
     rememberedExchanges: 120,
     /** The largest share of the devices that can drift and still count as alone. One of three always does. */
     loneShare: 1 / 8,
+    /** In spreads. A device whose first `recentReadings` are this unusual on average has a baseline of its own. */
+    apart: 2,
+    /** Such a device is judged by its steps alone, and by this many spreads more leniently, since they are unlike the fleet's too. */
+    apartMargin: 1,
+    /** It is judged with the fleet again once its recent average is under this. */
+    rejoined: 1,
+  },
+
+  /** States that devices visit too seldom for a partition to form, such as a standby pump's running. */
+  rareStates: {
+    /** In spreads of the level score: a reading above `far` is away from the fleet, and one under `back` has returned. */
+    far: 5,
+    back: 2,
+    /** A stay must last this many readings. */
+    leastReadings: 2,
+    /** A state is known once it has been visited on this many occasions. */
+    visits: 2,
+    /** It reaches this many of the fleet's standard deviations on each axis, and this share of its distance from the fleet. */
+    deviations: 3,
+    share: 0.15,
+    /** How many states are remembered. */
+    kept: 16,
+  },
+
+  /** When an axis is taken to have been fitted to junk. */
+  healing: {
+    /** Its spread must be this many times the whole range that the sampled sensors trust. */
+    ranges: 5,
+    /** How often to look. */
+    everyExchanges: 10,
   },
 };

@@ -16,6 +16,17 @@ export const WARM_UP = {
     constantScale: 0.05,
   },
 
+  /** What is junk in the warm-up. A range is the interquartile range of a variable's distinct values. */
+  sentinels: {
+    /** A value this many ranges beyond the others. */
+    ranges: 100,
+    /** Or this many, if it is repeated and is also `magnitudes` times as large as they are. */
+    repeatedRanges: 20,
+    magnitudes: 5,
+    /** All the values of a device whose median step is this many times the usual device's whole range. */
+    erraticRanges: 10,
+  },
+
   warmUp: {
     /** The share of the readings that is set aside while the sound core is sought. */
     trimmed: 0.2,

@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import { print } from '../../cli/terminal.js';
 import { varyParameters } from '../../lib/parameters/index.js';
 import { CASE_NAMES } from '../support/cases/index.js';
+import { ablation } from './quality/ablation.js';
 import { cases } from './quality/cases.js';
 import { field } from './quality/field.js';
 import { namesIn } from './quality/files.js';
@@ -21,7 +22,7 @@ import { SUITES, wholeReadings } from './quality/whole-readings.js';
 const BY_VALUE = { field, fleets, cases };
 
 const options = readOptions([...Object.keys(BY_VALUE), ...SUITES.map(({ folder }) => folder)]);
-const { root = '', only, file, enforce, vary, seeds } = options;
+const { root = '', only, file, enforce, vary, seeds, ablate } = options;
 const isChosen = (set: string) =>
   root !== '' && (only?.includes(set) ?? true) && existsSync(join(root, set));
 
@@ -36,5 +37,7 @@ const suites = SUITES.filter(({ folder }) => isChosen(folder));
 if (benchmarks.length + suites.length === 0) options.usage();
 
 const parameters = varyParameters(vary);
-for (const benchmark of benchmarks) print(`${benchmark({ enforce, parameters }).text}\n`);
+const trial = { enforce, parameters };
+if (ablate && benchmarks.length > 0) print(`${ablation(benchmarks, trial)}\n`);
+else for (const benchmark of benchmarks) print(`${benchmark(trial).text}\n`);
 for (const suite of suites) print(`${wholeReadings(root, suite, file, parameters)}\n`);

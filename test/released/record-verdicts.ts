@@ -11,6 +11,6 @@ const input = process.argv[3];
 if (input) {
   for (const verdict of JUDGES[input](lib)) console.log(JSON.stringify(verdict));
 } else {
-  const digests = Object.keys(JUDGES).map((name) => [name, digest(JUDGES[name](lib))]);
+  const digests = Object.keys(JUDGES).map((name) => [name, digest(name, JUDGES[name](lib))]);
   record('verdicts', Object.fromEntries(digests));
 }

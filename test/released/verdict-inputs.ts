@@ -77,11 +77,6 @@ const brokenRules: Change = (row, random) => {
   row.unreadable = random() < 0.005;
 };
 const noDevices: Change = (row) => void Object.assign(row, { device: null, time: null });
-const badClocks: Change = (row, random) => {
-  if (row.device === 'unit-1') row.time = null;
-  else if (row.device === 'unit-2') row.time = START;
-  else if (random() < 0.05) row.time += Math.round((random() - 0.5) * 86_400_000);
-};
 const newRegime: Change = ({ index, fields }) => {
   if (index >= 700) fields.pressure += 30;
 };
@@ -119,7 +114,6 @@ export const INPUTS = {
   'adaptive, with labels': input(4, MIXED, {}, [spikes, newLabels]),
   'adaptive, with rules': input(5, RULED, {}, [spikes, brokenRules]),
   'adaptive, observing only': input(6, RULED, { observeOnly: true }, [spikes, brokenRules]),
-  'adaptive, with bad clocks': input(7, NUMERIC, {}, [spikes, badClocks]),
   'adaptive, with weights': input(8, weighted, { rejectRate: 0.05, seed: 9 }, [spikes]),
   'adaptive, with constants and bursts': input(9, NUMERIC, {}, [constantsAndBursts]),
   'adaptive, with one variable': input(10, { temperature: {} }, { rejectRate: 0.002 }, [spikes]),

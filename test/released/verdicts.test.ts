@@ -5,6 +5,6 @@ import { digest, JUDGES } from './verdicts.js';
 const released = recorded('verdicts');
 
 // To see the verdicts behind a digest that differs, use record-verdicts.ts.
-test.each(Object.keys(JUDGES))('the released verdicts are given byte for byte: %s', (input) => {
-  expect(digest(JUDGES[input](lib))).toEqual(released[input]);
+test.each(Object.keys(JUDGES))('the released verdicts are still given: %s', (input) => {
+  expect(digest(input, JUDGES[input](lib))).toEqual(released[input]);
 });

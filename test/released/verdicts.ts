@@ -52,12 +52,25 @@ export const JUDGES = Object.fromEntries([
   ...Object.entries(ROUTED_INPUTS).map(([name, input]) => [name, (lib) => route(lib, input)]),
 ]);
 
-/** A line for each run of verdicts: its rows, a digest of every byte, and its reasons counted. */
-export function digest(verdicts): string[] {
+/**
+ * The fields that must stay as they were. Where devices have a past, a detail may give the device's
+ * own band. In a new regime, shifted values set no threshold, which moves the scores after it.
+ */
+function pinnedFields(input: string): string[] | undefined {
+  if (/^paper|without devices/.test(input)) return undefined;
+  if (input === 'adaptive, in a new regime') return ['verdict', 'reason'];
+  return ['verdict', 'partition', 'score', 'reason', 'route'];
+}
+
+/** A line for each run of verdicts: its rows, a digest of the pinned fields, and its reasons counted. */
+export function digest(input: string, verdicts): string[] {
   const lines = [];
   for (let first = 0; first < verdicts.length; first += RUN_LENGTH) {
     const run = verdicts.slice(first, first + RUN_LENGTH);
-    const hash = createHash('sha256').update(JSON.stringify(run)).digest('hex').slice(0, 12);
+    const hash = createHash('sha256')
+      .update(JSON.stringify(run, pinnedFields(input)))
+      .digest('hex')
+      .slice(0, 12);
     const reasons = run.map(({ reason }) => reason).filter(Boolean);
     const counts = [...new Set(reasons)].map(
       (reason) => `${reasons.filter((other) => other === reason).length} ${reason}`,

@@ -15,6 +15,9 @@ import {
 } from '../model/snapshot.js';
 import { schemeOf } from '../profiles/index.js';
 import { parametersOf, type GateSetup } from '../setup.js';
+import { healedAxes } from './healing.js';
+import { withPeers } from './peers.js';
+import { withExcursions } from './rare-states.js';
 import { adopt, adoptsByItself, assessRegime, notToLearn, watchRegime } from './regime.js';
 
 /**
@@ -39,10 +42,12 @@ export function exchange(setup: GateSetup, snapshot: Snapshot, deltas: Iterable<
     if (schemeOf(next).followsDrift) next = watchRegime(setup, next, merged);
     const excluded = notToLearn(setup, next);
     if (excluded === 'threshold') for (const kind of SCORES) merged.scores[kind].clear();
-    if (excluded !== 'everything') next = learn(setup, next, merged);
+    if (excluded !== 'everything')
+      next = withExcursions(setup, learn(setup, next, merged), merged.excursions);
   }
+  next = withPeers(setup, next, merged.peers);
   if (adoptsByItself(setup, assessRegime(setup, next))) next = adopt(setup, next);
-  return matchVariables(setup, next);
+  return matchVariables(setup, next, healedAxes(setup, next));
 }
 
 function addNewValues(into: Delta, { newVariables }: Delta | Snapshot, limits: SizeLimits): void {
@@ -67,6 +72,8 @@ function addDelta(into: Delta, delta: Delta, limits: SizeLimits): void {
   for (const kind of SCORES) addCounts(into.scores[kind], delta.scores[kind]);
   addCounts(into.devices, delta.devices);
   addCounts(into.drifting, delta.drifting);
+  into.peers.push(...delta.peers);
+  into.excursions.push(...delta.excursions);
   for (const row of delta.outlierSample) addToSample(into.outlierSample, row, limits.outlierRows);
 }
 

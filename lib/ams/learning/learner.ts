@@ -1,4 +1,7 @@
-import type { Reading, Verdict } from '../../domain/reading.js';
+import { chunks } from '../../collections.js';
+import type { DeviceHistory } from '../../domain/history.js';
+import { peerOf, type Peer } from '../../domain/peer.js';
+import type { Reading, Value, Verdict } from '../../domain/reading.js';
 import { numberOf } from '../../domain/values.js';
 import { hash53 } from '../../hash.js';
 import { binOf } from '../../maths/histogram.js';
@@ -12,14 +15,36 @@ import { sizeLimits, type SizeLimits } from '../model/size-limits.js';
 import {
   emptyCluster,
   emptyDelta,
-  SCORES,
   type ByScore,
   type Cluster,
   type Delta,
+  type Excursion,
 } from '../model/snapshot.js';
 import { fewDevicesDrift } from '../scoring/device-drift.js';
 import { addSteps } from '../scoring/steps.js';
+import { samplePeers } from './peers.js';
 import { deviceKey } from './regime.js';
+
+/**
+ * What a reading is to the model.
+ * - `typical` joins its partition, and its scores set the threshold.
+ * - `outlier` counts towards a new regime, and its scores set the threshold.
+ * - `elsewhere` only counts towards a new regime: its device lives apart, or has shifted.
+ * - `rare` is in a known state, and only counts against one.
+ * - `faulty` teaches nothing.
+ */
+export type Role = 'typical' | 'outlier' | 'elsewhere' | 'rare' | 'faulty';
+
+/** What a learner needs of a reading, whether or not it was scored. */
+export interface Lesson {
+  /** The values as they were scored: without withheld ones, and with a partial reading filled in. */
+  readonly values: readonly Value[];
+  /** The share of its device's readings to learn from. It is under 1 for one that reports far more often than its peers. */
+  readonly share: number;
+  readonly group: string;
+  /** Its device's live history, to report to its peers. */
+  readonly history: DeviceHistory | null;
+}
 
 /** A reading's scores before calibration; NaN for one that could not be computed. */
 export interface Evidence extends ByScore<number> {
@@ -27,68 +52,75 @@ export interface Evidence extends ByScore<number> {
   readonly clippedSteps: readonly number[] | null;
   /** Whether its device was drifting away from the fleet. */
   readonly drifting: boolean;
+  readonly role: Role;
+  readonly point: Point;
+  readonly excursion: Excursion | null;
 }
 
 /** The most that the moments of one delta's partitions may take up, encoded. */
 const CLUSTER_BYTES = 64_000;
+/** And the most sensors that its peers may have, at about 60 bytes each. */
+const PEER_SENSORS = 1500;
 
 /** Turns judged readings into deltas. Get one from `Gate.learner`. */
 export class Learner {
   private delta: Delta;
   private readonly clusters = new Map<string, Cluster>();
+  /** The devices that were heard, by name. Their histories are read only when a delta is drained. */
+  private readonly heard = new Map<string, Lesson>();
   private readonly limits: SizeLimits;
-  private readonly point: Point;
   private readonly fewDevicesDrift: boolean;
   private random: Random | null = null;
 
   constructor(private readonly model: Model) {
-    const { snapshot, setup, parameters, standardiser } = model;
+    const { snapshot, setup, parameters } = model;
     this.delta = emptyDelta(snapshot);
     this.fewDevicesDrift = fewDevicesDrift(snapshot.sampledDevices, parameters.deviceDrift);
     this.limits = sizeLimits(setup);
-    this.point = standardiser.newPoint();
   }
 
   /** Call it once for a reading, with the judgement of the gate that this learner came from. */
-  add(reading: Reading, judgement: Verdict & { readonly evidence: Evidence | null }): void {
+  add(
+    reading: Reading,
+    judgement: Verdict & { readonly evidence: Evidence | null; readonly lesson?: Lesson | null },
+  ): void {
     const { delta } = this;
-    const { evidence, partition, reason } = judgement;
-    const outlier =
-      reason === 'outlier' || (judgement.findings ?? []).some((f) => f.reason === 'outlier');
-    if (reason !== null && !outlier) return;
-    this.sampleNewVariables(reading);
+    const { evidence, lesson, partition } = judgement;
+    if (lesson === null) return;
+    if (lesson?.history && reading.device !== null) this.heard.set(reading.device, lesson);
+    if (evidence?.role === 'faulty') return;
+    if (lesson && lesson.share < 1 && this.draw(reading) >= lesson.share) return;
+    const values = lesson?.values ?? reading.values;
+    this.sampleNewVariables(reading, values);
     if (!evidence) return;
 
-    const { standardiser } = this.model;
-    const point = standardiser.locate(reading.values, this.point);
-    delta.judged++;
-    if (reading.device !== null) {
-      const device = deviceKey(reading.device);
-      delta.devices.set(device, (delta.devices.get(device) ?? 0) + (outlier ? 1 : -1));
-      if (evidence.drifting) delta.drifting.set(device, (delta.drifting.get(device) ?? 0) + 1);
+    const { role, excursion, point } = evidence;
+    const isOutlier = role === 'outlier' || role === 'elsewhere';
+    this.countVerdict(reading, evidence, isOutlier);
+    if (excursion && delta.excursions.length < this.limits.excursions)
+      delta.excursions.push(excursion);
+    if (isOutlier) {
+      const row = { key: this.sampleKey(reading), z: point.z.slice() };
+      addToSample(delta.outlierSample, row, this.limits.outlierRows);
     }
+    if (role === 'elsewhere' || role === 'rare') return;
+
     // Learning from a device that drifts alone would move the limits along with it.
     const trusted = !(evidence.drifting && this.fewDevicesDrift);
     if (trusted) this.countScores(evidence);
     // Outliers' labels count too, or a new category would be rejected for ever.
     this.countLabels(delta, point);
-
-    if (outlier || partition === null) {
-      delta.outliers++;
-      const row = { key: this.sampleKey(reading), z: point.z.slice() };
-      addToSample(delta.outlierSample, row, this.limits.outlierRows);
-    } else if (trusted) {
-      if (evidence.clippedSteps)
-        addSteps(delta.steps, evidence.clippedSteps, this.model.snapshot.steps);
-      this.addToPartition(reading, point, partition);
-    }
+    if (isOutlier || !trusted || partition === null) return;
+    if (evidence.clippedSteps)
+      addSteps(delta.steps, evidence.clippedSteps, this.model.snapshot.steps);
+    this.addToPartition(reading, point, partition);
   }
 
   /** What was added since the last call, split so that each delta encodes in under 300 KB. */
   drain(): Delta[] {
     const { delta, limits } = this;
     const { snapshot } = this.model;
-    if (delta.judged === 0 && delta.newVariables.size === 0) return [];
+    if (delta.judged === 0 && delta.newVariables.size === 0 && this.heard.size === 0) return [];
     boundCategories(delta.categories, limits.labels);
     trimSample(delta.outlierSample, limits.outlierRows);
     for (const sample of delta.newVariables.values()) trimSample(sample, limits.newValues);
@@ -108,9 +140,44 @@ export class Learner {
       if (deltas[0].clusters.length >= each) deltas.unshift(emptyDelta(snapshot));
       deltas[0].clusters.push(cluster);
     }
+    const peers = chunks(
+      this.drainPeers(),
+      Math.ceil(PEER_SENSORS / this.model.setup.variables.length),
+    );
+    delta.peers.push(...(peers.shift() ?? []));
+    for (const more of peers) deltas.push({ ...emptyDelta(snapshot), peers: more });
     this.clusters.clear();
     this.delta = emptyDelta(snapshot);
     return deltas;
+  }
+
+  /** Of the devices that were heard, those that are in the snapshot's sample or would enter it. */
+  private drainPeers(): Peer[] {
+    const { snapshot, parameters } = this.model;
+    const heard = new Map([...this.heard].map(([device, lesson]) => [deviceKey(device), lesson]));
+    this.heard.clear();
+    // A peer that has long been silent may have gone, and another must be ready to take its place.
+    const active = snapshot.peers.filter(
+      ({ lastHeard }) => snapshot.exchanges - lastHeard < parameters.peers.silentExchanges,
+    );
+    const candidates = [
+      ...active.filter(({ key }) => !heard.has(key)),
+      ...[...heard].map(([key, { group }]) => ({ key, group })),
+    ];
+    return samplePeers(candidates, this.limits.peers).flatMap((sampled) => {
+      const history = heard.get(sampled.key)?.history;
+      return history ? peerOf(sampled, history, parameters) : [];
+    });
+  }
+
+  private countVerdict({ device }: Reading, { drifting }: Evidence, isOutlier: boolean): void {
+    const { delta } = this;
+    delta.judged++;
+    if (isOutlier) delta.outliers++;
+    if (device === null) return;
+    const key = deviceKey(device);
+    delta.devices.set(key, (delta.devices.get(key) ?? 0) + (isOutlier ? 1 : -1));
+    if (drifting) delta.drifting.set(key, (delta.drifting.get(key) ?? 0) + 1);
   }
 
   private addToPartition(reading: Reading, point: Point, partition: string): void {
@@ -126,12 +193,12 @@ export class Learner {
         this.limits.clusterRows,
       );
     }
-    if (point.gaps !== '') this.impute(point, cluster);
-    addVector(cluster.moments, z);
+    addVector(cluster.moments, point.gaps === '' ? z : this.impute(point, cluster));
   }
 
   /** The expectation step of EM: a missing value counts as its conditional mean and variance. */
-  private impute(point: Point, { name, moments }: Cluster): void {
+  private impute(point: Point, { name, moments }: Cluster): Float64Array {
+    const filled = point.z.slice();
     const { population, snapshot, parameters } = this.model;
     const { absentVariance } = parameters.forgetting;
     const partition = population.clusters.findIndex((cluster) => cluster.name === name);
@@ -140,18 +207,19 @@ export class Learner {
       const own = population.clusters[partition].moments;
       const known = Math.min(deviation ** 2, own.scatter[cell(axis, axis)] / (own.n || 1));
       const unknown = (1 - snapshot.freshness[axis]) * Math.max(absentVariance - known, 0);
-      point.z[axis] = mean;
+      filled[axis] = mean;
       moments.scatter[cell(axis, axis)] += known + unknown;
     }
+    return filled;
   }
 
   private countScores(evidence: Evidence): void {
-    for (const kind of SCORES) {
-      if (!this.model.calibration.records(evidence, kind)) continue;
-      const bins = this.delta.scores[kind];
-      const bin = binOf(evidence[kind]);
-      bins.set(bin, (bins.get(bin) ?? 0) + 1);
-    }
+    const { scores } = this.delta;
+    const { calibration } = this.model;
+    if (calibration.recordsLevel(evidence.level)) countScore(scores.level, evidence.level);
+    if (calibration.recordsStep(evidence.step)) countScore(scores.step, evidence.step);
+    if (calibration.recordsTotal(evidence.total, evidence.level))
+      countScore(scores.total, evidence.total);
   }
 
   private countLabels({ categories }: Delta | Cluster, { labels }: Point): void {
@@ -162,9 +230,9 @@ export class Learner {
     }
   }
 
-  private sampleNewVariables(reading: Reading): void {
+  private sampleNewVariables(reading: Reading, values: readonly Value[]): void {
     for (const { variable, index } of this.model.standardiser.newVariables) {
-      const value = numberOf(variable, reading.values[index]);
+      const value = numberOf(variable, values[index]);
       if (Number.isNaN(value)) continue;
       const sample = this.delta.newVariables.get(variable.name) ?? [];
       this.delta.newVariables.set(variable.name, sample);
@@ -172,11 +240,20 @@ export class Learner {
     }
   }
 
-  /** Seeded by the first reading, so that concurrent gates draw different keys. */
-  private sampleKey({ device, time }: Reading): number {
+  private sampleKey(reading: Reading): number {
+    return this.draw(reading) * 2 ** 32;
+  }
+
+  /** Uniform from 0 to 1. It is seeded by the first reading, so that concurrent gates draw differently. */
+  private draw({ device, time }: Reading): number {
     this.random ??= seededRandom(
       hash53(`${this.model.setup.gate.seed} ${this.model.snapshot.exchanges} ${device} ${time}`),
     );
-    return this.random() * 2 ** 32;
+    return this.random();
   }
+}
+
+function countScore(bins: Map<number, number>, score: number): void {
+  const bin = binOf(score);
+  bins.set(bin, (bins.get(bin) ?? 0) + 1);
 }

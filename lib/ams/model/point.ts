@@ -49,16 +49,16 @@ export class Standardiser {
     this.newVariables = judged.filter((c) => hasAxis(c.variable) && !this.columns.includes(c));
   }
 
-  newPoint(): Point {
-    const labels = this.labelled.map(() => null);
-    return { z: zeros(this.axes.length), labels, gaps: '', known: 0 };
+  /** Whether a point has a value of the variable. */
+  has({ z, labels }: Point, name: string): boolean {
+    const isIt = (column: Column | undefined): boolean => column?.variable.name === name;
+    const axis = this.columns.findIndex(isIt);
+    return axis >= 0 ? !Number.isNaN(z[axis]) : labels[this.labelled.findIndex(isIt)] !== null;
   }
 
-  /** @param point One to overwrite, which saves making a new one. */
-  locate(values: readonly Value[], point: Point = this.newPoint()): Point {
+  locate(values: readonly Value[]): Point {
     const { axes, columns, labelled } = this;
-    point.gaps = '';
-    point.known = 0;
+    const point: Point = { z: zeros(axes.length), labels: [], gaps: '', known: 0 };
     for (let j = 0; j < axes.length; j++) {
       const column = columns[j];
       const value = column ? numberOf(column.variable, values[column.index]) : NaN;

@@ -10,7 +10,7 @@ import { indexOfMax, sum } from '../../maths/numbers.js';
 import type { Row } from '../../maths/sample.js';
 import { profileOf, schemeOf } from '../profiles/index.js';
 import { parametersOf, type GateSetup } from '../setup.js';
-import { basisOf, describes, fitAxis, hasAxis } from './axes.js';
+import { basisOf, describes, fitAxis, hasAxis, type Axis } from './axes.js';
 import { addCategories, type Categories } from './categories.js';
 import { sizeLimits } from './size-limits.js';
 import { byScore, type Cluster, type Snapshot } from './snapshot.js';
@@ -95,11 +95,18 @@ function splitCategories(categories: Categories, half: number | null): Categorie
   return halved;
 }
 
-/** Forgets variables that are no longer judged, and gives an axis to those seen often enough. */
-export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
+/**
+ * Forgets variables that are no longer judged, and gives an axis to those seen often enough.
+ * @param replacements Axes that take the place of those of the same name, whose statistics start again.
+ */
+export function matchVariables(
+  setup: GateSetup,
+  snapshot: Snapshot,
+  replacements: readonly Axis[],
+): Snapshot {
   const { variables } = setup;
   const kept = snapshot.axes.filter((axis) => variables.some((v) => describes(axis, v)));
-  const axes = [...kept];
+  const axes = kept.map((axis) => replacements.find(({ name }) => name === axis.name) ?? axis);
   const newVariables: Snapshot['newVariables'] = new Map();
   for (const [name, sample] of snapshot.newVariables) {
     const variable = variables.find((v) => v.name === name && hasAxis(v));
@@ -119,7 +126,8 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
       [...categories].filter(([name]) => variables.some((v) => v.name === name && !hasAxis(v))),
     );
   const categories = labelled(snapshot.categories);
-  const unchanged = axes.length === kept.length && kept.length === snapshot.axes.length;
+  const unchanged =
+    axes.length === snapshot.axes.length && axes.every((axis, j) => axis === snapshot.axes[j]);
   if (unchanged && categories.size === snapshot.categories.size)
     return { ...snapshot, newVariables };
 
@@ -147,6 +155,7 @@ export function matchVariables(setup: GateSetup, snapshot: Snapshot): Snapshot {
     steps: projectMoments(snapshot.steps, from),
     scores: relearns ? byScore(emptyHistogram) : snapshot.scores,
     newVariables,
+    rareStates: unchanged ? snapshot.rareStates : [],
     regimeCandidate: regimeCandidate && {
       ...regimeCandidate,
       sample: project(regimeCandidate.sample),

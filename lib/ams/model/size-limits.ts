@@ -1,5 +1,5 @@
 import { profileOf } from '../profiles/index.js';
-import type { GateSetup } from '../setup.js';
+import { parametersOf, type GateSetup } from '../setup.js';
 
 /** How much a snapshot or a delta keeps, such that 100 partitions of 32 variables fit one DynamoDB item. */
 export interface SizeLimits {
@@ -13,7 +13,11 @@ export interface SizeLimits {
   readonly outlierRows: number;
   /** Sampled values of a variable that has no axis yet. Once it has this many, it gets one. */
   readonly newValues: number;
+  /** Sampled devices, which tell whether the whole fleet has moved. */
   readonly devices: number;
+  /** Sampled devices of each group, with their sensors. */
+  readonly peers: number;
+  readonly excursions: number;
 }
 
 export function sizeLimits(setup: GateSetup): SizeLimits {
@@ -31,5 +35,7 @@ export function sizeLimits(setup: GateSetup): SizeLimits {
     outlierRows: share(4096, 128),
     newValues: Math.min(gate.warmup, share(3200, 200)),
     devices: 64,
+    peers: Math.max(5, share(1024, parametersOf(setup).peers.devices)),
+    excursions: 32,
   };
 }

@@ -1,3 +1,4 @@
+import type { Peer } from '../../domain/peer.js';
 import type { Histogram } from '../../maths/histogram.js';
 import { emptyMoments, type Moments } from '../../maths/moments.js';
 import type { Row } from '../../maths/sample.js';
@@ -52,6 +53,22 @@ export interface SampledDevice {
   readonly lastDrifted: number | null;
 }
 
+/** A device's stay far from the fleet, from which it came straight back. */
+export interface Excursion {
+  /** Its last reading there. */
+  readonly z: Float64Array;
+  readonly since: number;
+  readonly until: number;
+}
+
+/** A place that excursions have gone to. */
+export interface RareState {
+  readonly z: Float64Array;
+  /** On how many separate occasions, and when the last one ended. */
+  readonly visits: number;
+  readonly until: number;
+}
+
 /** Everything that a gate needs to judge and route. Treat it as opaque, and never change it. */
 export interface Snapshot {
   /** How many exchanges have had anything to merge. */
@@ -80,6 +97,10 @@ export interface Snapshot {
   readonly newVariables: Map<string, SampledValue[]>;
   readonly sampledDevices: readonly SampledDevice[];
   readonly regimeCandidate: RegimeCandidate | null;
+  /** A sample of each group's devices, for the learned checks. */
+  readonly peers: readonly Peer[];
+  /** The one that was visited last comes first. */
+  readonly rareStates: readonly RareState[];
 }
 
 /** What one gate learned since its last delta. Deltas merge in any order. */
@@ -102,6 +123,8 @@ export interface Delta {
   /** By the same hash: in how many readings the device was drifting away from the fleet. */
   readonly drifting: Map<number, number>;
   readonly outlierSample: Row[];
+  readonly peers: Peer[];
+  readonly excursions: Excursion[];
 }
 
 export function emptyDelta({ basis, axes, paper }: Snapshot): Delta {
@@ -119,5 +142,7 @@ export function emptyDelta({ basis, axes, paper }: Snapshot): Delta {
     devices: new Map(),
     drifting: new Map(),
     outlierSample: [],
+    peers: [],
+    excursions: [],
   };
 }

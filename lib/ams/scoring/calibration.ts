@@ -6,7 +6,7 @@ import {
   type Histogram,
 } from '../../maths/histogram.js';
 import type { Parameters } from '../../parameters/index.js';
-import { byScore, SCORES, type ByScore } from '../model/snapshot.js';
+import { byScore, type ByScore } from '../model/snapshot.js';
 
 type Tuning = Parameters['calibration'];
 
@@ -17,7 +17,7 @@ class ScoreRange {
   /** Scores beyond it are taken for faults, and are not recorded. */
   readonly fence: number;
   private readonly weight: number;
-  private readonly median: number;
+  readonly median: number;
   private readonly spread: number;
 
   constructor(
@@ -103,11 +103,20 @@ export class Calibration {
    * Whether a score belongs in its histogram. Those of rejected readings do, or the threshold could
    * only fall. Those beyond a fence do not, or a broken sensor would raise it until it got in.
    */
-  records(scores: ByScore<number>, kind: keyof ByScore<number>): boolean {
-    const { level } = this.ranges;
-    if (!(scores[kind] < this.ranges[kind].fence)) return false;
-    // The knee brings a far level inside the total's fence, so the level is asked as well.
-    return kind !== 'total' || level.normalise(scores.level) < 2 * level.normalise(level.fence);
+  recordsLevel(level: number): boolean {
+    return level < this.ranges.level.fence;
+  }
+
+  recordsStep(step: number): boolean {
+    return step < this.ranges.step.fence;
+  }
+
+  /** The knee brings a far level inside the total's fence, so the level is asked as well. */
+  recordsTotal(total: number, level: number): boolean {
+    const range = this.ranges.level;
+    return (
+      total < this.ranges.total.fence && range.normalise(level) < 2 * range.normalise(range.fence)
+    );
   }
 
   /** A level in spreads above the median, with the knee applied. */
@@ -132,10 +141,10 @@ export function histogramsOf(
     const calibration = new Calibration(histograms, rejectRate, tuning);
     histograms = byScore(emptyHistogram);
     for (const { level, step = NaN } of scored) {
-      const scores = { level, step, total: calibration.total(level, step) };
-      for (const kind of SCORES) {
-        if (calibration.records(scores, kind)) histograms[kind][binOf(scores[kind])]++;
-      }
+      const total = calibration.total(level, step);
+      if (calibration.recordsLevel(level)) histograms.level[binOf(level)]++;
+      if (calibration.recordsStep(step)) histograms.step[binOf(step)]++;
+      if (calibration.recordsTotal(total, level)) histograms.total[binOf(total)]++;
     }
   }
   return histograms;

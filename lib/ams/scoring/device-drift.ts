@@ -1,4 +1,4 @@
-import type { LevelAverages } from '../../domain/history.js';
+import type { DeviceHistory, LevelAverages } from '../../domain/history.js';
 import type { Parameters } from '../../parameters/index.js';
 import type { SampledDevice } from '../model/snapshot.js';
 
@@ -34,6 +34,18 @@ export function deviceDrift(
       ? [before[0], recent, usual]
       : [readings, recent, usual + Math.round((now - usual) / readings)];
   return { drifting, averages };
+}
+
+/**
+ * Whether a device has been far from the fleet since its first readings, as a freezer among offices
+ * is. A device that was once with the fleet can never become so by moving. Null until it is known.
+ */
+export function sitsApart(
+  { apart = null, levels: [readings, recent, usual] }: DeviceHistory,
+  tuning: Parameters['deviceDrift'],
+): boolean | null {
+  if (apart !== null) return apart && recent > tuning.rejoined * UNIT;
+  return readings < tuning.recentReadings ? null : usual > tuning.apart * UNIT;
 }
 
 /** Whether so few devices have drifted lately that the cause lies in them, and not in the world. */

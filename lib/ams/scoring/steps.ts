@@ -1,4 +1,4 @@
-import { timeBetween, type DeviceHistory } from '../../domain/history.js';
+import type { DeviceHistory } from '../../domain/history.js';
 import { leaveOneOut, type Expectation, type Marginal } from '../../maths/gaussian.js';
 import { Marginals } from '../../maths/marginals.js';
 import { addVector, cell, variance, type Moments } from '../../maths/moments.js';
@@ -80,16 +80,17 @@ export class StepModel {
     this.marginals = new ByMissingAxes((present) => this.ratioModel.over(present));
   }
 
-  /** Compares a point with its device's history, and changes neither. */
-  score(z: Float64Array, time: number | null, history: DeviceHistory): Steps {
+  /**
+   * Compares a point with its device's history, and changes neither.
+   * @param intervals The time since the device's last reading. The longer, the less its past says.
+   */
+  score(z: Float64Array, intervals: number, history: DeviceHistory): Steps {
     const { ratios } = this;
-    const { track, interval } = history;
+    const { track } = history;
     const hasTrack = this.hasTrack(history);
     const sizes = this.fleet.slice();
     const usual = this.fleet.slice();
     let fromDoubted = NO_AXES;
-    // Late, early or after a silence alike: the farther apart in time, the less the past says.
-    const intervals = interval > 0 ? Math.max(1, timeBetween(history.time, time) / interval) : 1;
     ratios.gaps = '';
     for (let j = 0, at = 0; j < z.length; j++, at += SLOTS) {
       if (Number.isNaN(z[j]) || !hasTrack || track[at + VOLATILITY] === 0) {
@@ -140,6 +141,26 @@ export class StepModel {
         deviation: deviation * usual[axis],
       }),
     );
+  }
+
+  /** What the device's last believed values alone expect, on the axes that `steps` has. */
+  believed({ track }: DeviceHistory, { sizes, usual }: Steps): Expectation[] {
+    return [...sizes.keys()]
+      .filter((axis) => !Number.isNaN(sizes[axis]))
+      .map((axis) => {
+        const at = axis * SLOTS;
+        const mean = this.forecast(track[at + ANCHOR], track[at + BASELINE], usual[axis]);
+        return { axis, mean, deviation: usual[axis] };
+      });
+  }
+
+  /** The device's last reading, believed or not. NaN on an axis that it has no track on. */
+  lastPoint(history: DeviceHistory): Float64Array {
+    const track = this.hasTrack(history) ? history.track : [];
+    return Float64Array.from(this.fleet, (_, j) => {
+      const at = j * SLOTS;
+      return track[at + VOLATILITY] > 0 ? (track[at + ANCHOR] + track[at + DOUBTED]) / UNIT : NaN;
+    });
   }
 
   /** Moves a history on to the point that `steps` were measured on. */

@@ -1,5 +1,5 @@
-import { Histories, recordTime } from '../../domain/history.js';
-import type { Reading } from '../../domain/reading.js';
+import { Histories, intervalsSince, recordTime } from '../../domain/history.js';
+import type { Reading, Value } from '../../domain/reading.js';
 import { numberOf } from '../../domain/values.js';
 import { emptyHistogram } from '../../maths/histogram.js';
 import { emptyMoments } from '../../maths/moments.js';
@@ -18,15 +18,15 @@ import { parametersOf, type GateSetup } from '../setup.js';
 import { establishedDevices, WarmUp, type Member } from './core.js';
 import { driftDuringWarmUp, smoothness, varianceBetweenDevices } from './extra-variance.js';
 
-/** A longer history is thinned to this many runs of consecutive readings, evenly spaced. */
-const RUNS = 40;
-const RUN_LENGTH = 500;
+/** `values` may have been filled in from the device's other messages. `sent` then has its own. */
+export interface WarmUpReading extends Reading {
+  readonly sent?: readonly Value[];
+}
 
 /** Fits a snapshot to readings in time order that have passed the checks. Some may still be outliers. */
-export function fitSnapshot(setup: GateSetup, history: readonly Reading[]): Snapshot {
+export function fitSnapshot(setup: GateSetup, readings: readonly WarmUpReading[]): Snapshot {
   const { scheme, learns } = profileOf(setup);
   const { warmUp: tuning, calibration } = parametersOf(setup);
-  const readings = thin(history);
   const blank = withoutPartitions(setup, readings);
 
   const warmUp = new WarmUp(setup, blank, readings);
@@ -43,11 +43,6 @@ export function fitSnapshot(setup: GateSetup, history: readonly Reading[]): Snap
     snapshot = refitSteps(new Model(setup, snapshot), members);
   }
   return matchPartitions(setup, snapshot);
-}
-
-function thin(readings: readonly Reading[]): readonly Reading[] {
-  const period = readings.length / RUNS;
-  return readings.filter((_, i) => (readings.length - 1 - i) % period < RUN_LENGTH);
 }
 
 /** The axes, and all else that needs no partitions. */
@@ -79,6 +74,8 @@ function withoutPartitions(setup: GateSetup, readings: readonly Reading[]): Snap
     newVariables: new Map(),
     sampledDevices: sampleDevices(readings, sizeLimits(setup)),
     regimeCandidate: null,
+    peers: [],
+    rareStates: [],
   };
 }
 
@@ -103,14 +100,17 @@ function refitSteps(model: Model, members: readonly Member[]): Snapshot {
   const scored = members.map(({ reading, point, level }) => {
     const history = histories.of(reading);
     if (!history) return { level, step: NaN };
-    const steps = model.steps.score(point.z, reading.time, history);
+    const { sent }: WarmUpReading = reading;
+    const { z } = sent ? model.standardiser.locate(sent) : point;
+    // The gaps between the messages of one reading are not the device's interval.
+    const steps = model.steps.score(z, sent ? 1 : intervalsSince(history, reading.time), history);
     const total = calibration.total(level, steps.score);
     const outlier = calibration.score(level, total) > calibration.threshold;
     if (!outlier && !Number.isNaN(steps.score)) {
       addSteps(moments, model.steps.clipped(steps), snapshot.steps);
     }
     recordTime(history, reading.time);
-    model.steps.update(history, point.z, steps, outlier);
+    model.steps.update(history, z, steps, outlier);
     return { level, step: steps.score };
   });
   const scores = histogramsOf(scored, setup.gate.rejectRate, parameters.calibration);

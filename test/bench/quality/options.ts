@@ -9,6 +9,7 @@ interface Flags {
   enforce: Trial['enforce'];
   vary: ParameterChanges;
   seeds?: number;
+  ablate?: boolean;
 }
 
 /** A misspelt parameter is refused, because it would look like one that makes no difference. */
@@ -45,6 +46,7 @@ export function readOptions(sets: string[]) {
     )
     .option('--vary <json>', 'changes to the parameters', parameterChanges, {})
     .option('--seeds <n>', "the tests' own cases under so many seeds; needs no dir", integer(1))
+    .option('--ablate', 'judge by value again without each learned check in turn')
     .parse();
   return {
     root: command.args.at(0),

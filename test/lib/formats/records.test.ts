@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { decode, encode } from '@msgpack/msgpack';
 import fc from 'fast-check';
+import { readFileSync } from 'node:fs';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { parseConfig } from '../../../lib/config/config.js';
 import { newHistory } from '../../../lib/domain/history.js';
 import { NEW_DEVICE } from '../../../lib/domain/ledger.js';
@@ -9,6 +9,7 @@ import { asRecorded } from '../../../lib/domain/recorded.js';
 import { packJson } from '../../../lib/formats/encodings.js';
 import { DamagedRecordError, NewerRecordError } from '../../../lib/formats/format.js';
 import * as formats from '../../../lib/formats/index.js';
+import { encodeHistory } from '../../../lib/formats/model/history.js';
 import { decodeDelta, encodeDelta } from '../../../lib/gate/index.js';
 import { Tally } from '../../../lib/tally/tally.js';
 import { PLANT } from '../../support/fleet.js';
@@ -22,7 +23,7 @@ test.each(Object.entries(formats))('%s tells a newer record from a damaged one',
 });
 
 test("a new version of the model's delta comes with a new version of the item that holds it", () => {
-  const modelVersionByItemVersion = { 1: 1, 2: 1 };
+  const modelVersionByItemVersion = { 1: 1, 2: 2 };
   const delta = decodeDelta(readFileSync('test/fixtures/v1/gate/delta.msgpack'));
   expect(decode(encodeDelta(delta))[0]).toBe(modelVersionByItemVersion[deltaFormat.version]);
 });
@@ -84,7 +85,7 @@ describe("a ledger's state", () => {
 
   test('gets defaults for what it lacks', () => {
     expect(stateOf({ accepted: 3 })).toEqual({ ...NEW_DEVICE, accepted: 3 });
-    expect(stateOf({ history: {} }).history).toEqual(newHistory());
+    expect(encodeHistory(stateOf({ history: {} }).history!)).toEqual(encodeHistory(newHistory()));
   });
 
   test.each([{ accepted: '3' }, { history: { track: ['x'] } }])('cannot be %j', (state) => {

@@ -95,7 +95,7 @@ test('100 partitions of 32 variables fit a DynamoDB item', () => {
 });
 
 test.each([
-  [encode([2, 'snapshot', []]), 'has format 2, which needs a newer release'],
+  [encode([99, 'snapshot', []]), 'has format 99, which needs a newer release'],
   [fixture('delta.msgpack'), 'is damaged'],
   [fixture('snapshot.msgpack').subarray(0, 99), 'is damaged'],
 ])('what is not a readable snapshot is refused in words (%#)', (bytes, message) => {

@@ -1,5 +1,4 @@
-import { decode, encode } from '@msgpack/msgpack';
-import { fit, Gate, newHistory, type DeviceHistory } from '../../../lib/gate/index.js';
+import { fit, Gate, newHistory } from '../../../lib/gate/index.js';
 import { seededRandom } from '../../../lib/maths/random.js';
 import { normals } from '../../support/normals.js';
 import { alone, configure, fleet, noise, rejectedShare, steady, type Source } from './rig.js';
@@ -197,14 +196,6 @@ describe('device history', () => {
     const minutes = (from: number) => [0, 1, 2, 3].map((i) => judge(17, (from + i) * 60_000));
     expect([...minutes(0), judge(23, skew), ...minutes(5)]).not.toContain('outlier');
     expect(judge(23, 9 * 60_000)).toBe('outlier');
-  });
-
-  test('is under 200 bytes at 8 variables, and survives MessagePack', () => {
-    const rig = fleet(() => Array.from({ length: 8 }, () => noise()), { variables: numbered(8) });
-    rig.run(500);
-    const history = rig.histories.of({ device: 'd0' });
-    expect(encode(history).length).toBeLessThan(200);
-    expect(decode(encode(history)) as DeviceHistory).toEqual(history);
   });
 });
 

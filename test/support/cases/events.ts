@@ -85,7 +85,8 @@ export const EVENTS: Situations = {
     alter(between(samples, world.onset), 'temperature', 'good', (value) =>
       rounded(value + step, world.resolution),
     );
-    return { variables: CLIMATE, samples, fault: null, bounds: { lost: 0.01 } };
+    // A gate hears of the other devices' steps through an exchange, so up to two exchanges are lost.
+    return { variables: CLIMATE, samples, fault: null, bounds: { lost: 0.02 } };
   },
 
   /** A room under a glass roof. Only its temperature counts, from the third day. */

@@ -1,13 +1,13 @@
-import type { DeviceHistory } from '../domain/history.js';
-import type { Value } from '../domain/reading.js';
-import { quantity } from '../domain/wording.js';
-import type { Check } from './check.js';
+import type { DeviceHistory } from '../../domain/history.js';
+import type { Value } from '../../domain/reading.js';
+import { quantity } from '../../domain/wording.js';
+import type { Check, Submitted } from '../check.js';
 
 /** QARTOD's flat line test: a device repeats one value more often than the variable's `flatline` allows. */
-export const flatLine: Check = {
+export const flatLine: Check<Submitted> = {
   appliesTo: ({ flatline }) => flatline !== undefined,
 
-  inspect(variable, value, history) {
+  inspect({ variable, value, history }) {
     if (value === null || !history) return null;
     const { name, flatline = Infinity } = variable;
     const length = runWith(name, value, history);
@@ -16,8 +16,8 @@ export const flatLine: Check = {
     return { variable: name, quality: 'bad', reason: 'flatline', value, expected: null, detail };
   },
 
-  update({ name }, value, history) {
-    if (value === null) return;
+  update({ variable: { name }, value, history }) {
+    if (value === null || !history) return;
     const at = history.runs.findIndex(([owner]) => owner === name);
     history.runs[at < 0 ? history.runs.length : at] = [name, value, runWith(name, value, history)];
   },

@@ -1,10 +1,10 @@
-import type { Check } from './check.js';
+import type { Check, Submitted } from '../check.js';
 
 /** A variable that the user marked `required` has no value. */
-export const required: Check = {
+export const required: Check<Submitted> = {
   appliesTo: (variable) => variable.required,
 
-  inspect({ name }, value) {
+  inspect({ variable: { name }, value }) {
     if (value !== null) return null;
     const detail = `${name} is missing, and is required`;
     return { variable: name, quality: 'bad', reason: 'required', value, expected: null, detail };

@@ -1,0 +1,24 @@
+import type { Check, Observation } from '../check.js';
+import { findingOn } from '../finding.js';
+
+/**
+ * Half or more of a device's sensors have been shifted or noisy for a while. The cause is then in
+ * what they share, such as power or a probe that is out of the water, and the rest look sound by chance.
+ */
+export const deviceFault: Check<Observation> = {
+  appliesTo: ({ type }) => type === 'numeric',
+
+  inspect(observation) {
+    const { brokenSensors, observations, parameters } = observation.context;
+    if (brokenSensors < parameters.deviceFault.sensors) return null;
+    if (2 * brokenSensors < observations.filter(Boolean).length) return null;
+    const words = `where ${brokenSensors} of the device's sensors are at fault`;
+    return findingOn(observation, 'bad', 'device-fault', words);
+  },
+};
+
+/** Whether a sensor counts among a reading's `brokenSensors`. */
+export function isBroken({ sensor, context }: Observation): boolean {
+  const hasOwnFault = sensor.noisy || sensor.shift !== null;
+  return hasOwnFault && sensor.faults >= context.parameters.deviceFault.readings;
+}

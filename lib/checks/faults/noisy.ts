@@ -1,0 +1,101 @@
+import type { Check, Observation } from '../check.js';
+import { findingOn, nearTrusted, outsideBand } from '../finding.js';
+import { restart } from '../sensor/baseline.js';
+
+const CAUSE = 'the sensor is much noisier than usual';
+
+/**
+ * Values that go up and down far more than they did, as from a loose wire or a fouled probe. A
+ * real event moves fast too, but mostly in one direction, so only steps that reverse are counted.
+ */
+export const noisy: Check<Observation> = {
+  appliesTo: ({ type }) => type === 'numeric',
+
+  inspect(observation) {
+    const limit = limitOf(observation);
+    if (!isNoisy(observation, limit)) return null;
+    const { sensor, change, established, context } = observation;
+    if (!established)
+      return findingOn(
+        observation,
+        'bad',
+        'noisy',
+        'from a sensor that is far noisier than the fleet',
+      );
+    const near = context.parameters.noisy.near * Math.max(sensor.largeStep, sensor.resolution);
+    if (Math.abs(change) <= near) return null;
+    return outsideBand(observation, 'bad', 'noisy', nearTrusted(observation, near), CAUSE);
+  },
+
+  update(observation) {
+    const { sensor, step, established, context } = observation;
+    const limit = limitOf(observation);
+    const roughness = roughnessWith(observation, limit);
+    const wasNoisy = sensor.noisy;
+    sensor.noisy = isNoisy(observation, limit);
+    sensor.roughness = roughness;
+    // What a new sensor sent before it was found to be noisy is no baseline.
+    if (wasNoisy && !sensor.noisy && !established) restart(observation);
+    // Noise that has died down to half the limit, and stays there, is accepted in time.
+    if (sensor.noisy && roughness < limit / 2 && Math.abs(step) > sensor.largeStep) {
+      sensor.largeStep *= 1 + context.parameters.baseline.stepRate;
+    }
+  },
+};
+
+/** The roughness at which the sensor is noisy. */
+function limitOf({ sensor, width, caution, established, subject, context }: Observation): number {
+  const { noisy: tuning, baseline } = context.parameters;
+  if (established) {
+    const own = Math.max(
+      tuning.steps * sensor.largeStep,
+      tuning.widths * width,
+      2 * sensor.resolution,
+    );
+    return own * Math.sqrt(caution);
+  }
+  // A new sensor can only be compared with the fleet, and may simply be a larger machine. Junk is
+  // also about as rough as it is large.
+  const { fleet } = subject;
+  if (!fleet || fleet.restsAtZero || sensor.readings >= baseline.leastReadings) return Infinity;
+  return Math.max(tuning.fleetDeviations * fleet.deviation, 0.1 * Math.abs(sensor.middle));
+}
+
+/** The size of the value's step, as far as it reverses the one before. */
+function reversalOf(
+  { sensor, step, gap, established, context }: Observation,
+  limit: number,
+): number {
+  const { clip, oneWay } = context.parameters.noisy;
+  if (limit === Infinity || gap >= 3) return 0;
+  const size = Math.abs(step);
+  const reverses = step > 0 ? sensor.lastStep < 0 : sensor.lastStep > 0;
+  const reversal = reverses ? Math.min(size, Math.abs(sensor.lastStep)) : 0;
+  // A new sensor that counted single spikes as well might never earn a baseline.
+  return Math.min(Math.max(reversal, established ? oneWay * size : 0), clip * limit);
+}
+
+function roughnessWith(observation: Observation, limit: number): number {
+  const { sensor, context } = observation;
+  return (
+    sensor.roughness +
+    context.parameters.noisy.rate * (reversalOf(observation, limit) - sensor.roughness)
+  );
+}
+
+/** It takes less roughness to stay noisy than to become so, or the finding would come and go. */
+function isNoisy(observation: Observation, limit: number): boolean {
+  const { sensor, step, established, context } = observation;
+  const { calm, calmSteps, entry } = context.parameters.noisy;
+  if (sensor.noisy) {
+    return (
+      roughnessWith(observation, limit) >
+      Math.max(calm * limit, established ? calmSteps * sensor.largeStep : 0)
+    );
+  }
+  // The way back from a single spike is not yet noise.
+  if (Math.abs(step) <= entry * limit || sensor.faults === 1) return false;
+  return (
+    reversalOf(observation, limit) > entry * limit && roughnessWith(observation, limit) > limit
+  );
+}

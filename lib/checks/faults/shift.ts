@@ -1,0 +1,95 @@
+import type { Sensor } from '../../domain/sensor.js';
+import type { Check, Observation } from '../check.js';
+import { outsideBand, usualBand } from '../finding.js';
+import { admit } from '../sensor/baseline.js';
+import { isCorroborated, jumpedOut } from '../sensor/corroboration.js';
+import { dayUnseen } from '../sensor/observe.js';
+
+/** Where a value leaves its sensor: inside its envelope, at a new level that is real, or shifted. */
+type Outcome = 'usual' | 'real' | NonNullable<Sensor['shift']>;
+
+/** A shift must last this many readings to count as a visit to its level. */
+const LEAST_VISIT = 3;
+
+/**
+ * A jump out of the sensor's envelope that nothing in the world explains. Its first value is a
+ * `spike`, and the sensor is then `shifted` until it comes back. A marginal shift is accepted in
+ * time, and a certain one is withheld for as long as it lasts.
+ */
+export const shift: Check<Observation> = {
+  appliesTo: ({ type }) => type === 'numeric',
+  onlyEventful: true,
+
+  inspect(observation) {
+    if (typeof outcomeOf(observation) === 'string') return null;
+    const reason = observation.sensor.shift ? 'shifted' : 'spike';
+    return outsideBand(observation, 'bad', reason, usualBand(observation));
+  },
+
+  update(observation) {
+    const { sensor } = observation;
+    if (!observation.established) return;
+    const outcome = outcomeOf(observation);
+    if (outcome === 'usual' && sensor.shift) countVisit(observation, sensor.shift.offset);
+    if (outcome === 'real') admit(observation);
+    sensor.shift = typeof outcome === 'string' ? null : outcome;
+  },
+};
+
+function outcomeOf(observation: Observation): Outcome {
+  const { sensor, established, excess, change, gap, context } = observation;
+  if (!established) return 'usual';
+  if (sensor.shift) return hold(observation, sensor.shift);
+  if (!jumpedOut(observation)) return 'usual';
+
+  const { shift: tuning, baseline } = context.parameters;
+  const couldBeReal = excess < tuning.corroborated;
+  if (couldBeReal && (gap > baseline.longGap || isCorroborated(observation))) return 'usual';
+  return hasBeenSeen(observation) ? 'real' : { offset: change, progress: 0 };
+}
+
+function hold(
+  observation: Observation,
+  { offset, progress }: NonNullable<Sensor['shift']>,
+): Outcome {
+  const { sensor, step, largeStep, excess, width, caution, context } = observation;
+  const tuning = context.parameters.shift;
+  // Only jumps change the offset, so the world may move on under a shifted sensor.
+  const jumped = Math.abs(step) > tuning.steps * largeStep;
+  const now = jumped ? offset + step : offset;
+  const undone = jumped && Math.abs(now) < tuning.undone * Math.min(Math.abs(offset), width);
+  if (excess < tuning.back || undone) return 'usual';
+  if (hasBeenSeen(observation)) return 'real';
+
+  const size = Math.min(excess, Math.abs(now) / width) / caution;
+  const isFrozen = step === 0 && sensor.run >= 4;
+  if (size < tuning.certain && !isFrozen) {
+    progress += 1 / (tuning.holdReadings * (size / tuning.excess) ** tuning.holdPower);
+  }
+  // A flood or a filling room gets there by several large steps. On a sensor's first day, that is to be expected.
+  const glides =
+    step * sensor.lastStep > 0 &&
+    Math.min(Math.abs(step), Math.abs(sensor.lastStep)) > sensor.largeStep;
+  if (glides && excess < tuning.corroborated) progress += dayUnseen(sensor) > 0 ? 1 : tuning.glide;
+  return progress >= 1 ? 'real' : { offset: now, progress };
+}
+
+/** Whether the sensor has been at this level before, or most of its peers have moved as far. */
+function hasBeenSeen({ sensor, value, change, subject, context }: Observation): boolean {
+  const { visits, sameLevel } = context.parameters.shift;
+  const tolerance = sameLevel * Math.abs(change);
+  const { visited } = sensor;
+  if (visited && visited.times >= visits && Math.abs(value - visited.level) < tolerance)
+    return true;
+  return context.peers.haveMoved(subject.key, Math.abs(change) - tolerance);
+}
+
+/** A sensor that was frozen or noisy while it was away was broken, and visited nothing. Zero is a real rest. */
+function countVisit({ sensor, context }: Observation, offset: number): void {
+  const { visited, last } = sensor;
+  const wasFrozen = sensor.run >= LEAST_VISIT && last !== 0;
+  if (sensor.faults < LEAST_VISIT || sensor.noisy || wasFrozen) return;
+  const tolerance = context.parameters.shift.sameLevel * Math.abs(offset);
+  const again = visited !== null && Math.abs(last - visited.level) < tolerance;
+  sensor.visited = { level: last, times: again ? visited.times + 1 : 1 };
+}

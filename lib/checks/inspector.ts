@@ -1,0 +1,200 @@
+import type { Variable } from '../config/variables.js';
+import { findingFor, NO_FINDINGS, type Finding } from '../domain/finding.js';
+import type { DeviceHistory } from '../domain/history.js';
+import type { Reading, Value } from '../domain/reading.js';
+import { newSensor, sensorKey, sensorOf, type Sensor } from '../domain/sensor.js';
+import { holdsNumbers, isMissing } from '../domain/values.js';
+import { clamp } from '../maths/numbers.js';
+import type { Parameters } from '../parameters/index.js';
+import type { Break, Check, FleetRange, JudgedVariable, Observation, Submitted } from './check.js';
+import { isBroken } from './faults/device-fault.js';
+import { LEARNED, RULES } from './index.js';
+import { outOfRange } from './rules/range.js';
+import { recordValue } from './sensor/baseline.js';
+import { breakOf } from './sensor/corroboration.js';
+import { observe } from './sensor/observe.js';
+import type { PeerView } from './sensor/peers.js';
+
+/** Values are cut off here for the learned checks, so that no difference of two can overflow. */
+const LARGEST = 1e300;
+
+export interface InspectorOptions {
+  readonly parameters: Parameters;
+  /** Where the fleet's values of each variable lie. Null leaves the learned checks out. */
+  readonly fleet: ((variable: Variable) => FleetRange | null) | null;
+  /** Whether to leave them out for a reading that is judged alone. */
+  readonly needsHistory?: boolean;
+}
+
+/** What the checks made of one reading. */
+export interface Inspection {
+  /** At most one for each variable, in their order. */
+  readonly findings: readonly Finding[];
+  /** Whether any of them is the sender's, the decoder's or a rule's, and bad. */
+  readonly brokeRule: boolean;
+  /** For each variable, what the learned checks were given; null if they did not judge it. */
+  readonly observations: readonly (Observation | null)[];
+}
+
+/** The checks that apply to one variable. */
+interface Plan {
+  readonly variable: Variable;
+  readonly rules: readonly Check<Submitted>[];
+  readonly subject: JudgedVariable | null;
+  readonly learned: readonly Check<Observation>[];
+  /** Those of them that an uneventful value needs. */
+  readonly routine: readonly Check<Observation>[];
+}
+
+/** Runs the checks over each value of a reading. */
+export class Inspector {
+  private readonly plans: readonly Plan[];
+  private readonly parameters: Parameters;
+  private readonly needsHistory: boolean;
+
+  constructor(
+    variables: readonly Variable[],
+    { parameters, fleet, needsHistory = true }: InspectorOptions,
+  ) {
+    this.needsHistory = needsHistory;
+    this.parameters = parameters;
+    const heaviest = Math.max(...variables.map(({ weight }) => weight));
+    const wanted = Object.keys(LEARNED).filter((name) => !parameters.checks.without.includes(name));
+    this.plans = variables.map((variable) => {
+      const learned = wanted
+        .map((name) => LEARNED[name])
+        .filter((check) => check.appliesTo(variable));
+      const leniency = Math.sqrt(heaviest / variable.weight);
+      const isJudged = fleet && holdsNumbers(variable) && variable.weight > 0;
+      return {
+        variable,
+        rules: RULES.filter((rule) => rule.appliesTo(variable)),
+        subject: isJudged
+          ? { variable, key: sensorKey(variable), leniency, fleet: fleet(variable) }
+          : null,
+        learned,
+        routine: learned.filter((check) => !check.onlyEventful),
+      };
+    });
+  }
+
+  /**
+   * Changes nothing.
+   * @param adopted Whether the fleet has adopted a new regime since, so that a shifted sensor starts again.
+   */
+  inspect(
+    reading: Reading,
+    history: DeviceHistory | null,
+    peers: PeerView,
+    adopted = false,
+  ): Inspection {
+    const { plans, parameters } = this;
+    const { time, values } = reading;
+    const observations = plans.map((): Observation | null => null);
+    const breaks: Break[] = [];
+    const learns = history !== null || !this.needsHistory;
+    const context = { parameters, time, peers, observations, breaks, brokenSensors: 0 };
+    let found: (Finding | undefined)[] | undefined;
+    let brokeRule = false;
+
+    for (let i = 0; i < plans.length; i++) {
+      const { variable, subject } = plans[i];
+      const value = presentValue(variable, values[i]);
+      const finding = this.applyRules(plans[i], value, reading, history);
+      if (finding) (found ??= [])[i] = finding;
+      brokeRule ||= finding?.quality === 'bad';
+      if (!learns || !subject || typeof value !== 'number' || finding?.quality === 'bad') continue;
+      const number = clamp(value, -LARGEST, LARGEST);
+      const known = sensorOf(history?.sensors, i, subject.key);
+      const sensor =
+        known && !(adopted && known.shift) ? known : unknownSensor(subject.key, number);
+      const observation = observe(subject, context, number, sensor);
+      observations[i] = observation;
+      if (observation.uneventful) continue;
+      const broke = breakOf(observation);
+      if (broke) breaks.push(broke);
+      if (isBroken(observation)) context.brokenSensors++;
+    }
+
+    // Only now, since a learned check may look at the reading's other values.
+    for (let i = 0; i < plans.length; i++) {
+      const observation = observations[i];
+      const finding = observation && firstFinding(checksFor(plans[i], observation), observation);
+      if (!finding || (found?.[i] && finding.quality !== 'bad')) continue;
+      (found ??= [])[i] = { ...finding, value: values[i] };
+    }
+    const findings = found?.filter((finding) => finding !== undefined) ?? NO_FINDINGS;
+    return { findings, brokeRule, observations };
+  }
+
+  /** Records a reading in the history that it was inspected against, whatever its verdict was. */
+  update(
+    history: DeviceHistory,
+    { values }: Reading,
+    { findings, observations }: Inspection,
+  ): void {
+    const { plans } = this;
+    for (let i = 0; i < plans.length; i++) {
+      const { variable, rules } = plans[i];
+      const finding = findingFor(findings, variable);
+      for (let k = 0; k < rules.length; k++) {
+        rules[k].update?.({ variable, value: presentValue(variable, values[i]), history }, finding);
+      }
+      const observation = observations[i];
+      if (!observation) continue;
+      const learned = checksFor(plans[i], observation);
+      for (let k = 0; k < learned.length; k++) learned[k].update?.(observation, finding);
+      recordValue(observation, finding);
+      if (history.sensors?.[i] !== observation.sensor) this.keep(history, i, observation.sensor);
+    }
+  }
+
+  /** A finding that came with the reading stands, unless it is a mere doubt and a rule is broken. */
+  private applyRules(
+    { variable, rules }: Plan,
+    value: Value,
+    { inputFindings }: Reading,
+    history: DeviceHistory | null,
+  ): Finding | null {
+    const given = inputFindings ? findingFor(inputFindings, variable) : null;
+    if (given?.quality === 'bad') return given;
+    if (value !== null && !Number.isFinite(value) && holdsNumbers(variable))
+      return outOfRange(variable, value);
+    return (rules.length > 0 && firstFinding(rules, { variable, value, history })) || given;
+  }
+
+  /** Adds a sensor, and puts the others in today's order of the variables. Those of removed variables go. */
+  private keep(history: DeviceHistory, index: number, sensor: Sensor): void {
+    history.sensors = this.plans.map(({ subject }, i) =>
+      i === index ? sensor : subject && sensorOf(history.sensors, i, subject.key),
+    );
+  }
+}
+
+function checksFor({ learned, routine }: Plan, { uneventful }: Observation): Plan['learned'] {
+  return uneventful ? routine : learned;
+}
+
+function presentValue(variable: Variable, value: Value): Value {
+  return isMissing(variable, value) ? null : value;
+}
+
+/** The first bad finding, or else the first suspect one. */
+function firstFinding<Subject>(
+  checks: readonly Check<Subject>[],
+  subject: Subject,
+): Finding | null {
+  let doubt: Finding | null = null;
+  for (let i = 0; i < checks.length; i++) {
+    const finding = checks[i].inspect(subject);
+    if (finding?.quality === 'bad') return finding;
+    doubt ??= finding;
+  }
+  return doubt;
+}
+
+function unknownSensor(key: number, value: number): Sensor {
+  const sensor = newSensor(key, value, null);
+  sensor.readings = sensor.run = 0;
+  return sensor;
+}

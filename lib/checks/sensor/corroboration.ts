@@ -1,0 +1,29 @@
+import type { Break, Observation } from '../check.js';
+
+/** Whether a value jumped out of its sensor's envelope, by a step unlike its usual ones. */
+export function jumpedOut({ change, largeStep, excess, caution, context }: Observation): boolean {
+  const tuning = context.parameters.shift;
+  return excess > tuning.excess * caution && Math.abs(change) > tuning.steps * largeStep;
+}
+
+/** Null unless a sound sensor has just jumped out of its envelope or left its rest, by no absurd amount. */
+export function breakOf(observation: Observation): Break | null {
+  const { sensor, step, excess, subject, context } = observation;
+  const leftRest = sensor.resting > 0.5 && sensor.atLimit && sensor.run > 2 && step !== 0;
+  if (!leftRest && !jumpedOut(observation)) return null;
+  const isSound = sensor.faults === 0 && sensor.readings > 1 && subject.variable.type === 'numeric';
+  return isSound && excess < context.parameters.shift.corroborated ? { subject, leftRest } : null;
+}
+
+/**
+ * Whether other variables of the device broke from its past in the same reading, as a pump's
+ * pressure and current do when it starts. A fault usually hits one sensor, and an event several.
+ */
+export function isCorroborated(observation: Observation): boolean {
+  const { breaks, observations, parameters } = observation.context;
+  const others = breaks.filter((other) => other.subject !== observation.subject);
+  if (others.length === 0) return false;
+  // Two of many sensors may well break together, as when a probe is swapped.
+  const share = (others.length + 1) / observations.filter(Boolean).length;
+  return share > parameters.shift.corroboratedShare || others.some(({ leftRest }) => leftRest);
+}

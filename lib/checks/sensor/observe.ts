@@ -1,0 +1,78 @@
+import { timeBetween } from '../../domain/history.js';
+import { isEstablished, type Sensor } from '../../domain/sensor.js';
+import { clamp } from '../../maths/numbers.js';
+import { DAY } from '../../time.js';
+import type { JudgedVariable, Observation, ReadingContext } from '../check.js';
+
+/** The width of an angle's range: no two directions are further apart. */
+const HALF_TURN = 180;
+
+/** Compares a value with its sensor's past, once for all the checks. */
+export function observe(
+  subject: JudgedVariable,
+  context: ReadingContext,
+  value: number,
+  sensor: Sensor,
+): Observation {
+  const tuning = context.parameters.baseline;
+  const { low, high, resolution, readings } = sensor;
+  const isAngle = subject.variable.type === 'angle';
+  const step = isAngle ? turn(sensor.last, value) : value - sensor.last;
+  const change = isAngle ? turn(sensor.trusted, value) : value - sensor.trusted;
+
+  const elapsed = timeBetween(sensor.time, context.time);
+  const gap = sensor.interval > 0 ? Math.max(1, elapsed / sensor.interval) : 1;
+  const largeStep = Math.max(sensor.largeStep, 1.5 * resolution) * spreadOver(gap);
+
+  const seen = Math.max(high - low, tuning.leastSteps * sensor.largeStep, 4 * resolution);
+  const own = seen * (1 + (tuning.firstDay - 1) * dayUnseen(sensor));
+  const usual = isAngle ? HALF_TURN : Math.max(own, context.peers.width(subject.key));
+  const width = usual * subject.leniency;
+  const outside = Math.max(value - high, low - value);
+  const excess = width > 0 && !isAngle ? outside / width / sideOf(sensor, value, tuning.skew) : 0;
+
+  const caution = 1 + tuning.caution / Math.max(readings, 1);
+  const established = isEstablished(sensor, tuning);
+  const isInside = excess < -tuning.limitMargin && !sensor.atLimit;
+  const isUsualStep = step !== 0 && sensor.run <= sensor.longestRun && Math.abs(step) <= largeStep;
+  const uneventful = established && sensor.faults === 0 && isInside && isUsualStep;
+  return {
+    subject,
+    context,
+    value,
+    sensor,
+    step,
+    change,
+    gap,
+    largeStep,
+    width,
+    excess,
+    caution,
+    established,
+    uneventful,
+  };
+}
+
+/** The share of a day that the sensor has yet to see. Many variables show their range only over one. */
+export function dayUnseen({ readings, interval }: Sensor): number {
+  const age = readings * interval;
+  return age > 0 && age < DAY ? 1 - age / DAY : 0;
+}
+
+/** How much further a random walk gets in `gap` intervals than in one. A little jitter counts as none. */
+export function spreadOver(gap: number): number {
+  return gap > 1.5 ? Math.sqrt(gap) : 1;
+}
+
+/** Above 1 for a value on the long side of a skewed envelope, such as turbidity's, and below 1 on the short side. */
+function sideOf({ low, middle, high }: Sensor, value: number, skew: number): number {
+  if (high <= low) return 1;
+  const share = clamp((value > middle ? high - middle : middle - low) / (high - low), 0, 1);
+  return 1 + skew * (2 * share - 1);
+}
+
+/** The shortest turn from one direction to another, in degrees. */
+function turn(from: number, to: number): number {
+  const angle = (to - from) % (2 * HALF_TURN);
+  return Math.abs(angle) > HALF_TURN ? angle - Math.sign(angle) * 2 * HALF_TURN : angle;
+}

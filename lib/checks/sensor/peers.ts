@@ -1,0 +1,107 @@
+import type { Peer, PeerSensor } from '../../domain/peer.js';
+import { quantile, sorted } from '../../maths/numbers.js';
+import type { Parameters } from '../../parameters/index.js';
+import { HOUR } from '../../time.js';
+
+/** The peers' smoothed level of a variable, and their usual deviation from it. */
+export interface PeerLevel {
+  readonly level: number;
+  readonly deviation: number;
+}
+
+/** What the peers have shown of one variable. Each figure is worked out when it is first asked for. */
+interface Summary {
+  readonly sensors: readonly { readonly peer: Peer; readonly sensor: PeerSensor }[];
+  width?: number;
+  level?: PeerLevel | null;
+  longestRun?: number;
+}
+
+/** It takes this many devices to say what is usual among them. */
+const LEAST_FOR_A_MEDIAN = 3;
+
+/** What one group's sampled devices have in common. A device may be among its own peers. */
+export class PeerView {
+  private readonly summaries = new Map<number, Summary>();
+  /** The median time of their last readings, or NaN. */
+  private readonly time: number;
+  /** Their median time between readings, or 0 where that is unknown. */
+  readonly interval: number;
+
+  constructor(
+    private readonly peers: readonly Peer[],
+    private readonly tuning: Parameters['drift'],
+  ) {
+    this.time = median(peers.map(({ time }) => time ?? NaN)) ?? NaN;
+    this.interval = median(peers.map(({ interval }) => interval || NaN)) ?? 0;
+  }
+
+  get size(): number {
+    return this.peers.length;
+  }
+
+  /** The median width of their envelopes, or 0. With too few peers, one device would speak for all. */
+  width(key: number): number {
+    if (this.peers.length < this.tuning.leastPeers) return 0;
+    const summary = this.summary(key);
+    return (summary.width ??= median(summary.sensors.map(({ sensor: s }) => s.high - s.low)) ?? 0);
+  }
+
+  /** In milliseconds, the longest honest run of the median peer. Infinite unless most of them have moved. */
+  longestRun(key: number): number {
+    const summary = this.summary(key);
+    return (summary.longestRun ??=
+      median(
+        summary.sensors.map(({ peer, sensor }) =>
+          sensor.resolution > 0 && peer.interval > 0 ? sensor.longestRun * peer.interval : Infinity,
+        ),
+      ) ?? Infinity);
+  }
+
+  /** Whether most of them, and two at least, have shifted just now or have ranged over `distance` before. */
+  haveMoved(key: number, distance: number): boolean {
+    const { sensors } = this.summary(key);
+    const moved = sensors.filter(
+      ({ sensor }) => sensor.shifted || sensor.high - sensor.low >= distance,
+    );
+    return moved.length >= 2 && 2 * moved.length > sensors.length;
+  }
+
+  /** Their level at about `time`. Null if too few have reported near then. */
+  level(key: number, time: number): PeerLevel | null {
+    if (!this.isFresh(time)) return null;
+    const summary = this.summary(key);
+    if (summary.level !== undefined) return summary.level;
+    const current = summary.sensors.filter(({ peer }) => this.isFresh(peer.time ?? NaN));
+    // A peer whose offset is still settling only echoes the others' level.
+    const settled = current.map(({ sensor }) =>
+      sensor.deviation === null ? NaN : (sensor.level ?? NaN),
+    );
+    const level = median(settled) ?? median(current.map(({ sensor }) => sensor.level ?? NaN));
+    const deviation = median(current.map(({ sensor }) => sensor.deviation ?? NaN)) ?? 0;
+    return (summary.level = level === undefined ? null : { level, deviation });
+  }
+
+  private isFresh(time: number): boolean {
+    return Math.abs(time - this.time) <= Math.max(this.tuning.freshHours * HOUR, 2 * this.interval);
+  }
+
+  private summary(key: number): Summary {
+    let summary = this.summaries.get(key);
+    if (!summary) {
+      const sensors = [];
+      for (const peer of this.peers) {
+        const sensor = peer.sensors.find((own) => own.key === key);
+        if (sensor) sensors.push({ peer, sensor });
+      }
+      this.summaries.set(key, (summary = { sensors }));
+    }
+    return summary;
+  }
+}
+
+/** Of the values that are not NaN, if there are enough. */
+function median(values: readonly number[]): number | undefined {
+  const ascending = sorted(values);
+  return ascending.length >= LEAST_FOR_A_MEDIAN ? quantile(ascending, 0.5) : undefined;
+}

@@ -1,0 +1,185 @@
+/**
+ * The parameters of the learned checks. A width is that of a sensor's envelope of trusted values,
+ * and a large step is the 98th percentile of its steps. They were fitted to faults that the sensors'
+ * owners had labelled, under a limit on the good values lost.
+ */
+export const CHECKS = {
+  checks: {
+    /** The names of learned checks to leave out, for an ablation. */
+    without: [] as readonly string[],
+  },
+
+  /** What is learned of each sensor, from the values that passed. */
+  baseline: {
+    /** A sensor is judged against its own past once this many of its values have passed. */
+    leastReadings: 30,
+    /** A sensor's limits are wider by this many readings over the number that it has sent. */
+    caution: 69,
+    /** A sensor that has not yet seen a whole day has its width taken for up to this many times as large. */
+    firstDay: 4,
+    /** The share of a value's excess by which the envelope widens, after a usual step and after a large one. */
+    widening: 0.25,
+    wideningAfterJump: 0.41,
+    /** The share of the way that each end of the envelope moves towards every value. */
+    closing: 0.0003,
+    /** The weight of each value in the envelope's middle. */
+    middleRate: 0.0016,
+    /** A width is at least this many large steps. */
+    leastSteps: 0.7,
+    /** From 0 to 1: how far an excess is measured by its own side of a skewed envelope. */
+    skew: 0.93,
+    /** The share by which the large step grows at a step above it. It falls by a 49th of that at others. */
+    stepRate: 0.0037,
+    /** In widths, how near an end of the envelope a value is at that end. */
+    limitMargin: 0.02,
+    /** A sensor that repeats a value at the end of its envelope this often is one that rests, as a rain gauge does. */
+    restingShare: 0.3,
+    /** The weight of each value in that share. */
+    restingRate: 0.0005,
+    /** After this many of its usual intervals without a value, a sensor's last one says nothing about the next. */
+    longGap: 8,
+  },
+
+  /** A single step that is larger than the sensor's whole range. */
+  spike: {
+    /** In large steps. */
+    steps: 1.6,
+    /** In widths. */
+    widths: 0.71,
+    /** In the largest jump after which the sensor was seen to stay. */
+    jumps: 1.4,
+    /** The share of that jump that is forgotten with each value. */
+    forgetting: 0.0007,
+  },
+
+  /** A jump out of the envelope, and how long the new level is withheld. */
+  shift: {
+    /** The least jump, in large steps. */
+    steps: 2.1,
+    /** In widths, how far outside the envelope it must land. */
+    excess: 0.44,
+    /** In widths, how near the envelope a value is back. */
+    back: 0.12,
+    /** A shift of the least excess is withheld for this many readings. */
+    holdReadings: 250,
+    /** A larger one is withheld longer, by its size to this power. */
+    holdPower: 1,
+    /** In widths. A shift this large is withheld for as long as it lasts. */
+    certain: 1.2,
+    /** The share of the hold that is waived by two large steps in one direction, as a flood makes them. */
+    glide: 0.15,
+    /** A jump back that leaves less than this share of the shift ends it. */
+    undone: 0.2,
+    /** In widths. Up to here, a jump is the world's doing if other variables of the device jumped too. */
+    corroborated: 100,
+    /** More than this share of them must have, unless one has left its rest. */
+    corroboratedShare: 0.34,
+    /** A level that the sensor has been at and left this often is one of its states. */
+    visits: 2,
+    /** Two levels are the same if they differ by less than this share of the jump to them. */
+    sameLevel: 0.2,
+  },
+
+  /** Values that go up and down much more than they did. */
+  noisy: {
+    /** The weight of each step in the roughness. */
+    rate: 0.11,
+    /** The roughness must be above this many large steps. */
+    steps: 0.52,
+    /** And above this many widths. */
+    widths: 0.077,
+    /** And the step that takes it there must itself be this many such limits, so that it is no echo of a spike. */
+    entry: 1,
+    /** It must then fall to this share of that limit before the sensor is trusted again. */
+    calm: 0.22,
+    /** Or to this many large steps, which is more than the roughness of white noise. */
+    calmSteps: 0.23,
+    /** In limits, the most that one step adds, so that a spike is not noise. */
+    clip: 4,
+    /** The share of a step that counts even if it does not reverse the one before. */
+    oneWay: 0.053,
+    /** In large steps. A noisy sensor's value that is this near its last trusted one passes. */
+    near: 1.2,
+    /** A new sensor is noisy above this many standard deviations of the whole fleet's values. */
+    fleetDeviations: 10,
+  },
+
+  /** One value, repeated. */
+  stuck: {
+    /** The run must be this many times the sensor's longest honest one. */
+    runs: 5,
+    /** And at least this many readings. */
+    leastReadings: 20,
+  },
+
+  /** A value far beyond the whole fleet's, from a sensor whose own past does not vouch for it. */
+  implausible: {
+    /** In the fleet's standard deviations. */
+    deviations: 60,
+    /** How many times further for a variable that has mostly been 0, so that its scale is not known. */
+    fromZero: 200,
+    /** After this many readings that vary and stay together, the level is taken for the sensor's own. */
+    readings: 10,
+  },
+
+  counter: {
+    /** A rise is a leap if it is this many times the fastest that the counter has risen. */
+    leap: 8,
+    /** The share of that rate that is forgotten with each reading. */
+    forgetting: 0.0002,
+    /** The reading at which a counter that goes on from a new total is accepted. */
+    readings: 3,
+  },
+
+  /** When so much of a device is broken that its other values are not to be trusted. */
+  deviceFault: {
+    /** This many of its sensors, and at least half, must be at fault. */
+    sensors: 3,
+    /** For this many readings in a row. */
+    readings: 3,
+  },
+
+  /** A sensor that slowly parts from its peers. */
+  drift: {
+    /** It takes this many devices to tell which of them moved. */
+    leastPeers: 4,
+    /** Minutes between the values that are used. */
+    everyMinutes: 10,
+    /** The time constant of each of two smoothing passes, which leave a fifth of a daily cycle. */
+    smoothingHours: 8,
+    /** Hours after which a sensor's offset from its peers is taken as usual. */
+    settlingHours: 24,
+    /** Hours after which it is judged. */
+    leastHours: 48,
+    /** The usual offset is an average over at most this many hours. */
+    memoryHours: 240,
+    /** In mean deviations from the usual offset, how far a drifting sensor is from it. */
+    deviations: 8,
+    /** And in widths. */
+    widths: 0.2,
+    /** And in large steps, so that a gust or a plume that passes one device is no drift. */
+    steps: 3,
+    /** The share of that limit within which it is back. */
+    back: 0.6,
+    /** The peers' level is used only if it is from within this many hours of the reading. */
+    freshHours: 3,
+  },
+
+  /** The sample of a group's devices that stands for all of them. */
+  peers: {
+    devices: 24,
+    /** A peer leaves the sample once it has missed this many exchanges and this many of its own readings. */
+    silentExchanges: 60,
+    silentIntervals: 10,
+    /** One device weighs no more in the model than this many that report at the usual pace. */
+    mostWeight: 4,
+  },
+
+  /** Readings that are much older than the device's newest. */
+  backlog: {
+    /** In the device's intervals, how much older. */
+    intervals: 2,
+    /** After this many such readings in a row, they are taken for the live ones. */
+    takeOver: 100,
+  },
+};
