@@ -2,6 +2,7 @@ import type { Variable } from '../../lib/config/variables.js';
 import { fateOf } from '../../lib/domain/mark.js';
 import type { Value } from '../../lib/domain/reading.js';
 import { holdsNumbers } from '../../lib/domain/values.js';
+import { nameWithUnit } from '../../lib/domain/wording.js';
 import type { Frame, PointMark } from './data.js';
 
 export function count(value: number): string {
@@ -49,8 +50,7 @@ export function unitOf(variable: Variable): string | undefined {
 }
 
 export function labelOf(variable: Variable): string {
-  const unit = unitOf(variable);
-  return variable.name + (unit ? ` (${unit})` : '');
+  return nameWithUnit({ name: variable.name, unit: unitOf(variable) });
 }
 
 /** A value as it was sent, less the noise of a unit conversion. */

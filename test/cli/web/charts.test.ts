@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { axisOf, type Fit } from '../../../cli/web/charts/axis.js';
 import { standingOf } from '../../../cli/web/charts/blame.js';
 import type { Frame, Point } from '../../../cli/web/data.js';
-import { meanAndSpread, percent, widthOf, wrap } from '../../../cli/web/format.js';
+import { labelOf, meanAndSpread, percent, widthOf, wrap } from '../../../cli/web/format.js';
 import { range } from '../../../lib/collections.js';
 import { parseConfig } from '../../../lib/config/config.js';
 import type { Value } from '../../../lib/domain/reading.js';
@@ -91,6 +91,11 @@ test('a fault in `temp max` is not blamed on `temp`', () => {
   const refused = { ...point(1, 'temp max 99 where at most 85 is allowed'), marks };
   const frame = frameOf({ temp: {}, 'temp max': {} });
   expect([0, 1].map((i) => standingOf(refused, frame, [i]))).toEqual(['elsewhere', 'refused']);
+});
+
+test('a label gives its unit once', () => {
+  const { variables } = frameOf({ 'temp1 [degC]': { unit: 'degC' }, level: { unit: 'm' } });
+  expect(variables.map(labelOf)).toEqual(['temp1 [degC]', 'level (m)']);
 });
 
 test('numbers are shown with the digits that matter', () => {
