@@ -1,6 +1,13 @@
 import fc from 'fast-check';
 import { decodeHistory, encodeHistory } from '../../../lib/formats/model/history.js';
-import { exchange, fit, Gate, newHistory, type DeviceHistory } from '../../../lib/gate/index.js';
+import {
+  exchange,
+  fit,
+  Gate,
+  newHistory,
+  relearn,
+  type DeviceHistory,
+} from '../../../lib/gate/index.js';
 import { generateCase } from '../../support/cases/index.js';
 import { configure, fleet, noise, steady, type Source } from './rig.js';
 
@@ -89,6 +96,21 @@ test("a group has its own limits, and its devices are each other's peers", () =>
   expect(bad(thawed.slice(200))).toEqual([]);
   expect(bad(rig.run(10, () => [-2, 50]))).toEqual(Array(6).fill('t bad range'));
 });
+
+test.each(['value', 'reading'] as const)(
+  'a sensor that was moved earns its new level when told to (%s)',
+  (enforce) => {
+    const rig = fleet(steady, { gate: { enforce } });
+    const moved: Source = (device, i) =>
+      device === 0 ? [noise(-18, 0.5), noise(50, 2)] : steady(device, i);
+    expect(reasonsOf(lastOf(rig.run(1000, moved)))).toEqual(['temperature bad shifted']);
+
+    relearn(rig.histories.of({ device: 'd0' })!, rig.config.variables, 'temperature');
+    const own = rig.run(1500, moved).filter(({ device }) => device === 'd0');
+    expect(own.slice(25).filter(({ findings }) => findings.length > 0).length).toBeLessThan(4);
+    expect(reasonsOf(rig.one(30, 50))).toEqual(['temperature bad spike']);
+  },
+);
 
 test('a scale that was fitted to junk heals', () => {
   const rig = fleet((_, i) => [i % 3 ? 65_535 : 20, noise(50, 2)], {}, 1e6);
