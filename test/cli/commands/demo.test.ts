@@ -9,7 +9,7 @@ test('the demo shows a summary, the partitions and the values that were marked',
   expect(status).toBe(0);
   expect(stdout).toMatch(/Summary of mote-1.*\n +(temperature|humidity) /);
   expect(stdout).toContain('3,840 readings');
-  expect(stdout).toMatch(/^north +[\d,]+ +[\d.]+ ± [\d.]+ +[\d.]+ ± [\d.]+$/m);
+  expect(stdout).toMatch(/^p1 +[\d,]+ +[\d.]+ ± [\d.]+ +[\d.]+ ± [\d.]+$/m);
   expect(stdout).toMatch(/^Values: [\d,]+ withheld, [\d,]+ stored as suspect$/m);
   expect(stdout).toMatch(/^humidity +\w+ +(withheld|stored as suspect) +[\d,]+$/m);
 });
