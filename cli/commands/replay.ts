@@ -17,7 +17,11 @@ export function declareReplay(program: Command): void {
       integer(10, 100_000),
     )
     .option('--exchange-every <rows>', 'readings between exchanges (default: 50)', integer(1))
-    .option('--reject-rate <rate>', 'the share of good readings to reject (default: 0.01)', rate)
+    .option(
+      '--reject-rate <rate>',
+      'the share of good readings to reject (default: 0.01, or 1%)',
+      rate,
+    )
     .addOption(
       new Option('--profile <name>', 'how the gate learns (default: adaptive)').choices([
         'adaptive',
@@ -51,7 +55,8 @@ export function declareReplay(program: Command): void {
 }
 
 function rate(text: string): number {
-  const value = Number(text);
+  // As an exponent, 1.1% is exactly 0.011, which a division by 100 would miss.
+  const value = Number(text.replace(/\s*%$/, 'e-2'));
   if (value > 0 && value <= 0.25) return value;
-  throw new InvalidArgumentError('Give a share above 0 and at most 0.25, such as 0.01 for 1%.');
+  throw new InvalidArgumentError('Give a share above 0 and at most 0.25, such as 0.01 or 1%.');
 }

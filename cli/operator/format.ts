@@ -85,6 +85,7 @@ function deviceTable({ devices }: Status): string {
   const failing = devices.toSorted((a, b) => b.run - a.run).filter(({ run }) => run > 1);
   const listed = [...new Set([...failing, ...devices])].slice(0, LISTED_DEVICES);
   const ifWithholding = <T>(cell: T): T[] => (listed.some((d) => d.withheld > 0) ? [cell] : []);
+  const ifFlagging = <T>(cell: T): T[] => (listed.some((d) => d.flagged) ? [cell] : []);
   return table(
     [
       'device',
@@ -92,6 +93,7 @@ function deviceTable({ devices }: Status): string {
       'rejected',
       'invalid',
       ...ifWithholding('values withheld'),
+      ...ifFlagging('would be refused'),
       'refused in a row',
       'last reason',
     ],
@@ -101,6 +103,7 @@ function deviceTable({ devices }: Status): string {
       d.rejected,
       d.invalid,
       ...ifWithholding(d.withheld),
+      ...ifFlagging(d.flagged ?? 0),
       d.run,
       d.lastReason ?? '',
     ]),

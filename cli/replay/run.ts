@@ -10,7 +10,7 @@ import { UsageError } from '../../lib/errors.js';
 import { DEFAULT_TYPE } from '../../lib/names.js';
 import { Tally } from '../../lib/tally/tally.js';
 import type { FileOptions, ReadingsFile } from '../../lib/files/read/index.js';
-import { list } from '../../lib/files/read/notes.js';
+import { list, type Notify } from '../../lib/files/read/notes.js';
 import { chosenType } from '../device-type.js';
 import { openInputFile } from '../input-file.js';
 import { formatOutcome } from '../outcome.js';
@@ -37,7 +37,12 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
   const given = flags.config === undefined ? undefined : readConfigFile(flags.config);
   if (!given && flags.type !== undefined) throw new UsageError('--type needs --config.');
   const chosen = given && chosenType(given.config, flags);
-  const file = await openInputFile(paths, flags, chosen);
+  const notes: string[] = [];
+  const onNote = (text: string): void => {
+    notes.push(text);
+    note(text);
+  };
+  const file = await openInputFile(paths, { ...flags, onNote }, chosen);
   checkOutputs(
     [...file.paths, flags.config].filter((input) => input !== undefined),
     [flags.decisions, flags.report].filter((output) => output !== undefined),
@@ -52,7 +57,11 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
   const report =
     flags.report === undefined
       ? null
-      : (await import('../report/index.js')).createReport({ config, source });
+      : (await import('../report/index.js')).createReport({
+          config,
+          source,
+          exchangeEvery: flags.exchangeEvery,
+        });
   const decisions =
     flags.decisions === undefined ? null : await DecisionsFile.open(flags.decisions);
   const tally = new Tally(config);
@@ -70,8 +79,8 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
   await feed(file, replay, decisions).finally(() => decisions?.close());
 
   const outcome = tally.outcome();
-  if (flags.report !== undefined) await report?.write(flags.report, outcome);
-  noteLearning(config, replay);
+  noteLearning(config, replay, onNote);
+  if (flags.report !== undefined) await report?.write(flags.report, outcome, notes);
   if (flags.json) return printJson(outcome);
   print(formatOutcome(outcome));
   if (refused.length > 0)
@@ -108,12 +117,12 @@ async function feed(
 }
 
 /** Says what the counts alone would hide. */
-function noteLearning(config: Config, { snapshot }: Replay): void {
+function noteLearning(config: Config, { snapshot }: Replay, notify: Notify): void {
   if (!snapshot) return;
   const { adoptions, learning, regime } = describeSnapshot(config, snapshot);
-  if (adoptions > 0) note(`New regimes adopted: ${count(adoptions)}.`);
-  if (learning.length > 0) note(`Too few values to judge: ${learning.join(', ')}.`);
-  if (regime) note(`The file ends in a new regime that was not adopted: ${regime.detail}.`);
+  if (adoptions > 0) notify(`New regimes adopted: ${count(adoptions)}.`);
+  if (learning.length > 0) notify(`Too few values to judge: ${learning.join(', ')}.`);
+  if (regime) notify(`The file ends in a new regime that was not adopted: ${regime.detail}.`);
 }
 
 type Objection = [row: number, reason: string, detail: string];

@@ -1,4 +1,5 @@
 import type { GateSettings } from '../../lib/config/gate.js';
+import { refusalsOf } from '../../lib/domain/ledger.js';
 import type { Decision } from '../../lib/gate/index.js';
 import type { Random } from '../../lib/maths/random.js';
 import type { Frame, Report } from '../web/data.js';
@@ -49,7 +50,7 @@ export class Devices {
   /** @param bytes The room that their series share. */
   worst(clock: Frame['clock'], bytes: number): Report['devices'] {
     const listed = [...this.devices.values()]
-      .sort((a, b) => refusals(b) - refusals(a))
+      .sort((a, b) => refusalsOf(b) - refusalsOf(a))
       .slice(0, LISTED);
     return listed.map(({ sample, ...counts }) => {
       const { accepted = [], refused = [] } = sample?.points(clock, bytes / listed.length) ?? {};
@@ -74,8 +75,8 @@ export class Devices {
 
   /** A device takes the place of the best-behaved one as soon as it has had more refusals. */
   private challenge(device: Device): void {
-    const best = this.sampled.reduce((a, b) => (refusals(b) < refusals(a) ? b : a));
-    if (refusals(device) <= refusals(best)) return;
+    const best = this.sampled.reduce((a, b) => (refusalsOf(b) < refusalsOf(a) ? b : a));
+    if (refusalsOf(device) <= refusalsOf(best)) return;
     best.sample = null;
     this.startSample(device, this.sampled.indexOf(best));
   }
@@ -84,8 +85,4 @@ export class Devices {
     device.sample = new Sample(SERIES, this.random, this.gate);
     this.sampled[place] = device;
   }
-}
-
-function refusals({ rejected, invalid, withheld }: Device): number {
-  return rejected + invalid + withheld;
 }

@@ -51,12 +51,16 @@ export interface Period extends Counts {
   readonly to: number;
   /** Of the accepted readings, those with a bad value. Only a report counts them. */
   readonly partial?: number;
+  /** Of the accepted readings, those that observe-only mode would have rejected. */
+  readonly flagged?: number;
 }
 
 export interface DeviceView extends Counts {
   readonly device: string;
   /** Values withheld from its accepted readings. */
   readonly withheld: number;
+  /** Readings and values that observe-only mode stored, and that would have been refused. */
+  readonly flagged?: number;
   /** Readings refused since its last accepted one. */
   readonly run: number;
 }

@@ -38,8 +38,14 @@ export interface QuarantinePage {
   readonly next: string | null;
 }
 
-/** A page gives up looking for matches after this many entries. */
+/** A page gives up looking for matches after this many waiting entries. */
 const PAGE_SEARCH = 1000;
+
+/** Released entries stay until they expire. A page passes over at most this many. */
+const RELEASED_SEARCH = 20_000;
+
+/** Most pages are filled from the first few entries, so only a long search reads many at a time. */
+const READ_SIZES = { first: 50, later: 500 };
 
 /** Like `quarantined`, but reads a bounded amount whatever the filter. */
 export async function quarantinePage(
@@ -48,13 +54,33 @@ export async function quarantinePage(
   isWanted: (entry: Quarantined) => boolean = () => true,
 ): Promise<QuarantinePage> {
   const entries: Quarantined[] = [];
-  let searched = 0;
-  const { quarantine } = viewOf(stack, filter);
-  for await (const entry of quarantine.query({ before, pageSize: Math.min(limit, 50) })) {
+  let [waiting, released] = [0, 0];
+  for await (const entry of search(
+    viewOf(stack, filter),
+    before,
+    Math.min(limit, READ_SIZES.first),
+  )) {
     if (matches(entry, filter) && isWanted(entry)) entries.push(entry);
-    if (entries.length === limit || ++searched === PAGE_SEARCH) return { entries, next: entry.id };
+    const givesUp = entry.release?.done
+      ? ++released === RELEASED_SEARCH
+      : ++waiting === PAGE_SEARCH;
+    if (entries.length === limit || givesUp) return { entries, next: entry.id };
   }
   return { entries, next: null };
+}
+
+async function* search(
+  { quarantine }: Stack,
+  before: string | undefined,
+  pageSize: number,
+): AsyncGenerator<Quarantined> {
+  let seen = 0;
+  for await (const entry of quarantine.query({ before, pageSize })) {
+    yield entry;
+    if (++seen < PAGE_SEARCH) continue;
+    yield* quarantine.query({ before: entry.id, pageSize: READ_SIZES.later });
+    return;
+  }
 }
 
 function matches(entry: Quarantined, filter: QuarantineFilter): boolean {

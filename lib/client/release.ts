@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { typeStacks, type Stack } from '../aws/stack.js';
+import { chunks } from '../collections.js';
 import { amendmentOf, isWithheldValue } from '../domain/amendment.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import type { Accepted, Reading } from '../domain/reading.js';
@@ -8,12 +9,14 @@ import { uniqueId } from '../storage/keys.js';
 import { modelReader } from '../storage/model.js';
 import { place, type Placement } from '../storage/placement.js';
 import { storeMessages } from '../storage/store-messages.js';
-import { tagsIn } from '../tally/overview.js';
-import { Tally } from '../tally/tally.js';
 import { DAY } from '../time.js';
 import { judgeReadings, judgeValue, readAgain, Stays, type Judge } from './judge-again.js';
+import { ReleaseCounts } from './release-counts.js';
 
 const RELEASES_AT_ONCE = 8;
+
+/** Devices' counts are corrected after this many entries, so an interruption leaves few uncounted. */
+const ROUND = 200;
 
 export type Released = { readonly id: string } & (
   | { readonly outcome: 'released' | 'already-released'; readonly partitions: string[] }
@@ -49,19 +52,29 @@ export async function release(
       : (await view.quarantine.get([...waiting])).map(({ id }) => id);
     if (own.length === 0) continue;
     const { gate } = await modelReader(view)();
+    const counts = new ReleaseCounts(view);
     const releaseNext = async (id: string): Promise<void> => {
-      results.set(id, await releaseOne(view, id, { config: view.config, gate, force }));
+      results.set(id, await releaseOne(view, id, { config: view.config, gate, force }, counts));
       waiting.delete(id);
       onProgress?.(results.size);
     };
-    await pMap(own, releaseNext, { concurrency: RELEASES_AT_ONCE });
+    for (const round of chunks(own, ROUND)) {
+      await pMap(round, releaseNext, { concurrency: RELEASES_AT_ONCE }).finally(() =>
+        counts.settleDevices(),
+      );
+    }
   }
   return [...new Set(ids)].flatMap((id) => results.get(id) ?? []);
 }
 
 type Verdicts = readonly Recorded<Accepted>[];
 
-async function releaseOne(stack: Stack, id: string, judge: Judge): Promise<Released> {
+async function releaseOne(
+  stack: Stack,
+  id: string,
+  judge: Judge,
+  counts: ReleaseCounts,
+): Promise<Released> {
   const entry = (await stack.quarantine.get([id])).at(0);
   if (!entry) return { id, outcome: 'not-found', detail: 'the quarantine has no such id' };
   const refused = ({ detail }: Stays): Released => ({ id, outcome: 'refused', detail });
@@ -84,8 +97,8 @@ async function releaseOne(stack: Stack, id: string, judge: Judge): Promise<Relea
       uniqueId(),
     );
     // Another release claimed it first. Start again, and finish with the verdicts that it recorded.
-    if (!claimed) return releaseOne(stack, id, judge);
-    await countRelease(stack, entry, readings, verdicts);
+    if (!claimed) return releaseOne(stack, id, judge, counts);
+    await counts.add(entry, readings, verdicts);
   }
   await store(stack, placeReleased(stack, entry, readings, verdicts));
   await stack.quarantine.recordRelease({ ...entry, release: { verdicts, done: true } });
@@ -102,32 +115,6 @@ function obstacle({ config }: Stack, entry: Quarantined): Stays | undefined {
   const { readingsDays = Infinity } = config.retention;
   const hasExpired = entry.receivedAt + readingsDays * DAY <= Date.now();
   return hasExpired ? new Stays('the rest of its reading has expired') : undefined;
-}
-
-function countRelease(
-  { config, deltas }: Stack,
-  entry: Quarantined,
-  readings: readonly Reading[],
-  verdicts: Verdicts,
-): Promise<void> {
-  const tally = new Tally(config);
-  if (isWithheldValue(entry)) {
-    tally.withdrawValue(entry);
-    tally.addValues(verdicts[0].partition, readings[0].values, verdicts[0].marks);
-  } else {
-    tally.withdraw(entry);
-    for (const [i, verdict] of verdicts.entries())
-      tally.add(verdict, readings[i].values, verdict.marks);
-  }
-  const tags = tagsIn(readings);
-  return deltas.add([], {
-    tally: tally.toData(),
-    duplicates: 0,
-    ignored: Number(readings.length === 0),
-    worstDevices: [],
-    sample: [],
-    tags,
-  });
 }
 
 function placeReleased(

@@ -1,5 +1,5 @@
 import { viewOf, type Stack } from '../aws/stack.js';
-import type { DeviceState } from '../domain/ledger.js';
+import { refusalsOf, type DeviceState } from '../domain/ledger.js';
 import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../gate/index.js';
 import { emptyOverview, type Activity, type Overview, type Sampled } from '../tally/overview.js';
 import { Tally, type Outcome } from '../tally/tally.js';
@@ -30,6 +30,7 @@ export interface Status extends Outcome {
   readonly duplicates: number;
   /** Messages that held only housekeeping. One that its queue delivers twice counts twice. */
   readonly ignored: number;
+  /** Of arrivals. In observe-only mode the rate is of those that would have been rejected. */
   readonly recent: { readonly perSecond: number; readonly rejectRate: number | null };
   readonly queues: Backlog;
   /** The devices with the most refusals and withheld values, or the longest run of refusals, worst first. */
@@ -91,7 +92,9 @@ function recent(activity: readonly Activity[], exchangedAt = 0): Status['recent'
   return {
     perSecond: last && seconds > 0 ? total(last) / seconds : 0,
     rejectRate:
-      judged > 0 ? window.reduce((sum, { rejected }) => sum + rejected, 0) / judged : null,
+      judged > 0
+        ? window.reduce((sum, { rejected, flagged = 0 }) => sum + rejected + flagged, 0) / judged
+        : null,
   };
 }
 
@@ -101,13 +104,17 @@ async function deviceStatuses(
 ): Promise<DeviceStatus[]> {
   const names = worstDevices.map(([device]) => device);
   const heads = await ledgers.readMany(names);
-  const losses = ({ rejected, invalid, withheld }: DeviceStatus): number =>
-    rejected + invalid + withheld;
   return heads
-    .map(({ state: { accepted, rejected, invalid, withheld, run, lastReason, lastSeen } }, i) => ({
-      device: names[i],
-      ...{ accepted, rejected, invalid, withheld, run, lastReason, lastSeen },
-    }))
-    .filter((device) => losses(device) > 0)
-    .sort((a, b) => losses(b) - losses(a));
+    .map(
+      (
+        { state: { accepted, rejected, invalid, withheld, flagged, run, lastReason, lastSeen } },
+        i,
+      ) => ({
+        device: names[i],
+        ...{ accepted, rejected, invalid, withheld, run, lastReason, lastSeen },
+        ...(flagged && { flagged }),
+      }),
+    )
+    .filter((device) => refusalsOf(device) > 0)
+    .sort((a, b) => refusalsOf(b) - refusalsOf(a));
 }

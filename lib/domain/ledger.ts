@@ -28,10 +28,19 @@ export interface DeviceState {
   readonly invalid: number;
   /** Values withheld from its accepted readings. */
   readonly withheld: number;
+  /** Readings and values that observe-only mode stored, and that would have been refused. Absent for none. */
+  readonly flagged?: number;
   /** Readings refused since the last accepted one. */
   readonly run: number;
   readonly lastReason: string | null;
   readonly lastSeen: number;
+}
+
+/** What devices are ranked by: readings and values that are refused, or would have been. */
+export function refusalsOf(
+  counts: Pick<DeviceState, 'rejected' | 'invalid' | 'withheld' | 'flagged'>,
+): number {
+  return counts.rejected + counts.invalid + counts.withheld + (counts.flagged ?? 0);
 }
 
 export const NEW_DEVICE: DeviceState = {

@@ -37,6 +37,16 @@ export function countWithheld(marks: readonly Mark[] = NO_MARKS): number {
   return marks.reduce((sum, { withheld }) => sum + Number(withheld), 0);
 }
 
+/** What observe-only mode stored of a reading and enforcing would not: the whole as one, or each bad value. */
+export function countFlagged({
+  verdict,
+  reason,
+  marks = NO_MARKS,
+}: Pick<Verdict, 'verdict' | 'reason'> & { readonly marks?: readonly Mark[] }): number {
+  if (verdict !== 'accepted') return 0;
+  return reason === null ? marks.filter((m) => m.quality === 'bad' && !m.withheld).length : 1;
+}
+
 /** A reading's values as they are stored: null in place of each withheld one. */
 export function storedValues(
   variables: readonly { readonly name: string }[],

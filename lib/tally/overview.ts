@@ -1,5 +1,6 @@
 import type { Config } from '../config/config.js';
 import type { Variable } from '../config/variables.js';
+import { refusalsOf, type DeviceState } from '../domain/ledger.js';
 import { marksValues } from '../domain/mark.js';
 import type { Reading, Value } from '../domain/reading.js';
 import { Tally, type TallyData } from './tally.js';
@@ -32,6 +33,10 @@ export interface Overview {
 /** Counts by which to rank a device. They can lag behind its ledger. `refused` includes withheld values. */
 export type DeviceCounts = [device: string, readings: number, refused: number, run: number];
 
+export function countsOf(device: string, state: DeviceState): DeviceCounts {
+  return [device, state.accepted + state.rejected + state.invalid, refusalsOf(state), state.run];
+}
+
 export interface Sampled {
   readonly partition: string;
   readonly device: string | null;
@@ -40,19 +45,25 @@ export interface Sampled {
   readonly values: Record<string, Value>;
 }
 
+/** The verdicts on what arrived between two exchanges. */
 export interface Activity {
   readonly from: number;
   readonly to: number;
   readonly accepted: number;
   readonly rejected: number;
   readonly invalid: number;
+  /** Of the accepted, those that observe-only mode would have rejected. Absent for none. */
+  readonly flagged?: number;
 }
 
 /** What one invocation adds to the overview. */
 export type OverviewUpdate = Pick<
   Overview,
   'tally' | 'duplicates' | 'ignored' | 'worstDevices' | 'sample' | 'tags'
->;
+> & {
+  /** It moves counts out of the quarantine, and tells of no traffic. */
+  readonly isRelease?: boolean;
+};
 
 const WORST_DEVICES = 50;
 const SAMPLE_READINGS = 600;
@@ -82,19 +93,23 @@ export function withUpdates(
   updates: readonly OverviewUpdate[],
   period: Pick<Activity, 'from' | 'to'>,
 ): Overview {
-  const added = updates.reduce((sum, { tally }) => sum.merge(tally), new Tally(config));
-  const { accepted, rejected, invalid } = added.outcome();
-  // Releasing a reading subtracts its refusal, which must not show as negative traffic.
+  const total = (some: readonly OverviewUpdate[]): Tally =>
+    some.reduce((sum, { tally }) => sum.merge(tally), new Tally(config));
+  const { accepted, rejected, invalid, flagged } = total(
+    updates.filter(({ isRelease }) => !isRelease),
+  ).outcome();
+  // A release in format 1 does not say that it is one, and must not show as negative traffic.
   const activity = {
     ...period,
     accepted,
     rejected: Math.max(rejected, 0),
     invalid: Math.max(invalid, 0),
+    ...(flagged > 0 && { flagged }),
   };
   const sampleSize = Math.min(SAMPLE_READINGS, Math.ceil(SAMPLE_VALUES / config.variables.length));
   return {
     ...overview,
-    tally: added.merge(overview.tally).toData(),
+    tally: total(updates).merge(overview.tally).toData(),
     duplicates: updates.reduce((sum, { duplicates }) => sum + duplicates, overview.duplicates),
     ignored: [overview, ...updates].reduce((sum, { ignored = 0 }) => sum + ignored, 0),
     variables: everyVariable(config, overview.variables),

@@ -23,11 +23,13 @@ export function drawThroughput(activity: Activity): Plot.PlotOptions {
 export function drawRefusals(activity: Activity): Plot.PlotOptions {
   const { periods, rejectRate } = activity;
   const share = (period: Period): number =>
-    (100 * (period.rejected + period.invalid + (period.partial ?? 0))) / (total(period) || 1);
+    (100 * (period.rejected + period.invalid + (period.partial ?? 0) + (period.flagged ?? 0))) /
+    (total(period) || 1);
   const setting = 100 * rejectRate;
   const domain = [0, Math.max(2 * setting, ...periods.map(share))];
   const hasPartial = periods.some(({ partial }) => partial);
-  const label = hasPartial ? 'Refused whole or in part (%)' : 'Rejected or invalid (%)';
+  const what = hasPartial ? 'Refused whole or in part' : 'Rejected or invalid';
+  const label = `${what}${periods.some(({ flagged }) => flagged) ? ', or would have been' : ''} (%)`;
   const options = bars(activity, share, REFUSED, { label, domain });
   const rule = Plot.ruleY([setting], { stroke: 'var(--text)', strokeDasharray: '4 4' });
   return { ...options, marks: [options.marks, rule] };
@@ -50,6 +52,7 @@ function bars(
       `Up to ${moment(period.to, clock)}`,
       `${count(period.accepted)} accepted`,
       ...(period.partial ? [`${count(period.partial)} of them with a bad value`] : []),
+      ...(period.flagged ? [`${count(period.flagged)} of them would have been rejected`] : []),
       `${count(period.rejected)} rejected (${percent(period.rejected, total(period))})`,
       `${count(period.invalid)} invalid`,
     ].join('\n');

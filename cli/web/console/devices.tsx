@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { countWithheld } from '../../../lib/domain/mark.js';
 import type { Overview, Point } from '../data.js';
 import { counted } from '../format.js';
 import { DeviceRanking, SeriesPanels } from '../parts/devices.js';
@@ -49,10 +48,11 @@ function Device({ device, overview }: { device: string; overview: Overview }): V
     seconds: () => refreshSeconds,
   });
   const refused =
-    live.data?.filter(({ verdict, marks }) => verdict !== 'accepted' || countWithheld(marks) > 0)
-      .length ?? 0;
+    live.data?.filter(
+      ({ detail, marks }) => detail !== null || marks?.some(({ quality }) => quality === 'bad'),
+    ).length ?? 0;
   const note = live.data?.length
-    ? `Its latest ${counted(live.data.length, 'reading')}, with ${counted(refused, 'refusal')}`
+    ? `Its latest ${counted(live.data.length, 'reading')}, with ${counted(refused, overview.gate.observeOnly ? 'would-be refusal' : 'refusal')}`
     : undefined;
   const tools = (
     <>

@@ -74,7 +74,7 @@ function Figures({ overview: { status, gate } }: { overview: Overview }): VNode 
       <Figure
         label="Reject rate"
         value={recent.rejectRate === null ? '–' : percent(recent.rejectRate)}
-        note={`last 5 min; set to ${setting(gate.rejectRate)}`}
+        note={`${gate.observeOnly ? 'if enforced, ' : ''}last 5 min; set to ${setting(gate.rejectRate)}`}
       />
       <Figure
         label="Throughput"

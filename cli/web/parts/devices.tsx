@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { refusalsOf } from '../../../lib/domain/ledger.js';
 import { blames } from '../charts/blame.js';
 import { Chart } from '../charts/chart.js';
 import { REFUSED } from '../charts/marks.js';
@@ -20,16 +21,18 @@ interface RankingProps {
 }
 
 export function DeviceRanking({ devices, chosen, onChoose }: RankingProps): VNode {
-  const refusals = ({ rejected, invalid, withheld }: DeviceView): number =>
-    rejected + invalid + withheld;
-  const most = Math.max(...devices.map(refusals));
+  const most = Math.max(...devices.map(refusalsOf));
   return (
     <ol class="ranking">
       {devices.map((view) => {
-        const { device, accepted, rejected, invalid, withheld, run } = view;
+        const { device, accepted, rejected, invalid, withheld, flagged = 0 } = view;
+        // Those of the run that were released are refusals no longer.
+        const run = Math.min(view.run, rejected + invalid);
         const total = accepted + rejected + invalid;
         const notes = [
-          `${percent(rejected + invalid, total)} of ${counted(total, 'reading')}`,
+          (rejected + invalid > 0 ? `${percent(rejected + invalid, total)} of ` : '') +
+            counted(total, 'reading'),
+          flagged > 0 && `${count(flagged)} would have been refused`,
           withheld > 0 && `${counted(withheld, 'value')} withheld`,
           invalid > 0 && `${count(invalid)} invalid`,
           run >= NOTABLE_RUN && `the last ${count(run)} in a row`,
@@ -38,8 +41,8 @@ export function DeviceRanking({ devices, chosen, onChoose }: RankingProps): VNod
           <li key={device}>
             <button type="button" aria-pressed={device === chosen} onClick={() => onChoose(device)}>
               <Name text={device} />
-              <b>{count(refusals(view))}</b>
-              <Bar share={refusals(view) / most} colour={REFUSED} />
+              <b>{count(refusalsOf(view))}</b>
+              <Bar share={refusalsOf(view) / most} colour={REFUSED} />
               <span class="note">{notes.filter(Boolean).join(' · ')}</span>
             </button>
           </li>

@@ -57,8 +57,17 @@ const columns = z.tuple([
   marks.nullable(),
 ]);
 
-/** Accepted, rejected, invalid, withheld, the run of refusals, its last reason, and last seen. */
-const counts = z.tuple([number, number, number, number, number, text.nullable(), number]);
+/** Accepted, rejected, invalid, withheld, the run of refusals, its last reason, last seen, and any flagged. */
+const counts = z.tuple([
+  number,
+  number,
+  number,
+  number,
+  number,
+  text.nullable(),
+  number,
+  number.optional(),
+]);
 
 const head = z.tuple([bytes.nullable(), bytes]);
 const besideHistory = z.tuple([counts, z.tuple([number, number]).nullable(), columns]);
@@ -70,18 +79,29 @@ export const ledgerHeadV2: NextVersion<HeadV1, LedgerHead, Uint8Array> = {
   read(stored) {
     const [packed, rest] = head.parse(decode(stored as Uint8Array));
     const [device, pages, entries] = besideHistory.parse(inflate(rest));
-    const [accepted, rejected, invalid, withheld, run, lastReason, lastSeen] = device;
+    const [accepted, rejected, invalid, withheld, run, lastReason, lastSeen, flagged] = device;
     const history = packed && decodeHistory(packed);
     return {
-      state: { history, accepted, rejected, invalid, withheld, run, lastReason, lastSeen },
+      state: {
+        history,
+        accepted,
+        rejected,
+        invalid,
+        withheld,
+        run,
+        lastReason,
+        lastSeen,
+        ...(flagged && { flagged }),
+      },
       entries: fromColumns(entries),
       pages: pages && { latest: pages[0], span: pages[1] },
     };
   },
   write({ state, entries, pages }) {
     const { history, accepted, rejected, invalid, withheld, run, lastReason, lastSeen } = state;
+    const flagged: [number?] = state.flagged ? [state.flagged] : [];
     const rest: z.infer<typeof besideHistory> = [
-      [accepted, rejected, invalid, withheld, run, lastReason, lastSeen],
+      [accepted, rejected, invalid, withheld, run, lastReason, lastSeen, ...flagged],
       pages && [pages.latest, pages.span],
       toColumns(entries),
     ];

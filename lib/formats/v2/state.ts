@@ -10,9 +10,10 @@ const addedToUpdate = z.object({
   tally: z.object({ marks: list(mark.extend({ count: number })) }),
   tags: list(text),
   ignored: number.optional(),
+  isRelease: z.boolean().optional(),
 });
 
-const addedToOverview = addedToUpdate.extend({ hasMarks: z.boolean() });
+const addedToOverview = addedToUpdate.omit({ isRelease: true }).extend({ hasMarks: z.boolean() });
 
 type UpdateV1 = ReturnType<typeof deltaV1.read>;
 type OverviewV1 = ReturnType<typeof overviewV1.read>;

@@ -1,7 +1,7 @@
 import { groupBy } from '../../collections.js';
 import type { Config } from '../../config/config.js';
 import type { DeviceState, LedgerEntry, LedgerOwner } from '../../domain/ledger.js';
-import { countWithheld } from '../../domain/mark.js';
+import { countFlagged, countWithheld } from '../../domain/mark.js';
 import { invalid, isReading, type Verdict } from '../../domain/reading.js';
 import { asRecorded, type RecordedVerdict } from '../../domain/recorded.js';
 import { newHistory, type Gate, type Judgement } from '../../gate/index.js';
@@ -141,8 +141,10 @@ function withVerdict(
   receivedAt: number,
 ): DeviceState {
   const lostFor = verdict === 'accepted' ? marks?.find(({ withheld }) => withheld)?.reason : reason;
+  const flagged = countFlagged({ verdict, reason, marks });
   return {
     ...state,
+    ...(flagged > 0 && { flagged: (state.flagged ?? 0) + flagged }),
     [verdict]: state[verdict] + 1,
     withheld: state.withheld + countWithheld(marks),
     run: verdict === 'accepted' ? 0 : state.run + 1,

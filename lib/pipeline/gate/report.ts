@@ -1,11 +1,11 @@
 import { METRICS } from '../../aws/metrics.js';
 import type { Config } from '../../config/config.js';
-import { countWithheld } from '../../domain/mark.js';
+import { countFlagged, countWithheld } from '../../domain/mark.js';
 import { isReading } from '../../domain/reading.js';
 import { encodeDelta, type Delta } from '../../gate/index.js';
 import type { Services } from '../../storage/interfaces.js';
 import type { Model } from '../../storage/model.js';
-import { tagsIn, type DeviceCounts, type OverviewUpdate } from '../../tally/overview.js';
+import { countsOf, tagsIn, type DeviceCounts, type OverviewUpdate } from '../../tally/overview.js';
 import { Tally } from '../../tally/tally.js';
 import { SECOND } from '../../time.js';
 import type { Invocation } from '../batch.js';
@@ -79,12 +79,14 @@ function learnFrom({ gate, head }: Model, fresh: readonly FreshArrival[]): Delta
   return learner.drain();
 }
 
-/** A device is reported when it has had a refusal or a withheld value, or has just ended a run of refusals. */
+/** A device is reported when it has had a refusal, or a withheld or flagged value, or has just ended a run of refusals. */
 function deviceCounts({ owner, state, fresh }: LedgerResult): DeviceCounts[] {
   const changed =
     state.run > 0 ||
-    fresh.some(({ entry }) => entry.refusedBefore > 0 || countWithheld(entry.verdict.marks) > 0);
-  if (!changed || !('device' in owner)) return [];
-  const refused = state.rejected + state.invalid;
-  return [[owner.device, state.accepted + refused, refused + state.withheld, state.run]];
+    fresh.some(
+      ({ entry }) =>
+        entry.refusedBefore > 0 ||
+        countWithheld(entry.verdict.marks) + countFlagged(entry.verdict) > 0,
+    );
+  return changed && 'device' in owner ? [countsOf(owner.device, state)] : [];
 }

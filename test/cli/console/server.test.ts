@@ -7,17 +7,18 @@ import { readOverview, readQuarantine } from '../../../cli/console/reads.js';
 import { Watches } from '../../../cli/console/watches.js';
 import type { Interceptor } from '../../../infra/local/calls.js';
 import { listen } from '../../../infra/local/listen.js';
-import { connect } from '../../../lib/client/index.js';
+import { connect, type Stack } from '../../../lib/client/index.js';
 import { listSubscriptions } from '../../../lib/client/subscriptions.js';
 import { range } from '../../../lib/collections.js';
 import { quarantineFormat } from '../../../lib/formats/index.js';
 import { topics } from '../../../lib/names.js';
 import { BIN, weir } from '../../support/cli.js';
-import { payloadAt, PLANT } from '../../support/fleet.js';
+import { payloadAt, payloads, PLANT } from '../../support/fleet.js';
 import { operate, warmUp, type Operator } from '../../support/operator.js';
 import { until, useStack } from '../../support/stack.js';
 
-const local = useStack({ config: PLANT });
+const variables = { ...PLANT.variables, humidity: { unit: '%', flatline: 5 } };
+const local = useStack({ config: { ...PLANT, variables } });
 let operator: Operator;
 let web: RunningConsole;
 beforeAll(async () => {
@@ -123,6 +124,50 @@ test('a release shows at once, though reads are shared', async () => {
   expect(await listed()).toEqual([]);
 });
 
+test('a release is no traffic, and leaves the ranking', async () => {
+  const hot = payloads('cool-1', 0, 6).map((payload) => ({ ...payload, temperature: 86 }));
+  await local.publishReadings('oven', hot);
+  await local.drain();
+  const before = await readOverview(operator.stack);
+  const ids = (await operator.refused({ device: 'oven' })).map(({ id }) => id);
+  await post('/api/release', { ids: ids.slice(2), force: true });
+  await local.drain();
+  const { status, activity } = await readOverview(operator.stack);
+  const accepted = (periods: typeof activity) => periods.reduce((n, p) => n + p.accepted, 0);
+  expect(accepted(activity)).toBe(accepted(before.activity));
+  expect(status).toMatchObject({ accepted: before.status.accepted + 4, recent: { perSecond: 0 } });
+  expect(status.devices).toContainEqual(
+    expect.objectContaining({ device: 'oven', accepted: 4, rejected: 2 }),
+  );
+  expect(status.devices.map(({ device }) => device)).not.toContain('hot');
+});
+
+test('older entries are found behind more than a thousand released ones', async () => {
+  const waiting = await operator.refused();
+  const release = { verdicts: [], done: true };
+  const released = range(1100).map((i) => ({ ...waiting[0], id: `z${9999 - i}`, release }));
+  async function* query({ before = '~' }) {
+    yield* [...released, ...waiting].filter(({ id }) => id < before);
+  }
+  const stack = { ...operator.stack, quarantine: { query } } as unknown as Stack;
+  const { entries } = await readQuarantine(stack, {});
+  expect(entries.map(({ id }) => id)).toEqual(waiting.map(({ id }) => id));
+  expect((await readOverview(stack)).points.at(-1)).toMatchObject({ id: waiting.at(-1)!.id });
+});
+
+test('judging a flat line again refuses it again', async () => {
+  await local.publishReadings(
+    'flat',
+    payloads('cool-1', 0, 12).map((payload) => ({ ...payload, humidity: 55 })),
+  );
+  await local.drain();
+  const { entries } = JSON.parse((await ask('/api/matches?reason=flatline')).text);
+  const ids = entries.map(({ id }: { id: string }) => id);
+  expect(ids.length).toBeGreaterThan(5);
+  const results = JSON.parse((await post('/api/release', { ids, force: false })).text);
+  expect(results).toMatchObject(ids.map(() => ({ outcome: 'refused' })));
+});
+
 test('follows a stack that has moved to another port', async () => {
   const oldPort = createServer((incoming, response) => {
     const { method, headers } = incoming;
@@ -215,6 +260,20 @@ describe('a subscription from the search box', () => {
     for (const k of range(16)) await watches.entities({ ...terms, k: k + 1 });
     await expect(watches.entities({ ...terms, k: 17 })).rejects.toThrow(/at most 16/);
     await watches.close();
+  });
+});
+
+describe('in observe-only mode', () => {
+  const observing = useStack({ config: { ...PLANT, gate: { ...PLANT.gate, observeOnly: true } } });
+
+  test('the ranking and the reject rate show what would have been refused', async () => {
+    await warmUp(observing);
+    const hot = payloads('cool-1', 0, 50).map((payload) => ({ ...payload, temperature: 86 }));
+    await observing.publishReadings('oven', hot);
+    await observing.drain();
+    const { status } = await readOverview((await operate(observing)).stack);
+    expect(status.devices[0]).toMatchObject({ device: 'oven', rejected: 0, flagged: 50 });
+    expect(status.recent.rejectRate).toBe(status.flagged / 250);
   });
 });
 

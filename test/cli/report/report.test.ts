@@ -82,8 +82,12 @@ describe('weir replay --report', () => {
     expect(own.html.includes(folder)).toBe(false);
   });
 
+  test('repeats what the run said of the file', () => {
+    expect(dataOf(own.html).notes).toContainEqual(expect.stringContaining('3 numeric variables'));
+  });
+
   test("counts this run's rejections exactly, and another rate's too", async () => {
-    const other = await replay('0.05');
+    const other = await replay('5%');
     const { rates } = dataOf(own.html);
     const at = (setting: number) => rates.find(({ rate }) => rate === setting)!.rejected;
     expect(at(0.03)).toBe(own.outcome.rejected);
