@@ -3,11 +3,12 @@
  * vary them. Unless a number says otherwise, it was chosen on the data sets of docs/benchmarks.md.
  */
 import { CHECKS } from './checks.js';
+import { HEALTH } from './health.js';
 import { LEARNING } from './learning.js';
 import { SCORING } from './scoring.js';
 import { WARM_UP } from './warm-up.js';
 
-export const PARAMETERS = { ...CHECKS, ...SCORING, ...WARM_UP, ...LEARNING };
+export const PARAMETERS = { ...CHECKS, ...SCORING, ...WARM_UP, ...LEARNING, ...HEALTH };
 
 export type Parameters = {
   readonly [Group in keyof typeof PARAMETERS]: Readonly<(typeof PARAMETERS)[Group]>;

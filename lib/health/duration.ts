@@ -1,0 +1,16 @@
+import { count } from '../domain/wording.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../time.js';
+
+const UNITS = [
+  ['year', 365 * DAY],
+  ['day', DAY],
+  ['hour', HOUR],
+  ['minute', MINUTE],
+] as const;
+
+/** A length of time in the largest unit of which it is about two or more, such as "3 hours". */
+export function duration(milliseconds: number): string {
+  const [unit, size] = UNITS.find(([, size]) => milliseconds >= 1.75 * size) ?? ['second', SECOND];
+  const amount = Math.round(milliseconds / size);
+  return `${count(amount)} ${unit}${amount === 1 ? '' : 's'}`;
+}

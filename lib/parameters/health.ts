@@ -1,0 +1,44 @@
+/** The parameters of incidents. They decide what an operator is told, and change no verdict. */
+export const HEALTH = {
+  /** When a device, or one of its variables, is overdue. */
+  rhythm: {
+    /** In its longest recent gap, how long it may be away. */
+    longestGaps: 3,
+    /** And at least this many of its usual gaps, so that a few lost messages are no incident. */
+    usualGaps: 5,
+    /** A device is not silent sooner than this, nor a variable missing. */
+    silentMinutes: 10,
+    missingMinutes: 60,
+    /** A device whose rhythm is not known yet may be away for this long. It covers a weekend. */
+    unknownHours: 72,
+  },
+
+  /** When findings become an incident, and when it is over. */
+  incident: {
+    /** It opens once this many readings have shown the fault, over at least this long. */
+    readings: 4,
+    minutes: 30,
+    /** Or once this many have, however fast they came. */
+    manyReadings: 30,
+    /** A fault that has not opened is forgotten after this many good readings in a row. */
+    forgetReadings: 6,
+    /** An incident closes after this many good readings in a row. */
+    recoveryReadings: 6,
+    /** They must also span this share of the time that the fault lasted, up to `recoveryHours`. */
+    recoveryShare: 1,
+    recoveryHours: 6,
+    /** It takes up to this many readings of another kind to change an incident's kind. */
+    kindReadings: 4,
+  },
+
+  /** When a device's clock is wrong. */
+  clock: {
+    /** How far its times may be ahead of their arrival, and how far behind. */
+    aheadMinutes: 15,
+    behindMinutes: 55,
+    /** They may also be behind by this many of its intervals, as those of a coarse clock are. */
+    behindIntervals: 2,
+    /** A device whose times gain on their arrival by this share of the time that passes is sending a backlog. */
+    catchingUp: 0.1,
+  },
+};
