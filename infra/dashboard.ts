@@ -45,6 +45,7 @@ export function createDashboard(scope: Construct, shared: Shared, exchange: IFun
           oldest('Inboxes', 'inbox'),
           oldest('Store queues', 'store'),
           oldest('Facts', 'facts'),
+          oldest('Overflow', 'overflow'),
           oldest('Deliveries', 'deliveries'),
         ]),
         graph('Retries and dead letters', 'Messages', [

@@ -43,9 +43,13 @@ export class WorkQueue extends Queue {
     shared.alarms.watchQueue(this, queueName);
   }
 
-  /** Invokes `consumer` with the queue's messages. Granting it `CONSUME` is up to the caller. */
-  feed(consumer: IFunction): void {
-    const { batchSize, maxConcurrency } = this.shared.config.deployment;
+  /**
+   * Invokes `consumer` with the queue's messages. Granting it `CONSUME` is up to the caller.
+   *
+   * @param own Replaces those settings of `deployment`, for this queue.
+   */
+  feed(consumer: IFunction, own: { batchSize?: number; maxConcurrency?: number } = {}): void {
+    const { batchSize, maxConcurrency } = { ...this.shared.config.deployment, ...own };
     new EventSourceMapping(this, 'Mapping', {
       target: consumer,
       eventSourceArn: this.queueArn,

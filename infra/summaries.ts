@@ -17,10 +17,15 @@ import { WorkQueue } from './queue.js';
 import { addRule } from './rule.js';
 import type { Shared } from './shared.js';
 
-/** The path from facts and subscriptions to notifications. No function feeds a queue before it. */
+/** Invocations at once. Without a cap, one subscriber could take all of the account's. */
+const OVERFLOW_CONCURRENCY = 50;
+
+/** The path from facts and subscriptions to notifications. */
 export class Summaries extends Construct {
   /** Facts from publishers, and accepted readings from the store. */
   readonly facts: WorkQueue;
+  /** The work on facts that did not fit in a subscriber's turn. */
+  readonly overflow: WorkQueue;
   /** What subscribers ask for over MQTT. */
   readonly requests: WorkQueue;
   /** Notifications, and the timers of open windows. */
@@ -42,6 +47,11 @@ export class Summaries extends Construct {
     const { config, tables } = shared;
     const { name } = config;
     this.facts = new WorkQueue(this, 'Facts', { shared, queueName: queues.shared(name, 'facts') });
+    this.overflow = new WorkQueue(this, 'Overflow', {
+      shared,
+      queueName: queues.shared(name, 'overflow'),
+      batchWindowSeconds: 0,
+    });
     this.requests = new WorkQueue(this, 'SubscribeQueue', {
       shared,
       queueName: queues.shared(name, 'subscribe'),
@@ -59,6 +69,12 @@ export class Summaries extends Construct {
     grantTable(this.summarise, tables.summaries, 'GetItem', 'Query', 'PutItem', 'BatchWriteItem');
     grantTable(this.summarise, tables.quarantine, 'PutItem');
     grantQueue(this.summarise, this.deliveries, SEND);
+    grantQueue(this.summarise, this.overflow, [...CONSUME, ...SEND]);
+    // Each message has an invocation to itself, so its hops are the length of its chain of events.
+    this.overflow.feed(this.summarise, {
+      batchSize: 1,
+      maxConcurrency: config.deployment.maxConcurrency ?? OVERFLOW_CONCURRENCY,
+    });
 
     this.subscribe = this.addConsumer('Subscribe', 'subscribe', this.requests);
     grantTable(this.subscribe, tables.summaries, 'GetItem', 'PutItem');

@@ -21,7 +21,7 @@ export const topics = {
 };
 
 /** Queues that a Weir has once, whatever its partitions. */
-export type SharedQueue = 'facts' | 'subscribe' | 'deliveries' | 'dead-letters';
+export type SharedQueue = 'facts' | 'overflow' | 'subscribe' | 'deliveries' | 'dead-letters';
 
 /**
  * Queue names follow from the configuration, so a function needs only the account's URL prefix:

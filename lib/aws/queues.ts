@@ -7,6 +7,7 @@ import pMap from 'p-map';
 import { chunks, chunksBySize, groupBy } from '../collections.js';
 import { WeirError } from '../errors.js';
 import { messageJson } from '../formats/encodings.js';
+import { shortHash } from '../hash.js';
 import type { Outgoing, Postponed, QueueSender } from '../storage/interfaces.js';
 import { SQS } from './service-limits.js';
 
@@ -44,6 +45,8 @@ export class Queues implements QueueSender {
           Id: String(i),
           MessageBody: json,
           DelaySeconds: message.delaySeconds,
+          // On a standard queue this asks for fairness, not order. It must be short and ASCII.
+          MessageGroupId: message.tenant && shortHash(message.tenant),
         })),
       });
       try {

@@ -21,7 +21,7 @@ export async function backlog(stack: Stack): Promise<Backlog> {
   return {
     inbox: await total(partitions.map((partition) => queues.inbox(name, partition.name))),
     store: await total(partitions.map((partition) => queues.store(name, partition.name))),
-    facts: await total([queues.shared(name, 'facts')]),
+    facts: await total([queues.shared(name, 'facts'), queues.shared(name, 'overflow')]),
     deadLetters: await total([queues.shared(name, 'dead-letters')]),
   };
 }

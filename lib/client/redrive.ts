@@ -18,6 +18,7 @@ import { depth } from './backlog.js';
 const SHARED_QUEUES = new Map<unknown, SharedQueue>([
   ['facts', 'facts'],
   ['device-facts', 'facts'],
+  ['overflow', 'overflow'],
   ['subscribe', 'subscribe'],
   ['summary', 'deliveries'],
   ['timer', 'deliveries'],

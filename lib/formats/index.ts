@@ -11,6 +11,7 @@ import type { Block } from '../domain/block.js';
 import type { Envelope } from '../domain/envelope.js';
 import type { LedgerEntry, LedgerHead } from '../domain/ledger.js';
 import type { DeliveryMessage, DeviceFactsMessage, StoreMessage } from '../domain/messages.js';
+import type { OverflowMessage } from '../domain/overflow.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import type { SnapshotHead } from '../domain/snapshot-head.js';
 import type { StoredBirth } from '../domain/stored-birth.js';
@@ -24,6 +25,7 @@ import { birthV1 } from './v1/birth.js';
 import { configV1 } from './v1/config.js';
 import { envelopeV1, heldV1 } from './v1/envelope.js';
 import { ledgerHeadV1, ledgerPageV1 } from './v1/ledger.js';
+import { overflowV1 } from './v1/overflow.js';
 import { quarantinedV1 } from './v1/quarantine.js';
 import { blockV1, deviceFactsV1, storeMessageV1 } from './v1/readings.js';
 import { deltaV1, modelBlobV1, overviewV1, snapshotHeadV1 } from './v1/state.js';
@@ -45,6 +47,7 @@ export const storeFormat: AsFields<StoreMessage> = Format.first('message', store
 export const factsFormat: AsFields<DeviceFactsMessage> = Format.first('facts', deviceFactsV1).next(
   deviceFactsV2,
 );
+export const overflowFormat: AsFields<OverflowMessage> = Format.first('overflow', overflowV1);
 export const deliveryFormat: AsFields<DeliveryMessage> = Format.first('delivery', deliveryV1);
 
 // The readings, quarantine and ledger tables.

@@ -45,6 +45,8 @@ export interface Outgoing {
   /** Sent as JSON. */
   readonly body: object;
   readonly delaySeconds?: number;
+  /** Whose it is. The queue serves other tenants before one that has a backlog. */
+  readonly tenant?: string;
 }
 
 export interface QueueSender {

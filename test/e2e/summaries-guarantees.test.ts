@@ -161,3 +161,27 @@ test('what format version 1 stored and queued is still read', async () => {
     temperature: 21.5,
   });
 });
+
+test("a busy subscriber's overflow holds up no other, and a redrive completes it", async () => {
+  const terms = { entity: 'silo', windowSize: 1 };
+  for (const id of ['a', 'b', 'c']) await ask('busy', { ...terms, id });
+  await ask('quiet', { ...terms, entity: 'silo-99' });
+  let hasOverflowed = false;
+  const failsInOverflow: Interceptor = async (call, next) => {
+    const { QueueUrl = '' } = call.input as { QueueUrl?: string };
+    hasOverflowed ||= call.action === 'SendMessageBatch' && QueueUrl.endsWith('-overflow');
+    const fails = hasOverflowed && call.caller.name === 'summarise' && call.action === 'Query';
+    return fails ? refusal(call.service, 'AccessDenied', 'injected') : next(call);
+  };
+  await local.intercepting(failsInOverflow, async () => {
+    await sendFacts(range(100).map((i) => ({ subject: `silo-${i}`, property: 'level', value: i })));
+    await until(() => counted('quiet') === 1);
+    await local.drain();
+  });
+  expect(counted('busy')).toBeLessThan(300);
+
+  await redrive(operator.stack);
+  await local.drain();
+  await until(() => counted('busy') >= 300);
+  expect(distinct('busy').map(({ events }) => events)).toEqual(Array(300).fill(1));
+});

@@ -2,6 +2,7 @@ import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { ACCOUNT, nameIn, refusal, REGION } from '../../infra/local/calls.js';
 import { redrive, release } from '../../lib/client/index.js';
+import { range } from '../../lib/collections.js';
 import { operate } from '../support/operator.js';
 import { deniedRequests, permissionCheck } from '../support/permissions.js';
 import { useStack } from '../support/stack.js';
@@ -36,7 +37,7 @@ const stack = useStack({
 const ofType = (type) => stack.resources.filter((resource) => resource.type === `AWS::${type}`);
 let operator;
 
-/** Takes every path: warm-up, resend, quarantine, release, a failing rule, facts and summaries. */
+/** Takes every path: warm-up, resend, quarantine, release, a failing rule, facts, summaries and overflow. */
 beforeAll(async () => {
   const start = Date.now() - 3_600_000;
   const series = (from, count) =>
@@ -63,6 +64,13 @@ beforeAll(async () => {
     value: 'Hot water',
   });
   await stack.publish('weir/plant/facts/bms', '???');
+  for (const id of range(25)) {
+    const terms = { id: `s${id}`, entity: 'meter-1', windowSize: 1000 };
+    await stack.publish('weir/plant/subscribe/busy', terms);
+  }
+  await stack.drain();
+  const pulses = range(1000).map((value) => ({ subject: 'meter-1', property: 'pulse', value }));
+  await stack.publish('weir/plant/facts/bms', pulses);
   await stack.intercepting(
     async (call, next) =>
       call.caller.type === 'rule' && call.input.QueueUrl.includes('inbox')
@@ -119,8 +127,10 @@ test("no rule can write to a store queue, or to another Weir's inbox", async () 
   expect(await maySend(role, 'weir-plant2-inbox-north')).toBe(false);
 });
 
-test("no function can feed itself, even through others, so no chain nears Lambda's limit of 16", async () => {
-  const mappings = ofType('Lambda::EventSourceMapping').map(({ properties }) => properties);
+test('no function can feed itself, except through the overflow queue, which counts its hops', async () => {
+  const mappings = ofType('Lambda::EventSourceMapping')
+    .map(({ properties }) => properties)
+    .filter(({ EventSourceArn }) => !EventSourceArn.endsWith('-overflow'));
   const feeds = new Map();
   for (const { ref, properties } of ofType('Lambda::Function')) {
     feeds.set(ref, []);

@@ -38,7 +38,7 @@ describe('the default stack', () => {
   });
 
   test('gives every queue a consumer that reports partial failures and has time to finish', () => {
-    expect(workQueues).toHaveLength(4 * 2 + 3);
+    expect(workQueues).toHaveLength(4 * 2 + 4);
     for (const queue of workQueues) {
       const mappings = plant
         .all('Lambda::EventSourceMapping')
@@ -135,7 +135,8 @@ describe('settings', () => {
       },
     });
     for (const mapping of all('Lambda::EventSourceMapping')) {
-      expect(mapping).toMatchObject({ BatchSize: 10, ScalingConfig: { MaximumConcurrency: 3 } });
+      const BatchSize = mapping.EventSourceArn.endsWith('-overflow') ? 1 : 10;
+      expect(mapping).toMatchObject({ BatchSize, ScalingConfig: { MaximumConcurrency: 3 } });
     }
     expect(all('Events::Rule')).toMatchObject([{ ScheduleExpression: 'rate(5 minutes)' }]);
     expect(all('SNS::Subscription')).toMatchObject([{ Endpoint: 'ops@example.com' }]);
@@ -157,7 +158,7 @@ describe('settings', () => {
     const rules = all('IoT::TopicRule').map(({ RuleName }) => RuleName);
     const queues = all('SQS::Queue').map(({ QueueName }) => QueueName);
     expect(new Set(rules.filter((name) => /^\w{1,128}$/.test(name))).size).toBe(7 + 2);
-    expect(new Set(queues.filter((name) => /^[\w-]{1,80}$/.test(name))).size).toBe(7 * 2 + 4);
+    expect(new Set(queues.filter((name) => /^[\w-]{1,80}$/.test(name))).size).toBe(7 * 2 + 5);
   });
 
   test("a fleet's own topic feeds the same inbox as Weir's, under a name that never changes", () => {

@@ -14,8 +14,10 @@ const fact = z.object({
   publisher: text,
 });
 
+export const factEvent = z.object({ fact, at: number, order: number, receivedAt: numberOrNull });
+
 const fusedFact = z.object({
-  event: z.object({ fact, at: number, order: number, receivedAt: numberOrNull }),
+  event: factEvent,
   count: number,
   range: z.tuple([computed, computed]).readonly().nullable(),
   changed: z.boolean(),

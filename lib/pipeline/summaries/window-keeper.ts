@@ -76,6 +76,7 @@ export class WindowKeeper {
             queue,
             body: stamp(deliveryFormat, message),
             delaySeconds: delayOf(message),
+            tenant: this.subscription.subscriber,
           })),
         ),
     });

@@ -29,8 +29,8 @@ test('with no traffic at all, it shows the idle cost, under $12 for four partiti
   expect(bill).toMatchObject({ perMillionReadings: null, monthly: { processing: 0, storage: 0 } });
   expect(bill.monthly.total).toBe(bill.monthly.idle);
   expect(bill.monthly.idle).toBeLessThan(12);
-  // Eleven mappings, each with five pollers that wait 20 seconds.
-  expect(bill.charges.find(({ by }) => by === 'idle polling').dollars).toBeCloseTo(11 * 0.2628, 2);
+  // Twelve mappings, each with five pollers that wait 20 seconds.
+  expect(bill.charges.find(({ by }) => by === 'idle polling').dollars).toBeCloseTo(12 * 0.2628, 2);
   expect(describeBill(bill, false)).toMatch(/^Idle stack +\$1\d\.\d\d$/m);
 });
 
