@@ -37,6 +37,8 @@ export interface Sensor {
   longestRun: number;
   /** Whether `last` is at an end of the envelope, where a sensor may rest or saturate. */
   atLimit: boolean;
+  /** The value at which it was last found stuck, until it has moved freely again. */
+  stuckAt: number | null;
   /** The share of its values that repeat one at such a limit. */
   resting: number;
 
@@ -84,6 +86,7 @@ export function newSensor(key: number, value: number, time: number | null): Sens
     run: 1,
     longestRun: 1,
     atLimit: true,
+    stuckAt: null,
     resting: 0,
     roughness: 0,
     noisy: false,

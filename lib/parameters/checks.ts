@@ -14,22 +14,23 @@ export const CHECKS = {
     /** A sensor is judged against its own past once this many of its values have passed. */
     leastReadings: 30,
     /** A sensor's limits are wider by this many readings over the number that it has sent. */
-    caution: 69,
+    caution: 50,
     /** A sensor that has not yet seen a whole day has its width taken for up to this many times as large. */
     firstDay: 4,
-    /** The share of a value's excess by which the envelope widens, after a usual step and after a large one. */
+    /** The share of a value's excess by which the envelope widens. */
     widening: 0.25,
-    wideningAfterJump: 0.41,
+    /** In widths, the most that one value widens it, so that a short fault cannot blind it for long. */
+    mostWidening: 0.084,
     /** The share of the way that each end of the envelope moves towards every value. */
-    closing: 0.0003,
+    closing: 0.00034,
     /** The weight of each value in the envelope's middle. */
-    middleRate: 0.0016,
+    middleRate: 0.0012,
     /** A width is at least this many large steps. */
-    leastSteps: 0.7,
+    leastSteps: 0.5,
     /** From 0 to 1: how far an excess is measured by its own side of a skewed envelope. */
-    skew: 0.93,
+    skew: 0.86,
     /** The share by which the large step grows at a step above it. It falls by a 49th of that at others. */
-    stepRate: 0.0037,
+    stepRate: 0.0004,
     /** In widths, how near an end of the envelope a value is at that end. */
     limitMargin: 0.02,
     /** A sensor that repeats a value at the end of its envelope this often is one that rests, as a rain gauge does. */
@@ -43,9 +44,9 @@ export const CHECKS = {
   /** A single step that is larger than the sensor's whole range. */
   spike: {
     /** In large steps. */
-    steps: 1.6,
+    steps: 1.7,
     /** In widths. */
-    widths: 0.71,
+    widths: 1,
     /** In the largest jump after which the sensor was seen to stay. */
     jumps: 1.4,
     /** The share of that jump that is forgotten with each value. */
@@ -55,19 +56,24 @@ export const CHECKS = {
   /** A jump out of the envelope, and how long the new level is withheld. */
   shift: {
     /** The least jump, in large steps. */
-    steps: 2.1,
+    steps: 2,
     /** In widths, how far outside the envelope it must land. */
-    excess: 0.44,
+    excess: 0.83,
+    /** Or only this far, after a jump of this many large steps. */
+    sheerExcess: 0.4,
+    sheerSteps: 15,
+    /** The share of that excess that the jump itself must make up. */
+    ownShare: 0.8,
     /** In widths, how near the envelope a value is back. */
-    back: 0.12,
+    back: 0.15,
     /** A shift of the least excess is withheld for this many readings. */
-    holdReadings: 250,
+    holdReadings: 64,
     /** A larger one is withheld longer, by its size to this power. */
-    holdPower: 1,
+    holdPower: 1.8,
     /** In widths. A shift this large is withheld for as long as it lasts. */
-    certain: 1.2,
+    certain: 1.8,
     /** The share of the hold that is waived by two large steps in one direction, as a flood makes them. */
-    glide: 0.15,
+    glide: 0.29,
     /** A jump back that leaves less than this share of the shift ends it. */
     undone: 0.2,
     /** In widths. Up to here, a jump is the world's doing if other variables of the device jumped too. */
@@ -83,21 +89,21 @@ export const CHECKS = {
   /** Values that go up and down much more than they did. */
   noisy: {
     /** The weight of each step in the roughness. */
-    rate: 0.11,
+    rate: 0.095,
     /** The roughness must be above this many large steps. */
-    steps: 0.52,
+    steps: 0.4,
     /** And above this many widths. */
-    widths: 0.077,
+    widths: 0.085,
     /** And the step that takes it there must itself be this many such limits, so that it is no echo of a spike. */
-    entry: 1,
+    entry: 1.7,
     /** It must then fall to this share of that limit before the sensor is trusted again. */
-    calm: 0.22,
+    calm: 0.46,
     /** Or to this many large steps, which is more than the roughness of white noise. */
-    calmSteps: 0.23,
+    calmSteps: 0.21,
     /** In limits, the most that one step adds, so that a spike is not noise. */
-    clip: 4,
+    clip: 4.4,
     /** The share of a step that counts even if it does not reverse the one before. */
-    oneWay: 0.053,
+    oneWay: 0.054,
     /** In large steps. A noisy sensor's value that is this near its last trusted one passes. */
     near: 1.2,
     /** A new sensor is noisy above this many standard deviations of the whole fleet's values. */
@@ -154,11 +160,15 @@ export const CHECKS = {
     /** The usual offset is an average over at most this many hours. */
     memoryHours: 240,
     /** In mean deviations from the usual offset, how far a drifting sensor is from it. */
-    deviations: 8,
+    deviations: 7,
+    /** The deviation is taken for larger by this many hours over those that it was measured on. */
+    cautionHours: 48,
     /** And in widths. */
     widths: 0.2,
     /** And in large steps, so that a gust or a plume that passes one device is no drift. */
     steps: 3,
+    /** In mean deviations, the most of a departure that is learned as usual. */
+    clip: 2,
     /** The share of that limit within which it is back. */
     back: 0.6,
     /** The peers' level is used only if it is from within this many hours of the reading. */

@@ -74,7 +74,8 @@ function compare(
     return;
   }
 
-  const deviation = Math.max(state.deviation, peers.deviation);
+  const deviation =
+    Math.max(state.deviation, peers.deviation) * (1 + tuning.cautionHours / settled);
   const limit = Math.max(
     tuning.deviations * deviation,
     tuning.widths * observation.width,
@@ -85,7 +86,8 @@ function compare(
   if (state.drifting) return;
 
   // Once it is judged, a departure is clipped, or a drift would become the usual before it was found.
-  const counted = isJudged ? clamp(by, -limit / 4, limit / 4) : by;
+  const most = (tuning.clip * limit) / tuning.deviations / (1 + tuning.cautionHours / settled);
+  const counted = isJudged ? clamp(by, -most, most) : by;
   const rate = Math.min(hours / settled, 1);
   state.offset += rate * counted;
   state.deviation += rate * (Math.abs(counted) - state.deviation);

@@ -5,8 +5,8 @@ import { admit } from '../sensor/baseline.js';
 import { isCorroborated, jumpedOut } from '../sensor/corroboration.js';
 import { dayUnseen } from '../sensor/observe.js';
 
-/** Where a value leaves its sensor: inside its envelope, at a new level that is real, or shifted. */
-type Outcome = 'usual' | 'real' | NonNullable<Sensor['shift']>;
+/** Where a value leaves its sensor: with nothing held against it, at a level that is known to be real, or shifted. */
+type Outcome = 'passed' | 'real' | NonNullable<Sensor['shift']>;
 
 /** A shift must last this many readings to count as a visit to its level. */
 const LEAST_VISIT = 3;
@@ -30,7 +30,8 @@ export const shift: Check<Observation> = {
     const { sensor } = observation;
     if (!observation.established) return;
     const outcome = outcomeOf(observation);
-    if (outcome === 'usual' && sensor.shift) countVisit(observation, sensor.shift.offset);
+    const isBack = observation.excess < observation.context.parameters.shift.back;
+    if (sensor.shift && isBack) countVisit(observation, sensor.shift.offset);
     if (outcome === 'real') admit(observation);
     sensor.shift = typeof outcome === 'string' ? null : outcome;
   },
@@ -38,13 +39,13 @@ export const shift: Check<Observation> = {
 
 function outcomeOf(observation: Observation): Outcome {
   const { sensor, established, excess, change, gap, context } = observation;
-  if (!established) return 'usual';
+  if (!established) return 'passed';
   if (sensor.shift) return hold(observation, sensor.shift);
-  if (!jumpedOut(observation)) return 'usual';
+  if (!jumpedOut(observation)) return 'passed';
 
   const { shift: tuning, baseline } = context.parameters;
   const couldBeReal = excess < tuning.corroborated;
-  if (couldBeReal && (gap > baseline.longGap || isCorroborated(observation))) return 'usual';
+  if (couldBeReal && (gap > baseline.longGap || isCorroborated(observation))) return 'real';
   return hasBeenSeen(observation) ? 'real' : { offset: change, progress: 0 };
 }
 
@@ -58,7 +59,7 @@ function hold(
   const jumped = Math.abs(step) > tuning.steps * largeStep;
   const now = jumped ? offset + step : offset;
   const undone = jumped && Math.abs(now) < tuning.undone * Math.min(Math.abs(offset), width);
-  if (excess < tuning.back || undone) return 'usual';
+  if (excess < tuning.back || undone) return 'passed';
   if (hasBeenSeen(observation)) return 'real';
 
   const size = Math.min(excess, Math.abs(now) / width) / caution;
@@ -71,7 +72,7 @@ function hold(
     step * sensor.lastStep > 0 &&
     Math.min(Math.abs(step), Math.abs(sensor.lastStep)) > sensor.largeStep;
   if (glides && excess < tuning.corroborated) progress += dayUnseen(sensor) > 0 ? 1 : tuning.glide;
-  return progress >= 1 ? 'real' : { offset: now, progress };
+  return progress >= 1 ? 'passed' : { offset: now, progress };
 }
 
 /** Whether the sensor has been at this level before, or most of its peers have moved as far. */
@@ -81,7 +82,8 @@ function hasBeenSeen({ sensor, value, change, subject, context }: Observation): 
   const { visited } = sensor;
   if (visited && visited.times >= visits && Math.abs(value - visited.level) < tolerance)
     return true;
-  return context.peers.haveMoved(subject.key, Math.abs(change) - tolerance);
+  const span = Math.max(value - sensor.low, sensor.high - value);
+  return context.peers.haveMoved(subject.key, span - tolerance);
 }
 
 /** A sensor that was frozen or noisy while it was away was broken, and visited nothing. Zero is a real rest. */

@@ -1,5 +1,7 @@
+import type { Finding } from '../../domain/finding.js';
 import type { Check, Observation } from '../check.js';
 import { findingOn } from '../finding.js';
+import { dayUnseen } from '../sensor/observe.js';
 
 /**
  * One value, repeated many times longer than the sensor has ever honestly done. A sensor may rest
@@ -10,25 +12,39 @@ export const stuck: Check<Observation> = {
   onlyEventful: true,
 
   inspect(observation) {
-    const { sensor, step, context } = observation;
+    const { sensor, value, step, context } = observation;
     const { runs, leastReadings } = context.parameters.stuck;
     const run = sensor.run + 1;
+    if (value === sensor.stuckAt && step !== 0)
+      return findingOn(observation, 'bad', 'stuck', 'again, where it was stuck');
+    if (value === sensor.stuckAt) return repeated(observation);
     if (step !== 0 || run <= leastReadings) return null;
     const isStuck = observation.established
       ? !sensor.atLimit && run > runs * sensor.longestRun
       : context.observations.every((other) => !other || wasAlwaysStuck(other));
-    return isStuck ? findingOn(observation, 'bad', 'stuck', `came ${run} times in a row`) : null;
+    return isStuck ? repeated(observation) : null;
   },
 
-  update(observation) {
-    const { sensor, step } = observation;
+  update(observation, finding) {
+    const { sensor, value, step, largeStep } = observation;
+    if (finding?.reason === 'stuck') sensor.stuckAt = value;
     if (step === 0) return;
+    if (sensor.faults === 0 && !finding && Math.abs(step) <= largeStep) sensor.stuckAt = null;
     // A run that ends in the smallest of steps was honest, even if it was withheld.
     const wasHonest = sensor.faults === 0 || Math.abs(step) <= 1.5 * sensor.resolution;
     if (wasHonest && !sensor.atLimit) sensor.longestRun = Math.max(sensor.longestRun, sensor.run);
     sensor.atLimit = isAtLimit(observation);
   },
 };
+
+function repeated(observation: Observation): Finding {
+  return findingOn(
+    observation,
+    'bad',
+    'stuck',
+    `came ${observation.sensor.run + 1} times in a row`,
+  );
+}
 
 /** A sensor that has never moved has no past to go by, so it is compared with peers that do move. */
 function wasAlwaysStuck({ sensor, step, value, subject, context }: Observation): boolean {
@@ -37,11 +53,14 @@ function wasAlwaysStuck({ sensor, step, value, subject, context }: Observation):
   return sensor.run * sensor.interval > context.parameters.stuck.runs * longest;
 }
 
-/** At an end of the envelope, or beyond it by a small step. A jump to a new extreme is no rest. */
+/**
+ * At an end of the envelope, having come by a small step as a saturating sensor does. After a jump
+ * it is a rest only for a sensor that is known to rest or has not yet had the time to. Zero always is.
+ */
 function isAtLimit({
   sensor,
   value,
-  change,
+  step,
   excess,
   width,
   established,
@@ -49,8 +68,9 @@ function isAtLimit({
   context,
 }: Observation): boolean {
   if (subject.variable.type === 'angle') return value === 0;
-  const margin = context.parameters.baseline.limitMargin;
-  if (excess < -margin) return false;
-  const smallStep = Math.max(0.05 * width, 2 * sensor.resolution);
-  return excess <= margin || Math.abs(change) <= smallStep || !established;
+  const { limitMargin, restingShare } = context.parameters.baseline;
+  if (value === 0 && excess <= limitMargin) return true;
+  if (excess < -limitMargin) return false;
+  if (!established || Math.abs(step) <= Math.max(0.05 * width, 2 * sensor.resolution)) return true;
+  return excess <= limitMargin && (sensor.resting > restingShare / 3 || dayUnseen(sensor) > 0);
 }

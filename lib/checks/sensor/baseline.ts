@@ -2,7 +2,7 @@ import type { Finding } from '../../domain/finding.js';
 import { timeBetween } from '../../domain/history.js';
 import { newSensor } from '../../domain/sensor.js';
 import type { Observation } from '../check.js';
-import { spreadOver } from './observe.js';
+import { dayUnseen, spreadOver } from './observe.js';
 
 /** A count of readings stops here, where it makes no more difference. */
 const MOST_READINGS = 2_000_000;
@@ -44,8 +44,8 @@ export function admit({ sensor, value, change }: Observation): void {
   sensor.largestJump = Math.max(sensor.largestJump, Math.abs(change));
   sensor.low = Math.min(sensor.low, value);
   sensor.high = Math.max(sensor.high, value);
-  sensor.shift = null;
-  sensor.atLimit = true;
+  // Zero is a real rest, however abruptly it came.
+  sensor.atLimit ||= value === 0;
 }
 
 function learn(observation: Observation): void {
@@ -86,21 +86,18 @@ function learnStep({ sensor, context }: Observation, size: number): void {
   }
 }
 
-function learnEnvelope({
-  sensor,
-  value,
-  step,
-  largeStep,
-  established,
-  context,
-}: Observation): void {
-  const { widening, wideningAfterJump, closing, middleRate } = context.parameters.baseline;
+function learnEnvelope({ sensor, value, width, established, context }: Observation): void {
+  const { widening, mostWidening, closing, middleRate } = context.parameters.baseline;
   sensor.middle += Math.max(1 / sensor.readings, middleRate) * (value - sensor.middle);
-  // A new or resting sensor shows its range in few values, so none of them is discounted or forgotten.
-  const share = !established ? 1 : Math.abs(step) > largeStep ? wideningAfterJump : widening;
-  if (value > sensor.high) sensor.high += share * (value - sensor.high);
-  if (value < sensor.low) sensor.low += share * (value - sensor.low);
-  if (!established) return;
+  if (!established) {
+    // A new or resting sensor shows its range in few values, so none of them is discounted or forgotten.
+    sensor.low = Math.min(sensor.low, value);
+    sensor.high = Math.max(sensor.high, value);
+    return;
+  }
+  const most = dayUnseen(sensor) > 0 ? Infinity : mostWidening * width;
+  if (value > sensor.high) sensor.high += Math.min(widening * (value - sensor.high), most);
+  if (value < sensor.low) sensor.low -= Math.min(widening * (sensor.low - value), most);
   sensor.high += closing * (value - sensor.high);
   sensor.low += closing * (value - sensor.low);
 }

@@ -1,9 +1,24 @@
 import type { Break, Observation } from '../check.js';
 
-/** Whether a value jumped out of its sensor's envelope, by a step unlike its usual ones. */
-export function jumpedOut({ change, largeStep, excess, caution, context }: Observation): boolean {
+/**
+ * Whether a value jumped out of its sensor's envelope, by a step unlike its usual ones. The envelope
+ * lags behind a real event, so the jump itself must account for part of the excess.
+ */
+export function jumpedOut({
+  change,
+  largeStep,
+  excess,
+  width,
+  caution,
+  context,
+}: Observation): boolean {
   const tuning = context.parameters.shift;
-  return excess > tuning.excess * caution && Math.abs(change) > tuning.steps * largeStep;
+  const size = Math.abs(change);
+  const least =
+    (size > tuning.sheerSteps * largeStep ? tuning.sheerExcess : tuning.excess) * caution;
+  return (
+    excess > least && size > Math.max(tuning.steps * largeStep, least * width * tuning.ownShare)
+  );
 }
 
 /** Null unless a sound sensor has just jumped out of its envelope or left its rest, by no absurd amount. */

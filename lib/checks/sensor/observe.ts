@@ -33,7 +33,7 @@ export function observe(
 
   const caution = 1 + tuning.caution / Math.max(readings, 1);
   const established = isEstablished(sensor, tuning);
-  const isInside = excess < -tuning.limitMargin && !sensor.atLimit;
+  const isInside = excess < -tuning.limitMargin && !sensor.atLimit && sensor.stuckAt === null;
   const isUsualStep = step !== 0 && sensor.run <= sensor.longestRun && Math.abs(step) <= largeStep;
   const uneventful = established && sensor.faults === 0 && isInside && isUsualStep;
   return {
@@ -53,10 +53,10 @@ export function observe(
   };
 }
 
-/** The share of a day that the sensor has yet to see. Many variables show their range only over one. */
+/** From 1 for a new sensor to 0 for one that has seen a whole day. Many variables show their range only over one. */
 export function dayUnseen({ readings, interval }: Sensor): number {
   const age = readings * interval;
-  return age > 0 && age < DAY ? 1 - age / DAY : 0;
+  return age > 0 && age < DAY ? 1 - (age / DAY) ** 2 : 0;
 }
 
 /** How much further a random walk gets in `gap` intervals than in one. A little jitter counts as none. */

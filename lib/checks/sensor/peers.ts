@@ -58,11 +58,13 @@ export class PeerView {
       ) ?? Infinity);
   }
 
-  /** Whether most of them, and two at least, have shifted just now or have ranged over `distance` before. */
-  haveMoved(key: number, distance: number): boolean {
+  /** Whether most of them, and two at least, have shifted just now or have had a range of `span` before. */
+  haveMoved(key: number, span: number): boolean {
     const { sensors } = this.summary(key);
+    // Of two or three devices, one with a wide range says little about another.
+    const wide = this.peers.length < this.tuning.leastPeers ? Infinity : span;
     const moved = sensors.filter(
-      ({ sensor }) => sensor.shifted || sensor.high - sensor.low >= distance,
+      ({ sensor }) => sensor.shifted || sensor.high - sensor.low >= wide,
     );
     return moved.length >= 2 && 2 * moved.length > sensors.length;
   }

@@ -13,7 +13,7 @@ const ROUGH = 3;
 
 /** @param now The time of the device's last reading, which is usually the sensor's too. */
 export function writeSensor(out: CompactWriter, sensor: Sensor, now: number | null): void {
-  const { time, trusted, last, shift, visited, drift } = sensor;
+  const { time, trusted, last, stuckAt, shift, visited, drift } = sensor;
   const hasOwnTime = time !== null && time !== now;
   const hasJumped = sensor.largestJump > 0;
   const rests = sensor.resting > 0;
@@ -27,7 +27,7 @@ export function writeSensor(out: CompactWriter, sensor: Sensor, now: number | nu
       time === null,
       last !== trusted,
     ],
-    ...[sensor.noisy, shift !== null, visited !== null, drift?.drifting ?? false],
+    ...[sensor.noisy, shift !== null, visited !== null, drift?.drifting ?? false, stuckAt !== null],
   );
   for (const count of [sensor.key, sensor.readings, sensor.faults, sensor.run, sensor.longestRun])
     out.count(count);
@@ -40,6 +40,7 @@ export function writeSensor(out: CompactWriter, sensor: Sensor, now: number | nu
     out.real(size, ROUGH);
   if (hasJumped) out.real(sensor.largestJump, FINE);
   if (rests) out.real(sensor.resting, FINE);
+  if (stuckAt !== null) out.real(stuckAt, EXACT);
   if (shift) for (const part of [shift.offset, shift.progress]) out.real(part, FINE);
   if (visited) {
     out.real(visited.level - trusted, FINE);
@@ -54,8 +55,8 @@ export function writeSensor(out: CompactWriter, sensor: Sensor, now: number | nu
 
 export function readSensor(input: CompactReader, now: number | null): Sensor {
   const [atLimit, hasJumped, rests, hasDrift, hasOwnTime, hasNoTime, hasOwnLast, ...more] =
-    input.flags(11);
-  const [noisy, hasShift, hasVisited, drifting] = more;
+    input.flags(12);
+  const [noisy, hasShift, hasVisited, drifting, wasStuck] = more;
   const [key, readings, faults, run, longestRun] = Array.from({ length: 5 }, () => input.count());
   const time = hasOwnTime ? input.real(EXACT) : hasNoTime ? null : now;
   const trusted = input.real(EXACT);
@@ -67,6 +68,7 @@ export function readSensor(input: CompactReader, now: number | null): Sensor {
   );
   const largestJump = hasJumped ? input.real(FINE) : 0;
   const resting = rests ? input.real(FINE) : 0;
+  const stuckAt = wasStuck ? input.real(EXACT) : null;
   const shift = hasShift ? { offset: input.real(FINE), progress: input.real(FINE) } : null;
   const visited = hasVisited ? { level: trusted + input.real(FINE), times: input.count() } : null;
   const drift = hasDrift
@@ -97,6 +99,7 @@ export function readSensor(input: CompactReader, now: number | null): Sensor {
     run,
     longestRun,
     atLimit,
+    stuckAt,
     resting,
     roughness,
     noisy,
