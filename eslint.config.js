@@ -44,7 +44,9 @@ export default defineConfig(
     rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD, AWS] }] },
   },
   {
-    files: ['lib/{ams,checks,domain,gate,maths,parameters,summaries,payloads,config,tally}/**'],
+    files: [
+      'lib/{ams,checks,discovery,domain,gate,health,maths,parameters,summaries,payloads,config,tally}/**',
+    ],
     rules: {
       'no-restricted-imports': ['error', { patterns: [OUTWARD, IMPURE] }],
       'no-restricted-globals': ['error', 'process', 'performance', 'crypto', 'setTimeout'],

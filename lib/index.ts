@@ -6,6 +6,7 @@ export { groupOf, type Group } from './config/groups.js';
 export { ConfigError, WeirError } from './errors.js';
 export type { Fact } from './domain/fact.js';
 export type { Finding } from './domain/finding.js';
+export { incidentJson, type Incident, type IncidentKind } from './domain/incident.js';
 export type { Mark } from './domain/mark.js';
 export type { Reading, Unreadable, Value, Verdict } from './domain/reading.js';
 

@@ -38,6 +38,7 @@ export function declareReplay(program: Command): void {
     .option('--observe-only', 'accept every readable row, and flag those that would be rejected')
     .option('--seed <n>', 'seeds every random choice (default: 1)', integer(0))
     .option('--decisions <path>', "write each row's verdict as JSON Lines")
+    .option('--incidents <path>', 'write the faults of devices and sensors as JSON Lines')
     .option('--report <path>', 'write a report as one HTML file')
     .option('--json', 'print the outcome as JSON');
   addFileOptions(addTypeOption(command))

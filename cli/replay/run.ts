@@ -4,6 +4,7 @@ import { readConfigFile } from '../../lib/config-file.js';
 import { parseConfig, type Config, type FleetInput } from '../../lib/config/config.js';
 import { withOnlyType } from '../../lib/config/device-types.js';
 import type { GateSettings } from '../../lib/config/gate.js';
+import type { Incident } from '../../lib/domain/incident.js';
 import { marksOf } from '../../lib/domain/mark.js';
 import { isReading } from '../../lib/domain/reading.js';
 import { UsageError } from '../../lib/errors.js';
@@ -18,6 +19,7 @@ import { checkOutputs } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 import { count, note, print, printJson, progress, table } from '../terminal.js';
 import { DecisionsFile } from './decisions-file.js';
+import { formatIncidents, writeIncidents } from './incidents.js';
 
 type GateFlags = Pick<GateSettings, 'warmup' | 'rejectRate' | 'profile' | 'observeOnly' | 'seed'>;
 
@@ -27,6 +29,7 @@ export interface ReplayFlags extends FileOptions, Partial<GateFlags> {
   readonly partitions?: number;
   readonly exchangeEvery?: number;
   readonly decisions?: string;
+  readonly incidents?: string;
   readonly report?: string;
   readonly json?: boolean;
 }
@@ -45,7 +48,7 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
   const file = await openInputFile(paths, { ...flags, onNote }, chosen);
   checkOutputs(
     [...file.paths, flags.config].filter((input) => input !== undefined),
-    [flags.decisions, flags.report].filter((output) => output !== undefined),
+    [flags.decisions, flags.incidents, flags.report].filter((output) => output !== undefined),
   );
   const config = withFlags(
     given?.input ?? file.configInput('replay', numbered(DEFAULT_PARTITIONS)),
@@ -66,8 +69,11 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
     flags.decisions === undefined ? null : await DecisionsFile.open(flags.decisions);
   const tally = new Tally(config);
   const refused: Objection[] = [];
+  const latest = new Map<string, Incident>();
+  const onIncident = (incident: Incident): void => void latest.set(incident.id, incident);
   const replay = new Replay(config, {
     exchangeEvery: flags.exchangeEvery,
+    onIncident,
     onDecision(decision) {
       const { reading, verdict } = decision;
       tally.add(verdict, isReading(reading) ? reading.values : [], marksOf(verdict, config.gate));
@@ -78,11 +84,16 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
   });
   await feed(file, replay, decisions).finally(() => decisions?.close());
 
+  replay.openIncidents().forEach(onIncident);
+  const incidents = [...latest.values()];
+  if (flags.incidents !== undefined) await writeIncidents(flags.incidents, incidents);
+
   const outcome = tally.outcome();
   noteLearning(config, replay, onNote);
   if (flags.report !== undefined) await report?.write(flags.report, outcome, notes);
   if (flags.json) return printJson(outcome);
   print(formatOutcome(outcome));
+  if (incidents.length > 0) print(`\n${formatIncidents(incidents)}`);
   if (refused.length > 0)
     print(`\n${table(['row', 'reason', 'detail'], refused.slice(0, EXAMPLES))}`);
 }

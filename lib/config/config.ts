@@ -4,6 +4,7 @@ import { conflicts } from './conflicts.js';
 import { deviceTypeSchema, resolveTypes, type DeviceType } from './device-types.js';
 import { gateSchema } from './gate.js';
 import { groupConflicts, groupSchema, type GroupSettings } from './group-settings.js';
+import { healthSchema } from './health.js';
 import type { FleetInput } from './input/index.js';
 import { partitionsSchema } from './partitions.js';
 import { payloadSchema, type PayloadSettings } from './payload.js';
@@ -33,6 +34,7 @@ export const configSchema = z.strictObject({
     .record(z.string(), groupSchema)
     .optional()
     .describe('Devices with limits of their own. A device is in the first group that matches.'),
+  health: healthSchema.optional().describe('When a device is silent.'),
   summaries: summariesSchema.prefault({}),
   retention: retentionSchema.prefault({}),
   deployment: deploymentSchema.prefault({}),

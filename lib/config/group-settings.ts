@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { holdsNumbers } from '../domain/values.js';
 import { LIMITS } from '../limits.js';
 import type { Group } from './groups.js';
+import { healthSchema } from './health.js';
 import { limitsSchema, type Variable } from './variables.js';
 
 const glob = z.string().min(1).max(LIMITS.nameLength);
@@ -24,6 +25,7 @@ export const groupSchema = z
       .record(z.string(), limitsSchema)
       .default({})
       .describe("Limits that replace a variable's own."),
+    health: healthSchema.optional().describe('What differs from the top-level `health`.'),
   })
   .refine(({ devices, tags = {} }) => devices !== undefined || Object.keys(tags).length > 0, {
     error: 'must choose its members by devices or by tags',
@@ -41,9 +43,10 @@ interface TypeVariables {
 export function resolveGroups(groups: Groups, { type, variables }: TypeVariables): Group[] {
   return Object.entries(groups)
     .filter(([, group]) => isFor(group, type))
-    .map(([name, { devices, tags = {}, variables: limits }]) => ({
+    .map(([name, { devices, tags = {}, variables: limits, health }]) => ({
       name,
       ...(devices && { devices }),
+      ...(health && { health }),
       tags: Object.fromEntries(Object.entries(tags).map(([tag, value]) => [tag, [value].flat()])),
       variables: variables.map((variable) =>
         Object.hasOwn(limits, variable.name)

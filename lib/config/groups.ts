@@ -1,5 +1,6 @@
 import type { Reading } from '../domain/reading.js';
 import { globMatcher } from './glob.js';
+import type { HealthSettings } from './health.js';
 import type { Variable } from './variables.js';
 
 /** Devices of one type that share limits. */
@@ -11,6 +12,7 @@ export interface Group {
   readonly tags: Readonly<Record<string, readonly string[]>>;
   /** All of the type's variables in their order, with the group's limits in place of the type's. */
   readonly variables: readonly Variable[];
+  readonly health?: HealthSettings;
 }
 
 type Member = Pick<Reading, 'device' | 'tags'>;

@@ -7,10 +7,14 @@ import { end, faultOfDevice, recordSymptom } from './faults.js';
 import { allowedGap, recordGap } from './rhythm.js';
 import type { DeviceHealth, HealthSetup, Tracking } from './state.js';
 
-/** When the device will be overdue. Null if it has never been heard, or has been declared silent already. */
+/** When the device will be overdue. Null if it has never been heard, is never expected, or has been declared silent already. */
 export function silentAt(setup: HealthSetup, health: DeviceHealth): number | null {
   const { heardAt, overdue } = health;
-  return heardAt === null || overdue ? null : heardAt + allowedSilence(setup, health);
+  if (heardAt === null || overdue) return null;
+  const group = setup.groups?.find(({ name }) => name === health.group);
+  const minutes = group?.health?.silentMinutes ?? setup.health?.silentMinutes;
+  if (minutes === false) return null;
+  return heardAt + (minutes ? Math.ceil(minutes * MINUTE) : learnedSilence(setup, health));
 }
 
 /** Opens a `silent` incident if the device is overdue at `now`, and returns what it opened. */
@@ -40,10 +44,6 @@ export function recordHeard(tracking: Tracking, receivedAt: number): void {
   if (!fault?.report) return;
   fault.report = { ...fault.report, detail: `${health.device} sent nothing for ${duration(gap)}` };
   end(tracking, fault, receivedAt);
-}
-
-function allowedSilence(setup: HealthSetup, health: DeviceHealth): number {
-  return learnedSilence(setup, health);
 }
 
 function learnedSilence(setup: HealthSetup, { rhythm }: DeviceHealth): number {

@@ -1,4 +1,5 @@
 import type { GateSetup } from '../ams/setup.js';
+import type { HealthSettings } from '../config/health.js';
 import type { Finding } from '../domain/finding.js';
 import type { DeviceHistory } from '../domain/history.js';
 import type { Incident, IncidentKind } from '../domain/incident.js';
@@ -9,6 +10,7 @@ import { newRhythm, type Rhythm } from './rhythm.js';
 export interface HealthSetup extends GateSetup {
   /** The device type. Default: `readings`. */
   readonly type?: string;
+  readonly health?: HealthSettings;
 }
 
 /** One judged reading, or one message that could not be read. */

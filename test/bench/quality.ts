@@ -14,12 +14,17 @@ import { cases } from './quality/cases.js';
 import { field } from './quality/field.js';
 import { namesIn } from './quality/files.js';
 import { fleets } from './quality/fleets.js';
+import { caseIncidents, fieldIncidents } from './quality/incidents.js';
 import { readOptions } from './quality/options.js';
 import type { Benchmark } from './quality/report.js';
 import { seeded } from './quality/seeded.js';
 import { SUITES, wholeReadings } from './quality/whole-readings.js';
 
-const BY_VALUE = { field, fleets, cases };
+const BY_VALUE = {
+  field: [field, fieldIncidents],
+  fleets: [fleets],
+  cases: [cases, caseIncidents],
+};
 
 const options = readOptions([...Object.keys(BY_VALUE), ...SUITES.map(({ folder }) => folder)]);
 const { root = '', only, file, enforce, vary, seeds, ablate } = options;
@@ -27,9 +32,10 @@ const isChosen = (set: string) =>
   root !== '' && (only?.includes(set) ?? true) && existsSync(join(root, set));
 
 const benchmarks: Benchmark[] = [];
-for (const [set, load] of Object.entries(BY_VALUE)) {
+for (const [set, loaders] of Object.entries(BY_VALUE)) {
   const names = isChosen(set) ? namesIn(join(root, set), file) : [];
-  if (names.length > 0) benchmarks.push(await load(join(root, set), names));
+  if (names.length === 0) continue;
+  for (const load of loaders) benchmarks.push(await load(join(root, set), names));
 }
 const generated = CASE_NAMES.filter((name) => name.includes(file));
 if (seeds && generated.length > 0) benchmarks.push(seeded(generated, seeds));

@@ -1,3 +1,5 @@
+import type { HealthSettingsInput } from './health.js';
+
 /** It needs `devices` or `tags`. With both, a reading must match both. */
 export type GroupInput = {
   /**
@@ -20,6 +22,11 @@ export type GroupInput = {
    * @default {}
    */
   variables?: Record<string, LimitsInput>;
+  /**
+   * When one of its devices is silent.
+   * @default - the top-level `health`
+   */
+  health?: HealthSettingsInput;
 };
 
 type LimitsInput = {

@@ -8,6 +8,7 @@
 import type { DeviceTypeInput } from './device-types.js';
 import type { GateInput } from './gate.js';
 import type { GroupInput } from './group-settings.js';
+import type { HealthSettingsInput } from './health.js';
 import type { PartitionInput } from './partitions.js';
 import type { PayloadInput } from './payload.js';
 import type { DeploymentInput, RetentionInput } from './stack.js';
@@ -53,6 +54,11 @@ export type FleetInput = {
    * @default - none
    */
   groups?: Record<string, GroupInput>;
+  /**
+   * When a device is silent.
+   * @default - each device is judged by its own rhythm
+   */
+  health?: HealthSettingsInput;
   /**
    * Subscriptions to summaries, their destinations and their vocabulary.
    * @default {}

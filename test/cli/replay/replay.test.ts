@@ -150,7 +150,7 @@ test('judges a file shorter than the warm-up, from standard input, for people', 
 });
 
 test.each([
-  [['--reject-rate', '5'], 2, 'such as 0.01 for 1%'],
+  [['--reject-rate', '5'], 2, 'such as 0.01 or 1%'],
   [['--decisions', './plant.csv'], 2, "is another of this run's files"],
   [['--decisions', '-'], 2, 'Name a file'],
   [['--report', 'nowhere/report.html'], 1, 'its folder does not exist'],
