@@ -6,6 +6,7 @@ import { ConfigError } from '../lib/errors.js';
 import { configFormat } from '../lib/formats/index.js';
 import { DEFAULT_TYPE, topics } from '../lib/names.js';
 import { filterOf, overlap } from '../lib/payloads/topic-filter.js';
+import { feedProblems } from './feed.js';
 import { fitsDevicePolicy } from './iot-policies.js';
 
 const occupied = new WeakSet<Stack>();
@@ -13,7 +14,12 @@ const occupied = new WeakSet<Stack>();
 /** @throws ConfigError listing whatever keeps a valid configuration from being deployed there. */
 export function checkDeployable(weir: Construct, config: Config): void {
   const stack = Stack.of(weir);
-  const problems = [...tokens(config), ...topicClashes(config), ...unusableTopics(config)];
+  const problems = [
+    ...tokens(config),
+    ...topicClashes(config),
+    ...unusableTopics(config),
+    ...feedProblems(config),
+  ];
   if (occupied.has(stack)) {
     problems.push('scope: this stack has a Weir already, and commands find one by its stack');
   }

@@ -12,7 +12,8 @@ import { queues, topics } from '../lib/names.js';
 import { DESTINATIONS, REPLY_LEVEL } from '../lib/summaries/subscription.js';
 import type { Handler } from './bundles.js';
 import { WeirFunction } from './function.js';
-import { CONSUME, grant, grantPattern, grantQueue, grantTable, SEND } from './grants.js';
+import { CONSUME, grant, grantQueue, grantTable, SEND } from './grants.js';
+import { grantPublish } from './publish.js';
 import { WorkQueue } from './queue.js';
 import { addRule } from './rule.js';
 import type { Shared } from './shared.js';
@@ -107,14 +108,10 @@ export class Summaries extends Construct {
   }
 
   /** @param levels What may follow `summaries/` in a topic. */
-  private grantPublish({ role }: LambdaFunction, levels: string): void {
-    const { name, deployment } = this.shared.config;
-    if (!deployment.iotRules || !role) return;
-    const resourceName = topics.summaries(name, levels);
-    const arn = Stack.of(this).formatArn({ service: 'iot', resource: 'topic', resourceName });
-    grantPattern(role, ['iot:Publish'], arn, "Each subscriber has its own topics under Weir's.");
-    if (deployment.iotEndpoint !== undefined) return;
-    grantPattern(role, ['iot:DescribeEndpoint'], '*', 'The action takes no resource.');
+  private grantPublish(publisher: LambdaFunction, levels: string): void {
+    const { config } = this.shared;
+    const pattern = topics.summaries(config.name, levels);
+    grantPublish(publisher, config, pattern, "Each subscriber has its own topics under Weir's.");
   }
 
   /** @returns Its ARN. */

@@ -17,6 +17,7 @@ import { DEFAULT_TYPE, slug } from '../lib/names.js';
 import { readsSparkplug } from '../lib/storage/births.js';
 import { checkDeployable } from './checks.js';
 import { createDashboard } from './dashboard.js';
+import { grantFeed } from './feed.js';
 import { functionRole, WeirFunction } from './function.js';
 import { CONSUME, grantPartitionQueues, grantQueue, grantTable, POSTPONE, SEND } from './grants.js';
 import { publisherPolicy, subscriberPolicy } from './iot-policies.js';
@@ -69,6 +70,7 @@ export class Weir extends Construct {
 
     this.summaries = new Summaries(this, 'Summaries', shared);
     this.store = this.addStore(shared);
+    grantFeed(this.store, this.config);
     this.exchange = this.addExchange(shared);
     this.partitions = this.addPartitions(shared);
 

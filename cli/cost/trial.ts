@@ -8,6 +8,7 @@ import { range } from '../../lib/collections.js';
 import { parseConfig, type Config, type FleetInput } from '../../lib/config/config.js';
 import { withOnlyType } from '../../lib/config/device-types.js';
 import { UsageError, WeirError } from '../../lib/errors.js';
+import { feedTemplate } from '../../lib/feed/topic.js';
 import { queues, topics } from '../../lib/names.js';
 import { encodeReadings } from '../../lib/payloads/index.js';
 import { Fleet, type FleetReading } from './fleet.js';
@@ -51,6 +52,7 @@ export async function runTrial(
     ...withOnlyType(input, parseConfig(input).type, {
       gate: { warmup: WARMUP.devices * WARMUP.readings },
     }),
+    feed: input.feed && trialFeed(input.name, input.feed),
     deployment: { ...input.deployment, iotRules: true },
   };
   checkMessageSize(parseConfig(config), traffic);
@@ -75,6 +77,11 @@ export async function runTrial(
   } finally {
     await stack.stop();
   }
+}
+
+/** The template may name another type's tags. All that bears on the cost is whether it has `{variable}`. */
+function trialFeed(name: string, { topic = '' }: { topic?: string }): { topic: string } {
+  return { topic: feedTemplate(name) + (topic.includes('{variable}') ? '/{variable}' : '') };
 }
 
 function checkMessageSize(config: Config, traffic: Traffic): void {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { ConfigError } from '../errors.js';
 import { conflicts } from './conflicts.js';
 import { deviceTypeSchema, resolveTypes, type DeviceType } from './device-types.js';
+import { feedSchema } from './feed.js';
 import { gateSchema } from './gate.js';
 import { groupConflicts, groupSchema, type GroupSettings } from './group-settings.js';
 import { healthSchema } from './health.js';
@@ -35,6 +36,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('Devices with limits of their own. A device is in the first group that matches.'),
   health: healthSchema.optional().describe('When a device is silent.'),
+  feed: feedSchema.optional().describe('Present: stored readings are republished on MQTT.'),
   summaries: summariesSchema.prefault({}),
   retention: retentionSchema.prefault({}),
   deployment: deploymentSchema.prefault({}),

@@ -4,7 +4,12 @@ import type { StoredReading } from '../domain/block.js';
  * The field `v` of each kind of message that users receive. Their programs check it, so it changes
  * only with that message, and never because a stored record has.
  */
-export const PUBLISHED_VERSIONS = { acceptedReadings: 1, notification: 1, reply: 1 } as const;
+export const PUBLISHED_VERSIONS = {
+  acceptedReadings: 1,
+  feed: 1,
+  notification: 1,
+  reply: 1,
+} as const;
 
 /** What a Lambda function or queue attached to a partition receives, at least once. */
 export interface AcceptedReadings {

@@ -1,4 +1,6 @@
+export { Broker } from '../aws/broker.js';
 export { deployedStack } from '../aws/deployed.js';
 export { Notifier } from '../aws/notifier.js';
 export { topicOutlet } from '../aws/outlet.js';
+export { allOutlets, feedOutlet } from '../pipeline/feed.js';
 export { storeStage } from '../pipeline/store/stage.js';

@@ -71,6 +71,7 @@ export interface MqttPublisher {
 export type Outlet = (
   from: { readonly type: string; readonly partition: string },
   blocks: readonly Block[],
+  deadline: { hasTime(): boolean },
 ) => Promise<void>;
 
 /** Hands one notification to its destination, and rejects if that did not take it. */

@@ -6,6 +6,7 @@
  * These are object types and not interfaces, so that they can be given where a `Record` is wanted.
  */
 import type { DeviceTypeInput } from './device-types.js';
+import type { FeedInput } from './feed.js';
 import type { GateInput } from './gate.js';
 import type { GroupInput } from './group-settings.js';
 import type { HealthSettingsInput } from './health.js';
@@ -59,6 +60,11 @@ export type FleetInput = {
    * @default - each device is judged by its own rhythm
    */
   health?: HealthSettingsInput;
+  /**
+   * Republishes stored readings on MQTT, as plain JSON with their qualities.
+   * @default - no feed
+   */
+  feed?: FeedInput;
   /**
    * Subscriptions to summaries, their destinations and their vocabulary.
    * @default {}

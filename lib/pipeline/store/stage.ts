@@ -30,7 +30,7 @@ export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
       const content = unstamp(storeFormat, parseObject(message.body));
       const { deviceType: type = DEFAULT_TYPE, partition, blocks } = content;
       await services.blocksOf(type).put(blocks);
-      await outlet?.({ type, partition }, blocks);
+      await outlet?.({ type, partition }, blocks, invocation);
       stored.set(message, content);
     };
     await pMap(messages, (message) => work.attempt([message], () => store(message)), {

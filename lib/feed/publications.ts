@@ -1,0 +1,95 @@
+/** What the clean feed says about stored readings. */
+import { IOT } from '../aws/service-limits.js';
+import type { Config } from '../config/config.js';
+import { readingsOf, type Block, type StoredReading } from '../domain/block.js';
+import type { Value } from '../domain/reading.js';
+import { PUBLISHED_VERSIONS } from '../formats/published.js';
+import { levelNames } from '../payloads/topic-filter.js';
+import { iso } from '../time.js';
+import { feedTemplate, topicMaker } from './topic.js';
+
+export interface FeedPublication {
+  readonly topic: string;
+  readonly payload: string;
+  /** The reading's. */
+  readonly time: number;
+}
+
+interface JudgedValue {
+  readonly variable: string;
+  /** Null if it is withheld. */
+  readonly value: Value;
+  readonly quality: 'good' | 'notJudged' | 'suspect' | 'bad';
+  readonly reason?: string;
+  readonly unit?: string;
+}
+
+/** One for each reading of the blocks, or for each value if the template has `{variable}`. */
+export function feedPublications(
+  config: Pick<Config, 'name' | 'feed' | 'deviceTypes'>,
+  type: string,
+  blocks: readonly Block[],
+): FeedPublication[] {
+  const template = feedTemplate(config.name, config.feed);
+  const makeTopic = topicMaker(template);
+  const isByValue = levelNames(template).includes('variable');
+  // A type that has been removed can still have readings on their way.
+  const { variables = [] } = config.deviceTypes.find((own) => own.type === type) ?? {};
+  const declared = new Map(variables.map((variable) => [variable.name, variable]));
+
+  return blocks.flatMap(readingsOf).flatMap((reading) => {
+    const { key, partition, device, time, id, flag, tags, amends } = reading;
+    const header = {
+      ...{ v: PUBLISHED_VERSIONS.feed, key, type, partition, device, time: iso(time) },
+      ...{ id, tags, flag: flag ?? undefined, amends },
+    };
+    const topicOf = (variable: string | null): string => {
+      const own = { ...tags, type, partition, device, variable };
+      const levels = new Map<string, string | null>(Object.entries(own));
+      return makeTopic((name) => levels.get(name) ?? null);
+    };
+    const values = judgedValues(reading, declared);
+    if (!isByValue) {
+      return payloadsOf(header, values).map((payload) => ({ topic: topicOf(null), payload, time }));
+    }
+    return values.map((value) => ({
+      topic: topicOf(value.variable),
+      payload: JSON.stringify({ ...header, ...value }),
+      time,
+    }));
+  });
+}
+
+/** A variable that the reading lacks is left out, so that it blanks no consumer's last value. */
+function judgedValues(
+  { values, marks }: StoredReading,
+  declared: ReadonlyMap<string, Config['variables'][number]>,
+): JudgedValue[] {
+  return Object.entries(values).flatMap(([variable, value]) => {
+    const mark = marks?.find((own) => own.variable === variable);
+    if (value === null && !mark?.withheld) return [];
+    const settings = declared.get(variable);
+    const quality = mark?.quality ?? (settings?.weight === 0 ? 'notJudged' : 'good');
+    const unit = settings && 'unit' in settings ? settings.unit : undefined;
+    return [{ variable, value, quality, reason: mark?.reason, unit }];
+  });
+}
+
+/** One payload, unless so much text would pass IoT Core's limit. The values are then shared out. */
+function payloadsOf(header: object, values: readonly JudgedValue[]): string[] {
+  const byVariable = (field: keyof JudgedValue): object | undefined => {
+    const present = values.filter((own) => own[field] !== undefined);
+    if (present.length === 0) return undefined;
+    return Object.fromEntries(present.map((own) => [own.variable, own[field]]));
+  };
+  const payload = JSON.stringify({
+    ...header,
+    values: byVariable('value') ?? {},
+    qualities: byVariable('quality') ?? {},
+    reasons: byVariable('reason'),
+    units: byVariable('unit'),
+  });
+  if (values.length < 2 || Buffer.byteLength(payload) <= IOT.payloadBytes) return [payload];
+  const half = values.length >> 1;
+  return [values.slice(0, half), values.slice(half)].flatMap((part) => payloadsOf(header, part));
+}
