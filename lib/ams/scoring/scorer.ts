@@ -7,6 +7,7 @@ import { isKnownState } from '../learning/rare-states.js';
 import type { Model } from '../model/model.js';
 import type { Point } from '../model/point.js';
 import type { ByScore, Excursion } from '../model/snapshot.js';
+import { profileOf } from '../profiles/index.js';
 import { deviceDrift, sitsApart, type DeviceDrift } from './device-drift.js';
 import { explain } from './explain.js';
 import type { Steps } from './steps.js';
@@ -44,9 +45,15 @@ const FAULTY_EXCURSION = -1;
 export class Scorer {
   /** A reading with a higher score is an outlier. */
   readonly threshold: number;
+  /**
+   * A frozen model of a single machine is there to find slow faults. Their steps are small, and must
+   * not make up for a high level.
+   */
+  private readonly levelStandsAlone: boolean;
 
   constructor(private readonly model: Model) {
     this.threshold = model.scheme.threshold(model.setup.gate, model.calibration, model.mixture);
+    this.levelStandsAlone = !profileOf(model.setup).learns && model.snapshot.peers.length === 1;
   }
 
   /** Changes nothing. */
@@ -63,6 +70,7 @@ export class Scorer {
 
     const far = spreads > parameters.rareStates.far;
     let score = calibration.score(level, total);
+    if (this.levelStandsAlone) score = Math.max(score, calibration.score(level, NaN));
     let excuse: Scored['excuse'] = null;
     if (score > threshold && past?.apart) {
       excuse = 'own-baseline';

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import { Replay } from '../../../lib/gate/index.js';
+import { readFileSync } from 'node:fs';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
 import type { Reading } from '../../../lib/domain/reading.js';
+import { Replay } from '../../../lib/gate/index.js';
 import type { Parameters } from '../../../lib/parameters/index.js';
 import { deviation, ranking, spread, verdicts, type Scored } from './measures.js';
 
@@ -24,7 +24,8 @@ export function readLabelled(path: string): Labelled {
   const names = header.filter((name) => !NOT_VARIABLES.includes(name));
   const columns = names.map((name) => column(name));
   const readings = rows.map((row) => ({
-    device: row[device] ?? null,
+    // As in `weir replay`, a file with times and no device column is one logger.
+    device: row[device] ?? (time < 0 ? null : 'logger'),
     time: time < 0 ? null : Date.parse(row[time]),
     values: columns.map((j) => Number(row[j])),
     fault: Number(row[label]) === 1,
