@@ -3,10 +3,15 @@ import { packageVersion } from '../lib/package.js';
 import { declareAdopt } from './commands/adopt.js';
 import { declareConsole } from './commands/console.js';
 import { declareCost } from './commands/cost.js';
+import { declareCurrent } from './commands/current.js';
 import { declareDemo } from './commands/demo.js';
+import { declareDevices } from './commands/devices.js';
 import { declareExport } from './commands/export.js';
+import { declareIncidents } from './commands/incidents.js';
 import { declareInit } from './commands/init.js';
 import { declareLocal } from './commands/local.js';
+import { declareMute } from './commands/mute.js';
+import { declareObserve } from './commands/observe.js';
 import { declareQuarantine } from './commands/quarantine.js';
 import { declareRedrive } from './commands/redrive.js';
 import { declareReplay } from './commands/replay.js';
@@ -25,10 +30,15 @@ const COMMANDS = {
   'Set up a stack:': [declareInit, declareSeed, declareLocal, declareSend],
   'Operate a stack:': [
     declareStatus,
+    declareIncidents,
+    declareDevices,
+    declareCurrent,
     declareConsole,
     declareQuarantine,
     declareExport,
     declareSubscribe,
+    declareMute,
+    declareObserve,
     declareAdopt,
     declareRedrive,
   ],

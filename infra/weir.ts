@@ -20,6 +20,7 @@ import { createDashboard } from './dashboard.js';
 import { grantFeed } from './feed.js';
 import { functionRole, WeirFunction } from './function.js';
 import { CONSUME, grantPartitionQueues, grantQueue, grantTable, POSTPONE, SEND } from './grants.js';
+import { addIncidents } from './incidents.js';
 import { publisherPolicy, subscriberPolicy } from './iot-policies.js';
 import { createOutlet, outletSubscription, type AttachOptions } from './outlet.js';
 import { PartitionStack } from './partition.js';
@@ -47,6 +48,8 @@ export class Weir extends Construct {
   readonly deadLetters: Queue;
   /** Every alarm notifies this topic. */
   readonly alarmTopic: Topic;
+  /** Is told when an incident opens or closes. Its messages have the attributes `event`, `kind`, `type` and `group`. */
+  readonly incidentTopic: Topic;
   readonly summaries: Summaries;
   readonly store: LambdaFunction;
   readonly exchange: LambdaFunction;
@@ -72,6 +75,7 @@ export class Weir extends Construct {
     this.store = this.addStore(shared);
     grantFeed(this.store, this.config);
     this.exchange = this.addExchange(shared);
+    this.incidentTopic = addIncidents(this, shared, this.exchange);
     this.partitions = this.addPartitions(shared);
 
     if (this.config.deployment.iotRules) {

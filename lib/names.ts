@@ -18,6 +18,7 @@ export const topics = {
   facts: (name: string, publisher: string): string => `weir/${name}/facts/${publisher}`,
   subscribe: (name: string, subscriber: string): string => `weir/${name}/subscribe/${subscriber}`,
   summaries: (name: string, subscriber: string): string => `weir/${name}/summaries/${subscriber}`,
+  incidents: (name: string, kind: string): string => `weir/${name}/incidents/${kind}`,
 };
 
 /** Queues that a Weir has once, whatever its partitions. */

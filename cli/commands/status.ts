@@ -30,7 +30,7 @@ const TOTALS = [
 
 export function declareStatus(program: Command): void {
   addStackOptions(addTypeFilter(program.command('status')))
-    .description("Show a stack's warm-up, counts, partitions, queues and worst devices")
+    .description("Show a stack's open incidents, overrides, counts, partitions and queues")
     .option('--recount', 'count by reading the whole tables, not from the running statistics')
     .option('--json', 'print JSON')
     .addHelpText('after', examples('weir status', 'weir status --stack weir-plant --json'))
@@ -60,6 +60,7 @@ function withTotals(types: readonly Status[]): object {
       inbox: total((own) => own.queues.inbox),
       store: total((own) => own.queues.store),
     },
+    incidents: types.flatMap((own) => own.incidents),
     types,
   };
 }

@@ -1,18 +1,23 @@
 import type { Quarantined, Status } from '../../lib/client/index.js';
+import { refusalsOf } from '../../lib/domain/ledger.js';
 import { DEFAULT_TYPE } from '../../lib/names.js';
 import { iso } from '../../lib/time.js';
 import { formatOutcome } from '../outcome.js';
 import { count, printable, table } from '../terminal.js';
+import { formatAttention } from './health.js';
 
 const LISTED_DEVICES = 10;
+/** Any healthy device has a refusal now and then. One is listed with more than this many a reading. */
+const TROUBLED_SHARE = 0.05;
 const PAYLOAD_PREVIEW = 60;
 
 export function formatStatus(status: Status): string {
-  const { name, type, devices } = status;
+  const { name, type } = status;
   const title = type === DEFAULT_TYPE ? `Weir ${name}` : `Weir ${name}, device type ${type}`;
-  const sections = [[title, ...health(status)].join('\n  ')];
+  const sections = [formatAttention([status]), [title, ...health(status)].join('\n  ')];
   if (status.rows > 0) sections.push(formatOutcome(status));
-  if (devices.length > 0) sections.push(deviceTable(status));
+  const devices = status.devices.filter(isTroubled);
+  if (devices.length > 0) sections.push(deviceTable(devices));
   return sections.join('\n\n');
 }
 
@@ -27,6 +32,8 @@ export function formatStatuses(types: readonly Status[]): string {
     stateOf(own),
   ]);
   return [
+    formatAttention(types),
+    '',
     `Weir ${name}`,
     '',
     table(['type', ...counts, 'queued', 'state'], rows),
@@ -80,8 +87,13 @@ function* health({
   }
 }
 
+function isTroubled(device: Status['devices'][number]): boolean {
+  const { accepted, rejected, invalid, run } = device;
+  return run > 1 || refusalsOf(device) > TROUBLED_SHARE * (accepted + rejected + invalid);
+}
+
 /** A device that is failing now matters more than one with many refusals behind it. */
-function deviceTable({ devices }: Status): string {
+function deviceTable(devices: Status['devices']): string {
   const failing = devices.toSorted((a, b) => b.run - a.run).filter(({ run }) => run > 1);
   const listed = [...new Set([...failing, ...devices])].slice(0, LISTED_DEVICES);
   const ifWithholding = <T>(cell: T): T[] => (listed.some((d) => d.withheld > 0) ? [cell] : []);

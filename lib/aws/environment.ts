@@ -44,6 +44,9 @@ export const RESOURCE_VARIABLES: Record<keyof Resources, string> = {
 /** Set on the store once something is attached: the SNS topic that gets the accepted readings. */
 export const OUTLET_TOPIC_VARIABLE = 'WEIR_OUTLET_TOPIC';
 
+/** Set on the exchange: the SNS topic that is told of incidents. */
+export const INCIDENT_TOPIC_VARIABLE = 'WEIR_INCIDENT_TOPIC';
+
 /** The message attributes by which a subscription to that topic picks its device types and partitions. */
 export const OUTLET_ATTRIBUTES = { types: 'type', partitions: 'partition' } as const;
 

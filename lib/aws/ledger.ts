@@ -102,6 +102,25 @@ export class LedgerTable implements Ledgers {
     return this.table.put(item, ifNextRevision(item));
   }
 
+  /**
+   * Leaves only a head that says when the device was erased, for as long as one of its messages can
+   * come again.
+   *
+   * @returns false, having erased nothing, if a gate has written since the read.
+   */
+  async erase({ owner, revision }: Ledger, erasedAt: number): Promise<boolean> {
+    const item: HeadItem = {
+      ...headKey(owner),
+      ...nextRevision(revision),
+      ...pack(ledgerFormat, { state: { ...NEW_DEVICE, erasedAt }, entries: [], pages: null }),
+      ...expiry(erasedAt, ENTRY_DAYS),
+    };
+    if (!(await this.table.put(item, ifNextRevision(item)))) return false;
+    const between = [pageKey(-Infinity), pageKey(Infinity) + KEY_END] as const;
+    await this.table.deleteMany(await take(this.table.query({ pk: item.pk, between })));
+    return true;
+  }
+
   /** Keeps the earlier entries in the head for as long as they cost no further write unit. */
   private async nextHead(
     ledger: Ledger,
@@ -159,7 +178,10 @@ function packWithin(bytes: number, head: LedgerHead): Packed {
 
 function toLedger(owner: LedgerOwner, item: HeadItem | undefined): Ledger {
   if (!item) return { owner, revision: 0, state: NEW_DEVICE, entries: [], pages: null };
-  return { owner, revision: item.revision, ...unpack(ledgerFormat, item) };
+  const head = unpack(ledgerFormat, item);
+  if (head.state.monitoring && 'device' in owner)
+    head.state.monitoring.health.device = owner.device;
+  return { owner, revision: item.revision, ...head };
 }
 
 function headKey(owner: LedgerOwner): Key {

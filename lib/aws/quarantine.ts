@@ -2,6 +2,7 @@ import { mergeSorted, range } from '../collections.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import { pack, unpack } from '../formats/encodings.js';
 import { quarantineFormat } from '../formats/index.js';
+import { sum } from '../maths/numbers.js';
 import type { Quarantine } from '../storage/interfaces.js';
 import { KEY_END, shardOf, SHARDS } from '../storage/keys.js';
 import { expiry, hasExpired, type DataItem } from './items.js';
@@ -54,6 +55,16 @@ export class QuarantineTable implements Quarantine {
     for await (const item of mergeSorted(shards, (a, b) => a.sk > b.sk)) {
       if (item.sk !== before && !hasExpired(item)) yield unpack(quarantineFormat, item);
     }
+  }
+
+  /** Deletes a device's entries, released and expired ones too. @returns How many there were. */
+  async erase(device: string): Promise<number> {
+    const eraseShard = (shard: number): Promise<number> =>
+      this.table.deleteWhere(
+        this.table.query<DataItem>({ pk: String(shard) }),
+        (item) => unpack(quarantineFormat, item).device === device,
+      );
+    return sum(await Promise.all(range(SHARDS).map(eraseShard)));
   }
 
   private toItem(entry: Quarantined): DataItem {

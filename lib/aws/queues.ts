@@ -1,5 +1,6 @@
 import {
   ChangeMessageVisibilityBatchCommand,
+  GetQueueAttributesCommand,
   SendMessageBatchCommand,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
@@ -8,6 +9,7 @@ import { chunks, chunksBySize, groupBy } from '../collections.js';
 import { WeirError } from '../errors.js';
 import { messageJson } from '../formats/encodings.js';
 import { shortHash } from '../hash.js';
+import { sum } from '../maths/numbers.js';
 import type { Outgoing, Postponed, QueueSender } from '../storage/interfaces.js';
 import { SQS } from './service-limits.js';
 
@@ -22,6 +24,17 @@ export class Queues implements QueueSender {
 
   url(queue: string): string {
     return queue.includes('/') ? queue : this.urlPrefix + queue;
+  }
+
+  /** An estimate of the messages that wait or are being worked on. */
+  async depth(queue: string): Promise<number> {
+    const { Attributes = {} } = await this.client.send(
+      new GetQueueAttributesCommand({
+        QueueUrl: this.url(queue),
+        AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
+      }),
+    );
+    return sum(Object.values(Attributes).map(Number));
   }
 
   /**

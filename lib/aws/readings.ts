@@ -52,6 +52,21 @@ export class ReadingsTable implements Blocks {
     return blocks.map((block) => (byBlock.get(blockId(block)) ?? []).reduce(amended, block));
   }
 
+  /** Deletes a device's blocks and amendments, expired ones too. @returns How many readings they held. */
+  async erase(partitions: readonly string[], device: string): Promise<number> {
+    let readings = 0;
+    for (const partition of partitions) {
+      const items = this.table.query<DataItem>({ pk: `${partition}#${shardOf(device)}` });
+      await this.table.deleteWhere(items, (item) => {
+        const block = item.sk.includes(`#${shortHash(device)}#`) && unpack(blockFormat, item);
+        if (!block || block.device !== device) return false;
+        if (!block.amends) readings += block.readings.length;
+        return true;
+      });
+    }
+    return readings;
+  }
+
   private async read(keys: readonly Key[]): Promise<Block[]> {
     const items = await this.table.getMany<DataItem>(keys);
     return items.filter((item) => !hasExpired(item)).map((item) => unpack(blockFormat, item));

@@ -7,6 +7,7 @@ import { typePrefix } from '../storage/keys.js';
 import { BirthTable } from './births.js';
 import type { Resources } from './environment.js';
 import { FeedTable } from './feed.js';
+import { healthTables, type HealthTables } from './health.js';
 import { LedgerTable } from './ledger.js';
 import { DeltaTable, HeldTable } from './pending.js';
 import { QuarantineTable } from './quarantine.js';
@@ -39,6 +40,7 @@ export interface Stack extends Services {
   readonly blocks: ReadingsTable;
   readonly quarantine: QuarantineTable;
   readonly feeds: FeedTable;
+  readonly health: HealthTables;
   /** The same stack as another of its device types sees it. @throws UsageError if it has none such. */
   ofType(type: string): Stack;
   /** The raw tables beneath those, with the items of every type. */
@@ -106,6 +108,7 @@ export function openStack(config: Config, resources: Resources, aws: AwsOptions 
       deltas: new DeltaTable(state),
       held: new HeldTable(state),
       births: new BirthTable(state),
+      health: healthTables(tables.state, state),
       blocks: common.blocksOf(type),
       quarantine: new QuarantineTable(tables.quarantine.under(prefix), quarantineDays),
     };

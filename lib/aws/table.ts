@@ -19,6 +19,7 @@ import { DYNAMODB } from './service-limits.js';
 
 const BATCH_ATTEMPTS = 8;
 const BATCH_CONCURRENCY = 8;
+const DELETED_AT_ONCE = BATCH_CONCURRENCY * DYNAMODB.batchWriteItems;
 
 /** Fewer than the SDK's 50 sockets, since it counts the wait for one against its timeout. */
 const QUERY_CONCURRENCY = 32;
@@ -153,6 +154,22 @@ export class Table {
 
   deleteMany(keys: readonly Key[]): Promise<void> {
     return this.write(distinct(keys).map((key) => ({ DeleteRequest: { Key: this.keyOf(key) } })));
+  }
+
+  /** Deletes as it reads, so in bounded memory. @returns How many it deleted. */
+  async deleteWhere<T extends Key>(
+    items: AsyncIterable<T>,
+    isUnwanted: (item: T) => boolean,
+  ): Promise<number> {
+    const keys: Key[] = [];
+    let deleted = 0;
+    for await (const item of items) {
+      if (!isUnwanted(item)) continue;
+      keys.push({ pk: item.pk, sk: item.sk });
+      if (++deleted % DELETED_AT_ONCE === 0) await this.deleteMany(keys.splice(0));
+    }
+    await this.deleteMany(keys);
+    return deleted;
   }
 
   private write(requests: WriteRequest[]): Promise<void> {

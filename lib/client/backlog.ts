@@ -1,6 +1,6 @@
-import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
 import type { Stack } from '../aws/stack.js';
+import { take } from '../collections.js';
 import { sum } from '../maths/numbers.js';
 import { queues } from '../names.js';
 
@@ -26,14 +26,8 @@ export async function backlog(stack: Stack): Promise<Backlog> {
   };
 }
 
-export async function depth({ queues: outbox }: Stack, queue: string): Promise<number> {
-  const { Attributes = {} } = await outbox.client.send(
-    new GetQueueAttributesCommand({
-      QueueUrl: outbox.url(queue),
-      AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
-    }),
-  );
-  return sum(Object.values(Attributes).map(Number));
+export function depth({ queues: own }: Stack, queue: string): Promise<number> {
+  return own.depth(queue);
 }
 
 /** Whether every reading sent before `since` has been stored, refused or held, and shows in `status`. */
@@ -42,5 +36,6 @@ export async function hasSettled(stack: Stack, since: number): Promise<boolean> 
   if ((head.exchangedAt ?? 0) < since) return false;
   if (head.model && !(await stack.held.isEmpty())) return false;
   const { inbox, store } = await backlog(stack);
-  return inbox + store === 0 && (await stack.deltas.isEmpty());
+  if (inbox + store > 0 || !(await stack.deltas.isEmpty())) return false;
+  return (await take(stack.health.visits.dueBy(0), 1)).length === 0;
 }

@@ -3,6 +3,7 @@ export type { StoredReading } from '../domain/block.js';
 export { typeStacks, type Stack } from '../aws/stack.js';
 export { backlog, hasSettled, type Backlog } from './backlog.js';
 export { connect, type ConnectOptions } from './connect.js';
+export * from './health/index.js';
 export { adopt, seed } from './model.js';
 export { quarantined, quarantinePage, type QuarantineFilter } from './quarantine.js';
 export { exportSchema, readings, recount, storedSchema, type ReadingsFilter } from './readings.js';

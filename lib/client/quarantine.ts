@@ -19,6 +19,8 @@ export interface QuarantineFilter {
   readonly from?: number;
   /** The first reading time to leave out. */
   readonly to?: number;
+  /** Nothing that was received earlier is read. */
+  readonly receivedFrom?: number;
 }
 
 /** What is in the quarantine, most recently received first. */
@@ -28,6 +30,7 @@ export async function* quarantined(
 ): AsyncGenerator<Quarantined> {
   const { quarantine } = viewOf(stack, filter);
   for await (const entry of quarantine.query({ pageSize: 200 })) {
+    if (entry.receivedAt < (filter.receivedFrom ?? -Infinity)) return;
     if (matches(entry, filter)) yield entry;
   }
 }

@@ -1,7 +1,7 @@
 import { blockKey } from '../aws/readings.js';
 import type { Stack } from '../aws/stack.js';
 import type { Key } from '../aws/table.js';
-import { groupBy } from '../collections.js';
+import { groupBy, take } from '../collections.js';
 import { isWithheldValue } from '../domain/amendment.js';
 import {
   cutBlocks,
@@ -14,7 +14,9 @@ import type { LedgerEntry } from '../domain/ledger.js';
 import type { Mark } from '../domain/mark.js';
 import { marksIn, type Quarantined } from '../domain/quarantined.js';
 import type { Value, Verdict } from '../domain/reading.js';
+import type { TimeRange } from '../storage/interfaces.js';
 import { quarantineId, withheldId } from '../storage/keys.js';
+import { readings } from './readings.js';
 
 const LEDGER_PAGES = 10;
 const MAX_POINTS = 600;
@@ -33,17 +35,33 @@ export interface SeriesPoint {
 /**
  * A device's latest readings, refused ones too, in time order. Its ledger says where each one went,
  * so this reads a bounded amount however large the fleet is.
+ *
+ * @param range The latest between these two times.
  */
-export async function deviceSeries(stack: Stack, device: string): Promise<SeriesPoint[]> {
+export async function deviceSeries(
+  stack: Stack,
+  device: string,
+  range?: TimeRange,
+): Promise<SeriesPoint[]> {
+  const [from, to] = range ?? [-Infinity, Infinity];
   const ledger = await stack.ledgers.read({ device });
-  const listed = await stack.ledgers.latest(ledger, LEDGER_PAGES);
+  const listed = range
+    ? await stack.ledgers.find(ledger, [range], () => true)
+    : await stack.ledgers.latest(ledger, LEDGER_PAGES);
   // An entry can be both in the head and in a page.
   const entries = [...new Map(listed.map((e) => [quarantineId(e.source, e.index), e])).values()];
-  const since = entries.map(({ time }) => time).sort((a, b) => b - a)[MAX_POINTS - 1] ?? -Infinity;
+  const times = entries.map(({ time }) => time).filter((time) => time >= from && time <= to);
+  // The ledger keeps verdicts for 15 days. Of what is older, only the stored readings can be found.
+  if (range && times.length === 0) {
+    const stored = await take(readings(stack, { device, from, to }), MAX_POINTS);
+    return stored.map((reading) => storedPoint(reading));
+  }
+  const since = times.sort((a, b) => b - a)[MAX_POINTS - 1] ?? from;
+  const isShown = ({ time }: { time: number }): boolean => time >= since && time <= to;
 
   const [blocks, held] = await Promise.all([
-    stack.blocks.get(blockKeys(device, entries, since)),
-    stack.quarantine.get(entries.filter(({ time }) => time >= since).flatMap(quarantineIds)),
+    stack.blocks.get(blockKeys(device, entries, [since, to])),
+    stack.quarantine.get(entries.filter(isShown).flatMap(quarantineIds)),
   ]);
   const withheld = groupBy(held.filter(isWithheldValue), ({ storedAt }) => rowId(storedAt));
   const stored = blocks.flatMap((block) =>
@@ -55,7 +73,10 @@ export async function deviceSeries(stack: Stack, device: string): Promise<Series
   const refused = held
     .filter(({ kind, release }) => kind === 'reading' && release?.verdicts.length !== 0)
     .map(refusedPoint);
-  return [...stored, ...refused].sort((a, b) => a.time - b.time).slice(-MAX_POINTS);
+  return [...stored, ...refused]
+    .filter(isShown)
+    .sort((a, b) => a.time - b.time)
+    .slice(-MAX_POINTS);
 }
 
 function quarantineIds({ source, index, verdict }: LedgerEntry): string[] {
@@ -68,14 +89,14 @@ function rowId({ source, partition, ordinal, row }: Omit<BlockRow, 'times'>): st
   return [source, partition, ordinal, row].join('#');
 }
 
-function blockKeys(device: string, entries: readonly LedgerEntry[], since: number): Key[] {
+function blockKeys(device: string, entries: readonly LedgerEntry[], [since, to]: TimeRange): Key[] {
   const origins = groupBy(entries, ({ source, verdict }) => `${source}#${verdict.partition ?? ''}`);
   return [...origins.values()].flatMap((group) => {
     const [{ source, verdict }] = group;
     const { partition } = verdict;
     if (partition === null) return [];
     return cutBlocks(group).flatMap((run, ordinal) =>
-      run[run.length - 1].time < since
+      run[run.length - 1].time < since || run[0].time > to
         ? []
         : blockKey({ source, partition, device, ordinal }, timesOf(run)),
     );

@@ -1,10 +1,13 @@
 import { viewOf, type Stack } from '../aws/stack.js';
 import { refusalsOf, type DeviceState } from '../domain/ledger.js';
+import type { IncidentRecord } from '../domain/notice.js';
 import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../gate/index.js';
 import { emptyOverview, type Activity, type Overview, type Sampled } from '../tally/overview.js';
 import { Tally, type Outcome } from '../tally/tally.js';
 import { MINUTE, SECOND } from '../time.js';
 import { backlog, type Backlog } from './backlog.js';
+import { incidentPage } from './health/incidents.js';
+import { overrides, type Overrides } from './health/overrides.js';
 
 /** The snapshot is stale once this many exchanges in a row have been missed. */
 const STALE_EXCHANGES = 5;
@@ -12,7 +15,7 @@ const STALE_EXCHANGES = 5;
 /** The recent reject rate is taken over this long. */
 const RECENT = 5 * MINUTE;
 
-export interface DeviceStatus extends Omit<DeviceState, 'history'> {
+export interface DeviceStatus extends Omit<DeviceState, 'history' | 'monitoring' | 'erasedAt'> {
   readonly device: string;
 }
 
@@ -33,6 +36,10 @@ export interface Status extends Outcome {
   /** Of arrivals. In observe-only mode the rate is of those that would have been rejected. */
   readonly recent: { readonly perSecond: number; readonly rejectRate: number | null };
   readonly queues: Backlog;
+  /** The 50 most recently opened of those that are open, and whether there are more. */
+  readonly incidents: readonly IncidentRecord[];
+  readonly moreIncidents: boolean;
+  readonly overrides: Overrides;
   /** The devices with the most refusals and withheld values, or the longest run of refusals, worst first. */
   readonly devices: readonly DeviceStatus[];
 }
@@ -54,9 +61,12 @@ export async function status(
 /** Reads a bounded amount, however large the tables are. */
 export async function detail(stack: Stack): Promise<Detail> {
   const { config, snapshots } = stack;
-  const [{ head, model, ...blobs }, queues] = await Promise.all([
+  const { type } = config;
+  const [{ head, model, ...blobs }, queues, open, inForce] = await Promise.all([
     snapshots.read(() => ['model', 'overview']),
     backlog(stack),
+    incidentPage(stack, { type, state: 'open' }),
+    overrides(stack, { type }),
   ]);
   const overview = blobs.overview ?? emptyOverview(config);
   const age = head.exchangedAt === undefined ? null : Math.max(0, Date.now() - head.exchangedAt);
@@ -76,6 +86,9 @@ export async function detail(stack: Stack): Promise<Detail> {
       model: model ? describeSnapshot(config, decodeSnapshot(model)) : null,
       recent: recent(overview.activity, head.exchangedAt),
       queues,
+      incidents: open.items,
+      moreIncidents: open.next !== null,
+      overrides: inForce,
       devices: await deviceStatuses(stack, overview),
     },
   };

@@ -1,4 +1,4 @@
-/** A device's run of refused readings, or the end of one. */
+/** A device's run of refused readings, the end of one, or a change in its incidents. */
 export interface Health {
   /** Names the reading that this follows from, the same on every redelivery. */
   readonly source: string;
@@ -8,4 +8,6 @@ export interface Health {
   /** 0 when an accepted reading has ended the run. */
   readonly refusedInARow: number;
   readonly reason: string | null;
+  /** How many of its incidents are open. Absent for none. */
+  readonly incidents?: number;
 }

@@ -3,6 +3,7 @@
  * recorded there before it is acted on, so a message that is delivered again gets the same one.
  */
 import type { DeviceHistory } from './history.js';
+import type { Monitoring } from './monitoring.js';
 import type { RecordedVerdict } from './recorded.js';
 
 /** Whose ledger it is. Readings without a device share one for the publication that brought them. */
@@ -34,6 +35,10 @@ export interface DeviceState {
   readonly run: number;
   readonly lastReason: string | null;
   readonly lastSeen: number;
+  /** Absent for readings without a device, and until a device from format 1 is next heard. */
+  readonly monitoring?: Monitoring;
+  /** When an operator erased the device. What was received until then is dropped. */
+  readonly erasedAt?: number;
 }
 
 /** What devices are ranked by: readings and values that are refused, or would have been. */

@@ -12,4 +12,10 @@ export interface SnapshotHead {
   readonly held?: number;
   /** Publications up to this one made the first model, so they are not learned again. */
   readonly fittedThrough?: string;
+  /** The usual time between exchanges, and the last time that they stopped and began again. */
+  readonly usualGap?: number;
+  readonly pausedAt?: number;
+  readonly resumedAt?: number;
+  /** Until then an operator has switched the gates to observe-only. */
+  readonly observeUntil?: number;
 }

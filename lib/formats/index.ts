@@ -12,10 +12,12 @@ import type { Envelope } from '../domain/envelope.js';
 import type { LedgerEntry, LedgerHead } from '../domain/ledger.js';
 import type { DeliveryMessage, DeviceFactsMessage, StoreMessage } from '../domain/messages.js';
 import type { OverflowMessage } from '../domain/overflow.js';
+import type { Bulletin, IncidentRecord, Mute, Notice } from '../domain/notice.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import type { SnapshotHead } from '../domain/snapshot-head.js';
 import type { StoredBirth } from '../domain/stored-birth.js';
 import type { StoredWindow } from '../domain/stored-window.js';
+import type { VisitList } from '../domain/visit.js';
 import type { Alias } from '../summaries/matcher.js';
 import type { Notification } from '../summaries/notification.js';
 import type { Subscriber } from '../summaries/subscriber.js';
@@ -24,6 +26,7 @@ import { Format } from './format.js';
 import { birthV1 } from './v1/birth.js';
 import { configV1 } from './v1/config.js';
 import { envelopeV1, heldV1 } from './v1/envelope.js';
+import { bulletinV1, incidentV1, muteV1, noticeV1, visitsV1 } from './v1/health.js';
 import { ledgerHeadV1, ledgerPageV1 } from './v1/ledger.js';
 import { overflowV1 } from './v1/overflow.js';
 import { quarantinedV1 } from './v1/quarantine.js';
@@ -75,6 +78,12 @@ export const heldFormat: AsBytes<Envelope> = Format.first('held message', heldV1
  * that gets one: an exchange of format 1 looks only at the item's, and drops what it cannot decode.
  */
 export const deltaFormat: AsBytes<OverviewUpdate> = Format.first('delta', deltaV1).next(deltaV2);
+
+export const visitsFormat: AsBytes<VisitList> = Format.first('list of visits', visitsV1);
+export const incidentFormat: AsBytes<IncidentRecord> = Format.first('incident', incidentV1);
+export const noticeFormat: AsBytes<Notice> = Format.first('notice', noticeV1);
+export const bulletinFormat: AsBytes<Bulletin> = Format.first('bulletin', bulletinV1);
+export const muteFormat: AsBytes<Mute> = Format.first('mute', muteV1);
 
 // The summaries table.
 export const subscriberFormat: AsBytes<Subscriber> = Format.first('subscriber', subscriberV1);

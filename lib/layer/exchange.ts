@@ -1,2 +1,3 @@
+export { bulletinSender } from '../aws/bulletins.js';
 export { deployedStack } from '../aws/deployed.js';
 export { exchangeTypes } from '../pipeline/exchange/run.js';

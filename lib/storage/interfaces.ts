@@ -16,10 +16,11 @@ import type { Alias } from '../summaries/matcher.js';
 import type { Notification } from '../summaries/notification.js';
 import type { Subscriber } from '../summaries/subscriber.js';
 import type { Overview, OverviewUpdate } from '../tally/overview.js';
+import type { HealthStores, QueueDepths } from './health.js';
 
 export interface Services {
   readonly config: Config;
-  readonly queues: QueueSender;
+  readonly queues: QueueSender & QueueDepths;
   readonly ledgers: Ledgers;
   readonly snapshots: Snapshots;
   readonly deltas: Deltas;
@@ -31,6 +32,7 @@ export interface Services {
   readonly registry: Registry;
   readonly windows: Windows;
   readonly feeds: Feeds;
+  readonly health: HealthStores;
 }
 
 /** A record as it was read. A write on the strength of it fails if the revision has moved on. */

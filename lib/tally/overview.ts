@@ -63,6 +63,10 @@ export type OverviewUpdate = Pick<
 > & {
   /** It moves counts out of the quarantine, and tells of no traffic. */
   readonly isRelease?: boolean;
+  /** For each inbox, the earliest receive time of the messages that a gate took from it. */
+  readonly progress?: readonly (readonly [partition: string, receivedAt: number])[];
+  /** A device that an operator has erased. */
+  readonly erased?: string;
 };
 
 const WORST_DEVICES = 50;
@@ -107,7 +111,7 @@ export function withUpdates(
     ...(flagged > 0 && { flagged }),
   };
   const sampleSize = Math.min(SAMPLE_READINGS, Math.ceil(SAMPLE_VALUES / config.variables.length));
-  return {
+  const updated = {
     ...overview,
     tally: total(updates).merge(overview.tally).toData(),
     duplicates: updates.reduce((sum, { duplicates }) => sum + duplicates, overview.duplicates),
@@ -118,6 +122,15 @@ export function withUpdates(
     worstDevices: worst([overview, ...updates].flatMap(({ worstDevices }) => worstDevices)),
     sample: [overview, ...updates].flatMap(({ sample }) => sample).slice(-sampleSize),
     activity: [...overview.activity, activity].slice(-ACTIVITY_ENTRIES),
+  };
+  return updates.flatMap(({ erased }) => erased ?? []).reduce(withoutDevice, updated);
+}
+
+export function withoutDevice(overview: Overview, erased: string): Overview {
+  return {
+    ...overview,
+    worstDevices: overview.worstDevices.filter(([device]) => device !== erased),
+    sample: overview.sample.filter(({ device }) => device !== erased),
   };
 }
 

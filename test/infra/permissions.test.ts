@@ -37,7 +37,7 @@ const stack = useStack({
 const ofType = (type) => stack.resources.filter((resource) => resource.type === `AWS::${type}`);
 let operator;
 
-/** Takes every path: warm-up, resend, quarantine, release, a failing rule, facts, summaries and overflow. */
+/** Takes every path: warm-up, resend, quarantine, release, a failing rule, an incident, facts, summaries and overflow. */
 beforeAll(async () => {
   const start = Date.now() - 3_600_000;
   const series = (from, count) =>
@@ -57,7 +57,7 @@ beforeAll(async () => {
   }
   await stack.publishReadings('boiler', series(0, 50));
   await stack.publishReadings('pump', { temperature: 4000 }, 'south');
-  await stack.publishReadings('pump', '???', 'south');
+  for (let i = 0; i < 30; i++) await stack.publishReadings('pump', '???', 'south');
   await stack.publish('weir/plant/facts/bms', {
     subject: 'boiler',
     property: 'label',

@@ -1,5 +1,5 @@
 /**
- * Adds each verdict's marks. The head is written with every message and billed by the kilobyte, so
+ * Adds each verdict's marks, and the device's health. The head is written with every message and billed by the kilobyte, so
  * it names no field. The history is packed already, and stays outside what is deflated.
  */
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
@@ -29,6 +29,7 @@ import {
   toMarkTuple,
   type MarkTuple,
 } from './marks.js';
+import { fromMonitoringTuple, monitoring, toMonitoringTuple } from './monitoring.js';
 
 /** A score is stored as a whole number of thousandths. */
 const SCORE_STEPS = 1000;
@@ -70,7 +71,13 @@ const counts = z.tuple([
 ]);
 
 const head = z.tuple([bytes.nullable(), bytes]);
-const besideHistory = z.tuple([counts, z.tuple([number, number]).nullable(), columns]);
+const besideHistory = z.tuple([
+  counts,
+  z.tuple([number, number]).nullable(), // The pages' latest time and span.
+  columns,
+  monitoring.nullish(),
+  number.nullish(), // Erased at.
+]);
 
 type HeadV1 = ReturnType<typeof ledgerHeadV1.read>;
 type Entries = readonly LedgerEntry[];
@@ -78,7 +85,7 @@ type Entries = readonly LedgerEntry[];
 export const ledgerHeadV2: NextVersion<HeadV1, LedgerHead, Uint8Array> = {
   read(stored) {
     const [packed, rest] = head.parse(decode(stored as Uint8Array));
-    const [device, pages, entries] = besideHistory.parse(inflate(rest));
+    const [device, pages, entries, monitored, erasedAt] = besideHistory.parse(inflate(rest));
     const [accepted, rejected, invalid, withheld, run, lastReason, lastSeen, flagged] = device;
     const history = packed && decodeHistory(packed);
     return {
@@ -92,6 +99,8 @@ export const ledgerHeadV2: NextVersion<HeadV1, LedgerHead, Uint8Array> = {
         lastReason,
         lastSeen,
         ...(flagged && { flagged }),
+        ...(monitored && { monitoring: fromMonitoringTuple(monitored, { history, lastSeen }) }),
+        ...(erasedAt && { erasedAt }),
       },
       entries: fromColumns(entries),
       pages: pages && { latest: pages[0], span: pages[1] },
@@ -104,6 +113,8 @@ export const ledgerHeadV2: NextVersion<HeadV1, LedgerHead, Uint8Array> = {
       [accepted, rejected, invalid, withheld, run, lastReason, lastSeen, ...flagged],
       pages && [pages.latest, pages.span],
       toColumns(entries),
+      state.monitoring && toMonitoringTuple(state.monitoring, state),
+      state.erasedAt,
     ];
     return encode([history && encodeHistory(history), deflate(rest)]);
   },

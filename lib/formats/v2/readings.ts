@@ -109,6 +109,7 @@ const health = z.object({
   time: number,
   receivedAt: number,
   refusedInARow: number,
+  incidents: number.optional(),
   reason: textOrNull,
 });
 

@@ -11,9 +11,13 @@ const addedToUpdate = z.object({
   tags: list(text),
   ignored: number.optional(),
   isRelease: z.boolean().optional(),
+  progress: list(z.tuple([text, number])).optional(),
+  erased: text.optional(),
 });
 
-const addedToOverview = addedToUpdate.omit({ isRelease: true }).extend({ hasMarks: z.boolean() });
+const addedToOverview = addedToUpdate
+  .omit({ isRelease: true, progress: true, erased: true })
+  .extend({ hasMarks: z.boolean() });
 
 type UpdateV1 = ReturnType<typeof deltaV1.read>;
 type OverviewV1 = ReturnType<typeof overviewV1.read>;

@@ -1,17 +1,21 @@
 import { METRICS } from '../../aws/metrics.js';
 import { typeNames } from '../../config/by-type.js';
 import type { SnapshotHead } from '../../domain/snapshot-head.js';
+import type { BulletinSender } from '../../storage/health.js';
 import type { PendingDelta, Services, SnapshotChange } from '../../storage/interfaces.js';
 import { timeOfKey } from '../../storage/keys.js';
 import { emptyOverview, withUpdates, type Overview } from '../../tally/overview.js';
 import { MINUTE } from '../../time.js';
 import type { Invocation } from '../batch.js';
+import { Progress, uptimeAt } from '../health/hearing.js';
+import { notify } from '../health/notify.js';
+import { visitDue } from '../health/run.js';
 import { learn, updatesOf } from './deltas.js';
 import { returnHeld, warmUp } from './warm-up.js';
 
 export type ExchangeServices = Pick<
   Services,
-  'config' | 'snapshots' | 'deltas' | 'held' | 'births' | 'queues'
+  'config' | 'snapshots' | 'deltas' | 'held' | 'births' | 'queues' | 'ledgers' | 'health'
 >;
 
 /** What one round merges at most. A backlog takes several rounds, or several runs. */
@@ -27,28 +31,38 @@ const REWRITE_WINDOW = 2 * MINUTE;
 export async function exchangeTypes(
   services: ExchangeServices & { ofType(type: string): ExchangeServices },
   named: string | undefined,
+  send: BulletinSender,
   invocation: Invocation,
 ): Promise<void> {
   const types = typeNames(services.config).filter((type) => type === (named ?? type));
   const runs = await Promise.allSettled(
     types.map((type) => runExchange(services.ofType(type), invocation)),
   );
+  // Notices are common to all types, so that a site makes one notification. The first type sends them.
+  if (types.includes(typeNames(services.config)[0]))
+    await notify(services.health, send, invocation);
   for (const run of runs) if (run.status === 'rejected') throw run.reason;
 }
 
-/** One scheduled run: merges the waiting deltas, and ends the warm-up when it is due. */
+/** One scheduled run: merges the waiting deltas, ends the warm-up when it is due, and visits the devices that are. */
 export async function runExchange(
   services: ExchangeServices,
   invocation: Invocation,
 ): Promise<void> {
+  const progress = new Progress();
   let round: Round | undefined;
-  do round = await mergeRound(services, invocation);
+  do round = await mergeRound(services, progress, invocation);
   while (round?.more && invocation.hasTime());
 
   // A gate that read the head just before the warm-up ended can still hold a message, so every
   // run looks for held ones.
   let more = round?.head.model !== undefined;
   while (more) more = (await returnHeld(services)) && invocation.hasTime();
+
+  if (round) {
+    const judgedUntil = await progress.judgedUntil(services.config, services.queues);
+    await visitDue(services, { head: round.head, judgedUntil }, invocation);
+  }
   invocation.count(METRICS.exchanges, 1);
 }
 
@@ -66,6 +80,7 @@ interface Round {
  */
 async function mergeRound(
   services: ExchangeServices,
+  progress: Progress,
   invocation: Invocation,
 ): Promise<Round | undefined> {
   const { config, snapshots, deltas } = services;
@@ -81,10 +96,12 @@ async function mergeRound(
   const { taken, ...modelChange } = stored.model
     ? learn(config, stored.model, unmerged, invocation)
     : { taken: unmerged, ...(await warmUp(services, invocation)) };
-  let change: SnapshotChange = { exchangedAt: now, ...modelChange };
+  let change: SnapshotChange = { exchangedAt: now, ...uptimeAt(config, head, now), ...modelChange };
   if (taken.length > 0) {
     const period = { from: head.exchangedAt ?? timeOfKey(taken[0].id), to: now };
-    const updated = withUpdates(config, overview, updatesOf(taken, invocation), period);
+    const updates = updatesOf(taken, invocation);
+    progress.add(updates);
+    const updated = withUpdates(config, overview, updates, period);
     const remembered = mayReappear(overview, now, isFull ? listed.at(-1)?.id : undefined);
     change = { ...change, overview: { ...updated, merged: [...remembered, ...idsOf(taken)] } };
   }

@@ -8,6 +8,7 @@ import { newHistory, type Gate, type Judgement } from '../../gate/index.js';
 import type { Services } from '../../storage/interfaces.js';
 import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
 import type { Arrival } from '../publication.js';
+import { monitored } from './monitor.js';
 
 /** How often to start again when another gate has written the same ledger first. */
 const WRITE_ATTEMPTS = 10;
@@ -62,7 +63,9 @@ export function decide(
   return retryOnConflict<LedgerResult>({ attempts: WRITE_ATTEMPTS, failure }, async () => {
     const ledger = await ledgers.read(owner);
     const related = await ledgers.find(ledger, ranges, isRelated);
-    const { redelivered, unseen } = recognise(ordered, related);
+    const { erasedAt = -Infinity } = ledger.state;
+    const kept = ordered.filter(({ publication }) => publication.envelope.receivedAt > erasedAt);
+    const { redelivered, unseen } = recognise(kept, related);
     const history = 'device' in owner ? (ledger.state.history ?? newHistory()) : null;
     const { state, fresh } = judgeInOrder(config, gate, { ...ledger.state, history }, unseen);
 
@@ -70,7 +73,7 @@ export function decide(
     if (entries.length > 0 && !(await ledgers.append(ledger, state, entries))) return CONFLICT;
     const decided = [...redelivered, ...fresh];
     const elapsed = state.lastSeen - ledger.state.lastSeen;
-    return { owner, state, elapsed, decided, fresh, duplicates: arrivals.length - decided.length };
+    return { owner, state, elapsed, decided, fresh, duplicates: kept.length - decided.length };
   });
 }
 
@@ -118,8 +121,11 @@ function judgeInOrder(
     const { given, judgement } = judge(gate, arrival, state.history);
     const verdict = asRecorded(given, config.gate);
     const entry = { time, fingerprint, source, index, verdict, refusedBefore: state.run };
-    fresh.push({ arrival, entry, judgement });
+    const judged = { arrival, entry, judgement };
+    fresh.push(judged);
     state = withVerdict(state, verdict, envelope.receivedAt);
+    const { device } = arrival.input;
+    if (device !== null) state = { ...state, monitoring: monitored(config, device, state, judged) };
   }
   return { state, fresh };
 }

@@ -21,10 +21,12 @@ export interface Outcomes {
   readonly stored: readonly StoreItem<Publication>[];
 }
 
+/** @param incidents How many are open, for each device that has any. */
 export function outcomesOf(
   config: Config,
   publication: Publication,
   decided: readonly DecidedArrival[],
+  incidents: ReadonlyMap<string, number>,
 ): Outcomes {
   const { source, home, envelope } = publication;
   const accepted = decided
@@ -36,7 +38,9 @@ export function outcomesOf(
     .sort((a, b) => a.index - b.index);
   const { topic, receivedAt } = envelope;
   const { blocks, withheld } = place(config, { source, home, topic, receivedAt }, accepted);
-  const changes = decided.flatMap((d) => healthOf(d, config.summaries.unhealthyAfter) ?? []);
+  const changes = decided
+    .flatMap((d) => healthOf(d, config.summaries.unhealthyAfter) ?? [])
+    .map((health) => ({ ...health, incidents: incidents.get(health.device) }));
   return {
     publication,
     quarantined: [...decided.flatMap((d) => refusalOf(config, d) ?? []), ...withheld],

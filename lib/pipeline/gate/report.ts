@@ -13,11 +13,12 @@ import type { FreshArrival, LedgerResult } from './decide.js';
 import { countDevices, countVerdicts } from './metrics.js';
 import { sampler } from './sampler.js';
 
-export type Reporter = (
-  model: Model,
-  round: { readonly results: readonly LedgerResult[]; readonly ignored: number },
-  invocation: Invocation,
-) => Promise<void>;
+interface Round extends Pick<OverviewUpdate, 'progress'> {
+  readonly results: readonly LedgerResult[];
+  readonly ignored: number;
+}
+
+export type Reporter = (model: Model, round: Round, invocation: Invocation) => Promise<void>;
 
 /**
  * Turns a round's fresh verdicts into metrics and a delta. Only the invocation that gave a verdict
@@ -27,7 +28,7 @@ export type Reporter = (
 export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>): Reporter {
   const sample = sampler(config);
 
-  return async (model, { results, ignored }, invocation) => {
+  return async (model, { results, ignored, progress }, invocation) => {
     const { exchangedAt } = model.head;
     if (exchangedAt) invocation.count(METRICS.snapshotAge, (Date.now() - exchangedAt) / SECOND);
     const fresh = results.flatMap((result) => result.fresh);
@@ -43,6 +44,7 @@ export function reporter({ config, deltas }: Pick<Services, 'config' | 'deltas'>
       tally: tally.toData(),
       duplicates,
       ignored,
+      progress,
       worstDevices,
       sample: sample(fresh),
       tags: tagsIn(fresh.map(({ arrival }) => arrival.input).filter(isReading)),

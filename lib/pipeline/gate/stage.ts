@@ -5,16 +5,26 @@ import type { Services } from '../../storage/interfaces.js';
 import { modelReader, type Model } from '../../storage/model.js';
 import { storeMessages } from '../../storage/store-messages.js';
 import { Work, type Invocation, type QueuedMessage, type Stage } from '../batch.js';
+import { progressOf } from '../health/hearing.js';
 import type { Publication } from '../publication.js';
 import { decide, type LedgerResult } from './decide.js';
 import { intake, type Opened } from './intake.js';
+import { openIncidentCounts, requestVisits } from './incidents.js';
 import { outcomesOf, type Outcomes } from './outcomes.js';
 import { reporter } from './report.js';
 import { byLedger, inRounds } from './rounds.js';
 
 export type GateServices = Pick<
   Services,
-  'config' | 'snapshots' | 'held' | 'births' | 'ledgers' | 'deltas' | 'quarantine' | 'queues'
+  | 'config'
+  | 'snapshots'
+  | 'held'
+  | 'births'
+  | 'ledgers'
+  | 'deltas'
+  | 'quarantine'
+  | 'queues'
+  | 'health'
 >;
 
 /** How many calls to a table are under way at once. */
@@ -28,12 +38,18 @@ const CALLS = { concurrency: 16 };
  */
 export function gateStage(services: GateServices): Stage {
   const { config } = services;
-  const readModel = modelReader(services);
+  const enforcing = { services, readModel: modelReader(services) };
+  const observer = {
+    ...services,
+    config: { ...config, gate: { ...config.gate, observeOnly: true } },
+  };
+  const observing = { services: observer, readModel: modelReader(observer) };
   const open = intake(services);
   const report = reporter(services);
 
   /** @returns The messages that are finished. */
   async function judge(
+    services: GateServices,
     opened: readonly Opened[],
     model: Model,
     invocation: Invocation,
@@ -47,12 +63,14 @@ export function gateStage(services: GateServices): Stage {
     for (const round of inRounds(ready, config.variables.length)) {
       const results = await decideAll(services, model, round, work);
       const decided = results.flatMap((result) => result.decided);
+      const incidents = openIncidentCounts(results);
       const outcomes = [...groupBy(decided, ({ arrival }) => arrival.publication)].map(
-        ([publication, own]) => outcomesOf(config, publication, own),
+        ([publication, own]) => outcomesOf(config, publication, own, incidents),
       );
       const ignored = round.filter(({ arrivals }) => arrivals.length === 0).length;
       await Promise.all([
-        report(model, { results, ignored }, invocation),
+        report(model, { results, ignored, progress: progressOf(round) }, invocation),
+        requestVisits(services, results, work),
         writeQuarantined(services, outcomes, work),
         sendStored(services, outcomes, work),
       ]);
@@ -63,10 +81,12 @@ export function gateStage(services: GateServices): Stage {
   }
 
   return async (messages, invocation) => {
-    const model = await readModel();
+    const usual = await enforcing.readModel();
+    const mode = Date.now() < (usual.head.observeUntil ?? 0) ? observing : enforcing;
+    const model = mode === enforcing ? usual : await mode.readModel();
     const done: QueuedMessage[] = [];
     for await (const slice of open(messages, invocation)) {
-      done.push(...(await judge(slice, model, invocation)));
+      done.push(...(await judge(mode.services, slice, model, invocation)));
     }
     return done;
   };

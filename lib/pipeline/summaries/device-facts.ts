@@ -68,8 +68,8 @@ function* readingEvents(
 }
 
 /** Health is dated by arrival, since an unreadable message has no time to compare with the device's. */
-function healthEvent({ source, device, refusedInARow }: Health): IdentifiedEvent {
-  const value = refusedInARow > 0 ? 'failing' : 'ok';
+function healthEvent({ source, device, refusedInARow, incidents = 0 }: Health): IdentifiedEvent {
+  const value = refusedInARow + incidents > 0 ? 'failing' : 'ok';
   const receivedAt = timeOfKey(source);
   const position = Number(source.slice(source.lastIndexOf('-') + 1));
   const fact = { ...about(device), property: HEALTH, value, time: null };

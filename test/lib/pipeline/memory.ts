@@ -3,6 +3,7 @@ import { NEW_DEVICE } from '../../../lib/domain/ledger.js';
 import type { Ledger, PendingDelta, Services } from '../../../lib/storage/interfaces.js';
 import { timeKey } from '../../../lib/storage/keys.js';
 import { PLANT } from '../../support/fleet.js';
+import { healthInMemory } from './health-memory.js';
 
 /** The services of the gate, the store and the exchange, in memory. `kept` is what they hold. */
 export function inMemory(gate = {}) {
@@ -26,6 +27,7 @@ export function inMemory(gate = {}) {
         kept.sent.push(...messages);
         return new Map();
       },
+      depth: async () => 0,
       sendAll: async (messages) => void kept.sent.push(...messages),
     },
     ledgers: {
@@ -70,6 +72,7 @@ export function inMemory(gate = {}) {
       },
       remove: removeFrom(kept.held),
     },
+    health: healthInMemory(),
     births: { put: async () => {}, lastAt: async () => undefined },
     blocksOf: () => ({
       put: async (blocks) =>

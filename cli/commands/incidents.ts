@@ -1,0 +1,58 @@
+import { Option, type Command } from 'commander';
+import type { IncidentFilter } from '../../lib/client/index.js';
+import { INCIDENT_KINDS } from '../../lib/domain/incident.js';
+import { published } from '../../lib/formats/incident-message.js';
+import { addStackOptions, openStackOf } from '../connect.js';
+import { addTypeFilter } from '../device-type.js';
+import { formatRelearned, incidentTable } from '../operator/health.js';
+import { addListOptions, openChecked, printList, type ListFlags } from '../operator/listing.js';
+import { addRangeOptions, examples } from '../options.js';
+import { count, print, printJson, progress } from '../terminal.js';
+
+type Flags = IncidentFilter & ListFlags & { open?: boolean; closed?: boolean };
+
+export function declareIncidents(program: Command): void {
+  const incidents = program
+    .command('incidents')
+    .description('List the faults of devices and sensors, and say that one was real')
+    .addHelpText('after', examples('weir incidents --open', 'weir incidents accept ID'));
+
+  const list = addStackOptions(addTypeFilter(incidents.command('list', { isDefault: true })));
+  addListOptions(addRangeOptions(list))
+    .description('List them, most recently opened first (the default)')
+    .option('--open', 'only those that are open')
+    .addOption(new Option('--closed', 'only those that have closed').conflicts('open'))
+    .addOption(new Option('--kind <kind>', 'only one kind').choices(INCIDENT_KINDS))
+    .option('--device <name>', 'only those of one device')
+    .option('--variable <name>', 'only those of one variable')
+    .addHelpText('after', examples('weir incidents list --kind stuck --from 2026-01-05'))
+    .action(runList);
+
+  addStackOptions(incidents.command('accept'))
+    .description('Say that it was real: close it, release its values and learn the new level')
+    .argument('<id>', 'from the list')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('weir incidents accept 0k3f9x2m1qa'))
+    .action(runAccept);
+}
+
+async function runList(flags: Flags, command: Command): Promise<void> {
+  const stack = await openChecked(command);
+  const { incidents } = await import('../../lib/client/index.js');
+  const state = flags.open ? 'open' : flags.closed ? 'closed' : undefined;
+  await printList(incidents(stack, { ...flags, state }), flags, {
+    json: published,
+    table: incidentTable,
+    none: 'No incident matches.',
+  });
+}
+
+async function runAccept(id: string, flags: { json?: boolean }, command: Command): Promise<void> {
+  const stack = await openStackOf(command);
+  const { acceptIncident } = await import('../../lib/client/index.js');
+  const line = progress();
+  const onProgress = (done: number): void => line.update(`${count(done)} released`);
+  const result = await acceptIncident(stack, id, { onProgress }).finally(() => line.done());
+  if (flags.json) printJson(result);
+  else print(formatRelearned(result));
+}

@@ -1,0 +1,126 @@
+/** Incidents, devices and overrides, as the commands print them. */
+import type {
+  DeviceInfo,
+  IncidentRecord,
+  Overrides,
+  Relearned,
+  Status,
+  TimedValue,
+} from '../../lib/client/index.js';
+import { published } from '../../lib/formats/incident-message.js';
+import { DEFAULT_TYPE } from '../../lib/names.js';
+import { iso } from '../../lib/time.js';
+import { count, printable, table } from '../terminal.js';
+
+const IN_STATUS = 10;
+
+/** A time to the second. */
+export function moment(time: number): string {
+  return iso(time).replace(/\.\d+Z$/, 'Z');
+}
+
+/** Gives a column's cell only if some row needs the column. */
+function columnIf(isNeeded: boolean): (cell: string) => string[] {
+  return (cell) => (isNeeded ? [cell] : []);
+}
+
+export function incidentTable(incidents: readonly IncidentRecord[]): string {
+  const ifTyped = columnIf(incidents.some(({ type }) => type !== DEFAULT_TYPE));
+  const ifClosed = columnIf(incidents.some(({ closedAt }) => closedAt !== null));
+  return table(
+    ['id', ...ifTyped('type'), 'device', 'kind', 'started', ...ifClosed('closed'), 'detail'],
+    incidents.map(({ id, type, device, kind, startedAt, closedAt, detail }) => [
+      id,
+      ...ifTyped(type),
+      device,
+      kind,
+      moment(startedAt),
+      ...ifClosed(closedAt === null ? 'open' : moment(closedAt)),
+      detail,
+    ]),
+  );
+}
+
+/** What `weir status` leads with. */
+export function formatAttention(types: readonly Status[]): string {
+  const open = types.flatMap(({ incidents }) => incidents).sort((a, b) => b.openedAt - a.openedAt);
+  const isPartial = types.some(({ moreIncidents }) => moreIncidents);
+  const total = `${isPartial ? 'More than ' : ''}${count(open.length)}`;
+  const lines =
+    open.length === 0
+      ? ['No open incidents.']
+      : [
+          `${total} open incident${open.length > 1 ? 's' : ''}:`,
+          incidentTable(open.slice(0, IN_STATUS)),
+        ];
+  if (open.length > IN_STATUS) lines.push('`weir incidents --open` lists them all.');
+  return [...lines, ...new Set(types.flatMap((own) => overrideLines(own.overrides)))].join('\n');
+}
+
+export function overrideLines({ observeUntil, mutes }: Overrides): string[] {
+  const muted = mutes.map(({ scope, name, type, from, until, note }) => {
+    const start = from > Date.now() ? ` from ${moment(from)}` : '';
+    const ofType = type === DEFAULT_TYPE ? '' : ` of type ${type}`;
+    return printable(
+      `Muted${start} until ${moment(until)}: ${scope} ${name}${ofType}${note ? ` (${note})` : ''}.`,
+    );
+  });
+  if (observeUntil === null) return muted;
+  return [`OBSERVE-ONLY until ${moment(observeUntil)}. \`weir observe --off\` ends it.`, ...muted];
+}
+
+export function deviceTable(devices: readonly DeviceInfo[]): string {
+  const ifTyped = columnIf(devices.some(({ type }) => type !== DEFAULT_TYPE));
+  const ifGrouped = columnIf(devices.some(({ group }) => group !== null));
+  return table(
+    ['device', ...ifTyped('type'), ...ifGrouped('group'), 'last heard', 'health', 'last reading'],
+    devices.map((own) => [
+      own.device,
+      ...ifTyped(own.type),
+      ...ifGrouped(own.group ?? '-'),
+      moment(own.lastHeard),
+      healthOf(own),
+      readingOf(own),
+    ]),
+  );
+}
+
+function healthOf({ incidents, muted, retiredAt }: DeviceInfo): string {
+  if (retiredAt !== null) return 'retired';
+  const faults = incidents.map(({ variable, kind }) => (variable ? `${variable} ${kind}` : kind));
+  return `${faults.join(', ') || 'ok'}${muted ? ' (muted)' : ''}`;
+}
+
+function readingOf({ lastReading }: DeviceInfo): string {
+  if (!lastReading) return '-';
+  const cells = Object.entries(lastReading.values).map(([name, value]) => {
+    const quality = lastReading.qualities[name];
+    return `${name}=${value ?? '?'}${quality === 'good' ? '' : ` (${quality})`}`;
+  });
+  return cells.join(' ');
+}
+
+export function deviceJson(device: DeviceInfo): object {
+  const { lastHeard, lastReading, current, incidents, retiredAt } = device;
+  return {
+    ...device,
+    lastHeard: iso(lastHeard),
+    lastReading: lastReading && { ...lastReading, time: iso(lastReading.time) },
+    current: currentJson(current),
+    incidents: incidents.map(published),
+    retiredAt: retiredAt === null ? null : iso(retiredAt),
+  };
+}
+
+export function currentJson(current: Record<string, TimedValue>): object {
+  const timed = Object.entries(current).map(([name, own]) => [
+    name,
+    { ...own, time: iso(own.time) },
+  ]);
+  return Object.fromEntries(timed) as object;
+}
+
+export function formatRelearned({ closed, released, refused }: Relearned): string {
+  const left = refused > 0 ? ` ${count(refused)} could not be: see \`weir quarantine\`.` : '';
+  return `Incidents closed: ${count(closed.length)}. Released from the quarantine: ${count(released)}.${left}`;
+}

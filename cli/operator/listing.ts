@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import type { Stack } from '../../lib/client/index.js';
+import { take } from '../../lib/collections.js';
+import { openStackOf } from '../connect.js';
+import { chosenTypes } from '../device-type.js';
+import { checkKnown, integer } from '../options.js';
+import { count, note, print, printJson } from '../terminal.js';
+
+const DEFAULT_LIMIT = 50;
+
+export interface ListFlags {
+  readonly limit?: number;
+  readonly all?: boolean;
+  readonly json?: boolean;
+}
+
+export function addListOptions(command: Command): Command {
+  return command
+    .option('--group <name>', 'only those of one group')
+    .option(
+      '--limit <n>',
+      `how many to list (default: ${DEFAULT_LIMIT}, or with --json all)`,
+      integer(1),
+    )
+    .option('--all', 'list every one')
+    .option('--json', 'print a JSON array');
+}
+
+/** The stack, once `--type` and `--group` are known to name something in it. */
+export async function openChecked(command: Command): Promise<Stack> {
+  const stack = await openStackOf(command);
+  const flags = command.opts<{ type?: string; group?: string }>();
+  const groups = chosenTypes(stack.config, flags).flatMap(
+    (type) => stack.ofType(type).config.groups,
+  );
+  checkKnown('--group', flags.group, [...new Set(groups.map(({ name }) => name))]);
+  return stack;
+}
+
+export async function printList<T>(
+  source: AsyncIterable<T>,
+  flags: ListFlags,
+  as: { json: (item: T) => object; table: (items: readonly T[]) => string; none: string },
+): Promise<void> {
+  const limit = flags.all ? Infinity : (flags.limit ?? (flags.json ? Infinity : DEFAULT_LIMIT));
+  const found = await take(source, limit + 1);
+  const items = found.slice(0, limit);
+  if (flags.json) printJson(items.map(as.json));
+  else print(items.length > 0 ? as.table(items) : as.none);
+  if (found.length > limit) note(`There are more than these ${count(limit)}. --all lists them.`);
+}

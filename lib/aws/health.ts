@@ -1,0 +1,109 @@
+/** The items of the state table that keep track of devices' health. */
+import type { Bulletin, Mute, Notice } from '../domain/notice.js';
+import type { VisitList } from '../domain/visit.js';
+import { pack, unpack } from '../formats/encodings.js';
+import type { Format } from '../formats/format.js';
+import { bulletinFormat, muteFormat, noticeFormat, visitsFormat } from '../formats/index.js';
+import { shortHash } from '../hash.js';
+import type { HealthStores, Records, Roster, Visits } from '../storage/health.js';
+import { KEY_END, timeKey, uniqueId } from '../storage/keys.js';
+import { IncidentTable } from './incidents.js';
+import { expiry, type DataItem } from './items.js';
+import type { Key, Table } from './table.js';
+
+export interface HealthTables extends HealthStores {
+  readonly incidents: IncidentTable;
+  readonly roster: RosterTable;
+}
+
+/** @param own The part of `state` that belongs to one device type. */
+export function healthTables(state: Table, own: Table): HealthTables {
+  return {
+    visits: new VisitTable(own),
+    incidents: new IncidentTable(own),
+    roster: new RosterTable(own),
+    notices: new RecordTable<Notice>(state, 'notices', noticeFormat),
+    bulletins: new RecordTable<Bulletin>(state, 'bulletins', bulletinFormat),
+    mutes: new RecordTable<Mute>(state, 'mutes', muteFormat, ({ until }) => until),
+  };
+}
+
+/** Sorted by the time that they are due, so that one query finds those that are. */
+class VisitTable implements Visits {
+  private readonly pk = 'visits';
+
+  constructor(private readonly table: Table) {}
+
+  async add(list: VisitList): Promise<void> {
+    const sk = timeKey(list.dueAt) + uniqueId();
+    await this.table.put<DataItem>({ pk: this.pk, sk, ...pack(visitsFormat, list) });
+  }
+
+  async *dueBy(time: number): AsyncGenerator<VisitList & { id: string }> {
+    const between = [timeKey(0), timeKey(Math.max(time, 0)) + KEY_END] as const;
+    for await (const item of this.table.query<DataItem>({ pk: this.pk, between, pageSize: 200 })) {
+      if (!visitsFormat.isNewer(item.v)) yield { id: item.sk, ...unpack(visitsFormat, item) };
+    }
+  }
+
+  remove(ids: readonly string[]): Promise<void> {
+    return this.table.deleteMany(ids.map((sk) => ({ pk: this.pk, sk })));
+  }
+}
+
+class RosterTable implements Roster {
+  private readonly pk = 'devices';
+
+  constructor(private readonly table: Table) {}
+
+  add(devices: readonly string[]): Promise<void> {
+    return this.table.putMany(
+      devices.map((device) => ({ ...this.keyOf(device), name: JSON.stringify(device) })),
+    );
+  }
+
+  remove(device: string): Promise<void> {
+    return this.table.deleteMany([this.keyOf(device)]);
+  }
+
+  /** In the order of their names. */
+  async *list(after?: string): AsyncGenerator<string> {
+    const between = [after === undefined ? '#' : this.keyOf(after).sk, KEY_END] as const;
+    const query = { pk: this.pk, between, pageSize: 200 };
+    for await (const item of this.table.query<Key & { name: string }>(query)) {
+      const device = JSON.parse(item.name) as string;
+      if (device !== after) yield device;
+    }
+  }
+
+  /** A key must be valid UTF-8. The hash keeps names apart that differ in half a surrogate pair. */
+  private keyOf(device: string): Key {
+    const start = Buffer.from(device).toString();
+    return { pk: this.pk, sk: `#${start} ${shortHash(JSON.stringify(device), 8)}` };
+  }
+}
+
+class RecordTable<T> implements Records<T> {
+  /** @param endOf When a record is no longer needed, if it has such a time. */
+  constructor(
+    private readonly table: Table,
+    private readonly pk: string,
+    private readonly format: Format<T, Uint8Array>,
+    private readonly endOf?: (record: T) => number,
+  ) {}
+
+  async put(sk: string, record: T): Promise<void> {
+    const expires = this.endOf && expiry(this.endOf(record), 1);
+    await this.table.put<DataItem>({ pk: this.pk, sk, ...pack(this.format, record), ...expires });
+  }
+
+  async *list(): AsyncGenerator<T> {
+    for await (const item of this.table.query<DataItem>({ pk: this.pk })) {
+      if (!this.format.isNewer(item.v)) yield unpack(this.format, item);
+    }
+  }
+
+  remove(keys: readonly string[]): Promise<void> {
+    return this.table.deleteMany(keys.map((sk) => ({ pk: this.pk, sk })));
+  }
+}

@@ -1,0 +1,86 @@
+import { take } from '../collections.js';
+import type { IncidentRecord } from '../domain/notice.js';
+import { pack, unpack } from '../formats/encodings.js';
+import { incidentFormat } from '../formats/index.js';
+import type { Incidents } from '../storage/health.js';
+import { KEY_END, timeKey } from '../storage/keys.js';
+import { expiry, hasExpired, type DataItem } from './items.js';
+import type { Condition, Key, Table } from './table.js';
+
+const ALL = 'incidents';
+const OPEN = 'incidents#open';
+const BY_ID = 'incidents#id';
+
+/** Counted from its closing. An open incident is kept for as long as it is open. */
+const KEPT_DAYS = 400;
+
+const UNLESS_CLOSED: Condition = { expression: 'attribute_not_exists(expires)' };
+
+export interface IncidentQuery {
+  readonly device?: string;
+  /** Without a device, leaves out the closed ones unread. */
+  readonly open?: boolean;
+  /** Only those that come after this `positionOf`, and so were opened earlier. */
+  readonly before?: string;
+}
+
+/** Sorts incidents by when they were opened. */
+export function positionOf({ openedAt, id }: IncidentRecord): string {
+  return `${timeKey(openedAt)}#${id}`;
+}
+
+/** Incidents are few and are read often, so each is stored under every key that it is found by. */
+export class IncidentTable implements Incidents {
+  constructor(private readonly table: Table) {}
+
+  async put(incident: IncidentRecord): Promise<void> {
+    const packed = pack(incidentFormat, incident);
+    const [open, ...lasting] = keysOf(incident);
+    if (incident.closedAt !== null) {
+      const expires = expiry(Date.now(), KEPT_DAYS);
+      await this.table.putMany(lasting.map((key) => ({ ...key, ...packed, ...expires })));
+      return this.table.deleteMany([open]);
+    }
+    // The list of open ones is written first, so that it is put right if the closing has overtaken.
+    await this.table.put({ ...open, ...packed });
+    const written = await Promise.all(
+      lasting.map((key) => this.table.put({ ...key, ...packed }, UNLESS_CLOSED)),
+    );
+    if (written.includes(false)) await this.table.deleteMany([open]);
+  }
+
+  async get(id: string): Promise<IncidentRecord | undefined> {
+    const item = await this.table.get<DataItem>({ pk: BY_ID, sk: id });
+    return item && !hasExpired(item) ? unpack(incidentFormat, item) : undefined;
+  }
+
+  /** The most recently opened first. */
+  async *query({ device, open, before = KEY_END }: IncidentQuery): AsyncGenerator<IncidentRecord> {
+    const pk = device === undefined ? (open ? OPEN : ALL) : deviceKey(device);
+    const query = { pk, between: [' ', before], descending: true, pageSize: 100 } as const;
+    for await (const item of this.table.query<DataItem>(query)) {
+      if (item.sk !== before && !hasExpired(item)) yield unpack(incidentFormat, item);
+    }
+  }
+
+  /** @returns How many the device had. */
+  async erase(device: string): Promise<number> {
+    const items = await take(this.table.query<DataItem>({ pk: deviceKey(device) }));
+    const keys = items.flatMap((item) => keysOf(unpack(incidentFormat, item)));
+    // The device's own list goes last, so that a second attempt finds whatever is left.
+    await this.table.deleteMany(keys.filter(({ pk }) => pk !== deviceKey(device)));
+    await this.table.deleteMany(items);
+    return items.length;
+  }
+}
+
+/** The first is its place among the open ones. */
+function keysOf(incident: IncidentRecord): Key[] {
+  const sk = positionOf(incident);
+  const listed = [OPEN, ALL, deviceKey(incident.device)].map((pk) => ({ pk, sk }));
+  return [...listed, { pk: BY_ID, sk: incident.id }];
+}
+
+function deviceKey(device: string): string {
+  return `incidents#${JSON.stringify(device)}`;
+}

@@ -1,0 +1,153 @@
+import type { Stack } from '../../aws/stack.js';
+import { take } from '../../collections.js';
+import { globMatcher } from '../../config/glob.js';
+import { lastValueOf, type LastValue, type TimedValue } from '../../domain/last-values.js';
+import type { DeviceState } from '../../domain/ledger.js';
+import { isMuted, type IncidentRecord, type Mute } from '../../domain/notice.js';
+import type { Value } from '../../domain/reading.js';
+import { UsageError } from '../../errors.js';
+import { openIncidents } from '../../health/index.js';
+import {
+  inBatches,
+  matchesOf,
+  pageOf,
+  type Candidate,
+  type Page,
+  type PageOptions,
+} from './page.js';
+import { viewOfDevice, viewsOf, type TypeFilter } from './views.js';
+
+/** Times are in milliseconds since 1970. */
+export interface DeviceInfo extends Pick<
+  DeviceState,
+  'accepted' | 'rejected' | 'invalid' | 'withheld'
+> {
+  readonly device: string;
+  readonly type: string;
+  readonly group: string | null;
+  /** When its last message was received. */
+  readonly lastHeard: number;
+  /** Its newest, whatever the verdict. Null if none could be read. */
+  readonly lastReading: {
+    readonly time: number;
+    readonly values: Record<string, Value>;
+    readonly qualities: Record<string, TimedValue['quality']>;
+  } | null;
+  /** Each variable's newest value that the gate let pass. It can be suspect, and is never bad. */
+  readonly current: Record<string, TimedValue>;
+  /** Those that are open. */
+  readonly incidents: readonly IncidentRecord[];
+  readonly muted: boolean;
+  readonly retiredAt: number | null;
+}
+
+export interface DeviceFilter extends TypeFilter {
+  readonly group?: string;
+  /** A name, in which `*` stands for any text. */
+  readonly name?: string;
+  /** `failing` has an open incident. Default: all but the retired. */
+  readonly state?: 'failing' | 'healthy' | 'retired';
+}
+
+/** By type, and then by name. A device is among them from the first exchange after it was heard. */
+export function devices(stack: Stack, filter: DeviceFilter = {}): AsyncGenerator<DeviceInfo> {
+  return matchesOf(candidates(stack, filter));
+}
+
+export function devicePage(
+  stack: Stack,
+  options: DeviceFilter & PageOptions = {},
+): Promise<Page<DeviceInfo>> {
+  return pageOf(candidates(stack, options, options.cursor), options);
+}
+
+/** @throws UsageError if the device has not been heard. */
+export async function deviceInfo(
+  stack: Stack,
+  device: string,
+  options: TypeFilter = {},
+): Promise<DeviceInfo> {
+  const view = await viewOfDevice(stack, device, options);
+  const { state } = await view.ledgers.read({ device });
+  return describe(view, device, state, await take(stack.health.mutes.list()));
+}
+
+/** The last good value of each of a device's variables, with its time. */
+export async function currentValues(
+  stack: Stack,
+  device: string,
+  options: TypeFilter = {},
+): Promise<DeviceInfo['current']> {
+  return (await deviceInfo(stack, device, options)).current;
+}
+
+async function* candidates(
+  stack: Stack,
+  filter: DeviceFilter,
+  cursor?: string,
+): AsyncGenerator<Candidate<DeviceInfo>> {
+  const mutes = await take(stack.health.mutes.list());
+  const isNamed = globMatcher([filter.name ?? '*']);
+  const views = viewsOf(stack, filter);
+  // A cursor is a type, a slash and a device. No type has a slash in its name.
+  const first = cursor ? views.findIndex(({ config }) => cursor.startsWith(`${config.type}/`)) : 0;
+  if (first < 0) throw new UsageError(`"${cursor}" is not the cursor of a page of these devices.`);
+
+  for (const view of views.slice(first)) {
+    const { type } = view.config;
+    const after = view === views[first] && cursor ? cursor.slice(type.length + 1) : undefined;
+    for await (const batch of inBatches(view.health.roster.list(after))) {
+      const named = batch.filter(isNamed);
+      const heads = await view.ledgers.readMany(named);
+      for (const device of batch) {
+        const { state } = heads[named.indexOf(device)] ?? {};
+        const item = state?.monitoring && describe(view, device, state, mutes);
+        yield { cursor: `${type}/${device}`, ...(item && matches(item, filter) && { item }) };
+      }
+    }
+  }
+}
+
+function matches({ group, incidents, retiredAt }: DeviceInfo, filter: DeviceFilter): boolean {
+  const state = retiredAt !== null ? 'retired' : incidents.length > 0 ? 'failing' : 'healthy';
+  const isInState = filter.state ? state === filter.state : state !== 'retired';
+  return isInState && group === (filter.group ?? group);
+}
+
+function describe(
+  { config: { type, variables } }: Stack,
+  device: string,
+  { monitoring, lastSeen, accepted, rejected, invalid, withheld }: DeviceState,
+  mutes: readonly Mute[],
+): DeviceInfo {
+  const group = monitoring?.health.group ?? null;
+  const known = variables.flatMap((variable) => {
+    const last = lastValueOf(monitoring?.values ?? [], variable);
+    return last ? [{ ...last, name: variable.name }] : [];
+  });
+  const open = monitoring ? openIncidents(monitoring.health) : [];
+  return {
+    ...{ device, type, group, lastHeard: lastSeen },
+    lastReading: lastReadingOf(known),
+    current: Object.fromEntries(
+      known.flatMap(({ name, passed }) => (passed ? [[name, passed]] : [])),
+    ),
+    incidents: open.map((incident) => ({ ...incident, type, group })),
+    muted: isMuted(mutes, { type, device, group }, Date.now()),
+    retiredAt: monitoring?.retiredAt ?? null,
+    ...{ accepted, rejected, invalid, withheld },
+  };
+}
+
+function lastReadingOf(
+  known: readonly (LastValue & { name: string })[],
+): DeviceInfo['lastReading'] {
+  if (known.length === 0) return null;
+  const time = Math.max(...known.map(({ sent }) => sent.time));
+  const latest = known.filter(({ sent }) => sent.time === time);
+  return {
+    time,
+    values: Object.fromEntries(latest.map(({ name, sent }) => [name, sent.value])),
+    qualities: Object.fromEntries(latest.map(({ name, sent }) => [name, sent.quality])),
+  };
+}

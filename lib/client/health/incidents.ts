@@ -1,0 +1,97 @@
+import { positionOf } from '../../aws/incidents.js';
+import type { Stack } from '../../aws/stack.js';
+import { mergeSorted } from '../../collections.js';
+import type { IncidentKind } from '../../domain/incident.js';
+import type { IncidentRecord } from '../../domain/notice.js';
+import { UsageError } from '../../errors.js';
+import { openIncidents } from '../../health/index.js';
+import {
+  inBatches,
+  matchesOf,
+  pageOf,
+  type Candidate,
+  type Page,
+  type PageOptions,
+} from './page.js';
+import { viewsOf, type TypeFilter } from './views.js';
+
+export interface IncidentFilter extends TypeFilter {
+  /** Default: both. */
+  readonly state?: 'open' | 'closed';
+  readonly kind?: IncidentKind;
+  readonly group?: string;
+  readonly device?: string;
+  readonly variable?: string;
+  /** Those that lasted into this range, in milliseconds since 1970. `to` is left out. */
+  readonly from?: number;
+  readonly to?: number;
+}
+
+/** The most recently opened first. One that opened since the last exchange is not among them yet. */
+export function incidents(
+  stack: Stack,
+  filter: IncidentFilter = {},
+): AsyncGenerator<IncidentRecord> {
+  return matchesOf(candidates(stack, filter));
+}
+
+export function incidentPage(
+  stack: Stack,
+  options: IncidentFilter & PageOptions = {},
+): Promise<Page<IncidentRecord>> {
+  return pageOf(candidates(stack, options, options.cursor), options);
+}
+
+/** @throws UsageError if no device type has an incident with that id. */
+export async function findIncident(stack: Stack, id: string): Promise<IncidentRecord> {
+  for (const view of id ? viewsOf(stack, {}) : []) {
+    const stored = await view.health.incidents.get(id);
+    if (stored) return (await upToDate(view, [stored]))[0];
+  }
+  throw new UsageError(`There is no incident "${id}".`);
+}
+
+function candidates(
+  stack: Stack,
+  filter: IncidentFilter,
+  before?: string,
+): AsyncGenerator<Candidate<IncidentRecord>> {
+  const query = { device: filter.device, open: filter.state === 'open', before };
+  async function* ofType(view: Stack): AsyncGenerator<Candidate<IncidentRecord>> {
+    for await (const batch of inBatches(view.health.incidents.query(query))) {
+      for (const incident of await upToDate(view, batch)) {
+        yield {
+          cursor: positionOf(incident),
+          ...(matches(incident, filter) && { item: incident }),
+        };
+      }
+    }
+  }
+  return mergeSorted(viewsOf(stack, filter).map(ofType), (a, b) => a.cursor > b.cursor);
+}
+
+/** An open incident is stored as it was when it opened. Its device's ledger has how it is now. */
+async function upToDate(
+  { ledgers }: Stack,
+  stored: readonly IncidentRecord[],
+): Promise<IncidentRecord[]> {
+  const open = stored.filter(({ closedAt }) => closedAt === null);
+  const heads = await ledgers.readMany(open.map(({ device }) => device));
+  const latest = heads.flatMap(({ state: { monitoring } }) =>
+    monitoring ? [...monitoring.unreported, ...openIncidents(monitoring.health)] : [],
+  );
+  const byId = new Map(latest.map((incident) => [incident.id, incident]));
+  return stored.map((own) => (own.closedAt === null ? { ...own, ...byId.get(own.id) } : own));
+}
+
+function matches(incident: IncidentRecord, filter: IncidentFilter): boolean {
+  const { state, from = -Infinity, to = Infinity } = filter;
+  const { startedAt, closedAt } = incident;
+  const fields = ['kind', 'group', 'variable'] as const;
+  return (
+    state !== (closedAt === null ? 'closed' : 'open') &&
+    startedAt < to &&
+    (closedAt ?? Infinity) >= from &&
+    fields.every((field) => filter[field] === undefined || filter[field] === incident[field])
+  );
+}

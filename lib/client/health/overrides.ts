@@ -1,0 +1,102 @@
+/** What an operator changes for a stated time, with no deployment. */
+import { typeStacks, type Stack } from '../../aws/stack.js';
+import { take } from '../../collections.js';
+import type { Mute } from '../../domain/notice.js';
+import { UsageError } from '../../errors.js';
+import { shortHash } from '../../hash.js';
+import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
+import { viewOfDevice, viewsOf, type TypeFilter } from './views.js';
+
+const WRITE_ATTEMPTS = 10;
+
+export interface Overrides {
+  /** Null unless an operator has switched the gates to observe-only. */
+  readonly observeUntil: number | null;
+  /** Those in force, and those to come. */
+  readonly mutes: readonly Mute[];
+}
+
+/** Give a device or a group. */
+export interface MuteTarget extends TypeFilter {
+  readonly device?: string;
+  readonly group?: string;
+}
+
+export interface MuteRequest extends MuteTarget, Pick<Mute, 'until' | 'note'> {
+  /** Default: now. */
+  readonly from?: number;
+}
+
+export async function overrides(stack: Stack, filter: TypeFilter = {}): Promise<Overrides> {
+  const now = Date.now();
+  const views = viewsOf(stack, filter);
+  const heads = await Promise.all(views.map(({ snapshots }) => snapshots.head()));
+  const until = Math.max(...heads.map(({ observeUntil = 0 }) => observeUntil));
+  const mutes = await take(stack.health.mutes.list());
+  return {
+    observeUntil: until > now ? until : null,
+    mutes: mutes.filter((own) => own.until > now && own.type === (filter.type ?? own.type)),
+  };
+}
+
+/**
+ * Holds back notifications for a window, in place of any window that the target had. Incidents are
+ * still recorded, and one that outlasts the window is notified then.
+ *
+ * @returns One for each device type that has the target.
+ */
+export async function mute(stack: Stack, request: MuteRequest): Promise<Mute[]> {
+  const { from = Date.now(), until, note } = request;
+  checkEnd(until, Math.max(from, Date.now()));
+  const [scope, name] = targetOf(request);
+  const views =
+    scope === 'device'
+      ? [await viewOfDevice(stack, name, request)]
+      : viewsOf(stack, request).filter(({ config }) => config.groups.some((g) => g.name === name));
+  if (views.length === 0) throw new UsageError(`The configuration has no group "${name}".`);
+
+  const mutes = views.map(({ config: { type } }) => ({ type, scope, name, from, until, note }));
+  for (const own of mutes) await stack.health.mutes.put(keyOf(own), own);
+  return mutes;
+}
+
+/** @returns false if it was not muted. */
+export async function unmute(stack: Stack, target: MuteTarget): Promise<boolean> {
+  const [scope, name] = targetOf(target);
+  const { mutes } = await overrides(stack, target);
+  const own = mutes.filter((other) => other.scope === scope && other.name === name);
+  await stack.health.mutes.remove(own.map(keyOf));
+  return own.length > 0;
+}
+
+/**
+ * Has every gate store all that it can read, and only flag what it would have refused. It holds for
+ * each batch that starts after this resolves.
+ *
+ * @param until Null ends it now.
+ */
+export async function observeOnly(stack: Stack, until: number | null): Promise<void> {
+  if (until !== null) checkEnd(until, Date.now());
+  const failure = 'The exchange kept writing the snapshot. Try again.';
+  for (const { snapshots } of typeStacks(stack)) {
+    await retryOnConflict({ attempts: WRITE_ATTEMPTS, failure }, async () => {
+      const change = { observeUntil: until ?? undefined };
+      return (await snapshots.commit(await snapshots.head(), change)) ?? CONFLICT;
+    });
+  }
+}
+
+export function keyOf({ type, scope, name }: Pick<Mute, 'type' | 'scope' | 'name'>): string {
+  return `${type}#${scope}#${shortHash(name)}`;
+}
+
+function targetOf({ device, group }: MuteTarget): [Mute['scope'], string] {
+  if (device !== undefined && group === undefined) return ['device', device];
+  if (group !== undefined && device === undefined) return ['group', group];
+  throw new UsageError('Name either a device or a group.');
+}
+
+function checkEnd(until: number, start: number): void {
+  if (until > start && !Number.isNaN(new Date(until).getTime())) return;
+  throw new UsageError('The end must be a time in the future, and after the start.');
+}

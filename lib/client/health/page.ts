@@ -1,0 +1,51 @@
+export interface PageOptions {
+  /** Default: 50. */
+  readonly limit?: number;
+  /** The `next` of the page before. */
+  readonly cursor?: string;
+}
+
+export interface Page<T> {
+  readonly items: T[];
+  /** Null at the end. A page can be short and still have more after it. */
+  readonly next: string | null;
+}
+
+/** A page gives up looking for matches after this many candidates. */
+const SEARCHED = 2000;
+
+/** Something that was read on the way, with `item` if it matches. */
+export interface Candidate<T> {
+  readonly cursor: string;
+  readonly item?: T;
+}
+
+/** Reads a bounded amount, whatever the filter. */
+export async function pageOf<T>(
+  candidates: AsyncIterable<Candidate<T>>,
+  { limit = 50 }: PageOptions,
+): Promise<Page<T>> {
+  const items: T[] = [];
+  let searched = 0;
+  let last: string | null = null;
+  for await (const { cursor, item } of candidates) {
+    if (items.length >= limit || searched++ >= Math.max(SEARCHED, limit))
+      return { items, next: last };
+    if (item) items.push(item);
+    last = cursor;
+  }
+  return { items, next: null };
+}
+
+export async function* matchesOf<T>(candidates: AsyncIterable<Candidate<T>>): AsyncGenerator<T> {
+  for await (const { item } of candidates) if (item) yield item;
+}
+
+/** As many as one call can read the ledgers of. */
+const BATCH = 100;
+
+export async function* inBatches<T>(source: AsyncIterable<T>): AsyncGenerator<T[]> {
+  const batch: T[] = [];
+  for await (const item of source) if (batch.push(item) === BATCH) yield batch.splice(0);
+  if (batch.length > 0) yield batch;
+}

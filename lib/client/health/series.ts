@@ -1,0 +1,88 @@
+import type { Stack } from '../../aws/stack.js';
+import type { IncidentRecord } from '../../domain/notice.js';
+import { sensorKey, sensorOf } from '../../domain/sensor.js';
+import type { DeviceHistory } from '../../domain/history.js';
+import { band } from '../../domain/wording.js';
+import { MINUTE } from '../../time.js';
+import { deviceSeries, type SeriesPoint } from '../series.js';
+import { devicePage } from './devices.js';
+import { findIncident } from './incidents.js';
+
+const PEERS = 3;
+
+/** The default range, in the device's intervals: before the start, after the end, and at most in all. */
+const READINGS = { before: 150, after: 50, most: 600 };
+
+export interface IncidentSeries {
+  readonly incident: IncidentRecord;
+  readonly from: number;
+  readonly to: number;
+  /** The band that the variable should have been in. Null where there is none. */
+  readonly expected: readonly [low: number, high: number] | null;
+  /** The device's readings in the range, with the values that were withheld. */
+  readonly points: readonly SeriesPoint[];
+  /** Those of the points from the incident's start whose value is in the quarantine. */
+  readonly withheld: readonly SeriesPoint[];
+  /** A few healthy devices of the same type and group. */
+  readonly peers: readonly { readonly device: string; readonly points: readonly SeriesPoint[] }[];
+}
+
+/** What to draw of an incident. By default that is some hundreds of readings from before its start. */
+export async function incidentSeries(
+  stack: Stack,
+  id: string,
+  options: { readonly from?: number; readonly to?: number } = {},
+): Promise<IncidentSeries> {
+  const incident = await findIncident(stack, id);
+  const { device, type, variable, startedAt, closedAt } = incident;
+  const view = stack.ofType(type);
+  const { history } = (await view.ledgers.read({ device })).state;
+  const interval = history?.interval || MINUTE;
+  const {
+    from = startedAt - READINGS.before * interval,
+    to = Math.min(
+      from + READINGS.most * interval,
+      (closedAt ?? Infinity) + READINGS.after * interval,
+    ),
+  } = options;
+
+  const [points, ...others] = await Promise.all(
+    [device, ...(await peersOf(view, incident))].map(async (name) => ({
+      device: name,
+      points: await deviceSeries(view, name, [from, to]),
+    })),
+  );
+  const isWithheld = ({ time, verdict, marks }: SeriesPoint): boolean =>
+    time >= startedAt &&
+    time <= (closedAt ?? Infinity) &&
+    marks.some((m) => m.variable === variable && (m.withheld || verdict !== 'accepted'));
+  return {
+    ...{ incident, from, to, points: points.points, peers: others },
+    expected: incident.expected ?? usualBand(view, history, variable),
+    withheld: points.points.filter(isWithheld),
+  };
+}
+
+/** Its neighbours by name, which are often its neighbours on site. */
+async function peersOf(view: Stack, { device, type, group }: IncidentRecord): Promise<string[]> {
+  const filter = { type, group: group ?? undefined, state: 'healthy', limit: PEERS + 1 } as const;
+  const pages = await Promise.all([
+    devicePage(view, { ...filter, cursor: `${type}/${device}` }),
+    devicePage(view, filter),
+  ]);
+  const names = pages.flatMap(({ items }) => items.map((peer) => peer.device));
+  return [...new Set(names)].filter((name) => name !== device).slice(0, PEERS);
+}
+
+/** The envelope of the sensor's values that have passed. */
+function usualBand(
+  { config: { variables } }: Stack,
+  history: DeviceHistory | null,
+  name: string | null,
+): IncidentSeries['expected'] {
+  const index = variables.findIndex((variable) => variable.name === name);
+  const sensor = index < 0 ? null : sensorOf(history?.sensors, index, sensorKey(variables[index]));
+  return sensor && sensor.low < sensor.high
+    ? band(variables[index], sensor.low, sensor.high)
+    : null;
+}

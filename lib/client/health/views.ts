@@ -1,0 +1,29 @@
+import { typeStacks, type Stack } from '../../aws/stack.js';
+import { UsageError } from '../../errors.js';
+
+export interface TypeFilter {
+  /** The device type. Default: every one. */
+  readonly type?: string;
+}
+
+export function viewsOf(stack: Stack, { type }: TypeFilter): Stack[] {
+  return type === undefined ? typeStacks(stack) : [stack.ofType(type)];
+}
+
+/** The view of the device's type. @throws UsageError unless exactly one type has heard it. */
+export async function viewOfDevice(
+  stack: Stack,
+  device: string,
+  filter: TypeFilter,
+): Promise<Stack> {
+  const views = viewsOf(stack, filter);
+  const ledgers = await Promise.all(views.map((view) => view.ledgers.read({ device })));
+  const found = views.filter((_, i) => ledgers[i].state.lastSeen > 0);
+  if (found.length === 1) return found[0];
+  const types = found.map(({ config }) => config.type).join(', ');
+  throw new UsageError(
+    found.length === 0
+      ? `No device called "${device}" has been heard.`
+      : `There is a device "${device}" in each of ${types}. Name its type.`,
+  );
+}

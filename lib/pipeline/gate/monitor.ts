@@ -1,0 +1,46 @@
+import type { Config } from '../../config/config.js';
+import { withReading } from '../../domain/last-values.js';
+import type { DeviceState, LedgerEntry } from '../../domain/ledger.js';
+import type { Monitoring } from '../../domain/monitoring.js';
+import { isReading } from '../../domain/reading.js';
+import type { Judgement } from '../../gate/index.js';
+import { newHealth, trackReading } from '../../health/index.js';
+import type { Arrival } from '../publication.js';
+
+interface Judged {
+  readonly arrival: Arrival;
+  readonly entry: LedgerEntry;
+  readonly judgement?: Judgement;
+}
+
+/** A device's monitoring after one more verdict. Its health is updated in place, as its history is. */
+export function monitored(
+  config: Config,
+  device: string,
+  { history, monitoring = newMonitoring() }: DeviceState,
+  { arrival: { input, time, publication }, entry, judgement }: Judged,
+): Monitoring {
+  const { receivedAt } = publication.envelope;
+  const changes = trackReading(config, monitoring.health, {
+    ...{ device, time: input.time, receivedAt, history },
+    ...(isReading(input)
+      ? { values: input.values, tags: input.tags }
+      : { values: null, detail: input.detail }),
+    findings: judgement?.findings ?? [],
+    late: judgement?.late ?? false,
+  });
+  const { values, unreported, retiredAt } = monitoring;
+  return {
+    ...monitoring,
+    values: isReading(input)
+      ? withReading(values, config.variables, { ...input, time, receivedAt }, entry.verdict)
+      : values,
+    unreported: changes.length > 0 ? [...unreported, ...changes] : unreported,
+    retiredAt: retiredAt !== null && receivedAt <= retiredAt ? retiredAt : null,
+  };
+}
+
+function newMonitoring(): Monitoring {
+  const health = newHealth();
+  return { health, values: [], unreported: [], listed: false, watch: null, retiredAt: null };
+}

@@ -1,0 +1,46 @@
+/** What incidents and their notifications ask of storage. lib/aws/health.ts implements it. */
+import type { Bulletin, IncidentRecord, Mute, Notice } from '../domain/notice.js';
+import type { VisitList } from '../domain/visit.js';
+
+export interface HealthStores {
+  // These three belong to one device type.
+  readonly visits: Visits;
+  readonly incidents: Incidents;
+  readonly roster: Roster;
+  // These are common to all types, since a site can have devices of several.
+  readonly notices: Records<Notice>;
+  readonly bulletins: Records<Bulletin>;
+  readonly mutes: Records<Mute>;
+}
+
+export interface Visits {
+  add(list: VisitList): Promise<void>;
+  /** Earliest first. It reads nothing that is due later. */
+  dueBy(time: number): AsyncIterable<VisitList & { readonly id: string }>;
+  remove(ids: readonly string[]): Promise<void>;
+}
+
+export interface Incidents {
+  /** Repeating it changes nothing, and an opening never replaces its closing. */
+  put(incident: IncidentRecord): Promise<void>;
+}
+
+/** The names of the devices that have been heard. */
+export interface Roster {
+  add(devices: readonly string[]): Promise<void>;
+}
+
+/** A set of records that is read whole. */
+export interface Records<T> {
+  put(key: string, record: T): Promise<void>;
+  list(): AsyncIterable<T>;
+  remove(keys: readonly string[]): Promise<void>;
+}
+
+/** Tells the operator on every channel, and rejects if any did not take it. */
+export type BulletinSender = (bulletin: Bulletin) => Promise<void>;
+
+export interface QueueDepths {
+  /** An estimate of the messages that wait or are being worked on. */
+  depth(queue: string): Promise<number>;
+}
