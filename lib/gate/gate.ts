@@ -1,4 +1,5 @@
-import { Learner, type Evidence, type Lesson } from '../ams/learning/learner.js';
+import type { Evidence, TrainingExample } from '../ams/learning/evidence.js';
+import { Learner } from '../ams/learning/learner.js';
 import { Model } from '../ams/model/model.js';
 import { matchPartitions } from '../ams/model/reshape.js';
 import type { Snapshot } from '../ams/model/snapshot.js';
@@ -13,8 +14,8 @@ import { backlogOf, isLate, recordArrival } from './backlog.js';
 import { Cohorts } from './cohorts.js';
 import { combineFindings, objectionTo, withoutBadValues } from './enforcement.js';
 import { fleetRange } from './fleet-range.js';
-import { evidenceOf, lessonOf } from './lessons.js';
 import { recordCompleteness, withRecentValues } from './partial-readings.js';
+import { evidenceOf, exampleOf } from './training.js';
 
 /** A verdict, with what a learner needs of it. `evidence` is null where nothing was scored. */
 export type Judgement = Verdict & {
@@ -22,7 +23,7 @@ export type Judgement = Verdict & {
   /** Whether the reading is from a backlog: much older than its device's newest. */
   readonly late: boolean;
   readonly evidence: Evidence | null;
-  readonly lesson: Lesson | null;
+  readonly example: TrainingExample | null;
 };
 
 /**
@@ -101,44 +102,20 @@ export class Gate {
   /** Accepts a reading into a partition, or rejects it. */
   decide(assessment: Assessment, home: string | null): Judgement {
     const { reading, findings, late, cohort, scorable, scored } = assessment;
-    const objection = objectionTo(
-      this.setup.gate,
-      cohort.variables,
-      reading.values,
-      findings,
-      scored,
-    );
-    const score = scored && scored.score;
-    const evidence = scored && evidenceOf(this.model, scored, assessment);
-    const lesson = lessonOf(this.model, assessment);
-    if (objection && !this.setup.gate.observeOnly) {
-      const { reason, detail } = objection;
-      return {
-        verdict: 'rejected',
-        partition: null,
-        score,
-        reason,
-        detail,
-        findings,
-        late,
-        evidence,
-        lesson,
-      };
-    }
-    const reason = objection?.reason ?? null;
-    const detail = objection?.detail ?? null;
-    const partition = this.model.route(scorable.point, home);
+    const { gate } = this.setup;
+    const objection = objectionTo(gate, cohort.variables, reading.values, findings, scored);
+    const isRejected = objection !== null && !gate.observeOnly;
     return {
-      verdict: 'accepted',
-      partition,
-      score,
-      reason,
-      detail,
+      verdict: isRejected ? 'rejected' : 'accepted',
+      partition: isRejected ? null : this.model.route(scorable.point, home),
+      score: scored && scored.score,
+      reason: objection && objection.reason,
+      detail: objection && objection.detail,
       findings,
       late,
-      evidence,
-      lesson,
-    };
+      evidence: scored && evidenceOf(this.model, scored, assessment),
+      example: exampleOf(this.model, assessment),
+    } as Judgement;
   }
 
   /** The partition for a reading, however unusual it is. */

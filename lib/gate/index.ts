@@ -1,7 +1,7 @@
 /** The gate: the checks, and the Accuracy Maintenance Scheme (Kolomvatsos, doi:10.1007/s00607-018-0683-9). See docs/gate.md. */
+export { approveRegime } from '../ams/learning/adoption.js';
 export { exchange } from '../ams/learning/exchange.js';
 export type { Learner } from '../ams/learning/learner.js';
-export { approveRegime } from '../ams/learning/regime.js';
 export type { Delta, Snapshot } from '../ams/model/snapshot.js';
 export type { GateSetup } from '../ams/setup.js';
 export { Histories, newHistory, type DeviceHistory } from '../domain/history.js';

@@ -15,10 +15,11 @@ import {
 } from '../model/snapshot.js';
 import { schemeOf } from '../profiles/index.js';
 import { parametersOf, type GateSetup } from '../setup.js';
+import { adopt } from './adoption.js';
 import { healedAxes } from './healing.js';
 import { withPeers } from './peers.js';
 import { withExcursions } from './rare-states.js';
-import { adopt, adoptsByItself, assessRegime, notToLearn, watchRegime } from './regime.js';
+import { adoptsByItself, assessRegime, notToLearn, watchRegime } from './regime.js';
 
 /**
  * Merges what the gates have learned into the next snapshot, and brings it in line with the

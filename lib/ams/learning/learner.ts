@@ -1,5 +1,4 @@
 import { chunks } from '../../collections.js';
-import type { DeviceHistory } from '../../domain/history.js';
 import { peerOf, type Peer } from '../../domain/peer.js';
 import type { Reading, Value, Verdict } from '../../domain/reading.js';
 import { numberOf } from '../../domain/values.js';
@@ -12,50 +11,12 @@ import { addLabel, boundCategories } from '../model/categories.js';
 import type { Model } from '../model/model.js';
 import { type Point } from '../model/point.js';
 import { sizeLimits, type SizeLimits } from '../model/size-limits.js';
-import {
-  emptyCluster,
-  emptyDelta,
-  type ByScore,
-  type Cluster,
-  type Delta,
-  type Excursion,
-} from '../model/snapshot.js';
+import { emptyCluster, emptyDelta, type Cluster, type Delta } from '../model/snapshot.js';
 import { fewDevicesDrift } from '../scoring/device-drift.js';
 import { addSteps } from '../scoring/steps.js';
+import type { Evidence, TrainingExample } from './evidence.js';
 import { samplePeers } from './peers.js';
 import { deviceKey } from './regime.js';
-
-/**
- * What a reading is to the model.
- * - `typical` joins its partition, and its scores set the threshold.
- * - `outlier` counts towards a new regime, and its scores set the threshold.
- * - `elsewhere` only counts towards a new regime: its device lives apart, or has shifted.
- * - `rare` is in a known state, and only counts against one.
- * - `faulty` teaches nothing.
- */
-export type Role = 'typical' | 'outlier' | 'elsewhere' | 'rare' | 'faulty';
-
-/** What a learner needs of a reading, whether or not it was scored. */
-export interface Lesson {
-  /** The values as they were scored: without withheld ones, and with a partial reading filled in. */
-  readonly values: readonly Value[];
-  /** The share of its device's readings to learn from. It is under 1 for one that reports far more often than its peers. */
-  readonly share: number;
-  readonly group: string;
-  /** Its device's live history, to report to its peers. */
-  readonly history: DeviceHistory | null;
-}
-
-/** A reading's scores before calibration; NaN for one that could not be computed. */
-export interface Evidence extends ByScore<number> {
-  /** The steps from its device's last reading, as the fleet's statistics learn them. */
-  readonly clippedSteps: readonly number[] | null;
-  /** Whether its device was drifting away from the fleet. */
-  readonly drifting: boolean;
-  readonly role: Role;
-  readonly point: Point;
-  readonly excursion: Excursion | null;
-}
 
 /** The most that the moments of one delta's partitions may take up, encoded. */
 const CLUSTER_BYTES = 64_000;
@@ -67,7 +28,7 @@ export class Learner {
   private delta: Delta;
   private readonly clusters = new Map<string, Cluster>();
   /** The devices that were heard, by name. Their histories are read only when a delta is drained. */
-  private readonly heard = new Map<string, Lesson>();
+  private readonly heard = new Map<string, TrainingExample>();
   private readonly limits: SizeLimits;
   private readonly fewDevicesDrift: boolean;
   private random: Random | null = null;
@@ -82,15 +43,18 @@ export class Learner {
   /** Call it once for a reading, with the judgement of the gate that this learner came from. */
   add(
     reading: Reading,
-    judgement: Verdict & { readonly evidence: Evidence | null; readonly lesson?: Lesson | null },
+    judgement: Verdict & {
+      readonly evidence: Evidence | null;
+      readonly example?: TrainingExample | null;
+    },
   ): void {
     const { delta } = this;
-    const { evidence, lesson, partition } = judgement;
-    if (lesson === null) return;
-    if (lesson?.history && reading.device !== null) this.heard.set(reading.device, lesson);
+    const { evidence, example, partition } = judgement;
+    if (example === null) return;
+    if (example?.history && reading.device !== null) this.heard.set(reading.device, example);
     if (evidence?.role === 'faulty') return;
-    if (lesson && lesson.share < 1 && this.draw(reading) >= lesson.share) return;
-    const values = lesson?.values ?? reading.values;
+    if (example && example.share < 1 && this.draw(reading) >= example.share) return;
+    const values = example?.values ?? reading.values;
     this.sampleNewVariables(reading, values);
     if (!evidence) return;
 
@@ -154,7 +118,7 @@ export class Learner {
   /** Of the devices that were heard, those that are in the snapshot's sample or would enter it. */
   private drainPeers(): Peer[] {
     const { snapshot, parameters } = this.model;
-    const heard = new Map([...this.heard].map(([device, lesson]) => [deviceKey(device), lesson]));
+    const heard = new Map([...this.heard].map(([device, example]) => [deviceKey(device), example]));
     this.heard.clear();
     // A peer that has long been silent may have gone, and another must be ready to take its place.
     const active = snapshot.peers.filter(

@@ -3,6 +3,7 @@ import { findingOn, nearTrusted, outsideBand } from '../finding.js';
 import { restart } from '../sensor/baseline.js';
 
 const CAUSE = 'the sensor is much noisier than usual';
+const CAUSE_IF_NEW = 'from a sensor that is far noisier than the fleet';
 
 /**
  * Values that go up and down far more than they did, as from a loose wire or a fouled probe. A
@@ -15,13 +16,7 @@ export const noisy: Check<Observation> = {
     const limit = limitOf(observation);
     if (!isNoisy(observation, limit)) return null;
     const { sensor, change, established, context } = observation;
-    if (!established)
-      return findingOn(
-        observation,
-        'bad',
-        'noisy',
-        'from a sensor that is far noisier than the fleet',
-      );
+    if (!established) return findingOn(observation, 'bad', 'noisy', CAUSE_IF_NEW);
     const near = context.parameters.noisy.near * Math.max(sensor.largeStep, sensor.resolution);
     if (Math.abs(change) <= near) return null;
     return outsideBand(observation, 'bad', 'noisy', nearTrusted(observation, near), CAUSE);
@@ -88,10 +83,8 @@ function isNoisy(observation: Observation, limit: number): boolean {
   const { sensor, step, established, context } = observation;
   const { calm, calmSteps, entry } = context.parameters.noisy;
   if (sensor.noisy) {
-    return (
-      roughnessWith(observation, limit) >
-      Math.max(calm * limit, established ? calmSteps * sensor.largeStep : 0)
-    );
+    const whiteNoise = established ? calmSteps * sensor.largeStep : 0;
+    return roughnessWith(observation, limit) > Math.max(calm * limit, whiteNoise);
   }
   // The way back from a single spike is not yet noise.
   if (Math.abs(step) <= entry * limit || sensor.faults === 1) return false;

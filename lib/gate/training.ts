@@ -1,5 +1,5 @@
 /** What the model may learn from a judged reading. */
-import type { Evidence, Lesson, Role } from '../ams/learning/learner.js';
+import type { Evidence, Role, TrainingExample } from '../ams/learning/evidence.js';
 import type { Model } from '../ams/model/model.js';
 import type { Scored } from '../ams/scoring/scorer.js';
 import { isBad, NO_FINDINGS, type Finding } from '../domain/finding.js';
@@ -19,10 +19,10 @@ export function evidenceOf(
   return { level, step, total, clippedSteps, drifting, role, point, excursion };
 }
 
-export function lessonOf(
+export function exampleOf(
   model: Model,
   { past, late, cohort: { group, peers }, inspection, scorable }: Assessment,
-): Lesson | null {
+): TrainingExample | null {
   if (inspection.brokeRule && model.setup.gate.enforce === 'reading') return null;
   const pace = past ? paceOf(past) : 0;
   const { mostWeight } = model.parameters.peers;
