@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { incidentJson, type Incident } from '../../lib/domain/incident.js';
-import { iso } from '../../lib/time.js';
+import { minuteOf } from '../../lib/health/wording.js';
 import { unwritable } from '../output-file.js';
 import { count, table } from '../terminal.js';
 
@@ -28,8 +28,4 @@ export function formatIncidents(incidents: readonly Incident[]): string {
     `Incidents: ${count(incidents.length)}, with ${count(open.length)} open at the end.${rest}`,
     table(['device', 'kind', 'started (UTC)', 'closed', 'detail'], rows),
   ].join('\n');
-}
-
-function minuteOf(time: number): string {
-  return iso(time).replace(/T(\d\d:\d\d).*/, ' $1');
 }

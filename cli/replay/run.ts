@@ -90,7 +90,7 @@ export async function replayFile(paths: readonly string[], flags: ReplayFlags): 
 
   const outcome = tally.outcome();
   noteLearning(config, replay, onNote);
-  if (flags.report !== undefined) await report?.write(flags.report, outcome, notes);
+  if (flags.report !== undefined) await report?.write(flags.report, outcome, notes, incidents);
   if (flags.json) return printJson(outcome);
   print(formatOutcome(outcome));
   if (incidents.length > 0) print(`\n${formatIncidents(incidents)}`);

@@ -2,14 +2,17 @@ import { writeFile } from 'node:fs/promises';
 import type { Decision, ReplayOptions } from '../../lib/gate/index.js';
 import { seededRandom } from '../../lib/maths/random.js';
 import type { Config } from '../../lib/config/config.js';
+import type { Incident } from '../../lib/domain/incident.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import type { Outcome } from '../../lib/tally/tally.js';
 import { splitOutcome } from '../console/views.js';
 import type { Report } from '../web/data.js';
 import { Devices } from './devices.js';
 import { reportDocument, sizeOf } from './document.js';
+import { listIncidents } from './incidents.js';
 import { Rates } from './rates.js';
 import { Sample } from './sample.js';
+import { Span } from './span.js';
 import { Timeline } from './timeline.js';
 
 const MAX_BYTES = 2_800_000;
@@ -19,7 +22,12 @@ export interface ReplayReport {
   /** Takes each decision, in the order of the rows. */
   observe(decision: Decision): void;
   /** @param notes What the run told the user besides its counts. */
-  write(path: string, outcome: Outcome, notes?: readonly string[]): Promise<void>;
+  write(
+    path: string,
+    outcome: Outcome,
+    notes?: readonly string[],
+    incidents?: readonly Incident[],
+  ): Promise<void>;
 }
 
 interface Run extends Pick<ReplayOptions, 'exchangeEvery'> {
@@ -39,16 +47,22 @@ export function createReport({ config, source, exchangeEvery }: Run): ReplayRepo
   const devices = new Devices(random, config.gate);
   const rates = new Rates(config, exchangeEvery);
   const timeline = new Timeline();
+  const span = new Span();
   let clock: Report['clock'] = 'row';
 
   /** @param bytes The room for samples: the scatter plot may take half, and the series the rest. */
-  function render(whole: Outcome, notes: readonly string[], bytes: number): string {
+  function render(
+    whole: Outcome,
+    told: Pick<Report, 'notes' | 'incidents'>,
+    bytes: number,
+  ): string {
     const [outcome, partitions] = splitOutcome(whole);
     const points = sample.points(clock, bytes / 2);
     return reportDocument({
-      ...{ source, notes, clock, outcome, partitions, ...points },
+      ...{ source, ...told, clock, outcome, partitions, ...points },
       variables: config.variables,
       gate: { rejectRate, observeOnly, enforce, profile, warmup },
+      span: span.ends,
       activity: timeline.periods,
       deviceCount: devices.size,
       devices: devices.worst(clock, bytes - sizeOf(points)),
@@ -59,14 +73,16 @@ export function createReport({ config, source, exchangeEvery }: Run): ReplayRepo
   return {
     observe(decision) {
       if (decision.reading.time !== null) clock = 'time';
+      span.add(decision.reading.time);
       sample.add(decision);
       devices.add(decision);
       rates.add(decision);
       timeline.add(decision.verdict);
     },
-    async write(path, outcome, notes = []) {
-      const room = MAX_BYTES - Buffer.byteLength(render(outcome, notes, 0));
-      await writeFile(path, render(outcome, notes, room)).catch((error: unknown) => {
+    async write(path, outcome, notes = [], incidents = []) {
+      const told = { notes, incidents: listIncidents(incidents) };
+      const room = MAX_BYTES - Buffer.byteLength(render(outcome, told, 0));
+      await writeFile(path, render(outcome, told, room)).catch((error: unknown) => {
         throw new WeirError(`Cannot write the report: ${messageOf(error)}`);
       });
     },

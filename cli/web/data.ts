@@ -2,6 +2,7 @@
 import type { Quarantined, Status } from '../../lib/client/index.js';
 import type { GateSettings } from '../../lib/config/gate.js';
 import type { Variable } from '../../lib/config/variables.js';
+import type { Incident } from '../../lib/domain/incident.js';
 import type { Mark } from '../../lib/domain/mark.js';
 import type { Value, Verdict } from '../../lib/domain/reading.js';
 import type { Notification } from '../../lib/summaries/notification.js';
@@ -122,6 +123,14 @@ export interface Report extends Frame {
   readonly gate: Overview['gate'] & { readonly profile: string; readonly warmup: number };
   readonly outcome: Omit<Outcome, 'partitions' | 'variables'>;
   readonly partitions: readonly PartitionView[];
+  /** The file's first and last times, if it has any. */
+  readonly span: readonly [from: number, to: number] | null;
+  /** `listed` has the open ones first, and then the longest. */
+  readonly incidents: {
+    readonly total: number;
+    readonly open: number;
+    readonly listed: readonly Incident[];
+  };
   /** By row. */
   readonly activity: readonly Period[];
   /** Samples, each in row order. `refused` also has the readings with a bad value. */

@@ -84,7 +84,7 @@ export class Replay {
   /** Ends the warm-up with the readings that there are, if it has not ended yet, and reports the last row's incidents. */
   finish(): void {
     this.endWarmup();
-    this.watch?.settle(null);
+    this.watch?.finish();
   }
 
   private endWarmup(): void {

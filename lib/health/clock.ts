@@ -4,7 +4,7 @@
  */
 import { parametersOf } from '../ams/setup.js';
 import { iso, MINUTE } from '../time.js';
-import { duration } from './duration.js';
+import { duration } from './wording.js';
 import { end, faultOfDevice, recordGood, recordSymptom } from './faults.js';
 import type { HealthInput, Tracking } from './state.js';
 

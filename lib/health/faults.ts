@@ -51,6 +51,7 @@ export function recordSymptom(tracking: Tracking, symptom: Symptom): Fault {
   const known = variable === null ? faultOfDevice(health, kind) : faultOfVariable(health, variable);
   const fault = known ?? begin(health, symptom);
   if (kind !== 'silent') fault.readings++;
+  if (fault.good > 0) fault.lull = Math.max(fault.lull, at - fault.goodSince);
   fault.lastAt = fault.goodSince = Math.max(at, fault.lastAt);
   fault.good = 0;
   weighKind(fault, symptom, tuning);
@@ -67,10 +68,8 @@ export function recordSymptom(tracking: Tracking, symptom: Symptom): Fault {
 export function recordGood(tracking: Tracking, fault: Fault, at: number): void {
   const tuning = parametersOf(tracking.setup).incident;
   if (fault.good++ === 0) fault.goodSince = Math.max(at, fault.lastAt);
-  const lasted = fault.lastAt - fault.startedAt;
-  const wait = Math.min(tuning.recoveryShare * lasted, tuning.recoveryHours * HOUR);
   const isOver = fault.report
-    ? fault.good >= tuning.recoveryReadings && at - fault.goodSince >= wait
+    ? fault.good >= tuning.recoveryReadings && at - fault.goodSince >= probation(fault, tuning)
     : fault.good >= tuning.forgetReadings;
   if (isOver) end(tracking, fault, fault.goodSince);
 }
@@ -94,7 +93,7 @@ export function incidentOf({ device }: DeviceHealth, fault: Fault): Incident | n
 function begin(health: DeviceHealth, { variable, kind, at, since = at }: Symptom): Fault {
   const fault = {
     ...{ variable, kind, lead: 0, startedAt: since, readings: 0, lastAt: at },
-    ...{ good: 0, goodSince: at, lag: 0, report: null },
+    ...{ good: 0, goodSince: at, lull: 0, lag: 0, report: null },
   };
   health.faults.push(fault);
   return fault;
@@ -115,6 +114,14 @@ function hasLasted({ kind, readings, startedAt, lastAt }: Fault, tuning: Tuning)
   // A backlog brings many old times at once, so only time shows that a clock is wrong.
   if (readings >= tuning.manyReadings && kind !== 'clock') return true;
   return readings >= tuning.readings && lastAt - startedAt >= tuning.minutes * MINUTE;
+}
+
+/** For how long a sensor must be good to have recovered. It is longer for a fault that comes and goes. */
+function probation({ startedAt, lastAt, lull }: Fault, tuning: Tuning): number {
+  return Math.max(
+    Math.min(lastAt - startedAt, tuning.recoveryHours * HOUR),
+    Math.min(tuning.lulls * lull, tuning.mostHours * HOUR),
+  );
 }
 
 function open({ setup, health, changes }: Tracking, fault: Fault, symptom: Symptom): void {

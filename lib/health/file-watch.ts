@@ -1,6 +1,6 @@
 import TinyQueue from 'tinyqueue';
 import type { Incident } from '../domain/incident.js';
-import { FileClock } from './file-clock.js';
+import { FileClock, type Progress } from './file-clock.js';
 import { declareSilent, silentAt } from './silence.js';
 import { newHealth, type DeviceHealth, type HealthInput, type HealthSetup } from './state.js';
 import { openIncidents, trackReading } from './track.js';
@@ -39,7 +39,7 @@ export class FileWatch {
 
   /**
    * Call this before the next row is judged, while the waiting row's history is as it left it.
-   * @param next That row's time. Null if it has none, or at the end of the file.
+   * @param next That row's time. Null if it has none.
    */
   settle(next: number | null): void {
     const row = this.pending;
@@ -49,20 +49,26 @@ export class FileWatch {
     const receivedAt = this.clock.arrival(row.time, next, device.health.heardAt);
     if (receivedAt === null) return;
 
+    const progress = this.clock.advance(row.device, receivedAt);
+    if (progress) this.findSilent(progress);
     this.report(trackReading(this.setup, device.health, { ...row, receivedAt }));
     device.excused = false;
     const dueAt = silentAt(this.setup, device.health) ?? Infinity;
     if (dueAt < device.dueAt) this.schedule(device, dueAt);
-    const passed = this.clock.advance(row.device, receivedAt);
-    if (passed) this.findSilent(passed.now, passed.gap);
+  }
+
+  /** Call this after the last row. */
+  finish(): void {
+    this.settle(null);
+    const progress = this.clock.end();
+    if (progress) this.findSilent(progress);
   }
 
   openIncidents(): Incident[] {
     return [...this.devices.values()].flatMap(({ health }) => openIncidents(health));
   }
 
-  /** @param gap For how long the whole file has just had no row. */
-  private findSilent(now: number, gap: number): void {
+  private findSilent({ now, gap }: Progress): void {
     while ((this.queue.peek()?.dueAt ?? Infinity) <= now) {
       const entry = this.queue.pop() as Due;
       const { device } = entry;
@@ -78,7 +84,7 @@ export class FileWatch {
         device.excused = true;
         this.schedule(device, now + allowed);
       } else {
-        this.report(declareSilent(this.setup, device.health, now));
+        this.report(declareSilent(this.setup, device.health, Math.max(dueAt, entry.dueAt)));
       }
     }
   }

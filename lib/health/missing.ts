@@ -5,7 +5,7 @@ import type { Value } from '../domain/value.js';
 import { isMissing } from '../domain/values.js';
 import { hash53 } from '../hash.js';
 import { MINUTE, SECOND } from '../time.js';
-import { duration } from './duration.js';
+import { duration } from './wording.js';
 import { end, faultOfVariable, recordSymptom } from './faults.js';
 import { allowedGap, isKnown, newRhythm, recordGap } from './rhythm.js';
 import type { HealthInput, Occasional, Presence, Tracking } from './state.js';

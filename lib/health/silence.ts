@@ -2,7 +2,7 @@
 import { parametersOf } from '../ams/setup.js';
 import type { Incident } from '../domain/incident.js';
 import { MINUTE } from '../time.js';
-import { duration } from './duration.js';
+import { duration, minuteOf } from './wording.js';
 import { end, faultOfDevice, recordSymptom } from './faults.js';
 import { allowedGap, recordGap } from './rhythm.js';
 import type { DeviceHealth, HealthSetup, Tracking } from './state.js';
@@ -25,7 +25,7 @@ export function declareSilent(setup: HealthSetup, health: DeviceHealth, now: num
   health.overdue = true;
   recordSymptom(tracking, {
     ...{ variable: null, kind: 'silent', at: now, since: heardAt, certain: true },
-    describe: (lasted) => `${device} has sent nothing for more than ${duration(lasted)}`,
+    describe: () => `${device} has sent nothing since ${minuteOf(heardAt)} UTC`,
   });
   return tracking.changes;
 }

@@ -71,6 +71,8 @@ export interface Fault {
   /** How many good readings have come in a row since, and when the first of them did. */
   good: number;
   goodSince: number;
+  /** The longest that it has stayed away before coming back, in milliseconds. */
+  lull: number;
   /** For a wrong clock: by how many milliseconds it was behind at the start. */
   lag: number;
   /** Null until it has opened. */

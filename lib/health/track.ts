@@ -2,7 +2,7 @@ import { groupOf } from '../config/groups.js';
 import type { Incident } from '../domain/incident.js';
 import { SECOND } from '../time.js';
 import { trackClock } from './clock.js';
-import { duration } from './duration.js';
+import { duration } from './wording.js';
 import { end, faultOfDevice, incidentOf, recordGood, recordSymptom } from './faults.js';
 import { matchVariables, trackPresence } from './missing.js';
 import { longestGap } from './rhythm.js';

@@ -6,7 +6,7 @@ import { sensorKey, sensorOf, type Sensor } from '../domain/sensor.js';
 import type { Value } from '../domain/value.js';
 import { isMissing } from '../domain/values.js';
 import { quantity } from '../domain/wording.js';
-import { duration } from './duration.js';
+import { duration } from './wording.js';
 import { faultOfVariable, recordGood, recordSymptom, type Symptom } from './faults.js';
 import type { HealthInput, Tracking } from './state.js';
 
@@ -79,7 +79,10 @@ function symptomOf(
       if (kind === 'stuck') return `${name} has been ${quantity(variable, value)} for ${time}`;
       if (kind === 'missing') return `${name} is required, and has not come for ${time}`;
       if (kind === 'drifting') return detail;
-      return `${name} has been ${STATES[reason] ?? kind} for ${time}: ${detail}`;
+      const last = expected
+        ? `it read ${quantity(variable, value)} where ${expected[0]} to ${quantity(variable, expected[1])} was expected`
+        : detail;
+      return `${name} has been ${STATES[reason] ?? kind} for ${time}: ${last}`;
     },
   };
 }

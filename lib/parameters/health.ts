@@ -15,18 +15,20 @@ export const HEALTH = {
 
   /** When findings become an incident, and when it is over. */
   incident: {
-    /** It opens once this many readings have shown the fault, over at least this long. */
-    readings: 4,
-    minutes: 30,
+    /** It opens once this many readings have shown the fault, over at least this long. Peers take a few readings to show that a shift is shared. */
+    readings: 8,
+    minutes: 50,
     /** Or once this many have, however fast they came. */
     manyReadings: 30,
     /** A fault that has not opened is forgotten after this many good readings in a row. */
-    forgetReadings: 6,
+    forgetReadings: 48,
     /** An incident closes after this many good readings in a row. */
     recoveryReadings: 6,
-    /** They must also span this share of the time that the fault lasted, up to `recoveryHours`. */
-    recoveryShare: 1,
+    /** They must also span as long as the fault lasted, up to this. */
     recoveryHours: 6,
+    /** And this many times the longest lull after which it came back, up to `mostHours`. */
+    lulls: 16,
+    mostHours: 120,
     /** It takes up to this many readings of another kind to change an incident's kind. */
     kindReadings: 4,
   },

@@ -103,3 +103,12 @@ test('one variable with no time is drawn by row', async () => {
     'Scatter plot of level against Row',
   );
 });
+
+test('a report leads with its incidents, whole on a phone', async () => {
+  const { url } = await report(FLEET.filter((line, i) => i < 1200 || !line.includes(MARKUP)));
+  const page = await open(url, PHONE);
+  const card = page.locator('main > :first-child');
+  await card.getByText(`${MARKUP} has sent nothing since`).waitFor();
+  await card.getByRole('img', { name: 'The time axis of the incidents' }).waitFor();
+  expect(await scrollsSideways(page)).toBe(false);
+});

@@ -7,6 +7,7 @@ import { Card, Empty, Figure, Masthead, Notice } from '../parts/layout.js';
 import { PartitionScatter, PartitionTable } from '../parts/partitions.js';
 import { MarkedValues } from '../parts/values.js';
 import { Devices } from './devices.js';
+import { Incidents } from './incidents.js';
 import { Rates } from './rates.js';
 import { Refusals } from './refusals.js';
 
@@ -33,6 +34,7 @@ function Page({ report }: { report: Report }): VNode {
             {count(outcome.flagged)} ({percent(outcome.flagged, outcome.rows)}), which are marked.
           </Notice>
         )}
+        {outcome.rows > 0 && <Incidents report={report} />}
         <Figures report={report} />
         {report.notes.length > 0 && (
           <Notice tone="info" title="Notes on this run">

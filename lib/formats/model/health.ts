@@ -16,7 +16,7 @@ const fault = z.tuple([
   text.nullable(),
   z.enum(INCIDENT_KINDS),
   number,
-  z.tuple([number, number, number, number, number, number]),
+  z.tuple([number, number, number, number, number, number, number]),
   report.nullable(),
 ]);
 
@@ -75,17 +75,18 @@ function readPresence(input: CompactReader): Presence {
 }
 
 function packFault(own: Fault): unknown[] {
-  const { variable, kind, startedAt, lead, readings, lastAt, good, goodSince, lag, report } = own;
-  const counts = [lead, readings, lastAt - startedAt, good, goodSince - lastAt, lag];
+  const { variable, kind, startedAt, lead, readings, lastAt, good, goodSince, lull, lag, report } =
+    own;
+  const counts = [lead, readings, lastAt - startedAt, good, goodSince - lastAt, lull, lag];
   const words = report && [report.id, report.openedAt, report.detail, report.expected];
   return [variable, kind, startedAt, counts, words];
 }
 
 function unpackFault([variable, kind, startedAt, counts, words]: z.output<typeof fault>): Fault {
-  const [lead, readings, lasted, good, untilGood, lag] = counts;
+  const [lead, readings, lasted, good, untilGood, lull, lag] = counts;
   const lastAt = startedAt + lasted;
   return {
-    ...{ variable, kind, lead, startedAt, readings, lastAt, good, lag },
+    ...{ variable, kind, lead, startedAt, readings, lastAt, good, lull, lag },
     goodSince: lastAt + untilGood,
     report: words && { id: words[0], openedAt: words[1], detail: words[2], expected: words[3] },
   };

@@ -68,6 +68,12 @@ export function scoreIncidents(all: readonly Series[], incidents: readonly Incid
 
 type Score = ReturnType<typeof scoreIncidents>;
 
+function pooled(scores: readonly Score[]): Score {
+  const keys = Object.keys(scores[0]) as (keyof Score)[];
+  const totals = keys.map((key) => [key, scores.reduce((sum, own) => sum + own[key], 0)]);
+  return Object.fromEntries(totals);
+}
+
 /** Means over files, of the long faults found, false incidents a device-month, and good values inside. */
 export function figuresOf(scores: readonly Score[]) {
   const faulty = scores.filter(({ faults }) => faults > 0);
@@ -84,11 +90,13 @@ export async function fieldIncidents(folder: string, names: string[]): Promise<B
   return (trial) => {
     const scores = streams.map((own) => scoreIncidents(seriesOf(own), incidentsIn(own, trial)));
     const [found, wrong, inside] = figuresOf(scores);
+    const all = pooled(scores);
     const text = table(
       ['field', 'incidents', 'long faults', 'found', 'false a device-month', 'good inside'],
       [
         ...scores.map((own, i) => [names[i], own.incidents, own.faults, ...figuresOf([own])]),
         ['mean', '', '', found, wrong, inside],
+        ['pooled', all.incidents, all.faults, ...figuresOf([all])],
       ],
     );
     return { text, headline: { 'long faults found': found, 'false incidents': wrong } };

@@ -1,5 +1,5 @@
 import { count } from '../domain/wording.js';
-import { DAY, HOUR, MINUTE, SECOND } from '../time.js';
+import { DAY, HOUR, iso, MINUTE, SECOND } from '../time.js';
 
 const UNITS = [
   ['year', 365 * DAY],
@@ -13,4 +13,9 @@ export function duration(milliseconds: number): string {
   const [unit, size] = UNITS.find(([, size]) => milliseconds >= 1.75 * size) ?? ['second', SECOND];
   const amount = Math.round(milliseconds / size);
   return `${count(amount)} ${unit}${amount === 1 ? '' : 's'}`;
+}
+
+/** A time in UTC to the minute, such as "2026-03-06 14:05". */
+export function minuteOf(time: number): string {
+  return iso(time).replace(/T(\d\d:\d\d).*/, ' $1');
 }
