@@ -1,7 +1,11 @@
-import { Broker, deployedStack, subscribeStage } from '../lib/layer/subscribe.js';
-import { queueHandler, type QueueHandler } from './support/queue-handler.js';
+import type { Context, ScheduledEvent, SQSEvent } from 'aws-lambda';
+import { Broker, declaredStarter, deployedStack, subscribeStage } from '../lib/layer/subscribe.js';
+import { queueHandler } from './support/queue-handler.js';
 
 const stack = deployedStack();
-const stage = subscribeStage(stack, new Broker(stack));
+const onRequests = queueHandler(stack.config.name, subscribeStage(stack, new Broker(stack)));
+const onSchedule = declaredStarter(stack);
 
-export const handler: QueueHandler = queueHandler(stack.config.name, stage);
+export function handler(event: SQSEvent | ScheduledEvent, context: Context): Promise<unknown> {
+  return 'Records' in event ? onRequests(event, context) : onSchedule();
+}

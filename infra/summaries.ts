@@ -1,4 +1,6 @@
 import { Annotations, Duration, Stack, Validations } from 'aws-cdk-lib';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
 import { Alias } from 'aws-cdk-lib/aws-kms';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { Topic } from 'aws-cdk-lib/aws-sns';
@@ -25,7 +27,7 @@ const OVERFLOW_CONCURRENCY = 50;
 export class Summaries extends Construct {
   /** Facts from publishers, and accepted readings from the store. */
   readonly facts: WorkQueue;
-  /** The work on facts that did not fit in a subscriber's turn. */
+  /** The work on facts that did not fit in a subscriber's turn, and starts from current values. */
   readonly overflow: WorkQueue;
   /** What subscribers ask for over MQTT. */
   readonly requests: WorkQueue;
@@ -69,6 +71,8 @@ export class Summaries extends Construct {
     this.summarise = this.addConsumer('Summarise', 'summarise', this.facts);
     grantTable(this.summarise, tables.summaries, 'GetItem', 'Query', 'PutItem', 'BatchWriteItem');
     grantTable(this.summarise, tables.quarantine, 'PutItem');
+    grantTable(this.summarise, tables.ledger, 'GetItem');
+    grantTable(this.summarise, tables.state, 'Query');
     grantQueue(this.summarise, this.deliveries, SEND);
     grantQueue(this.summarise, this.overflow, [...CONSUME, ...SEND]);
     // Each message has an invocation to itself, so its hops are the length of its chain of events.
@@ -80,6 +84,15 @@ export class Summaries extends Construct {
     this.subscribe = this.addConsumer('Subscribe', 'subscribe', this.requests);
     grantTable(this.subscribe, tables.summaries, 'GetItem', 'PutItem');
     this.grantPublish(this.subscribe, `*/${REPLY_LEVEL}`);
+    grantQueue(this.subscribe, this.overflow, SEND);
+    if (config.summaries.subscriptions.some(({ fromCurrent }) => fromCurrent)) {
+      // The function that is asked to start a subscription must know of it by then.
+      this.subscribe.node.addDependency(this.summarise);
+      new Rule(this, 'StartSchedule', {
+        schedule: Schedule.rate(Duration.minutes(config.deployment.exchangeMinutes)),
+        targets: [new LambdaTarget(this.subscribe)],
+      });
+    }
 
     this.deliver = this.addConsumer('Deliver', 'deliver', this.deliveries);
     grantTable(this.deliver, tables.summaries, 'GetItem', 'Query', 'PutItem');

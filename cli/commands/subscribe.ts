@@ -18,6 +18,7 @@ interface FollowFlags {
 
 interface LiveTermFlags extends TermFlags {
   maxWait?: number;
+  fromCurrent?: boolean;
 }
 
 interface AddFlags extends LiveTermFlags {
@@ -82,7 +83,12 @@ function addLiveTerms(command: Command): Command {
       '--max-wait <seconds>',
       'close a window this long after its first event (default: 60)',
       integer(1, SUMMARY_LIMITS.maxWait),
-    );
+    )
+    .option('--from-current', "begin with each matching device's last good values");
+}
+
+function liveTermsOf(flags: LiveTermFlags): object {
+  return { ...termsOf(flags), maxWait: flags.maxWait, fromCurrent: flags.fromCurrent };
 }
 
 function addFollowOptions(command: Command): Command {
@@ -98,7 +104,7 @@ async function runWatch(
 ): Promise<void> {
   const stack = await openStackOf(command);
   const { watch } = await import('../../lib/client/follow.js');
-  const terms = { entity, ...termsOf(flags), maxWait: flags.maxWait };
+  const terms = { entity, ...liveTermsOf(flags) };
   await show(`Watching ${entity}`, flags, (listener) =>
     watch(stack, terms, listener).catch(asUsage),
   );
@@ -107,8 +113,8 @@ async function runWatch(
 async function runAdd(entity: string, flags: AddFlags, command: Command): Promise<void> {
   const stack = await openStackOf(command);
   const { subscribe } = await import('../../lib/client/subscriptions.js');
-  const { subscriber, id, to: destination, maxWait, expiresIn } = flags;
-  const request = { entity, subscriber, id, destination, maxWait, expiresIn, ...termsOf(flags) };
+  const { subscriber, id, to: destination, expiresIn } = flags;
+  const request = { entity, subscriber, id, destination, expiresIn, ...liveTermsOf(flags) };
   const added = await subscribe(stack, request).catch(asUsage);
   if (flags.json) printJson(withIsoTime(added));
   else print(printable(`${subscriber} has the subscription ${added.id}, to ${added.destination}.`));

@@ -45,11 +45,19 @@ export async function watch(
   const subscriber = `watch-${uniqueId()}`;
   const expiresIn = LEASE / SECOND;
   const request = { ...terms, subscriber, destination: DESTINATIONS.none, expiresIn };
-  const subscription = await subscribe(stack, request);
+  const renewal = { ...request, fromCurrent: undefined };
+  let subscription = await subscribe(stack, renewal);
   const following = await poll(stack, subscriber, listener, async () => {
     await lease(stack, subscriber);
-    await subscribe(stack, request);
+    await subscribe(stack, renewal);
   });
+  // Current values come at once, so they are asked for only when someone is listening.
+  if (terms.fromCurrent !== undefined) {
+    subscription = await subscribe(stack, request).catch(async (error: unknown) => {
+      await following.stop();
+      throw error;
+    });
+  }
   return {
     subscription,
     async stop() {

@@ -19,6 +19,7 @@ const SHARED_QUEUES = new Map<unknown, SharedQueue>([
   ['facts', 'facts'],
   ['device-facts', 'facts'],
   ['overflow', 'overflow'],
+  ['start', 'overflow'],
   ['subscribe', 'subscribe'],
   ['summary', 'deliveries'],
   ['timer', 'deliveries'],

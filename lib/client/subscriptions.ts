@@ -1,6 +1,7 @@
 import type { Stack } from '../aws/stack.js';
 import { destinationNames } from '../config/summaries.js';
 import { addressOf, DirectoryCache } from '../storage/directory.js';
+import { startMessage } from '../storage/start-message.js';
 import { parseSubscription, type SubscriptionRequest } from '../summaries/request.js';
 import {
   SubscriptionError,
@@ -13,7 +14,7 @@ import { compareText } from '../summaries/words.js';
 
 /**
  * Adds a subscription, or replaces the subscriber's one with the same id. It covers every fact
- * published after this resolves.
+ * published after this resolves. With `fromCurrent` it is first sent its devices' last good values.
  *
  * @throws SubscriptionError if it has mistakes or would pass a limit.
  */
@@ -30,6 +31,9 @@ export async function subscribe(stack: Stack, request: SubscriptionRequest): Pro
   await stack.registry.updateSubscriber(subscription.subscriber, (record) =>
     withSubscription(record, subscription, change, summaries.subscriptions),
   );
+  if (subscription.fromCurrent) {
+    await stack.queues.sendAll([startMessage(stack.config.name, subscription, change.at)]);
+  }
   return subscription;
 }
 

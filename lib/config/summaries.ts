@@ -53,6 +53,10 @@ export const termsSchema = z.strictObject({
     .describe('Seconds after its first event at which a window closes, full or not.'),
   pinned: properties.default([]).describe('Properties that come first.'),
   onlyChanges: z.boolean().default(false).describe('Stay silent when nothing has changed.'),
+  fromCurrent: z
+    .boolean()
+    .optional()
+    .describe("Begin with each matching device's last good values. Default: false."),
   expiresAt: z.iso
     .datetime({ offset: true, error: 'must be a time such as 2030-01-31T12:00:00Z' })
     .optional()

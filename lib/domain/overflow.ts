@@ -15,3 +15,14 @@ export interface OverflowMessage {
     readonly fingerprint: number;
   }[];
 }
+
+/** Asks for a subscription to be given current values. It too waits on the overflow queue. */
+export interface StartMessage {
+  readonly kind: 'start';
+  readonly subscriber: string;
+  readonly id: string;
+  /** When that was asked for. */
+  readonly at: number;
+  /** Some of the devices that match. Absent until they have been looked for. */
+  readonly part?: { readonly type: string; readonly devices: readonly string[] };
+}

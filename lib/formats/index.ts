@@ -11,7 +11,7 @@ import type { Block } from '../domain/block.js';
 import type { Envelope } from '../domain/envelope.js';
 import type { LedgerEntry, LedgerHead } from '../domain/ledger.js';
 import type { DeliveryMessage, DeviceFactsMessage, StoreMessage } from '../domain/messages.js';
-import type { OverflowMessage } from '../domain/overflow.js';
+import type { OverflowMessage, StartMessage } from '../domain/overflow.js';
 import type { Bulletin, IncidentRecord, Mute, Notice } from '../domain/notice.js';
 import type { Quarantined } from '../domain/quarantined.js';
 import type { SnapshotHead } from '../domain/snapshot-head.js';
@@ -28,7 +28,7 @@ import { configV1 } from './v1/config.js';
 import { envelopeV1, heldV1 } from './v1/envelope.js';
 import { bulletinV1, incidentV1, muteV1, noticeV1, visitsV1 } from './v1/health.js';
 import { ledgerHeadV1, ledgerPageV1 } from './v1/ledger.js';
-import { overflowV1 } from './v1/overflow.js';
+import { overflowV1, startV1 } from './v1/overflow.js';
 import { quarantinedV1 } from './v1/quarantine.js';
 import { blockV1, deviceFactsV1, storeMessageV1 } from './v1/readings.js';
 import { deltaV1, modelBlobV1, overviewV1, snapshotHeadV1 } from './v1/state.js';
@@ -51,6 +51,7 @@ export const factsFormat: AsFields<DeviceFactsMessage> = Format.first('facts', d
   deviceFactsV2,
 );
 export const overflowFormat: AsFields<OverflowMessage> = Format.first('overflow', overflowV1);
+export const startFormat: AsFields<StartMessage> = Format.first('start', startV1);
 export const deliveryFormat: AsFields<DeliveryMessage> = Format.first('delivery', deliveryV1);
 
 // The readings, quarantine and ledger tables.

@@ -1,2 +1,3 @@
+export { currentValues } from '../aws/current-values.js';
 export { deployedStack } from '../aws/deployed.js';
 export { summariseStage } from '../pipeline/summaries/summarise.js';

@@ -49,6 +49,11 @@ export class Matcher {
     );
   }
 
+  /** Those that want the facts whose subject is `entity`, live or not. */
+  subscriptionsTo(entity: string): Subscription[] {
+    return [...this.#every, ...this.#byOwnName(entity), ...(this.#byAlias.get(entity) ?? [])];
+  }
+
   /** Learns an alias from a fact such as `rdfs:label`. Gives it back if another subscription now matches. */
   learnAlias({ subject, property, value }: Fact): Alias | undefined {
     if (this.#byKeyword.size === 0 || typeof value !== 'string' || !isNaming(property)) return;

@@ -13,6 +13,8 @@ export interface Subscriber {
   readonly removed: readonly { readonly id: string; readonly at: number }[];
   /** Until then, its notifications are copied to where an operator can read them. */
   readonly followedUntil: number;
+  /** Hashes of its subscriptions in the configuration that have been started from current values. */
+  readonly started?: readonly string[];
 }
 
 export interface Change {
@@ -78,7 +80,8 @@ export function withoutSubscription(
 }
 
 /** The time after which nothing in the record matters. */
-export function lastUse({ held, removed, followedUntil }: Subscriber): number {
+export function lastUse({ held, removed, followedUntil, started }: Subscriber): number {
+  if (started?.length) return Infinity;
   return Math.max(
     followedUntil,
     ...held.map(({ subscription }) => subscription.expiresAt ?? Infinity),

@@ -23,6 +23,8 @@ export interface Subscription {
   readonly pinned: readonly string[];
   /** Stay silent when a summary says nothing new. */
   readonly onlyChanges: boolean;
+  /** On a stack, begin with a summary of each matching device's last good values. */
+  readonly fromCurrent?: boolean;
   /** `mqtt`, `none`, or a name under `summaries.destinations`. */
   readonly destination: string;
   /** In milliseconds since 1970. Facts received from then on do not match. */

@@ -64,6 +64,7 @@ beforeAll(async () => {
     value: 'Hot water',
   });
   await stack.publish('weir/plant/facts/bms', '???');
+  await stack.publish('weir/plant/subscribe/late', { entity: 'boiler', fromCurrent: true });
   for (const id of range(25)) {
     const terms = { id: `s${id}`, entity: 'meter-1', windowSize: 1000 };
     await stack.publish('weir/plant/subscribe/busy', terms);

@@ -78,6 +78,11 @@ export type SubscriptionInput = {
    */
   onlyChanges?: boolean;
   /**
+   * Begin with a summary of each matching device's last good values.
+   * @default - begin with the next fact
+   */
+  fromCurrent?: boolean;
+  /**
    * When the subscription ends, such as `2030-01-31T12:00:00Z`.
    * @default - never
    */

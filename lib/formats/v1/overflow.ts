@@ -13,3 +13,13 @@ export const overflowV1 = checked(
     events: list(z.object({ event: factEvent, receivedAt: number, fingerprint: number })),
   }),
 );
+
+export const startV1 = checked(
+  z.object({
+    kind: z.literal('start'),
+    subscriber: text,
+    id: text,
+    at: number,
+    part: z.object({ type: text, devices: list(text) }).optional(),
+  }),
+);

@@ -13,6 +13,7 @@ const subscription = z.object({
   maxWait: number,
   pinned: list(text),
   onlyChanges: z.boolean(),
+  fromCurrent: z.boolean().optional(),
   destination: text,
   expiresAt: numberOrNull,
 });
@@ -22,6 +23,7 @@ const subscriber = z.object({
   held: list(z.object({ origin: z.enum(['operator', 'mqtt']), at: number, subscription })),
   removed: list(z.object({ id: text, at: number })),
   followedUntil: number,
+  started: list(text).optional(),
 });
 
 export const subscriberV1 = deflatedJson(checked(subscriber));

@@ -1,10 +1,10 @@
 import type { Config } from '../../config/config.js';
 import { payloadOf, type Envelope } from '../../domain/envelope.js';
 import { isFact, type UnreadableFact } from '../../domain/fact.js';
-import type { OverflowMessage } from '../../domain/overflow.js';
+import type { OverflowMessage, StartMessage } from '../../domain/overflow.js';
 import type { Quarantined } from '../../domain/quarantined.js';
 import { parseObject, unstamp } from '../../formats/encodings.js';
-import { factsFormat, overflowFormat } from '../../formats/index.js';
+import { factsFormat, overflowFormat, startFormat } from '../../formats/index.js';
 import { hash53 } from '../../hash.js';
 import { decodeFacts } from '../../payloads/index.js';
 import { quarantineId, sourceOf } from '../../storage/keys.js';
@@ -20,10 +20,15 @@ export interface Contents {
   readonly refusals: readonly Quarantined[];
   /** Present if the events are only for some of the windows that they match. */
   readonly overflow?: OverflowMessage;
+  /** Present if the events are a subscription's current values, which have yet to be read. */
+  readonly start?: StartMessage;
 }
 
 export function contentsOf(config: Config, message: QueuedMessage): Contents {
   const body = parseObject(message.body);
+  if (body?.kind === 'start') {
+    return { message, events: [], refusals: [], start: unstamp(startFormat, body) };
+  }
   if (body?.kind === 'overflow') {
     const overflow = unstamp(overflowFormat, body);
     return { message, events: overflow.events, refusals: [], overflow };

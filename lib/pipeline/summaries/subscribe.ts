@@ -4,6 +4,7 @@ import { payloadOf, type Envelope } from '../../domain/envelope.js';
 import { PUBLISHED_VERSIONS } from '../../formats/published.js';
 import { topics } from '../../names.js';
 import type { MqttPublisher, Services } from '../../storage/interfaces.js';
+import { startMessage } from '../../storage/start-message.js';
 import { readRequest, type Request } from '../../summaries/request.js';
 import {
   SubscriptionError,
@@ -27,7 +28,7 @@ interface QueuedRequest {
 
 /** Applies what subscribers publish. The topic alone says who is asking, so none can act for another. */
 export function subscribeStage(
-  { config, registry }: Pick<Services, 'config' | 'registry'>,
+  { config, registry, queues }: Pick<Services, 'config' | 'registry' | 'queues'>,
   broker: MqttPublisher,
 ): Stage {
   const { name, summaries, deployment } = config;
@@ -50,6 +51,15 @@ export function subscribeStage(
       }
       return record;
     });
+    await queues.sendAll(
+      requests.flatMap(({ request, at }, i) =>
+        request.action === 'subscribe' &&
+        request.subscription.fromCurrent &&
+        replies[i].status === 'subscribed'
+          ? [startMessage(name, request.subscription, at)]
+          : [],
+      ),
+    );
 
     const topic = `${topics.summaries(name, subscriber)}/${REPLY_LEVEL}`;
     if (!deployment.iotRules || Buffer.byteLength(topic) > IOT.topicBytes) return;

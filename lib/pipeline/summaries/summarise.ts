@@ -1,15 +1,18 @@
 import pMap from 'p-map';
-import { DirectoryCache } from '../../storage/directory.js';
+import { addressOf, DirectoryCache } from '../../storage/directory.js';
 import type { Services } from '../../storage/interfaces.js';
 import type { Matcher } from '../../summaries/matcher.js';
 import { Vocabulary } from '../../summaries/vocabulary.js';
 import { Work, type Invocation, type QueuedMessage, type Stage } from '../batch.js';
 import { contentsOf, type Contents } from './contents.js';
 import { asksFor, MAX_HOPS, overflowMessages } from './overflow.js';
+import { startingEvents, type StartServices } from './start.js';
 import { eventsOf, takeTurns, visitsFor, type Visit } from './visits.js';
 import { WindowKeeper, type WindowServices } from './window-keeper.js';
 
-export type SummariseServices = WindowServices & Pick<Services, 'registry' | 'quarantine'>;
+export type SummariseServices = WindowServices &
+  StartServices &
+  Pick<Services, 'registry' | 'quarantine'>;
 
 /** How many calls to a table are under way at once. */
 const CALLS = { concurrency: 16 };
@@ -69,7 +72,8 @@ export function summariseStage(services: SummariseServices): Stage {
 
   return async (messages, invocation) => {
     const work = new Work(messages, invocation);
-    const { matcher } = await cache.current();
+    const directory = await cache.current();
+    const { matcher } = directory;
     const batch = messages.flatMap((message) => {
       try {
         return [contentsOf(services.config, message)];
@@ -78,7 +82,7 @@ export function summariseStage(services: SummariseServices): Stage {
         return [];
       }
     });
-    const fresh = batch.filter(({ overflow }) => !overflow);
+    const fresh = batch.filter(({ overflow, start }) => !overflow && !start);
     await saveAliases(matcher, fresh);
 
     await pMap(
@@ -87,10 +91,25 @@ export function summariseStage(services: SummariseServices): Stage {
       CALLS,
     );
     await serve(visitsFor(fresh, matcher), 0, work, invocation);
-    for (const { overflow, ...contents } of batch) {
-      if (!overflow) continue;
-      const visits = visitsFor([contents], matcher).filter((visit) => asksFor(overflow, visit));
-      await serve(visits, overflow.hops, work, invocation);
+    for (const { message, events, overflow, start } of batch) {
+      if (overflow) {
+        const all = visitsFor([{ message, events }], matcher);
+        await serve(
+          all.filter((visit) => asksFor(overflow, visit)),
+          overflow.hops,
+          work,
+          invocation,
+        );
+      } else if (start) {
+        await work.attempt([message], async () => {
+          const current = await startingEvents(services, start, directory, invocation);
+          const all = visitsFor([{ message, events: current }], matcher);
+          const own = all.filter(
+            ({ subscription }) => addressOf(subscription) === addressOf(start),
+          );
+          await serve(own, start.part ? 1 : 0, work, invocation);
+        });
+      }
     }
     return work.intact;
   };
