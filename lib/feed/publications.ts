@@ -1,9 +1,9 @@
 /** What the clean feed says about stored readings. */
-import { IOT } from '../aws/service-limits.js';
 import type { Config } from '../config/config.js';
 import { readingsOf, type Block, type StoredReading } from '../domain/block.js';
 import type { Value } from '../domain/reading.js';
 import { PUBLISHED_VERSIONS } from '../formats/published.js';
+import { LIMITS } from '../limits.js';
 import { levelNames } from '../payloads/topic-filter.js';
 import { iso } from '../time.js';
 import { feedTemplate, topicMaker } from './topic.js';
@@ -89,7 +89,7 @@ function payloadsOf(header: object, values: readonly JudgedValue[]): string[] {
     reasons: byVariable('reason'),
     units: byVariable('unit'),
   });
-  if (values.length < 2 || Buffer.byteLength(payload) <= IOT.payloadBytes) return [payload];
+  if (values.length < 2 || Buffer.byteLength(payload) <= LIMITS.payloadBytes) return [payload];
   const half = values.length >> 1;
   return [values.slice(0, half), values.slice(half)].flatMap((part) => payloadsOf(header, part));
 }

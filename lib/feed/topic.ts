@@ -1,6 +1,6 @@
 /** The clean feed's topics: a template such as `clean/{site}/{device}`, and how it is filled in. */
-import { IOT } from '../aws/service-limits.js';
 import { shortHash } from '../hash.js';
+import { LIMITS } from '../limits.js';
 import { levelNames } from '../payloads/topic-filter.js';
 
 /** The names in braces that are not tags. */
@@ -8,6 +8,9 @@ export const FEED_LEVELS = ['type', 'partition', 'device', 'variable'];
 
 /** The level for a device or a tag that a reading does not have. */
 const ABSENT = '-';
+
+/** IoT Core refuses a topic with more. */
+const MAX_SLASHES = 7;
 
 /** The least room that a template must leave each name: its hash, and enough of its start to read. */
 const LEAST_NAME_BYTES = 24;
@@ -28,7 +31,7 @@ export function feedTemplate(name: string, { topic }: { readonly topic?: string 
 export function* templateProblems(template: string): Generator<string> {
   const levels = template.split('/');
   const names = levelNames(template);
-  if (levels.length > IOT.topicSlashes + 1) yield `must have at most ${IOT.topicSlashes} slashes`;
+  if (levels.length > MAX_SLASHES + 1) yield `must have at most ${MAX_SLASHES} slashes`;
   if (levels.includes('')) yield 'must have no empty level';
   if (names[0]) yield 'must start with a fixed level, so that no name can choose the whole topic';
   if (levels.some((level, i) => !names[i] && NOT_LITERAL.test(level))) {
@@ -36,7 +39,7 @@ export function* templateProblems(template: string): Generator<string> {
   }
   const count = names.filter(Boolean).length;
   if (roomIn(template) < count * LEAST_NAME_BYTES) {
-    yield `must fit in ${IOT.topicBytes} bytes, with ${LEAST_NAME_BYTES} for each name in braces`;
+    yield `must fit in ${LIMITS.topicBytes} bytes, with ${LEAST_NAME_BYTES} for each name in braces`;
   }
 }
 
@@ -60,7 +63,7 @@ export function topicMaker(template: string): (textOf: (name: string) => string 
 function roomIn(template: string): number {
   const names = levelNames(template);
   const literals = template.split('/').map((level, i) => (names[i] ? '' : level));
-  return IOT.topicBytes - bytesOf(literals.join('/'));
+  return LIMITS.topicBytes - bytesOf(literals.join('/'));
 }
 
 function escaped(text: string | null): string {
