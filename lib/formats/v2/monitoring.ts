@@ -40,9 +40,11 @@ interface Context {
 
 export function toMonitoringTuple(own: Monitoring, { history, lastSeen }: Context): Stored {
   const { watch } = own;
+  // A stored history has no gaps for variables without a sensor, so these are the places on reading.
+  const sensors = history?.sensors?.filter((sensor) => sensor !== null);
   return [
     encodeHealth(own.health),
-    own.values.map((last, i) => last && writeLast(last, history?.sensors?.[i], lastSeen)),
+    own.values.map((last, i) => last && writeLast(last, sensors?.[i], lastSeen)),
     own.unreported,
     own.listed,
     watch && [watch.since, watch.seconds],
