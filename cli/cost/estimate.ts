@@ -2,6 +2,7 @@ import type { Resource } from '../../infra/local/template/deployment.js';
 import { METRICS, VALUE_METRICS } from '../../lib/aws/metrics.js';
 import { marksValues } from '../../lib/domain/mark.js';
 import { sum } from '../../lib/maths/numbers.js';
+import { silenceUsage } from './health.js';
 import { MONTH_SECONDS } from './prices.js';
 import {
   LONG_POLL_SECONDS,
@@ -65,6 +66,7 @@ function estimate(trial: Trial, traffic: Traffic): Estimate {
   const usage = atRejectRate(trial)
     .times(scale)
     .plus(receives(trial, scale))
+    .plus(silenceUsage(trial.config, traffic))
     .plus(exchanging(trial, gateRuns * scale));
   const isBroker = ({ unit, by }: Charge): boolean => unit === 'IoT messages' && by === 'devices';
   const isStorage = ({ unit }: Charge): boolean => unit === 'DynamoDB GB-months';

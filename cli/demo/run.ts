@@ -10,6 +10,7 @@ import { startConsole } from '../console/index.js';
 import { formatOutcome } from '../outcome.js';
 import { formatSummary } from '../summarise/format.js';
 import { note, print, printJson, table } from '../terminal.js';
+import { showingIncidents } from './incidents.js';
 import type { Source } from './source.js';
 import { stream, trickle, type Demo } from './stream.js';
 
@@ -44,7 +45,9 @@ export async function runAndStay(source: Source, json: boolean): Promise<void> {
       tell(
         `Devices can publish to ${served.stack.mqttUrl} on ${topics.readings(name, partitions[0].name, 'DEVICE')}`,
       );
-      tell('In this folder, try `npx weir status` and `npx weir quarantine`. Ctrl-C stops it.');
+      tell(
+        'In this folder, try `npx weir status`, `npx weir incidents` and `npx weir quarantine`. Ctrl-C stops it.',
+      );
       await trickle(demo);
       await served.interrupted;
     } finally {
@@ -63,7 +66,7 @@ async function demonstrate(demo: Demo, json: boolean): Promise<void> {
   const show = (summary: Notification): void => {
     if (summaries++ < SUMMARIES_SHOWN) print(`\nSummary of ${formatSummary(summary)}`);
   };
-  await stream(demo, json ? undefined : show);
+  await (json ? stream(demo) : showingIncidents(demo, () => stream(demo, show)));
   if (signal?.aborted) return;
 
   const outcome = await recount(stack);

@@ -25,6 +25,9 @@ const DEMO: FleetInput = {
   gate: ENFORCE,
 };
 
+/** The data set has no broken sensor. So that there is an incident, one sends an error code for five minutes. */
+const STAGED_FAULT = { device: 'mote-3', rows: [1800, 2040], humidity: -999 };
+
 const MOTES = 4;
 const QUIET: FileOptions = { onNote: () => undefined };
 
@@ -74,8 +77,10 @@ export async function openSource(
   if (readings.length === 0) throw new WeirError("None of the file's rows can be read.");
 
   async function* everything(): AsyncGenerator<Row[]> {
-    for (const batch of ahead) yield batch.map(distinct);
-    for await (const batch of { [Symbol.asyncIterator]: () => batches }) yield batch.map(distinct);
+    const prepared = (row: Row): Row =>
+      distinct(given === DEMO && !path ? withStagedFault(row) : row);
+    for (const batch of ahead) yield batch.map(prepared);
+    for await (const batch of { [Symbol.asyncIterator]: () => batches }) yield batch.map(prepared);
   }
   const shortened = Math.max(MIN_WARMUP, Math.min(warmup, Math.floor(readable / 2)));
   return {
@@ -85,6 +90,12 @@ export async function openSource(
     rounds: rounds(everything(), roundRows),
     later: given === DEMO ? laterReadings() : [],
   };
+}
+
+function withStagedFault(row: Row): Row {
+  const { device, rows, humidity } = STAGED_FAULT;
+  const isHit = row.device === device && row.row >= rows[0] && row.row < rows[1];
+  return isHit && isReading(row) ? { ...row, values: row.values.with(1, humidity) } : row;
 }
 
 /** Keeps a row that the file repeats from being dropped as a resend, so that the counts add up. */

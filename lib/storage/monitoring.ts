@@ -10,7 +10,7 @@ import { CONFLICT, retryOnConflict } from './retry.js';
 const WRITE_ATTEMPTS = 10;
 
 /** A watch is replaced at this age. That ends any second chain of visits that a crash has started. */
-const WATCH_AGE = 7 * DAY;
+export const WATCH_AGE = 7 * DAY;
 
 /** It is also replaced once the time that its device may be quiet has changed by this factor. */
 const RHYTHM_CHANGE = 2;

@@ -52,7 +52,7 @@ test('send publishes every row, and status accounts for each', async () => {
   const status = await json('status');
   expect(status).toMatchObject({ rows: 125, invalid: 1, reasons: { range: 1 }, duplicates: 0 });
   expect(status.accepted).toBeGreaterThan(110);
-  expect((await run('status')).stdout).toMatch(/125 readings[^]*north[^]*cool-2/);
+  expect((await run('status')).stdout).toMatch(/^No open incidents[^]*125 readings[^]*north/);
 });
 
 test('quarantine lists and filters, with reasons', async () => {

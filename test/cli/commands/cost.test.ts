@@ -45,6 +45,8 @@ test('readings sent singly cost under $3.00 a million, and the charges add up', 
   expect(perReading(bill, 'rules: SendMessage')).toBeCloseTo(1, 3);
   expect(perReading(bill, 'gate: PutItem on ledger')).toBeCloseTo(1, 0);
   expect(bill.perMillionReadings.broker).toBe(1);
+  // A device that may be quiet for 10 minutes is visited about once in 60 readings.
+  expect(perReading(bill, 'silence: GetItem on ledger')).toBeCloseTo(1 / 60, 2);
   expect(total(bill.charges, 'dollars') / bill.monthly.total).toBeCloseTo(1, 3);
   expect(countedPerMillion(bill)).toBeLessThan(2.8);
 });

@@ -4,10 +4,11 @@ import { scratchFolder, weir } from '../../support/cli.js';
 
 const cwd = scratchFolder();
 
-test('the demo shows a summary, the partitions and the values that were marked', async () => {
+test('the demo shows a summary, an incident that opens and closes, the partitions and the values that were marked', async () => {
   const { status, stdout } = await weir(['demo'], { cwd });
   expect(status).toBe(0);
   expect(stdout).toMatch(/Summary of mote-1.*\n +(temperature|humidity) /);
+  expect(stdout).toMatch(/^Incident\. Open: (mote-\d \w+) .*^Incident\. Closed: \1 /ms);
   expect(stdout).toContain('3,840 readings');
   expect(stdout).toMatch(/^p1 +[\d,]+ +[\d.]+ ± [\d.]+ +[\d.]+ ± [\d.]+$/m);
   expect(stdout).toMatch(/^Values: [\d,]+ withheld, [\d,]+ stored as suspect$/m);
