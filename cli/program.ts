@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { packageVersion } from '../lib/package.js';
 import { declareAdopt } from './commands/adopt.js';
+import { declareBackfill } from './commands/backfill.js';
 import { declareConsole } from './commands/console.js';
 import { declareCost } from './commands/cost.js';
 import { declareCurrent } from './commands/current.js';
@@ -13,6 +14,7 @@ import { declareLocal } from './commands/local.js';
 import { declareMute } from './commands/mute.js';
 import { declareObserve } from './commands/observe.js';
 import { declareQuarantine } from './commands/quarantine.js';
+import { declareQuery } from './commands/query.js';
 import { declareRedrive } from './commands/redrive.js';
 import { declareReplay } from './commands/replay.js';
 import { declareSeed } from './commands/seed.js';
@@ -36,6 +38,8 @@ const COMMANDS = {
     declareConsole,
     declareQuarantine,
     declareExport,
+    declareQuery,
+    declareBackfill,
     declareSubscribe,
     declareMute,
     declareObserve,

@@ -8,6 +8,7 @@ import {
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import { ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
@@ -94,6 +95,14 @@ export class Alarms extends Construct {
         threshold: QUEUE_AGE.toSeconds(),
       },
     );
+  }
+
+  watchSeal(seal: IFunction, period: Duration): void {
+    this.add(seal, 'Lake behind', 'Stored readings are not reaching the lake.', {
+      metric: seal.metricErrors({ period }),
+      threshold: 0,
+      evaluationPeriods: 3,
+    });
   }
 
   watchRule(rule: Construct, ruleName: string): void {

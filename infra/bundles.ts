@@ -5,6 +5,7 @@ import { Architecture, Code, LayerVersion, Runtime } from 'aws-cdk-lib/aws-lambd
 import { Construct } from 'constructs';
 import {
   LAYER_CONFIG_FILE,
+  LAYER_LAKE_ENTRY,
   LAYER_PACKAGE,
   LAYER_PLUGINS_FILE,
   layerPlugin,
@@ -19,7 +20,8 @@ import { PLUGIN_MODULES, pluginsOf } from '../lib/payloads/formats/needed.js';
 export const RUNTIME = Runtime.NODEJS_24_X;
 export const ARCHITECTURE = Architecture.ARM_64;
 
-export type Handler = 'gate' | 'store' | 'exchange' | 'summarise' | 'subscribe' | 'deliver';
+export type Handler =
+  'gate' | 'store' | 'exchange' | 'seal' | 'summarise' | 'subscribe' | 'deliver';
 
 /** Lays the prebuilt bundles and the configuration out as Lambda wants them. Nothing is compiled. */
 export class Bundles extends Construct {
@@ -69,6 +71,7 @@ export class Bundles extends Construct {
     writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
     writeFileSync(join(folder, LAYER_CONFIG_FILE), JSON.stringify(configFormat.write(this.config)));
     this.choosePlugins(folder);
+    if (this.config.lake) cpSync(prebuilt(LAYER_LAKE_ENTRY), folder, { recursive: true });
   }
 
   /** Leaves the payload plugins that some device type needs, and removes the others. */

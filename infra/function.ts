@@ -16,6 +16,8 @@ export interface WeirFunctionProps {
   readonly role?: IRole;
   /** @default CONSUMER_TIMEOUT */
   readonly timeout?: Duration;
+  /** @default deployment.memoryMb */
+  readonly memoryMb?: number;
 }
 
 /** One of Weir's handlers. It reserves no concurrency, which a new account would refuse. */
@@ -29,7 +31,7 @@ export class WeirFunction extends LambdaFunction {
       code: shared.bundles.code(handler),
       handler: 'index.handler',
       layers: shared.bundles.layers,
-      memorySize: shared.config.deployment.memoryMb,
+      memorySize: props.memoryMb ?? shared.config.deployment.memoryMb,
       timeout: props.timeout ?? CONSUMER_TIMEOUT,
       role: props.role ?? functionRole(scope, `${id}Role`, shared),
       logGroup: shared.logGroup,

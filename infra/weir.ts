@@ -22,6 +22,7 @@ import { functionRole, WeirFunction } from './function.js';
 import { CONSUME, grantPartitionQueues, grantQueue, grantTable, POSTPONE, SEND } from './grants.js';
 import { addIncidents } from './incidents.js';
 import { publisherPolicy, subscriberPolicy } from './iot-policies.js';
+import { Lake } from './lake.js';
 import { createOutlet, outletSubscription, type AttachOptions } from './outlet.js';
 import { PartitionStack } from './partition.js';
 import { createShared, type Shared } from './shared.js';
@@ -53,6 +54,8 @@ export class Weir extends Construct {
   readonly summaries: Summaries;
   readonly store: LambdaFunction;
   readonly exchange: LambdaFunction;
+  /** Absent unless `lake` is set. */
+  readonly lake?: Lake;
   /** Those of every device type, by name. */
   readonly partitions: ReadonlyMap<string, PartitionStack>;
   /** Lets a thing publish facts as itself. Absent if `deployment.iotRules` is off. */
@@ -76,6 +79,8 @@ export class Weir extends Construct {
     grantFeed(this.store, this.config);
     this.exchange = this.addExchange(shared);
     this.incidentTopic = addIncidents(this, shared, this.exchange);
+    const { lake: settings } = this.config;
+    this.lake = settings && new Lake(this, 'Lake', { shared, settings, store: this.store });
     this.partitions = this.addPartitions(shared);
 
     if (this.config.deployment.iotRules) {
@@ -83,7 +88,8 @@ export class Weir extends Construct {
       this.subscriberPolicy = subscriberPolicy(this, this.config.name);
     }
     createDashboard(this, shared, this.exchange);
-    for (const [key, value] of Object.entries(writeOutputs(this.config, shared.resources))) {
+    const resources = { ...shared.resources, lakeBucket: this.lake?.bucket.bucketName };
+    for (const [key, value] of Object.entries(writeOutputs(this.config, resources))) {
       new CfnOutput(this, key, { value }).overrideLogicalId(key);
     }
   }
@@ -134,7 +140,7 @@ export class Weir extends Construct {
   private addStore(shared: Shared): LambdaFunction {
     const role = functionRole(this, 'StoreRole', shared);
     grantPartitionQueues(role, this.config.name, 'store', CONSUME);
-    grantTable(role, this.tables.readings, 'BatchWriteItem');
+    if (!this.config.lake?.only) grantTable(role, this.tables.readings, 'BatchWriteItem');
     grantTable(role, this.tables.summaries, 'Query');
     grantQueue(role, this.summaries.facts, SEND);
     return new WeirFunction(this, 'Store', { shared, handler: 'store', role });

@@ -3,6 +3,7 @@ import { METRICS, VALUE_METRICS } from '../../lib/aws/metrics.js';
 import { marksValues } from '../../lib/domain/mark.js';
 import { sum } from '../../lib/maths/numbers.js';
 import { silenceUsage } from './health.js';
+import { isOfSeal, sealing } from './lake.js';
 import { MONTH_SECONDS } from './prices.js';
 import {
   LONG_POLL_SECONDS,
@@ -57,27 +58,40 @@ export function estimateAll(types: readonly TypeTrial[]): Estimate {
 }
 
 /** Scales a trial to a month of the traffic, without what device types share. */
-function estimate(trial: Trial, traffic: Traffic): Estimate {
+function estimate(whole: Trial, traffic: Traffic): Estimate {
+  const trial = withoutSeals(whole);
   const { steady } = trial;
   const readings = readingsPerSecond(traffic) * MONTH_SECONDS;
   const scale = readings / steady.readings;
   const gateRuns = steady.invocations.get('gate') ?? 0;
+  const seals = sealing(whole, scale);
 
   const usage = atRejectRate(trial)
     .times(scale)
     .plus(receives(trial, scale))
     .plus(silenceUsage(trial.config, traffic))
+    .plus(seals.busy)
     .plus(exchanging(trial, gateRuns * scale));
   const isBroker = ({ unit, by }: Charge): boolean => unit === 'IoT messages' && by === 'devices';
-  const isStorage = ({ unit }: Charge): boolean => unit === 'DynamoDB GB-months';
+  const isStorage = ({ unit }: Charge): boolean => unit.endsWith('GB-months');
   return {
     readings,
     gateBatch: (steady.messages.get('gate') ?? 0) / gateRuns,
-    idle: idleUsage(trial),
+    idle: idleUsage(trial).plus(seals.idle),
     processing: usage.only((charge) => !isBroker(charge) && !isStorage(charge)),
     broker: usage.only(isBroker),
     storage: usage.only(isStorage),
   };
+}
+
+/** The local stack seals at every exchange, and AWS on a schedule of its own. */
+function withoutSeals(trial: Trial): Trial {
+  const { none, one, many } = trial.exchanges;
+  const rest = (run: typeof none): typeof none => ({
+    ...run,
+    usage: run.usage.only((charge) => !isOfSeal(charge)),
+  });
+  return { ...trial, exchanges: { none: rest(none), one: rest(one), many: rest(many) } };
 }
 
 /** A short run refuses more or fewer by chance, so the quarantine is scaled to the configured rate. */

@@ -3,8 +3,10 @@ import { groupBy } from '../../lib/collections.js';
 import type { Call, Interceptor, Reply } from '../../infra/local/calls.js';
 import type { Invocation } from '../../infra/local/lambda/functions.js';
 import type { LogLine } from '../../infra/local/lambda/logs.js';
+import type { ObjectInput } from '../../infra/local/services/buckets.js';
 import { itemBytes } from '../../infra/local/services/tables.js';
 import { TABLE_KEYS } from '../../lib/aws/environment.js';
+import { baseName } from '../../lib/lake/paths.js';
 import { BILLED_BYTES, GIGABYTE, MONTH_SECONDS } from './prices.js';
 import { Usage } from './usage.js';
 
@@ -48,6 +50,8 @@ export class Meter {
   private callsInSeries = 0;
   private refused = 0;
   private readonly storedKeys = new Set<string>();
+  /** The size of each Parquet file of the lake, by its last name, which it keeps when it is copied. */
+  private readonly fileBytes = new Map<string, number>();
 
   readonly interceptor: Interceptor = async (call, next) => {
     const place = this.callsInSeries + 1;
@@ -102,6 +106,8 @@ export class Meter {
     if (service === 'dynamodb') {
       this.countCapacity(by, call, reply);
       this.countStorage(input);
+    } else if (service === 's3') {
+      this.countObjects(by, call as Call<ObjectInput>);
     } else if (action === 'Publish' && service === 'iot') {
       const { payload } = input as { payload: Buffer };
       this.usage.add('IoT messages', by, Math.ceil(payload.length / BILLED_BYTES.iot));
@@ -109,6 +115,17 @@ export class Meter {
       const units = Math.ceil(JSON.stringify(input).length / BILLED_BYTES.request);
       this.usage.add(service === 'sqs' ? 'SQS requests' : 'SNS requests', by, units);
     }
+  }
+
+  /** Deleting is free. Only the Parquet files stay for long. */
+  private countObjects(by: string, { action, input: { Key, Body } }: Call<ObjectInput>): void {
+    const deletes = action === 'DeleteObject';
+    if (!deletes)
+      this.usage.add(action === 'GetObject' ? 'S3 reads' : 'S3 writes and lists', by, 1);
+    if (action === 'GetObject' || !Key.endsWith('.parquet')) return;
+    if (Body) this.fileBytes.set(baseName(Key), Body.length);
+    const gigabytes = (this.fileBytes.get(baseName(Key)) ?? 0) / GIGABYTE;
+    this.usage.add('S3 GB-months', 'lake', deletes ? -gigabytes : gigabytes);
   }
 
   private countCapacity(by: string, { action, input }: Call<TableInput>, { body }: Reply): void {

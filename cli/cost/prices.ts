@@ -12,6 +12,9 @@ export const PRICES = {
   'DynamoDB read units': 0.125 / MILLION,
   /** 0.25 for the table, and 0.20 for its point-in-time recovery. */
   'DynamoDB GB-months': 0.45,
+  'S3 writes and lists': 5 / MILLION,
+  'S3 reads': 0.4 / MILLION,
+  'S3 GB-months': 0.023,
   'Log GB': 0.5,
   'Alarm metrics': 0.1,
   'Custom metrics': 0.3,

@@ -3,7 +3,7 @@ import { WeirError } from '../../lib/errors.js';
 export const ACCOUNT = '000000000000';
 export const REGION = 'us-east-1';
 
-export type Service = 'dynamodb' | 'sqs' | 'sns' | 'iot' | 'cloudformation';
+export type Service = 'dynamodb' | 'sqs' | 'sns' | 'iot' | 's3' | 'cloudformation';
 
 export interface Caller {
   /** A mapping calls SQS for its function; the operator is anyone outside the stack. */
@@ -29,7 +29,7 @@ export interface Call<Input = object> {
 
 export interface Reply<Body = object | string> {
   readonly status: number;
-  /** JSON as an object, or XML as text. */
+  /** JSON as an object, XML as text, or an object of S3's as a Buffer. */
   readonly body: Body;
 }
 
@@ -45,6 +45,7 @@ export function intercept(services: Dispatch, interceptors: readonly Interceptor
 
 /** An error in the form that the service's SDK client reads. */
 export function refusal(service: Service, code: string, message: string, status = 400): Reply {
+  if (service === 's3') return { status, body: xml({ Error: { Code: code, Message: message } }) };
   if (service !== 'sns' && service !== 'cloudformation') {
     return { status, body: { __type: code, message } };
   }

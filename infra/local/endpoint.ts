@@ -4,9 +4,10 @@ import { messageOf } from '../../lib/errors.js';
 import { OPERATOR, refusal, type Call, type Caller, type Dispatch, type Reply } from './calls.js';
 import { listen } from './listen.js';
 import type { PublishInput } from './services/broker.js';
+import { parseS3 } from './services/buckets.js';
 
-/** DynamoDB's limit, the largest of the services'. */
-const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
+/** Room for the largest file of the lake. */
+const MAX_REQUEST_BYTES = 128 * 1024 * 1024;
 const CREDENTIAL = /Credential=([^/]+)\/[^/]+\/[^/]+\/([^/]+)\//;
 const ISSUED_KEY_PREFIX = 'WEIRSANDBOX';
 
@@ -62,13 +63,14 @@ export class Endpoint {
     try {
       parsed = parse(service, request, await readBody(request));
     } catch (error) {
-      return refusal('sqs', 'InvalidRequest', messageOf(error));
+      return refusal(service === 's3' ? service : 'sqs', 'InvalidRequest', messageOf(error));
     }
     return this.dispatch({ ...parsed, caller });
   }
 }
 
 function parse(service: string, request: IncomingMessage, body: Buffer): Omit<Call, 'caller'> {
+  if (service === 's3') return parseS3(request, body);
   if (service === 'dynamodb' || service === 'sqs') {
     const action = String(request.headers['x-amz-target']).replace(/.*\./, '');
     return { service, action, input: JSON.parse(body.toString()) as object };
@@ -108,6 +110,7 @@ async function readBody(request: IncomingMessage): Promise<Buffer> {
 function respond(response: ServerResponse, { status, body }: Reply): void {
   const isXml = typeof body === 'string';
   response.statusCode = status;
+  if (Buffer.isBuffer(body)) return void response.end(body);
   response.setHeader('content-type', isXml ? 'text/xml' : 'application/x-amz-json-1.0');
   response.setHeader('x-amzn-requestid', randomUUID());
   response.end(isXml ? body : JSON.stringify(body));

@@ -11,6 +11,7 @@ import type { Outcome } from './lambda/runtime.js';
 import { Triggers, type DrainOptions } from './lambda/triggers.js';
 import type { LocalStackOptions } from './options.js';
 import { Broker } from './services/broker.js';
+import { Buckets } from './services/buckets.js';
 import { describeStacks } from './services/cloudformation.js';
 import { Queues, type QueueDepth } from './services/queues.js';
 import { Rules } from './services/rules.js';
@@ -113,6 +114,7 @@ async function assemble(
     sqs: queues.dispatch,
     sns: queues.dispatch,
     iot: broker.dispatch,
+    s3: new Buckets(join(dataDir ?? scratch, 'buckets')).dispatch,
     cloudformation: (call) => Promise.resolve(describeStacks(deployment, call)),
   };
   const dispatch = intercept((call) => services[call.service](call), interceptors);

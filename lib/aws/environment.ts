@@ -31,6 +31,16 @@ export interface Resources {
   readonly queueUrlPrefix: string;
 }
 
+/** With a lake there is one more, which only the store and the seal are told of. */
+export interface AllResources extends Resources {
+  readonly lakeBucket?: string;
+}
+
+export const LAKE_BUCKET_VARIABLE = 'WEIR_LAKE_BUCKET';
+
+/** The layer's entry that holds S3 and Parquet. A stack without a lake is deployed without it. */
+export const LAYER_LAKE_ENTRY = 'lake';
+
 /** The variable of every function's environment that holds each resource. */
 export const RESOURCE_VARIABLES: Record<keyof Resources, string> = {
   stateTable: 'WEIR_STATE_TABLE',
@@ -54,3 +64,6 @@ export const OUTLET_ATTRIBUTES = { types: 'type', partitions: 'partition' } as c
 export interface ExchangeEvent {
   readonly deviceType?: string;
 }
+
+/** The seal's schedules are by device type too. */
+export type SealEvent = ExchangeEvent;

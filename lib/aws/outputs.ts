@@ -4,7 +4,7 @@ import type { Config } from '../config/config.js';
 import { ConfigError, messageOf, WeirError } from '../errors.js';
 import { DamagedRecordError } from '../formats/format.js';
 import { configFormat } from '../formats/index.js';
-import type { Resources } from './environment.js';
+import type { AllResources, Resources } from './environment.js';
 import { allRules } from './rules.js';
 import { CLOUDFORMATION } from './service-limits.js';
 
@@ -14,6 +14,7 @@ const VALUE_LENGTH = 1000;
 const FORMAT_KEY = 'WeirFormat';
 const CONFIG_KEY = 'WeirConfig';
 const RULES_KEY = 'WeirRules';
+const LAKE_KEY = 'WeirLakeBucket';
 const RESOURCE_KEYS: Record<keyof Resources, string> = {
   stateTable: 'WeirStateTable',
   ledgerTable: 'WeirLedgerTable',
@@ -25,12 +26,13 @@ const RESOURCE_KEYS: Record<keyof Resources, string> = {
 const RESOURCES = Object.keys(RESOURCE_KEYS) as (keyof Resources)[];
 
 /** The outputs, by key, that describe a Weir. @throws WeirError if a stack cannot have so many. */
-export function writeOutputs(config: Config, resources: Resources): Record<string, string> {
+export function writeOutputs(config: Config, resources: AllResources): Record<string, string> {
   const packed = gzipSync(JSON.stringify(configFormat.write(config))).toString('base64');
   const rules = config.deployment.iotRules ? allRules(config).map(({ name }) => name) : [];
   const outputs = {
     [FORMAT_KEY]: String(configFormat.version),
     ...Object.fromEntries(RESOURCES.map((name) => [RESOURCE_KEYS[name], resources[name]])),
+    ...(resources.lakeBucket && { [LAKE_KEY]: resources.lakeBucket }),
     ...numbered(CONFIG_KEY, packed.match(new RegExp(`.{1,${VALUE_LENGTH}}`, 'g'))),
     // Breaks between names, since people read these.
     ...numbered(
@@ -53,7 +55,7 @@ function numbered(key: string, values: string[] | null): Record<string, string> 
 /** @throws WeirError if the stack holds no Weir that this release can work with. */
 export function readOutputs(outputs: { OutputKey?: string; OutputValue?: string }[]): {
   config: Config;
-  resources: Resources;
+  resources: AllResources;
 } {
   const values = new Map(outputs.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
   const format = values.get(FORMAT_KEY);
@@ -74,7 +76,11 @@ export function readOutputs(outputs: { OutputKey?: string; OutputValue?: string 
 
   let packed = required(`${CONFIG_KEY}1`);
   for (let n = 2; values.has(`${CONFIG_KEY}${n}`); n++) packed += required(`${CONFIG_KEY}${n}`);
-  return { config: decodeConfig(Number(format), packed), resources };
+  const config = decodeConfig(Number(format), packed);
+  return {
+    config,
+    resources: { ...resources, ...(config.lake && { lakeBucket: required(LAKE_KEY) }) },
+  };
 }
 
 function decodeConfig(version: number, packed: string): Config {

@@ -97,7 +97,8 @@ export class ReadingsTable implements Blocks {
     // A block's amendments follow it directly. One that has overtaken its block is passed over.
     let block: Block | undefined;
     for await (const item of this.table.query<DataItem>({ pk, between, pageSize })) {
-      if (hasExpired(item)) continue;
+      if (hasExpired(item) || (device !== undefined && !item.sk.includes(shortHash(device))))
+        continue;
       const next = unpack(blockFormat, item);
       if (device !== undefined && next.device !== device) continue;
       if (!next.amends) {

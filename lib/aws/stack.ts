@@ -5,7 +5,7 @@ import type { Config } from '../config/config.js';
 import type { Services } from '../storage/interfaces.js';
 import { typePrefix } from '../storage/keys.js';
 import { BirthTable } from './births.js';
-import type { Resources } from './environment.js';
+import type { AllResources } from './environment.js';
 import { FeedTable } from './feed.js';
 import { healthTables, type HealthTables } from './health.js';
 import { LedgerTable } from './ledger.js';
@@ -32,6 +32,8 @@ export interface AwsOptions {
  */
 export interface Stack extends Services {
   readonly aws: AwsOptions;
+  /** Absent without a lake. */
+  readonly lakeBucket?: string;
   readonly queues: Queues;
   readonly ledgers: LedgerTable;
   readonly snapshots: SnapshotTable;
@@ -73,7 +75,7 @@ export function viewOf(stack: Stack, { type }: { readonly type?: string }): Stac
   return type === undefined ? stack : stack.ofType(type);
 }
 
-export function openStack(config: Config, resources: Resources, aws: AwsOptions = {}): Stack {
+export function openStack(config: Config, resources: AllResources, aws: AwsOptions = {}): Stack {
   const dynamo = new DynamoDBClient(clientOptions(aws));
   // Without this the SDK would call a queue URL's host, not the endpoint that it was given.
   const sqs = new SQSClient({ ...clientOptions(aws), useQueueUrlAsEndpoint: false });
@@ -88,6 +90,7 @@ export function openStack(config: Config, resources: Resources, aws: AwsOptions 
   const common = {
     aws,
     tables,
+    lakeBucket: resources.lakeBucket,
     queues: new Queues(sqs, resources.queueUrlPrefix),
     registry: new RegistryTable(tables.summaries),
     windows: new WindowTable(tables.summaries),

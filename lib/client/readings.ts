@@ -1,9 +1,13 @@
+import { openLake } from '../aws/lake.js';
 import { viewOf, type Stack } from '../aws/stack.js';
 import { take } from '../collections.js';
 import type { Variable } from '../config/variables.js';
 import { readingsOf, type StoredReading } from '../domain/block.js';
 import { marksValues } from '../domain/mark.js';
 import { hasTags, type Tags } from '../domain/tags.js';
+import { own } from '../files/write/record.js';
+import { EVERYTHING, matches, type Filter, type Skipping } from '../lake/filter.js';
+import { parseWhere } from '../lake/where.js';
 import type { PendingDelta } from '../storage/interfaces.js';
 import { emptyOverview, everyVariable } from '../tally/overview.js';
 import { Tally, type Outcome } from '../tally/tally.js';
@@ -20,21 +24,72 @@ export interface ReadingsFilter {
   readonly from?: number;
   /** The first time to leave out. */
   readonly to?: number;
+  /** Comparisons of variables with values, such as `co2 > 1200 and door = true`. */
+  readonly where?: string;
+  /** Default: the lake if the stack has only that, or has one and there is a `where`. */
+  readonly source?: 'table' | 'lake';
+  /** Is told how much of the lake is read and how much is skipped. */
+  readonly skipping?: Skipping;
 }
 
 /** Sorting the buffer for every block would cost more than reading it. */
 const SORT_AFTER = 2000;
 
-/** Stored readings in time order. A range is read by key, not by scanning the table. */
+export function sourceFor(
+  { config: { lake } }: Stack,
+  { source, where }: ReadingsFilter,
+): 'table' | 'lake' {
+  return source ?? (lake && (lake.only || where !== undefined) ? 'lake' : 'table');
+}
+
+/** Stored readings in time order. */
 export async function* readings(
   stack: Stack,
   filter: ReadingsFilter = {},
 ): AsyncGenerator<StoredReading> {
-  const { device, from = -Infinity, to = Infinity } = filter;
   const view = viewOf(stack, filter);
+  const where =
+    filter.where === undefined
+      ? EVERYTHING
+      : parseWhere(filter.where, (await storedSchema(view)).variables);
+  yield* (sourceFor(view, filter) === 'lake' ? fromLake : fromTable)(view, filter, where);
+}
+
+async function* fromLake(
+  view: Stack,
+  filter: ReadingsFilter,
+  where: Filter,
+): AsyncGenerator<StoredReading> {
+  const { device, partitions, from = -Infinity, to = Infinity, skipping } = filter;
+  const oneOf = (field: 'device' | 'partition', names?: readonly string[]): Filter =>
+    names ? { any: names.map((value) => ({ field, operator: '=', value })) } : EVERYTHING;
+  const all: Filter[] = [
+    where,
+    { field: 'time', operator: '>=', value: from },
+    { field: 'time', operator: '<', value: to },
+    oneOf('partition', partitions),
+    oneOf('device', device === undefined ? undefined : [device]),
+  ];
+  const lake = await openLake(view);
+  const { scanLake } = await import('../lake/read.js');
+  for await (const reading of scanLake(lake, { all }, skipping)) {
+    if (hasTags(reading.tags, filter.tags)) yield reading;
+  }
+}
+
+/** A range is read by key, not by scanning the table. */
+async function* fromTable(
+  view: Stack,
+  filter: ReadingsFilter,
+  where: Filter,
+): AsyncGenerator<StoredReading> {
+  const { device, from = -Infinity, to = Infinity } = filter;
   const partitions = [...new Set(filter.partitions ?? (await storedSchema(view)).partitions)];
-  const isWanted = ({ time, tags }: StoredReading): boolean =>
-    time >= from && time < to && hasTags(tags, filter.tags);
+  const isWanted = (reading: StoredReading): boolean =>
+    reading.time >= from &&
+    reading.time < to &&
+    hasTags(reading.tags, filter.tags) &&
+    matches(where, reading);
   const byTime = (a: StoredReading, b: StoredReading): number => a.time - b.time;
 
   // Blocks come in the order of their first times, so what is older than a new block is final.
@@ -98,23 +153,11 @@ function tagsOf(delta: PendingDelta): readonly string[] {
 export async function recount(stack: Stack): Promise<Outcome> {
   const { config } = stack;
   const tally = new Tally(config);
-  for await (const block of stack.blocks.query(await storedSchema(stack))) {
-    const columns = config.variables.map(({ name }) => block.variables.indexOf(name));
-    for (const { score, flag, values, marks } of block.readings) {
-      const { reason = null, detail = null } = flag ?? {};
-      const verdict = {
-        verdict: 'accepted',
-        partition: block.partition,
-        score,
-        reason,
-        detail,
-      } as const;
-      tally.add(
-        verdict,
-        columns.map((column) => values[column] ?? null),
-        marks,
-      );
-    }
+  for await (const { partition, score, flag, values, marks } of readings(stack)) {
+    const [reason = null, ...words] = flag?.split(': ') ?? [];
+    const detail = reason && words.join(': ');
+    const row = config.variables.map(({ name }) => own(values, name));
+    tally.add({ verdict: 'accepted', partition, score, reason, detail }, row, marks);
   }
   for await (const entry of stack.quarantine.query()) {
     if (entry.kind === 'reading' && !entry.release?.done) tally.add({ ...entry, partition: null });

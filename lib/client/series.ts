@@ -3,13 +3,7 @@ import type { Stack } from '../aws/stack.js';
 import type { Key } from '../aws/table.js';
 import { groupBy, take } from '../collections.js';
 import { isWithheldValue } from '../domain/amendment.js';
-import {
-  cutBlocks,
-  readingsOf,
-  timesOf,
-  type BlockRow,
-  type StoredReading,
-} from '../domain/block.js';
+import { cutBlocks, originOf, readingsOf, timesOf, type StoredReading } from '../domain/block.js';
 import type { LedgerEntry } from '../domain/ledger.js';
 import type { Mark } from '../domain/mark.js';
 import { marksIn, type Quarantined } from '../domain/quarantined.js';
@@ -59,16 +53,15 @@ export async function deviceSeries(
   const since = times.sort((a, b) => b - a)[MAX_POINTS - 1] ?? from;
   const isShown = ({ time }: { time: number }): boolean => time >= since && time <= to;
 
-  const [blocks, held] = await Promise.all([
-    stack.blocks.get(blockKeys(device, entries, [since, to])),
+  const [found, held] = await Promise.all([
+    storedIn(stack, device, entries, [since, to]),
     stack.quarantine.get(entries.filter(isShown).flatMap(quarantineIds)),
   ]);
-  const withheld = groupBy(held.filter(isWithheldValue), ({ storedAt }) => rowId(storedAt));
-  const stored = blocks.flatMap((block) =>
-    readingsOf(block).map((reading, row) =>
-      storedPoint(reading, withheld.get(rowId({ ...block, row }))),
-    ),
+  const withheld = groupBy(
+    held.filter(isWithheldValue),
+    ({ storedAt }) => `${originOf({ ...storedAt, device })}.${storedAt.row}`,
   );
+  const stored = found.map((reading) => storedPoint(reading, withheld.get(reading.key)));
   // A message that turned out to be housekeeping is released with no reading.
   const refused = held
     .filter(({ kind, release }) => kind === 'reading' && release?.verdicts.length !== 0)
@@ -85,8 +78,23 @@ function quarantineIds({ source, index, verdict }: LedgerEntry): string[] {
   return withheld.map(({ variable }) => withheldId(source, index, variable));
 }
 
-function rowId({ source, partition, ordinal, row }: Omit<BlockRow, 'times'>): string {
-  return [source, partition, ordinal, row].join('#');
+/** The stored readings that `entries` name. A lake has them only once they are sealed. */
+async function storedIn(
+  stack: Stack,
+  device: string,
+  entries: readonly LedgerEntry[],
+  [since, to]: TimeRange,
+): Promise<StoredReading[]> {
+  if (!stack.config.lake?.only) {
+    return (await stack.blocks.get(blockKeys(device, entries, [since, to]))).flatMap(readingsOf);
+  }
+  const sources = new Set(entries.map(({ source }) => source));
+  const from = Math.max(
+    since,
+    entries.reduce((first, { time }) => Math.min(first, time), Infinity),
+  );
+  const found = await take(readings(stack, { device, from, to: to + 1 }));
+  return found.filter(({ key }) => sources.has(key.split('.')[0]));
 }
 
 function blockKeys(device: string, entries: readonly LedgerEntry[], [since, to]: TimeRange): Key[] {

@@ -7,6 +7,7 @@ import { gateSchema } from './gate.js';
 import { groupConflicts, groupSchema, type GroupSettings } from './group-settings.js';
 import { healthSchema } from './health.js';
 import type { FleetInput } from './input/index.js';
+import { lakeSchema } from './lake.js';
 import { partitionsSchema } from './partitions.js';
 import { payloadSchema, type PayloadSettings } from './payload.js';
 import { describeIssues } from './problems.js';
@@ -38,6 +39,7 @@ export const configSchema = z.strictObject({
   health: healthSchema.optional().describe('When a device is silent.'),
   feed: feedSchema.optional().describe('Present: stored readings are republished on MQTT.'),
   summaries: summariesSchema.prefault({}),
+  lake: lakeSchema.optional().describe('Present: stored readings also go to Parquet files on S3.'),
   retention: retentionSchema.prefault({}),
   deployment: deploymentSchema.prefault({}),
 });
@@ -78,6 +80,11 @@ export function parseConfig(input: unknown, source?: string): Config {
   delete sections.$schema;
   const deviceTypes = resolveTypes(input as FleetInput, groups);
   const misfits = [...groupConflicts(groups, deviceTypes)];
+  if (sections.lake?.only && sections.retention.readingsDays !== undefined) {
+    misfits.push(
+      'retention.readingsDays: is for the readings table, which lake.only leaves unused',
+    );
+  }
   if (misfits.length > 0) throw new ConfigError(misfits, source);
   return { ...sections, ...deviceTypes[0], deviceTypes, shared: { payload, groups } };
 }

@@ -29,6 +29,16 @@ export function amendmentOf(entry: WithheldValue, value: Value, marks?: readonly
   };
 }
 
+/** A reading's marks, with those of a released value in the place of that variable's. */
+export function marksAfterRelease(
+  marks: readonly Mark[] = [],
+  variable: string,
+  released: readonly Mark[] = [],
+): Mark[] | undefined {
+  const all = [...marks.filter((mark) => mark.variable !== variable), ...released];
+  return all.length > 0 ? all : undefined;
+}
+
 /** The block with a released value back in its reading. */
 export function amended(block: Block, { amends, variables, readings }: Block): Block {
   const [variable] = variables;
@@ -38,12 +48,10 @@ export function amended(block: Block, { amends, variables, readings }: Block): B
   // The block may have been stored again under a configuration without the variable.
   if (!reading || column < 0) return block;
 
-  const others = reading.marks?.filter((mark) => mark.variable !== variable) ?? [];
-  const marks = [...others, ...(released.marks ?? [])];
   const whole = {
     ...reading,
     values: reading.values.with(column, released.values[0]),
-    marks: marks.length > 0 ? marks : undefined,
+    marks: marksAfterRelease(reading.marks, variable, released.marks),
   };
   return { ...block, readings: block.readings.with(amends.row, whole) };
 }

@@ -136,9 +136,19 @@ function toBlockReading(
   return { time, id: reading.id, score, flag, values, marks, tags: reading.tags };
 }
 
+/** A stored reading's key is this, a dot and its row. */
+export function originOf({
+  source,
+  partition,
+  device,
+  ordinal,
+}: Pick<Block, 'source' | 'partition' | 'device' | 'ordinal'>): string {
+  return `${source}.${shortHash(JSON.stringify([partition, device, ordinal]), 8)}`;
+}
+
 export function readingsOf(block: Block): StoredReading[] {
-  const { source, partition, device, ordinal, variables, amends } = block;
-  const origin = `${source}.${shortHash(JSON.stringify([partition, device, ordinal]), 8)}`;
+  const { partition, device, variables, amends } = block;
+  const origin = originOf(block);
   const amended = amends && `${origin}.${amends.row}`;
   return block.readings.map(({ time, id, score, flag, values, marks, tags }, row) => ({
     key: amended ? `${amended}.${shortHash(variables[0], 8)}` : `${origin}.${row}`,

@@ -1,8 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ListTablesCommand, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { ListQueuesCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { openLake } from '../../lib/aws/lake.js';
+import { connect } from '../../lib/client/index.js';
+import { stage } from '../../lib/lake/staging.js';
+import { blockOf, sealAll } from '../lib/lake/memory.js';
 import { scratchFolder, weir } from '../support/cli.js';
 import { run } from '../support/program.js';
 import { writeSample } from './sample.js';
@@ -45,7 +50,12 @@ beforeAll(async () => {
   };
 
   // This goes through cdk.json, where a finding of CDK's template validator is an error.
-  await cdk('synth', '--quiet', '--output', assembly);
+  const config = join(folder, 'with-lake.json');
+  writeFileSync(
+    config,
+    JSON.stringify({ ...JSON.parse(readFileSync('weir.config.json', 'utf8')), lake: {} }),
+  );
+  await cdk('synth', '-c', `config=${config}`, '--quiet', '--output', assembly);
   await cdk('bootstrap', '--app', assembly);
   await cdk('deploy', '--app', assembly, '--method=direct', '--require-approval=never');
 }, 300_000);
@@ -67,6 +77,19 @@ test('commands find the stack by its name, with no configuration file', async ()
   await operate('quarantine');
   await operate('redrive');
   await operate('export');
+});
+
+test("the lake's transactions and queries work on another S3 than the local stack's", async () => {
+  const lake = await openLake(await connect({ stackName: 'weir-plant', endpoint }));
+  for (const serial of [1, 2, 2]) {
+    await stage(lake.objects, { type: 'readings', partition: 'p1' }, [
+      blockOf(serial, [{}], { partition: 'p1' }),
+    ]);
+    await sealAll(lake);
+  }
+  expect(await operate('query', 'SELECT count(*) AS n FROM readings', '--json')).toBe(
+    '[{"n":2}]\n',
+  );
 });
 
 test('cdk destroy removes the queues and keeps the tables', async () => {

@@ -36,7 +36,7 @@ describe('the CDK app', () => {
 
 describe('cdk-nag', () => {
   /** The rules that each resource breaks, without a reason given. */
-  function findings(name, extend) {
+  function findings(name, extend, settings = {}) {
     const outdir = join(folder, name);
     const app = new App({
       outdir,
@@ -44,7 +44,7 @@ describe('cdk-nag', () => {
       context: { '@aws-cdk/core:failSynthOnValidationErrors': false },
     });
     const partitions = ['north', { name: 'south', topic: 'tele/+/SENSOR' }];
-    extend(new WeirStack(app, { ...PLANT, partitions }));
+    extend(new WeirStack(app, { ...PLANT, partitions, ...settings }));
     Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
     app.synth();
     const report = JSON.parse(readFileSync(join(outdir, 'validation-report.json'), 'utf8'));
@@ -54,6 +54,12 @@ describe('cdk-nag', () => {
         violatingConstructs.map(({ constructPath }) => `${constructPath} ${ruleName}`),
       );
   }
+
+  test.each([{}, { bucket: 'my-own', only: true }])('finds no fault with the lake %j', (lake) => {
+    const careless = (stack) => new Queue(stack, 'Careless');
+    const found = findings(`lake-${Object.keys(lake).length}`, careless, { lake });
+    expect(found.filter((finding) => !finding.includes('Careless'))).toEqual([]);
+  });
 
   test("finds fault with a user's careless queue, and with nothing of Weir's", () => {
     const found = findings('nag', (stack) => stack.weir.attachQueue(new Queue(stack, 'Careless')));

@@ -2,8 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { DeleteMessageBatchCommand, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
 import type { Interceptor } from '../../infra/local/calls.js';
 import { quarantined, readings, status, type Stack } from '../../lib/client/index.js';
+import { openLake } from '../../lib/aws/lake.js';
 import { groupBy, range, take } from '../../lib/collections.js';
 import { deltaFormat } from '../../lib/formats/index.js';
+import { lakeFiles } from '../support/lake.js';
+import { decodeFile } from '../../lib/lake/parquet.js';
 import { DEFAULT_TYPE } from '../../lib/names.js';
 import type { Notification } from '../../lib/summaries/notification.js';
 import { HEALTH } from '../../lib/summaries/vocabulary.js';
@@ -67,6 +70,29 @@ export function auditReadings({ readings: sent }: Workload, { stored, refused, w
     ...compare(range(sent.length), serials),
     altered: found.filter((f) => !isDeepStrictEqual(f.content, sent[f.serial])).length,
     values: { withheld: withheld.length, ...values },
+  };
+}
+
+/** The lake's files must hold just what the readings table does, and be all that Athena would see. */
+export async function auditLake(stack: Stack, { stored }: Tables) {
+  const { objects } = await openLake(stack);
+  const { listed, paths } = await lakeFiles(stack);
+  const rows = [];
+  for (const file of listed) {
+    for await (const row of decodeFile(file, await objects.get(file.path))) rows.push(row);
+  }
+  const plain = (reading: unknown) => JSON.parse(JSON.stringify(reading ?? null));
+  const expected = new Map(stored.map((reading) => [reading.key, reading]));
+  return {
+    rows: rows.length,
+    files: listed.length,
+    strayFiles: paths.length - listed.length,
+    ...compare(
+      [...expected.keys()],
+      rows.map(({ key }) => key),
+    ),
+    altered: rows.filter((row) => !isDeepStrictEqual(plain(row), plain(expected.get(row.key))))
+      .length,
   };
 }
 

@@ -14,7 +14,7 @@ const byFunction = ({ caller }: Call) => caller.type === 'function';
 const byExchange = (call: Call) => byFunction(call) && call.caller.name === 'exchange';
 const byRule = ({ caller }: Call) => caller.type === 'rule';
 const writes = (call: Call) =>
-  byFunction(call) && /Put|Write|Delete|Send|Publish/.test(call.action);
+  byFunction(call) && /Put|Copy|Write|Delete|Send|Publish/.test(call.action);
 const isAction = (pattern: RegExp) => (call: Call) => byFunction(call) && pattern.test(call.action);
 const toDeadLetters = ({ input }) => input.QueueUrl.endsWith('dead-letters');
 
@@ -70,6 +70,11 @@ export class Faults {
       unprocessedItems: { chance: 0.1, applies: isAction(/^Batch/), inject: leaveUnprocessed },
       killed: { chance: 0.003, applies: byFunction, inject: kill },
       exchangeKilled: { chance: 0.04, applies: (c) => byExchange(c) && writes(c), inject: kill },
+      sealKilled: {
+        chance: 0.005,
+        applies: (c) => c.caller.name === 'seal' && writes(c),
+        inject: kill,
+      },
       // Long enough for another function to overtake this one between its read and its write.
       stalled: {
         chance: 0.02,

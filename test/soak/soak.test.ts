@@ -7,6 +7,7 @@ test('under faults, with two device types, no reading, value or fact is lost, do
   expect(report.stored + report.quarantined).toBe(1000);
   expect(Math.min(report.storedByType.readings, report.storedByType.whole)).toBeGreaterThan(200);
   expect(Math.min(report.values.withheld, report.released)).toBeGreaterThan(10);
+  expect(report.lake.rows).toBe(report.stored);
   expect(report.notifications.facts).toBeGreaterThan(100);
   expect(report.faultRate).toBeGreaterThan(0.05);
 });

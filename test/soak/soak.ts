@@ -42,7 +42,7 @@ export interface SoakOptions {
 
 /** Streams two device types' workloads through a misbehaving local stack, and compares what came out with them. */
 export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions) {
-  const config = soakConfig(readings);
+  const config = { ...soakConfig(readings), lake: {} };
   const random = seededRandom(seed);
   const workloads = typeConfigs(parseConfig(config)).map(
     (own) => new Workload(own, shares(readings)[own.type], random),
@@ -91,6 +91,7 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
         const figures = {
           sent: workload.readings.length,
           ...audit.auditReadings(workload, tables),
+          lake: await audit.auditLake(view, tables),
           statistics: await audit.auditStatistics(view, workload, tables, deltas.writtenFor(type)),
         };
         return { type, stored: tables.stored, figures };
@@ -139,6 +140,7 @@ function problemsIn(report) {
   return [
     ...wrong('', report, ...differences, 'deadLetters'),
     ...wrong('values.', report.values, 'inBothPlaces', 'inNeitherPlace', 'withoutReading'),
+    ...wrong('lake.', report.lake, ...differences, 'strayFiles'),
     ...wrong('statistics.', report.statistics, 'countedTwice', 'misMerged', 'ledgerErrors'),
     ...wrong('notifications.', report.notifications, ...differences),
     ...report.deniedCalls.map((call) => `denied: ${call}`),

@@ -76,8 +76,21 @@ function requestsOf(call: Call): Request[] {
   const { service, caller } = call;
   if (caller.type === 'operator') return [];
   if (!caller.role) throw new Error(`${caller.name} called ${service} without a role.`);
+  if (service === 's3') return objectRequests(call).map((own) => ({ role: caller.role, ...own }));
   const action = `${service}:${call.action.replace(SINGLE_FORMS[service] ?? /$/, '')}`;
   return resourcesOf(call).map((resource) => ({ role: caller.role, action, resource }));
+}
+
+/** Objects of one folder are alike to IAM, so each folder is judged once. */
+function objectRequests({ action, input }: Call<Record<string, string>>) {
+  const arn = (name: string) => `arn:aws:s3:::${name.replace(/\/[^/]*$/, '/object')}`;
+  const resource = arn(`${input.Bucket}/${input.Key}`);
+  if (action === 'ListObjectsV2') return [{ action: 's3:ListBucket', resource: arn(input.Bucket) }];
+  if (action !== 'CopyObject') return [{ action: `s3:${action}`, resource }];
+  return [
+    { action: 's3:GetObject', resource: arn(input.CopySource) },
+    { action: 's3:PutObject', resource },
+  ];
 }
 
 function resourcesOf({ service, input }: Call<Record<string, string>>): string[] {

@@ -41,6 +41,10 @@ export function identify(
     case 'AWS::DynamoDB::Table':
     case 'AWS::DynamoDB::GlobalTable':
       return { ref: name, attributes: { Arn: arn(`table/${name}`) } };
+    case 'AWS::S3::Bucket': {
+      const bucket = (properties.BucketName as string | undefined) ?? `weir-${shortHash(id)}`;
+      return { ref: bucket, attributes: { Arn: `arn:aws:s3:::${bucket}` } };
+    }
     case 'AWS::IAM::Role':
       return { ref: name, attributes: { Arn: `arn:aws:iam::${ACCOUNT}:role/${name}` } };
     case 'AWS::IAM::ManagedPolicy':

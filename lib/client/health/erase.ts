@@ -11,6 +11,7 @@ import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
 import { livePartition } from '../../storage/store-messages.js';
 import { emptyOverview, withoutDevice } from '../../tally/overview.js';
 import { backlog } from '../backlog.js';
+import { eraseFromLake } from '../lake.js';
 import { storedSchema } from '../readings.js';
 import { keyOf } from './overrides.js';
 import { viewsOf, type TypeFilter } from './views.js';
@@ -18,6 +19,7 @@ import { viewsOf, type TypeFilter } from './views.js';
 const RETRIES = { attempts: 10, failure: 'Others kept writing what is to be erased. Try again.' };
 
 export interface Erased {
+  /** Those of the table or of the lake, whichever had more. */
   readonly readings: number;
   readonly quarantined: number;
   readonly incidents: number;
@@ -55,7 +57,10 @@ export async function eraseDevice(
   const { store, facts } = await backlog(view);
   const erased = {
     ...(await eraseHeld(view, device)),
-    readings: await view.blocks.erase((await storedSchema(view)).partitions, device),
+    readings: Math.max(
+      await view.blocks.erase((await storedSchema(view)).partitions, device),
+      await eraseFromLake(view, device),
+    ),
     quarantined: await view.quarantine.erase(device),
     incidents: await health.incidents.erase(device),
     storing: store + facts > 0,

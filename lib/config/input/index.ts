@@ -10,6 +10,7 @@ import type { FeedInput } from './feed.js';
 import type { GateInput } from './gate.js';
 import type { GroupInput } from './group-settings.js';
 import type { HealthSettingsInput } from './health.js';
+import type { LakeInput } from './lake.js';
 import type { PartitionInput } from './partitions.js';
 import type { PayloadInput } from './payload.js';
 import type { DeploymentInput, RetentionInput } from './stack.js';
@@ -70,6 +71,11 @@ export type FleetInput = {
    * @default {}
    */
   summaries?: SummariesInput;
+  /**
+   * Present: stored readings also go to Parquet files on S3, for `weir query` and Athena.
+   * @default - no lake
+   */
+  lake?: LakeInput;
   /**
    * How long readings are kept.
    * @default {}

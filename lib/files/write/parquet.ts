@@ -20,15 +20,7 @@ const TYPES: Record<ExportColumn['type'], Omit<SchemaElement, 'name'>> = {
 
 export const parquet: Format = async function* (batches, columns) {
   const bytes = new ByteWriter();
-  const schema: SchemaElement[] = [
-    { name: 'reading', num_children: columns.length },
-    ...columns.map(({ name, type }) => ({
-      name,
-      repetition_type: 'OPTIONAL' as const,
-      ...TYPES[type],
-    })),
-  ];
-  const file = new ParquetWriter({ writer: bytes, schema });
+  const file = new ParquetWriter({ writer: bytes, schema: parquetSchema(columns) });
   const takeBytes = (): Uint8Array => {
     const taken = bytes.getBytes().slice();
     bytes.index = 0;
@@ -38,11 +30,7 @@ export const parquet: Format = async function* (batches, columns) {
   const group: ExportedReading[] = [];
   const writeGroup = async (): Promise<void> => {
     const readings = group.splice(0);
-    const columnData = columns.map((column) => ({
-      name: column.name,
-      data: readings.map((reading) => cellOf(column, reading)),
-    }));
-    await file.write({ columnData, rowGroupSize: readings.length });
+    await file.write({ columnData: columnData(columns, readings), rowGroupSize: readings.length });
   };
   for await (const batch of batches) {
     if (group.push(...batch) * columns.length < CELLS_PER_GROUP) continue;
@@ -54,10 +42,31 @@ export const parquet: Format = async function* (batches, columns) {
   yield takeBytes();
 };
 
-function cellOf({ name, type, read }: ExportColumn, reading: ExportedReading): unknown {
+export function parquetSchema(columns: readonly Omit<ExportColumn, 'read'>[]): SchemaElement[] {
+  return [
+    { name: 'reading', num_children: columns.length },
+    ...columns.map(({ name, type }) => ({
+      name,
+      repetition_type: 'OPTIONAL' as const,
+      ...TYPES[type],
+    })),
+  ];
+}
+
+export function columnData<Reading>(
+  columns: readonly ExportColumn<Reading>[],
+  readings: readonly Reading[],
+): { name: string; data: unknown[] }[] {
+  return columns.map((column) => ({
+    name: column.name,
+    data: readings.map((reading) => cellOf(column, reading)),
+  }));
+}
+
+function cellOf<Reading>({ name, type, read }: ExportColumn<Reading>, reading: Reading): unknown {
   const value = read(reading);
   if (value === null) return null;
-  if (type === 'time') return new Date(reading.time);
+  if (type === 'time') return BigInt(Math.trunc(value as number));
   if (type === 'text') return String(value);
   if (type === 'code' || typeof value === type) return value;
   throw new WeirError(

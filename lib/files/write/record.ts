@@ -29,11 +29,19 @@ export interface ExportSchema {
   readonly hasMarks?: boolean;
 }
 
-export interface ExportColumn {
+export interface ExportColumn<Reading = ExportedReading> {
   readonly name: string;
   readonly type: 'time' | 'number' | 'code' | 'boolean' | 'text';
-  readonly read: (reading: ExportedReading) => Value;
+  readonly read: (reading: Reading) => Value;
 }
+
+/** What a column of an export is about. A variable has its value's column, and may have its quality's. */
+export type Subject =
+  | { readonly field: (typeof RECORD_FIELDS)[number] }
+  | { readonly tag: string }
+  | { readonly variable: string };
+
+export type SubjectColumn = ExportColumn & { readonly holds: Subject };
 
 /** Turns batches of readings into the pieces of a file. */
 export type Format = (
@@ -48,7 +56,7 @@ const FIELD_TYPES = {
   score: 'number',
   flag: 'text',
 } as const;
-const VARIABLE_TYPES = {
+export const VARIABLE_TYPES = {
   numeric: 'number',
   counter: 'number',
   angle: 'number',
@@ -58,42 +66,48 @@ const VARIABLE_TYPES = {
 } as const;
 
 /** Every format has the same flat columns: the record's own, the tags, then each variable's. */
-export function exportColumns({ variables, tags = [], hasMarks }: ExportSchema): ExportColumn[] {
+export function exportColumns({ variables, tags = [], hasMarks }: ExportSchema): SubjectColumn[] {
   const variableNames = variables.map(({ name }) => name);
   const names = recordColumns(variableNames);
   const distinct = columnNamer([...variableNames, ...Object.values(names)]);
   return [
-    ...RECORD_FIELDS.map((field): ExportColumn => ({
+    ...RECORD_FIELDS.map((field): SubjectColumn => ({
+      holds: { field },
       name: names[field],
       type: FIELD_TYPES[field],
       read: (reading) => reading[field],
     })),
-    ...tags.map((tag): ExportColumn => ({
+    ...tags.map((tag): SubjectColumn => ({
+      holds: { tag },
       name: distinct(tag, TAG_PREFIX),
       type: 'text',
       read: (reading) => own(reading.tags, tag),
     })),
-    ...variables.flatMap((variable): ExportColumn[] => {
+    ...variables.flatMap((variable): SubjectColumn[] => {
       const { name, type } = variable;
-      const value: ExportColumn = {
+      const value: SubjectColumn = {
+        holds: { variable: name },
         name,
         type: VARIABLE_TYPES[type],
         read: ({ values }) => own(values, name),
       };
       if (!hasMarks) return [value];
       const read = (reading: ExportedReading): number => qualityOf(variable, reading);
-      return [value, { name: distinct(`${name}_quality`), type: 'code', read }];
+      return [value, { ...value, name: distinct(`${name}_quality`), type: 'code', read }];
     }),
   ];
 }
 
-function qualityOf({ name, weight }: ExportedVariable, { values, marks }: ExportedReading): number {
+export function qualityOf(
+  { name, weight }: Omit<ExportedVariable, 'type'>,
+  { values, marks }: ExportedReading,
+): number {
   const mark = marks?.find(({ variable }) => variable === name);
   const isMissing = own(values, name) === null && !mark?.withheld;
   if (isMissing) return QARTOD.missing;
   return QARTOD[mark?.quality ?? (weight === 0 ? 'notJudged' : 'good')];
 }
 
-function own(fields: Readonly<Record<string, Value>> | undefined, name: string): Value {
+export function own(fields: Readonly<Record<string, Value>> | undefined, name: string): Value {
   return fields && Object.hasOwn(fields, name) ? fields[name] : null;
 }

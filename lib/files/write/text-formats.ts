@@ -4,18 +4,19 @@ import { iso } from '../../time.js';
 import { guardFormula } from './columns.js';
 import type { ExportColumn, ExportedReading, Format } from './record.js';
 
+export function csvLines(rows: Value[][]): string {
+  const guarded = rows.map((row) =>
+    row.map((cell) => (typeof cell === 'string' ? guardFormula(cell) : cell)),
+  );
+  // Where a spreadsheet splits at semicolons, the rest of an unquoted text would be a cell of its own.
+  const quotes = (cell: unknown): boolean => typeof cell === 'string' && /[;\t]/.test(cell);
+  return `${Papa.unparse(guarded, { newline: '\n', quotes })}\n`;
+}
+
 export const csv: Format = async function* (batches, columns) {
-  const lines = (rows: Value[][]): string => {
-    const guarded = rows.map((row) =>
-      row.map((cell) => (typeof cell === 'string' ? guardFormula(cell) : cell)),
-    );
-    // Where a spreadsheet splits at semicolons, the rest of an unquoted text would be a cell of its own.
-    const quotes = (cell: unknown): boolean => typeof cell === 'string' && /[;\t]/.test(cell);
-    return `${Papa.unparse(guarded, { newline: '\n', quotes })}\n`;
-  };
-  yield lines([columns.map(({ name }) => name)]);
+  yield csvLines([columns.map(({ name }) => name)]);
   for await (const batch of batches) {
-    yield lines(batch.map((reading) => columns.map((column) => cellOf(column, reading))));
+    yield csvLines(batch.map((reading) => columns.map((column) => cellOf(column, reading))));
   }
 };
 

@@ -1,4 +1,6 @@
 import pMap from 'p-map';
+import { groupBy } from '../../collections.js';
+import type { Block } from '../../domain/block.js';
 import type { StoreMessage } from '../../domain/messages.js';
 import { parseObject, stamp, unstamp } from '../../formats/encodings.js';
 import { factsFormat, storeFormat } from '../../formats/index.js';
@@ -10,15 +12,21 @@ import { wantedFacts } from '../summaries/device-facts.js';
 
 export type StoreServices = Pick<Services, 'config' | 'blocksOf' | 'registry' | 'queues'>;
 
+type Origin = Parameters<Outlet>[0];
+
+/** Leaves blocks, all of one partition, for the lake. */
+export type Staging = (from: Origin, blocks: readonly Block[]) => Promise<void>;
+
 const MESSAGES_AT_ONCE = 8;
 
 /**
- * Writes accepted readings to the readings table. It then passes them on to the summaries' facts
+ * Writes accepted readings to the readings table, the lake or both. It then passes them on to the summaries' facts
  * queue, if a subscription wants them. Every step can be repeated.
  *
  * @param outlet Also gets them, where users have attached their own queues or functions.
+ * @param staging Takes them for the lake, if there is one.
  */
-export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
+export function storeStage(services: StoreServices, outlet?: Outlet, staging?: Staging): Stage {
   const subscriptions = new DirectoryCache(services);
   const factsQueue = queues.shared(services.config.name, 'facts');
 
@@ -26,16 +34,28 @@ export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
     const work = new Work(messages, invocation);
     const stored = new Map<QueuedMessage, StoreMessage>();
 
-    const store = async (message: QueuedMessage): Promise<void> => {
-      const content = unstamp(storeFormat, parseObject(message.body));
-      const { deviceType: type = DEFAULT_TYPE, partition, blocks } = content;
-      await services.blocksOf(type).put(blocks);
-      await outlet?.({ type, partition }, blocks, invocation);
+    const contents = new Map<QueuedMessage, StoreMessage>();
+    for (const message of messages) {
+      try {
+        contents.set(message, unstamp(storeFormat, parseObject(message.body)));
+      } catch (error) {
+        work.fail([message], error);
+      }
+    }
+    if (staging) await stageAll(contents, staging, work);
+
+    const store = async (message: QueuedMessage, content: StoreMessage): Promise<void> => {
+      if (!services.config.lake?.only)
+        await services.blocksOf(originOf(content).type).put(content.blocks);
+      await outlet?.(originOf(content), content.blocks, invocation);
       stored.set(message, content);
     };
-    await pMap(messages, (message) => work.attempt([message], () => store(message)), {
-      concurrency: MESSAGES_AT_ONCE,
-    });
+    const intact = new Set(work.intact);
+    await pMap(
+      [...contents].filter(([message]) => intact.has(message)),
+      ([message, content]) => work.attempt([message], () => store(message, content)),
+      { concurrency: MESSAGES_AT_ONCE },
+    );
 
     await work.finish(stored.keys(), async () => {
       const { matcher } = await subscriptions.current();
@@ -48,4 +68,24 @@ export function storeStage(services: StoreServices, outlet?: Outlet): Stage {
     });
     return work.intact;
   };
+}
+
+function originOf({ deviceType: type = DEFAULT_TYPE, partition }: StoreMessage): Origin {
+  return { type, partition };
+}
+
+/** S3 charges by the object, so a partition's part of a batch is staged as one. */
+async function stageAll(
+  contents: ReadonlyMap<QueuedMessage, StoreMessage>,
+  staging: Staging,
+  work: Work<QueuedMessage>,
+): Promise<void> {
+  const withBlocks = [...contents].filter(([, { blocks }]) => blocks.length > 0);
+  for (const same of groupBy(withBlocks, ([, own]) => JSON.stringify(originOf(own))).values()) {
+    const blocks = same.flatMap(([, content]) => content.blocks);
+    await work.attempt(
+      same.map(([message]) => message),
+      () => staging(originOf(same[0][1]), blocks),
+    );
+  }
 }

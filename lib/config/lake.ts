@@ -1,0 +1,18 @@
+import * as z from 'zod';
+
+export const lakeSchema = z.strictObject({
+  bucket: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/, "must be an S3 bucket's name, without s3://")
+    .optional()
+    .describe("A bucket of your own, in the stack's region. Default: the stack makes one."),
+  flushMinutes: z
+    .int()
+    .min(1)
+    .max(60)
+    .default(5)
+    .describe('Minutes between seals, at which stored readings appear in the lake.'),
+  only: z.boolean().default(false).describe('true writes nothing to the readings table.'),
+});
+
+export type LakeSettings = z.output<typeof lakeSchema>;

@@ -1,0 +1,78 @@
+/** Adds readings and released values to a day, so that each reading is in exactly one of its files. */
+import { groupBy } from '../collections.js';
+import { marksAfterRelease } from '../domain/amendment.js';
+import type { StoredReading } from '../domain/block.js';
+import type { Day } from './catalog.js';
+import type { LakeFile, Release } from './lake.js';
+import { decodeKeys } from './parquet.js';
+
+/** A file of fewer rows takes less to rewrite than it costs every later query to open. */
+const SMALL_FILE_ROWS = 5000;
+
+/** @param fileRows Files are merged up to this size. */
+export async function mergeInto(
+  day: Day,
+  arrived: readonly StoredReading[],
+  fileRows: number,
+): Promise<void> {
+  const fresh = new Map(arrived.filter(({ amends }) => !amends).map((row) => [row.key, row]));
+  const released = arrived.flatMap(releaseIn);
+  const waiting = groupBy([...day.early, ...released], ({ key }) => key);
+  const withReleases = (reading: StoredReading): StoredReading => {
+    const releases = waiting.get(reading.key);
+    waiting.delete(reading.key);
+    return releases?.reduce(withValue, reading) ?? reading;
+  };
+
+  const sought = [...fresh.values(), ...released];
+  for (const file of day.files.filter((own) => sought.some((row) => mayHold(own, row)))) {
+    const keys = await decodeKeys(await day.fetch(file));
+    for (const key of keys) fresh.delete(key);
+    if (keys.some((key) => waiting.has(key))) {
+      await day.write((await day.read(file)).map(withReleases), [file]);
+    }
+  }
+
+  if (fresh.size > 0) {
+    const absorbed = filesToAbsorb(day, fresh.size, fileRows);
+    const parts = [[...fresh.values()].map(withReleases)];
+    for (const file of absorbed) parts.push(await day.read(file));
+    await day.write(parts.flat(), absorbed);
+  }
+  day.early = [...waiting.values()].flat();
+}
+
+/** A key starts with the receive time, so a late reading is not sought in every file of its hour. */
+function mayHold({ times, keys }: LakeFile, { time, key }: Pick<Release, 'time' | 'key'>): boolean {
+  return time >= times[0] && time <= times[1] && key >= keys[0] && key <= keys[1];
+}
+
+/**
+ * The latest files, as long as each is no larger than twice what it would join. A row is then
+ * rewritten only a few times, and a day has only a few files that are not full.
+ */
+function filesToAbsorb(day: Day, newRows: number, fileRows: number): LakeFile[] {
+  const absorbed: LakeFile[] = [];
+  let rows = newRows;
+  for (const file of day.files.toReversed()) {
+    const isWorthIt = file.rows <= Math.max(2 * rows, SMALL_FILE_ROWS);
+    if (!day.isPublished(file) || !isWorthIt || rows + file.rows > fileRows) break;
+    absorbed.push(file);
+    rows += file.rows;
+  }
+  return absorbed;
+}
+
+function releaseIn({ amends: key, device, time, values, marks = [] }: StoredReading): Release[] {
+  if (key === undefined) return [];
+  const [[variable, value]] = Object.entries(values);
+  return [{ key, device, time, variable, value, marks }];
+}
+
+function withValue(reading: StoredReading, { variable, value, marks }: Release): StoredReading {
+  return {
+    ...reading,
+    values: { ...reading.values, [variable]: value },
+    marks: marksAfterRelease(reading.marks, variable, marks),
+  };
+}
