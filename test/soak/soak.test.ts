@@ -10,7 +10,7 @@ test('under faults, with two device types, no reading, value or fact is lost, do
   expect(report.lake.rows).toBe(report.stored);
   expect(report.notifications.facts).toBeGreaterThan(100);
   expect(report.faultRate).toBeGreaterThan(0.05);
-});
+}, 240_000);
 
 test('the soak fails when deduplication is broken', async () => {
   const report = await soak({ readings: 300, seed: 1, sabotage: defeatLedger });

@@ -1,0 +1,20 @@
+import { Command } from 'commander';
+import { examples } from '../../cli/options.js';
+import { skipping } from './lake/skipping.js';
+import { volume } from './lake/volume.js';
+
+const program = new Command('npm run bench:lake --').addHelpText(
+  'after',
+  examples('npm run bench:lake -- skipping FOLDER', 'npm run bench:lake -- volume 1000000'),
+);
+program
+  .command('skipping')
+  .description('The rows that queries read in 16 partitions, and in as many files split by time')
+  .argument('<folder>', 'of gzipped CSV files')
+  .action(skipping);
+program
+  .command('volume')
+  .description('The time and memory of sealing, exporting and querying')
+  .argument('<readings>', 'how many', Number)
+  .action(volume);
+await program.parseAsync();

@@ -1,0 +1,92 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { devNull } from 'node:os';
+import { print, table } from '../../../cli/terminal.js';
+import { startLocalStack } from '../../../infra/local/index.js';
+import { openLake } from '../../../lib/aws/lake.js';
+import { connect } from '../../../lib/client/index.js';
+import { range } from '../../../lib/collections.js';
+import { stage } from '../../../lib/lake/staging.js';
+import { seededRandom } from '../../../lib/maths/random.js';
+import { blockOf } from '../../lib/lake/memory.js';
+import { BIN } from '../../support/cli.js';
+import { START } from '../../support/fleet.js';
+import { sdkSettings } from '../../support/stack.js';
+
+const VARIABLES = ['a', 'b', 'c', 'd'];
+const PARTITIONS = ['p1', 'p2', 'p3', 'p4'];
+const [BLOCK_READINGS, BATCH_BLOCKS, DEVICES] = [50, 100, 1000];
+const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`;
+
+/** Puts readings in the table and the staging folder, as the store would, and measures what follows. */
+export async function volume(readings: number) {
+  const variables = Object.fromEntries(VARIABLES.map((name) => [name, {}]));
+  const rows = [];
+  const local = await startLocalStack({
+    config: { name: 'bench', partitions: PARTITIONS, variables, lake: {} },
+    exchangeSeconds: 0,
+    stepwise: true,
+    onInvocation({ function: { name }, busyMilliseconds, error }) {
+      if (error) throw new Error(error);
+      if (name === 'seal') rows.push([name, (busyMilliseconds / 1000).toFixed(1), '']);
+    },
+  });
+  try {
+    const stack = await connect({ stackName: local.stackName, ...sdkSettings(local) });
+    const { objects } = await openLake(stack);
+    const random = seededRandom(1);
+    for (const batch of range(readings / BLOCK_READINGS / BATCH_BLOCKS)) {
+      const partition = PARTITIONS[batch % PARTITIONS.length];
+      const blocks = range(BATCH_BLOCKS).map((i) => {
+        const serial = batch * BATCH_BLOCKS + i;
+        const own = range(BLOCK_READINGS).map((row) => ({
+          time: START + 5 * serial + 100 * row,
+          score: 10 * random(),
+          values: VARIABLES.map(() => Math.round(1e4 * random()) / 100),
+        }));
+        return blockOf(serial, own, {
+          partition,
+          device: `d${serial % DEVICES}`,
+          variables: VARIABLES,
+        });
+      });
+      await Promise.all([
+        stack.blocks.put(blocks),
+        stage(objects, { type: 'readings', partition }, blocks),
+      ]);
+    }
+    await local.exchange();
+
+    for (const args of [
+      ['export', '--source', 'table', '--format', 'csv', '--out', devNull],
+      ['export', '--source', 'lake', '--format', 'csv', '--out', devNull],
+      ['export', '--source', 'lake', '--format', 'parquet', '--out', devNull],
+      ['query', 'SELECT device, avg(a), max(b) FROM readings GROUP BY device', '--csv'],
+    ]) {
+      const stackFlags = ['--stack', local.stackName, '--endpoint-url', local.endpoint];
+      const env = {
+        ...process.env,
+        AWS_ACCESS_KEY_ID: 'test',
+        AWS_SECRET_ACCESS_KEY: 'test',
+        AWS_REGION: local.region,
+      };
+      const child = spawn(
+        process.execPath,
+        ['--import', REPORT_USAGE, BIN, ...args, ...stackFlags],
+        { env, stdio: ['ignore', 'ignore', 'pipe'] },
+      );
+      let log = '';
+      child.stderr.on('data', (text) => (log += text));
+      if ((await once(child, 'close'))[0] !== 0) throw new Error(log);
+      const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(log.trim().split('\n').at(-1));
+      rows.push([
+        args.slice(0, 5).join(' '),
+        ((userCPUTime + systemCPUTime) / 1e6).toFixed(1),
+        (maxRSS / 1024).toFixed(0),
+      ]);
+    }
+  } finally {
+    await local.stop();
+  }
+  print(table(['', 'busy seconds', 'peak MB'], rows));
+}
