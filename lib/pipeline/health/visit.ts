@@ -58,14 +58,14 @@ export async function visit(
     const allowance = allowanceOf(config, monitoring);
     return allowance && overdueAt(monitoring.health.heardAt ?? 0, allowance, hearing.head);
   };
-  const state = await changeDevice(ledgers, device, (before) => {
+  const found = await changeDevice(ledgers, device, (before) => {
     if ((dueAt(before) ?? Infinity) > hearing.judgedUntil) return undefined;
     const { health, unreported } = before.monitoring;
     const opened = declareSilent(config, health, hearing.judgedUntil);
     return withMonitoring(before, { unreported: [...unreported, ...opened] });
   });
+  const state = found && (await report(services, device, found));
   if (!state) return undefined;
-  await report(services, device, state);
 
   const { monitoring } = state;
   if (isWatched(config, monitoring)) {
@@ -79,7 +79,7 @@ export async function visit(
 }
 
 /**
- * Records in the ledger what a visit has done. Call it once the next visit is stored.
+ * Records in the ledger that the device is listed and watched. Call it once the next visit is stored.
  *
  * @returns Whether the device has changed meanwhile, so that it needs another at once.
  */
@@ -88,13 +88,11 @@ export async function conclude(
   { device, state, watch }: Visited,
 ): Promise<boolean> {
   if (!needsVisit(config, state)) return false;
-  const reported = new Set(state.monitoring.unreported.map((change) => noticeKey(change)));
   const after = await changeDevice(ledgers, device, (now) => {
-    const { unreported, watch: current } = now.monitoring;
+    const { watch: current } = now.monitoring;
     // A concurrent visit may have begun a watch that is later than any that this one knows.
     const known = (watch ?? state.monitoring.watch)?.since ?? 0;
     return withMonitoring(now, {
-      unreported: unreported.filter((change) => !reported.has(noticeKey(change))),
       listed: true,
       watch: current && current.since > known ? current : watch,
     });
@@ -102,21 +100,31 @@ export async function conclude(
   return after !== undefined && needsVisit(config, after);
 }
 
+/** Each change leaves the ledger as soon as it is stored, so a visit that is cut short has still got on. */
 async function report(
-  { config, health: stores, queues }: VisitServices,
+  { config, ledgers, health: stores, queues }: VisitServices,
   device: string,
-  state: Monitored,
-): Promise<void> {
-  const { unreported, health } = state.monitoring;
-  if (unreported.length === 0) return;
+  before: Monitored,
+): Promise<Monitored | undefined> {
+  const { unreported, health } = before.monitoring;
+  if (unreported.length === 0) return before;
+  const { name: partition } = config.partitions[0];
+  const item = { origin: null, partition, health: healthOf(config, device, before) };
+  await queues.sendAll(storeMessages(config, [item]));
+
+  let state: Monitored | undefined;
   for (const change of unreported) {
+    const key = noticeKey(change);
     const incident = { ...change, type: config.type, group: health.group };
     await stores.incidents.put(incident);
-    await stores.notices.put(noticeKey(change), { incident, sendAt: sendTime(change) });
+    await stores.notices.put(key, { incident, sendAt: sendTime(change) });
+    state = await changeDevice(ledgers, device, (now) => {
+      const left = now.monitoring.unreported.filter((other) => noticeKey(other) !== key);
+      return withMonitoring(now, { unreported: left });
+    });
+    if (!state) break;
   }
-  const { name: partition } = config.partitions[0];
-  const item = { origin: null, partition, health: healthOf(config, device, state) };
-  await queues.sendAll(storeMessages(config, [item]));
+  return state;
 }
 
 function sendTime({ kind, startedAt, openedAt, closedAt, resolution }: IncidentChange): number {
