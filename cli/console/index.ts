@@ -2,9 +2,10 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { listen } from '../../infra/local/listen.js';
 import type { Stack } from '../../lib/aws/stack.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
+import type { Route } from './api.js';
 import { Connection } from './connection.js';
 import { checkSender, json, readJson, RequestError, send, type Reply } from './http.js';
-import { routes, type Route } from './routes.js';
+import { routes } from './routes.js';
 
 export interface RunningConsole {
   readonly url: string;

@@ -4,7 +4,7 @@ import type { QuarantineFilter, Stack } from '../../lib/client/index.js';
 import { typeNames } from '../../lib/config/by-type.js';
 import { topics } from '../../lib/names.js';
 import type { EntryPage, Overview, Point, Releasable } from '../web/data.js';
-import { inOrder, splitOutcome, toEntry, toReleasable } from './views.js';
+import { inOrder, splitOutcome, toEntry, toPoints, toReleasable } from './views.js';
 
 const PLOTTED_REFUSALS = 100;
 const PAGE_ENTRIES = 25;
@@ -27,6 +27,7 @@ export async function readOverview(stack: Stack): Promise<Overview> {
     quarantinePage(stack, { limit: PLOTTED_REFUSALS }, ({ kind }) => kind !== 'fact'),
   ]);
   const [status, partitions] = splitOutcome(whole);
+  const observeOnly = gate.observeOnly || status.overrides.observeUntil !== null;
   const accepted = sample.map(({ flagged, values, ...rest }): Point => ({
     ...rest,
     verdict: 'accepted',
@@ -37,7 +38,8 @@ export async function readOverview(stack: Stack): Promise<Overview> {
     ...{ status, partitions, activity, variables, clock: 'time' },
     type,
     types: typeNames(stack.config),
-    gate: { rejectRate: gate.rejectRate, observeOnly: gate.observeOnly, enforce: gate.enforce },
+    groups: stack.config.groups.map((group) => group.name),
+    gate: { rejectRate: gate.rejectRate, observeOnly, enforce: gate.enforce },
     topic: first.topic ?? topics.readings(name, first.name, 'DEVICE'),
     refreshSeconds: refreshSeconds(stack),
     hasOlderRefusals: refused.next !== null,
@@ -58,9 +60,5 @@ export async function readMatches(stack: Stack, filter: PageQuery): Promise<Entr
 }
 
 export async function readSeries(stack: Stack, { device }: { device: string }): Promise<Point[]> {
-  return (await deviceSeries(stack, device)).map((point) => ({
-    ...point,
-    device,
-    values: point.verdict === 'invalid' ? [] : inOrder(stack.config.variables, point.values),
-  }));
+  return toPoints(stack.config.variables, device, await deviceSeries(stack, device));
 }

@@ -1,14 +1,23 @@
 /** Turns what is stored by name into what the pages draw, which is by position. */
+import type { SeriesPoint } from '../../lib/client/index.js';
 import type { Variable } from '../../lib/config/variables.js';
 import { marksIn, type Quarantined } from '../../lib/domain/quarantined.js';
 import type { Value } from '../../lib/domain/reading.js';
 import type { Outcome } from '../../lib/tally/tally.js';
-import type { PartitionView, QuarantineRow, Releasable } from '../web/data.js';
+import type { PartitionView, Point, QuarantineRow, Releasable } from '../web/data.js';
 
 const PAYLOAD_BYTES = 1024;
 
 export function inOrder(variables: readonly Variable[], values: Record<string, Value>): Value[] {
   return variables.map(({ name }) => (Object.hasOwn(values, name) ? values[name] : null));
+}
+
+export function toPoints(variables: readonly Variable[], device: string, series: readonly SeriesPoint[]): Point[] {
+  return series.map((point) => ({
+    ...point,
+    device,
+    values: point.verdict === 'invalid' ? [] : inOrder(variables, point.values),
+  }));
 }
 
 /** Splits an outcome into its counts and its partitions. */

@@ -70,6 +70,7 @@ export interface Overview extends Frame {
   /** The device type that this is of, and all of the stack's. */
   readonly type: string;
   readonly types: readonly string[];
+  readonly groups: readonly string[];
   readonly status: Omit<Status, 'partitions' | 'variables'>;
   readonly gate: Pick<GateSettings, 'rejectRate' | 'observeOnly' | 'enforce'>;
   /** One topic that takes readings, for those who have sent none yet. */

@@ -77,6 +77,11 @@ export function duration(seconds: number): [amount: string, unit: string] {
   return seconds < 172_800 ? [count(seconds / 3600), 'h'] : [count(seconds / 86_400), 'days'];
 }
 
+export function ago(time: number): string {
+  const seconds = (Date.now() - time) / 1000;
+  return seconds < 1 ? 'just now' : `${duration(seconds).join(' ')} ago`;
+}
+
 /** Characters that are about twice as wide as a Latin letter. */
 const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/u;
 

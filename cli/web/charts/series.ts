@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { holdsNumbers } from '../../../lib/domain/values.js';
 import type { Frame, Point } from '../data.js';
-import { axisOf, CLOCK } from './axis.js';
+import { axisOf, CLOCK, type Axis } from './axis.js';
 import { isKept, standingOf, type Standing } from './blame.js';
 import type { Drawing } from './chart.js';
 import { isWithin, place, tip, withCrosses, type Placed } from './marks.js';
@@ -19,10 +19,15 @@ export interface Series {
 }
 
 /** One variable of one device over time. */
-export function drawSeries({ frame, points, variable, fitAll }: Series): Drawing {
+export function drawSeries(series: Series): Drawing {
+  const { frame, points, variable, fitAll } = series;
   const [across, up] = [CLOCK, variable].map((index) =>
     axisOf(frame, index, points, fitAll ? 'all' : 'line'),
   );
+  return drawOnAxes(series, across, up);
+}
+
+export function drawOnAxes({ frame, points, variable }: Series, across: Axis, up: Axis): Drawing {
   const placed = place(points, across, up);
   const accepted = placed.filter((spot) => isWithin(spot) && isKept(spot.point, frame, [variable]));
   const own =

@@ -7,8 +7,9 @@ const PATIENCE_SECONDS = 4;
 
 type Query = Record<string, string>;
 
+/** A request is for the page's device type, unless it has a `type` of its own. */
 export function get<Result>(path: string, query: Query = {}): Promise<Result> {
-  const given = Object.entries({ ...query, type: TYPE ?? '' }).filter(([, value]) => value !== '');
+  const given = Object.entries({ type: TYPE ?? '', ...query }).filter(([, value]) => value !== '');
   return call(`/api/${path}?${new URLSearchParams(given)}`);
 }
 
@@ -17,7 +18,7 @@ export function post<Result>(path: string, body: object = {}): Promise<Result> {
   return call(`/api/${path}`, {
     method: 'POST',
     headers,
-    body: JSON.stringify({ ...body, type: TYPE ?? undefined }),
+    body: JSON.stringify({ type: TYPE ?? undefined, ...body }),
   });
 }
 
@@ -65,12 +66,13 @@ export function useLive<Data>(key: string, ask: () => Promise<Data>, pace: Pace<
           () => show({ ...live, isOverdue: true }),
           1000 * PATIENCE_SECONDS,
         );
+        const changesBefore = changes;
         await ask().then(
           (data) => show({ data, at: Date.now() }),
           (error: unknown) => show({ data: live.data, at: live.at, error: messageOf(error) }),
         );
         clearTimeout(overdue);
-        await new Promise((resolve) => setTimeout(resolve, 1000 * pace.seconds(live.data)));
+        if (changes === changesBefore) await rest(pace.seconds(live.data));
         await untilVisible();
       }
     })();
@@ -89,6 +91,26 @@ export function useAge({ at, error, isOverdue }: Live<unknown>): number | null {
     return () => clearInterval(timer);
   }, [isOld]);
   return isOld ? (Date.now() - at) / 1000 : null;
+}
+
+let changes = 0;
+const resting = new Set<() => void>();
+
+/** Has every live answer asked for again at once, as after an action. */
+export function refreshAll(): void {
+  changes++;
+  for (const wake of resting) wake();
+}
+
+function rest(seconds: number): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      resting.delete(wake);
+      resolve();
+    };
+    resting.add(wake);
+    setTimeout(wake, 1000 * seconds);
+  });
 }
 
 async function untilVisible(): Promise<void> {

@@ -5,6 +5,7 @@ import { counted } from '../format.js';
 import { DeviceRanking, SeriesPanels } from '../parts/devices.js';
 import { Card, Empty, Name } from '../parts/layout.js';
 import { get, useLive } from './api.js';
+import { DeviceHealth, Roster } from './health/roster.js';
 import { go, link, type ViewProps } from './route.js';
 import { knownDevices, Search } from './search.js';
 import { Loaded } from './states.js';
@@ -18,8 +19,10 @@ export function DevicesView({ overview, params }: ViewProps): VNode {
   const chosen = params.device ?? worst;
   const choose = (device: string): void => go('devices', { device });
   return (
-    <div class="columns wide-last">
-      <Card title="Devices" note="Ranked by refused readings and withheld values">
+    <>
+{params.device === undefined && <Roster {...{ overview, params }} />}
+    <div class={`columns wide-last ${params.device === undefined ? '' : 'chosen'}`}>
+      <Card title="Most refused" note="Ranked by refused readings and withheld values">
         <Search
           label="Any device"
           placeholder="Its exact name"
@@ -38,7 +41,7 @@ export function DevicesView({ overview, params }: ViewProps): VNode {
       ) : (
         <Device key={chosen} device={chosen} overview={overview} />
       )}
-    </div>
+    </div></>
   );
 }
 
@@ -56,12 +59,14 @@ function Device({ device, overview }: { device: string; overview: Overview }): V
     : undefined;
   const tools = (
     <>
+      <a href={link('health', { device, state: 'closed' })}>Its past incidents</a>
       <a href={link('quarantine', { device })}>Its quarantine</a>
       <a href={summariesOf(device)}>Its summaries</a>
     </>
   );
   return (
     <Card title={<Name text={device} />} note={note} tools={tools}>
+      <DeviceHealth {...{ device, overview }} />
       <Loaded live={live} what="its readings">
         {(points) =>
           points.length > 0 ? (

@@ -5,6 +5,9 @@ import { Select } from '../parts/controls.js';
 import { Masthead } from '../parts/layout.js';
 import { get, useAge, useLive, type Live } from './api.js';
 import { DevicesView } from './devices.js';
+import { ControlHost } from './health/ask.js';
+import { HealthView } from './health/fleet.js';
+import { IncidentView } from './health/incident.js';
 import { Notices } from './notices.js';
 import { OverviewView } from './overview.js';
 import { QuarantineView } from './quarantine.js';
@@ -13,17 +16,21 @@ import { Loaded } from './states.js';
 import { SummariesView } from './summaries.js';
 
 const VIEWS = [
+  { view: 'health', title: 'Health', Page: HealthView },
   { view: 'overview', title: 'Overview', Page: OverviewView },
   { view: 'devices', title: 'Devices', Page: DevicesView },
   { view: 'quarantine', title: 'Quarantine', Page: QuarantineView },
   { view: 'summaries', title: 'Summaries', Page: SummariesView },
 ] as const;
 
+/** It is reached from a list, and belongs under Health. */
+const INCIDENT = { view: 'health', title: 'Incident', Page: IncidentView } as const;
+
 const RETRY_SECONDS = 3;
 
 function Console(): VNode {
   const route = useRoute();
-  const current = VIEWS.find(({ view }) => view === route.view) ?? VIEWS[0];
+  const current = route.view === 'incident' ? INCIDENT : (VIEWS.find(({ view }) => view === route.view) ?? VIEWS[0]);
   const live = useLive('overview', () => get<Overview>('overview'), {
     seconds: (overview) => overview?.refreshSeconds ?? RETRY_SECONDS,
   });
@@ -34,9 +41,10 @@ function Console(): VNode {
   useEffect(() => {
     document.title = [current.title, name, 'Weir'].filter(Boolean).join(' · ');
   }, [current, name]);
+  useEffect(() => void scrollTo(0, 0), [current, route.params.device]);
 
   return (
-    <>
+    <ControlHost>
       <Masthead title={name}>
         <nav aria-label="Views">
           {VIEWS.map(({ view, title }) => (
@@ -49,7 +57,7 @@ function Console(): VNode {
             </a>
           ))}
         </nav>
-        {types.length > 1 && (
+        {types.length > 1 && current.view !== 'health' && (
           <Select
             label="Type"
             value={type}
@@ -69,7 +77,7 @@ function Console(): VNode {
           )}
         </Loaded>
       </main>
-    </>
+    </ControlHost>
   );
 }
 

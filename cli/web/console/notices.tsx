@@ -1,12 +1,15 @@
 import type { VNode } from 'preact';
 import type { Overview } from '../data.js';
-import { count, counted, duration, percent } from '../format.js';
+import { count, counted, duration, moment, percent } from '../format.js';
 import { Notice } from '../parts/layout.js';
+import { Ask } from './health/ask.js';
+import { ENFORCE } from './health/override-controls.js';
 import { Regime } from './regime.js';
 
 /** Whatever an operator should know before looking at anything else. */
 export function Notices({ overview: { status, gate } }: { overview: Overview }): VNode {
   const { warmup, snapshot, model, queues } = status;
+  const { observeUntil } = status.overrides;
   return (
     <>
       {warmup && (
@@ -32,7 +35,7 @@ export function Notices({ overview: { status, gate } }: { overview: Overview }):
         </Notice>
       )}
       {gate.observeOnly && (
-        <Notice tone="info" title="Observing only.">
+        <Notice tone="info" title={observeUntil === null ? 'Observing only.' : `Observing only, until ${moment(observeUntil)}.`} action={observeUntil !== null && <Ask control={ENFORCE} />}>
           Every readable reading is stored. The gate would have rejected {count(status.flagged)} (
           {percent(status.flagged, status.rows)}).
         </Notice>

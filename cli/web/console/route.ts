@@ -2,7 +2,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../data.js';
 
-export type View = 'overview' | 'devices' | 'quarantine' | 'summaries';
+export type View = 'health' | 'incident' | 'overview' | 'devices' | 'quarantine' | 'summaries';
 export type Params = Partial<Record<string, string>>;
 
 export interface ViewProps {
@@ -15,7 +15,12 @@ export const TYPE = new URLSearchParams(location.search).get('type');
 
 /** Loads the page anew, since no filter or chart of one type suits another. */
 export function switchType(type: string, view: View): void {
-  location.assign(`?${new URLSearchParams({ type })}${link(view)}`);
+  location.assign(linkIn(type, view));
+}
+
+/** A link to a view of one device type. */
+export function linkIn(type: string, view: View, params?: Params): string {
+  return `?${new URLSearchParams({ type })}${link(view, params)}`;
 }
 
 export function link(view: View, params: Params = {}): string {

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import { acceptIncident, eraseDevice, mute, observeOnly } from '../../lib/client/index.js';
+import { recalibrate, retireDevice, unmute } from '../../lib/client/index.js';
+import { INCIDENT_KINDS } from '../../lib/domain/incident.js';
+import { DAY, MINUTE } from '../../lib/time.js';
+import { name, type Api, type Route } from './api.js';
+import { readDevice, readDevices, readHealth, readIncident } from './health-reads.js';
+
+const LONGEST_OVERRIDE = 366 * DAY;
+const NOTE_LENGTH = 200;
+
+const id = z.string().regex(/^[\w-]{1,64}$/, 'must be the id of an incident');
+const minutes = z
+  .number()
+  .min(1)
+  .max(LONGEST_OVERRIDE / MINUTE, 'must be at most a year');
+const page = { group: name.optional(), cursor: z.string().min(1).max(1024).optional() };
+const device = z.strictObject({ device: name });
+const target = z.strictObject({ device: name.optional(), group: name.optional() });
+
+const incidentsQuery = z.strictObject({
+  ...page,
+  state: z.enum(['open', 'closed']).default('open'),
+  kind: z.enum(INCIDENT_KINDS).optional(),
+  device: name.optional(),
+});
+const devicesQuery = z.strictObject({
+  ...page,
+  state: z.enum(['failing', 'healthy', 'retired']).optional(),
+  name: name.optional(),
+});
+const acceptBody = z.strictObject({ id, resolution: z.enum(['real', 'recalibrated']) });
+const muteBody = target.extend({
+  minutes,
+  from: z.int().positive().optional(),
+  note: z.string().max(NOTE_LENGTH).optional(),
+});
+/** Null ends it. */
+const observeBody = z.strictObject({ minutes: minutes.nullable() });
+
+/** Incidents, devices and the controls. Without a type, all but the reads of devices cover every type. */
+export function healthRoutes({ shared, action }: Api): Record<string, Route> {
+  return {
+    'GET /api/health': shared(incidentsQuery, (stack, query, type) =>
+      readHealth(stack, { ...query, type }),
+    ),
+    'GET /api/incident': shared(z.strictObject({ id }), readIncident),
+    'GET /api/devices': shared(devicesQuery, readDevices),
+    'GET /api/device': shared(device, readDevice),
+    'POST /api/accept': action(acceptBody, (stack, body) => acceptIncident(stack, body.id, body)),
+    'POST /api/recalibrate': action(device, (stack, body, type) =>
+      recalibrate(stack, body.device, { type }),
+    ),
+    'POST /api/retire': action(device, (stack, body, type) =>
+      retireDevice(stack, body.device, { type }),
+    ),
+    'POST /api/erase': action(device.extend({ confirm: z.string() }), (stack, body, type) =>
+      eraseDevice(stack, body.device, { type, confirm: body.confirm }),
+    ),
+    'POST /api/mute': action(muteBody, (stack, { from = Date.now(), ...body }, type) =>
+      mute(stack, { ...body, type, from, until: endOf(body.minutes, from) }),
+    ),
+    'POST /api/unmute': action(target, (stack, body, type) => unmute(stack, { ...body, type })),
+    'POST /api/observe': action(observeBody, (stack, body) =>
+      observeOnly(stack, body.minutes === null ? null : endOf(body.minutes, Date.now())),
+    ),
+  };
+}
+
+function endOf(lengthInMinutes: number, start: number): number {
+  return start + Math.round(lengthInMinutes * MINUTE);
+}

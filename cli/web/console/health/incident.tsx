@@ -1,0 +1,149 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Chart } from '../../charts/chart.js';
+import { drawIncident } from '../../charts/incident-series.js';
+import { count, counted, labelOf, moment, number, quantity, unitOf } from '../../format.js';
+import type { IncidentChart } from '../../health-data.js';
+import { Toggle } from '../../parts/controls.js';
+import { Card, Empty, Name, Scroller } from '../../parts/layout.js';
+import { get, useLive } from '../api.js';
+import { link, linkIn, type ViewProps } from '../route.js';
+import { Loaded } from '../states.js';
+import { Ask } from './ask.js';
+import { courseOf, Kind } from './incident-line.js';
+import { muteDevice } from './override-controls.js';
+import { incidentControls } from './sensor-controls.js';
+
+/** It reads four devices' series, so it is asked for only once in this many refreshes. */
+const REFRESHES_APART = 6;
+/** An incident of a whole device draws at most this many of its variables. */
+const PANELS = 3;
+
+export function IncidentView({ overview, params: { id = '' } }: ViewProps): VNode {
+  const live = useLive(id, () => get<IncidentChart>('incident', { id }), {
+    seconds: () => REFRESHES_APART * overview.refreshSeconds,
+  });
+  return (
+    <>
+      <a class="back" href={link('health')}>
+        ← All incidents
+      </a>
+      <Loaded live={live} what="the incident">
+        {(chart) => (
+          <>
+            <Heading chart={chart} />
+            <div class="columns wide-first">
+              <Panels chart={chart} />
+              {chart.incident.variable !== null && <Withheld chart={chart} />}
+            </div>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Heading({ chart: { incident } }: { chart: IncidentChart }): VNode {
+  const { type, device, detail, readings, muted } = incident;
+  const tools = <a href={linkIn(type, 'devices', { device })}>The device</a>;
+  return (
+    <Card title={<Name text={device} />} tools={tools}>
+      <div class="incident">
+        <Name text={detail} />
+        <p class="note">
+          <Kind incident={incident} /> {muted && <span class="tag closed">muted</span>}{' '}
+          {courseOf(incident)}. {readings > 0 && `${counted(readings, 'reading')} showed it.`}
+        </p>
+      </div>
+      <div class="actions">
+        {[...incidentControls(incident), muteDevice(incident)].map((control) => (
+          <Ask key={control.label} control={control} />
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+function Panels({ chart }: { chart: IncidentChart }): VNode {
+  const { incident, frame, points, peers, expected } = chart;
+  const [fitAll, setFitAll] = useState(false);
+  const shown = frame.variables
+    .map((_, i) => i)
+    .filter((i) => frame.variables[i].name === (incident.variable ?? frame.variables[i].name))
+    .filter((i) => points.some(({ values }) => (values[i] ?? null) !== null))
+    .slice(0, PANELS);
+  if (shown.length === 0) {
+    return (
+      <section class="card">
+        <Empty title="No value from that time can be drawn" />
+      </section>
+    );
+  }
+  const note = peers.length > 0 ? `Beside ${peers.map(({ device }) => device).join(', ')}` : null;
+  return (
+    <Card title="Its readings" note={note ?? 'It has no healthy peer'}>
+      <div class="legend">
+        <Key look="stroke" text="This device" />
+        {peers.length > 0 && <Key look="stroke peer" text="Peers" />}
+        {expected && (
+          <Key look="band" text={`Expected: ${expected.map((end) => number(end)).join(' to ')}`} />
+        )}
+        <Key look="during" text="The incident" />
+        <Key look="cross" text="Bad" />
+        <Key look="ring" text="Suspect" />
+        <Toggle label="Fit all" checked={fitAll} onChange={setFitAll} />
+      </div>
+      {shown.map((variable) => (
+        <Chart
+          key={variable}
+          label={`${labelOf(frame.variables[variable])} by time, around the incident`}
+          draw={drawIncident}
+          input={{ ...chart, variable, fitAll }}
+        />
+      ))}
+      <p class="axis-label across">Time (UTC)</p>
+    </Card>
+  );
+}
+
+function Key({ look, text }: { look: string; text: string }): VNode {
+  return (
+    <span class="key">
+      <i class={look} /> {text}
+    </span>
+  );
+}
+
+function Withheld({ chart: { incident, frame, withheld } }: { chart: IncidentChart }): VNode {
+  const { type, device } = incident;
+  const index = frame.variables.findIndex(({ name }) => name === incident.variable);
+  if (index < 0 || withheld.length === 0) {
+    return <Card title="Withheld values" note="None of this incident is in the quarantine" />;
+  }
+  const variable = frame.variables[index];
+  const tools = <a href={linkIn(type, 'quarantine', { device })}>Its quarantine</a>;
+  return (
+    <Card title="Withheld values" note={`${count(withheld.length)} in the chart`} tools={tools}>
+      <Scroller label="Withheld values">
+        <table>
+          <thead>
+            <tr>
+              <th>Time</th>
+              <th>Reason</th>
+              <th class="number">Value</th>
+            </tr>
+          </thead>
+          <tbody>
+            {withheld.map(({ time, values, marks }, i) => (
+              <tr key={i}>
+                <td>{moment(time)}</td>
+                <td>{marks?.find((mark) => mark.variable === variable.name)?.reason}</td>
+                <td class="number">{quantity(values[index], unitOf(variable))}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+    </Card>
+  );
+}

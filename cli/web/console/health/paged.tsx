@@ -1,0 +1,36 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Page } from '../../../../lib/client/index.js';
+import { useState } from 'preact/hooks';
+import { Pager } from '../../parts/controls.js';
+import { get, useLive, type Live } from '../api.js';
+
+interface Paged<Data> {
+  readonly live: Live<Data>;
+  /** Whether this page is the only one. */
+  readonly isWhole: boolean;
+  readonly pager: ComponentChildren;
+}
+
+/** Follows one page of a list. A new query starts at its first page. */
+export function usePaged<Data extends Page<unknown>>(
+  path: string,
+  query: Record<string, string>,
+  refreshSeconds: number,
+): Paged<Data> {
+  const list = JSON.stringify(query);
+  const [turned, setTurned] = useState({ list, cursors: [] as string[] });
+  const cursors = turned.list === list ? turned.cursors : [];
+  const cursor = cursors.at(-1) ?? '';
+  const live = useLive(list + cursor, () => get<Data>(path, { ...query, cursor }), {
+    seconds: () => refreshSeconds,
+  });
+  const next = live.data?.next ?? null;
+  const pager: VNode = (
+    <Pager
+      labels={['Previous', 'Next']}
+      onBack={cursor === '' ? null : () => setTurned({ list, cursors: cursors.slice(0, -1) })}
+      onForward={next === null ? null : () => setTurned({ list, cursors: [...cursors, next] })}
+    />
+  );
+  return { live, isWhole: cursor === '' && next === null, pager };
+}

@@ -1,0 +1,139 @@
+import type { VNode } from 'preact';
+import type { DeviceInfo, Page } from '../../../../lib/client/index.js';
+import type { Overview } from '../../data.js';
+import { ago, moment, quantity, unitOf } from '../../format.js';
+import { anyOf, Select } from '../../parts/controls.js';
+import { Card, Empty, Name } from '../../parts/layout.js';
+import { get, useLive } from '../api.js';
+import { go, link, type ViewProps } from '../route.js';
+import { Search } from '../search.js';
+import { Loaded } from '../states.js';
+import { Ask } from './ask.js';
+import { IncidentLine } from './incident-line.js';
+import { muteDevice } from './override-controls.js';
+import { usePaged } from './paged.js';
+import { erase, recalibrate, retire } from './sensor-controls.js';
+
+const STATES = [
+  ['', 'In service'],
+  ['failing', 'With an incident'],
+  ['healthy', 'Healthy'],
+  ['retired', 'Retired'],
+] as const;
+
+/** Every device of the type, by name. */
+export function Roster({ overview, params }: ViewProps): VNode {
+  const { name = '', state = '', group = '' } = params;
+  const change = (part: object): void => go('devices', { name, state, group, ...part });
+  const query = { name: name && `*${name}*`, state, group };
+  const { live, pager } = usePaged<Page<DeviceInfo>>('devices', query, overview.refreshSeconds);
+  return (
+    <Card title="Devices" note="By name">
+      <div class="filters">
+        <Search
+          label="Name"
+          placeholder="Any part of it"
+          action="Filter"
+          value={name}
+          suggestions={[]}
+          onSubmit={(to) => change({ name: to })}
+        />
+        <Select<string>
+          label="State"
+          value={state}
+          choices={STATES}
+          onChange={(to) => change({ state: to })}
+        />
+        {overview.groups.length > 0 && (
+          <Select
+            label="Group"
+            value={group}
+            choices={anyOf('Any', overview.groups)}
+            onChange={(to) => change({ group: to })}
+          />
+        )}
+      </div>
+      <Loaded live={live} what="the devices">
+        {({ items, next }) =>
+          items.length === 0 ? (
+            <Empty title={next === null ? 'No device matches' : 'None so far'} />
+          ) : (
+            <ul class="rows visits">
+              {items.map((info) => (
+                <li key={info.device}>
+                  <div>
+                    <a class="device" href={link('devices', { device: info.device })}>
+                      <Name text={info.device} />
+                    </a>
+                    <Heard info={info} />
+                  </div>
+                  <Condition {...{ info, overview }} />
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      {pager}
+    </Card>
+  );
+}
+
+/** How one device is doing, and its controls. Nothing for one that has not been heard. */
+export function DeviceHealth({ device, overview }: { device: string; overview: Overview }): VNode {
+  const live = useLive(device, () => get<DeviceInfo | null>('device', { device }), {
+    seconds: () => overview.refreshSeconds,
+  });
+  const info = live.data;
+  if (!info) return <></>;
+  const controls = [recalibrate, muteDevice, ...(info.retiredAt === null ? [retire] : []), erase];
+  return (
+    <>
+      <Heard info={info} />
+      <Condition {...{ info, overview }} />
+      <div class="actions">
+        {controls
+          .map((controlOf) => controlOf(info))
+          .map((control) => (
+            <Ask key={control.label} control={control} />
+          ))}
+      </div>
+    </>
+  );
+}
+
+function Heard({ info: { lastHeard, group, muted, retiredAt } }: { info: DeviceInfo }): VNode {
+  return (
+    <p class="note">
+      <span title={moment(lastHeard)}>Heard {ago(lastHeard)}</span>
+      {group !== null && ` · ${group}`} {muted && <span class="tag closed">muted</span>}{' '}
+      {retiredAt !== null && <span class="tag closed">retired</span>}
+    </p>
+  );
+}
+
+/** Its last reading and its open incidents. */
+function Condition({ info, overview }: { info: DeviceInfo; overview: Overview }): VNode {
+  const { lastReading: last, incidents } = info;
+  const sent = overview.variables.filter(({ name }) => last && Object.hasOwn(last.values, name));
+  return (
+    <div>
+      <p class="last-reading">
+        {sent.map((variable) => {
+          const quality = last?.qualities[variable.name];
+          return (
+            <span key={variable.name} class={quality}>
+              <bdi class="muted">{variable.name}</bdi>{' '}
+              <Name text={quantity(last?.values[variable.name], unitOf(variable))} />
+              {quality !== 'good' && ` (${quality})`}
+            </span>
+          );
+        })}
+        <span class="note">{last ? `at ${moment(last.time)}` : 'No reading could be read'}</span>
+      </p>
+      {incidents.map((incident) => (
+        <IncidentLine key={incident.id} incident={incident} />
+      ))}
+    </div>
+  );
+}
