@@ -42,7 +42,9 @@ export function routes(connection: Connection): Map<string, Route> {
       'GET /api/series': shared(deviceQuery, readSeries),
       'GET /api/quarantine': shared(quarantineQuery, readQuarantine),
       'GET /api/matches': plain(quarantineQuery, ({ stack }, query) => readMatches(stack, query)),
-      'POST /api/release': action(releaseBody, (stack, { ids, force }) => release(stack, ids, { force })),
+      'POST /api/release': action(releaseBody, (stack, { ids, force }) =>
+        release(stack, ids, { force }),
+      ),
       'POST /api/adopt': action(nothing, (stack) => adopt(stack)),
       'POST /api/entities': plain(watchBody, ({ watches }, terms) => watches.entities(terms)),
       'POST /api/watch': plain(

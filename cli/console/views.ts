@@ -12,7 +12,11 @@ export function inOrder(variables: readonly Variable[], values: Record<string, V
   return variables.map(({ name }) => (Object.hasOwn(values, name) ? values[name] : null));
 }
 
-export function toPoints(variables: readonly Variable[], device: string, series: readonly SeriesPoint[]): Point[] {
+export function toPoints(
+  variables: readonly Variable[],
+  device: string,
+  series: readonly SeriesPoint[],
+): Point[] {
   return series.map((point) => ({
     ...point,
     device,

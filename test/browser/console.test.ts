@@ -61,7 +61,7 @@ const button = (page: Page | Locator, name: string) =>
   page.getByRole('button', { name, exact: true });
 
 test('follows a stack from empty, through the warm-up, to its first verdicts', async () => {
-  const page = await open(web.url);
+  const page = await open(`${web.url}/#overview`);
   await page.getByText('No reading has been judged yet').waitFor();
   await sendFleet(0, 10);
   await page.getByText('40 of 200 readings are held').waitFor();
@@ -99,7 +99,7 @@ test("ranks devices, and draws one's series with its rejections", async () => {
 
 test('filters the quarantine and releases a reading, by keyboard alone', async () => {
   await sendFault('lone', 0, 90);
-  const page = await open(web.url);
+  const page = await open(`${web.url}/#overview`);
   await tabTo(page, page.getByRole('link', { name: 'Quarantine' }));
   await page.keyboard.press('Enter');
   await tabTo(page, page.getByLabel('Device'));
@@ -166,7 +166,7 @@ test('switches to another type, filters its withheld values by variable, and rel
   }));
   await local.publishReadings('m1', sent, 'meter-1');
   await local.drain();
-  const page = await open(web.url, PHONE);
+  const page = await open(`${web.url}/#overview`, PHONE);
   await page.getByLabel('Type').selectOption('meter');
   await figure(page, 'Values withheld', 2);
 
@@ -181,6 +181,40 @@ test('switches to another type, filters its withheld values by variable, and rel
   await local.drain();
   const stored = await take(readings(operator.stack.ofType('meter'), { from: sent[30].time }));
   expect(stored).toMatchObject([{ values: { 'temp1 [degC]': null } }, { values: { power: -1 } }]);
+});
+
+test("opens on the fleet's health, from where an incident is drawn, muted and accepted", async () => {
+  const sent = payloads('cool-1', 0, 100).map(({ time, temperature, humidity }, i) => ({
+    time,
+    'temp1 [degC]': temperature,
+    power: i < 60 ? humidity : -1,
+  }));
+  await local.publishReadings('m2', sent, 'meter-1');
+  await local.drain();
+  const page = await open(web.url, PHONE);
+  await page
+    .locator('.visits li', { hasText: 'm2' })
+    .getByText(/^power has been/)
+    .click();
+  await page.getByRole('img', { name: 'power by time, around the incident' }).waitFor();
+  await page.getByText('Beside m1').waitFor();
+  expect(await page.getByRole('cell', { name: '-1', exact: true }).count()).toBe(40);
+  expect(await scrollsSideways(page)).toBe(false);
+
+  await button(page, 'Mute…').click();
+  await page.getByLabel('Note').fill(MARKUP);
+  await button(page, 'Mute').click();
+  await page.getByText('Muted until').waitFor();
+  await button(page, 'Close').click();
+  await button(page, 'It was real…').click();
+  await button(page, 'Release and learn').click();
+  await page.getByText('1 incident closed, and 40 released').waitFor();
+  await button(page, 'Close').click();
+
+  await page.getByRole('link', { name: 'All incidents' }).click();
+  await page.locator('.overrides').getByText(MARKUP).waitFor();
+  expect(await page.locator('.visits li', { hasText: 'm2' }).count()).toBe(0);
+  await local.drain();
 });
 
 test('subscribes to an entity and shows its summaries as they arrive, as text', async () => {
@@ -244,7 +278,7 @@ test('a page of another origin can neither act nor read', async () => {
 });
 
 test('says when the stack cannot be read, keeps what it had, and recovers', async () => {
-  const page = await open(web.url);
+  const page = await open(`${web.url}/#overview`);
   const scatter = page.getByRole('img', { name: /^Scatter plot/ });
   await scatter.waitFor();
   const denied = refusal('dynamodb', 'AccessDeniedException', 'The session has expired');
@@ -259,7 +293,7 @@ test('says when the stack cannot be read, keeps what it had, and recovers', asyn
 });
 
 test('shows its figures as old while the stack is silent', async () => {
-  const page = await open(web.url);
+  const page = await open(`${web.url}/#overview`);
   await page.getByText('Live ·').waitFor();
   const silence = new AbortController();
   const resumed = once(silence.signal, 'abort');
@@ -273,7 +307,7 @@ test('shows its figures as old while the stack is silent', async () => {
 });
 
 test('warns before a stuck sensor is approved', async () => {
-  const page = await open(web.url);
+  const page = await open(`${web.url}/#overview`);
   await page.route('**/api/overview?', async (route) => {
     const overview = await (await route.fetch()).json();
     overview.status.model.regime = { status: 'refused', rejectedShare: 1, detail: 'stuck at 0' };
@@ -290,7 +324,7 @@ test('shows a pending regime, and approves it', async () => {
   for (let step = 60; step < 400 && !(await model()).regime; step += 15) {
     await sendFleet(step, step + 15, 25);
   }
-  const page = await open(web.url);
+  const page = await open(`${web.url}/#overview`);
   await page.getByText(/temperature moved from/).waitFor();
   await button(page, 'Approve…').click();
   await button(page, 'Approve').click();
@@ -304,7 +338,7 @@ test('warns of dead letters and of a stale snapshot', async () => {
   await outbox.sendAll([{ queue: queues.shared('plant', 'dead-letters'), body: {} as never }]);
   const exchangedAt = Date.now() - 3_600_000;
   await snapshots.commit(await snapshots.head(), { exchangedAt });
-  const page = await open(web.url);
+  const page = await open(`${web.url}/#overview`);
   await figure(page, 'Dead letters', 1);
   await page.getByText('No exchange has run for 60 min').waitFor();
   expect(await page.getByRole('status').first().innerText()).toContain('weir redrive');

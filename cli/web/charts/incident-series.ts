@@ -7,7 +7,7 @@ import type { Drawing } from './chart.js';
 import { isWithin, place } from './marks.js';
 import { drawOnAxes } from './series.js';
 
-const HEIGHT = 280;
+const HEIGHT = 340;
 
 interface IncidentPanel extends Omit<IncidentChart, 'withheld'> {
   readonly variable: number;
@@ -28,7 +28,14 @@ export function drawIncident(panel: IncidentPanel): Drawing {
   const [x1, x2] = clamped([incident.startedAt, incident.closedAt ?? Infinity], across.scale);
   const band = expected ? [clamped(expected, up.scale)] : [];
   const drawPeer = holdsNumbers(frame.variables[variable]) ? Plot.line : Plot.dot;
-  const peerStyle = { x: 'x', y: 'y', stroke: 'var(--border)', strokeWidth: 1, r: 1 };
+  const peerStyle = {
+    x: 'x',
+    y: 'y',
+    stroke: 'var(--muted)',
+    opacity: 0.6,
+    strokeWidth: 0.8,
+    r: 1,
+  };
   return {
     ...drawing,
     height: Math.max(drawing.height ?? 0, incident.variable === null ? 0 : HEIGHT),

@@ -20,28 +20,35 @@ export function DevicesView({ overview, params }: ViewProps): VNode {
   const choose = (device: string): void => go('devices', { device });
   return (
     <>
-{params.device === undefined && <Roster {...{ overview, params }} />}
-    <div class={`columns wide-last ${params.device === undefined ? '' : 'chosen'}`}>
-      <Card title="Most refused" note="Ranked by refused readings and withheld values">
-        <Search
-          label="Any device"
-          placeholder="Its exact name"
-          action="Show"
-          value=""
-          suggestions={knownDevices(overview)}
-          onSubmit={(device) => device && choose(device)}
-        />
-        {devices.length === 0 && <Empty title="No device has had a reading refused" />}
-        <DeviceRanking devices={devices} chosen={chosen} onChoose={choose} />
-      </Card>
-      {chosen === undefined ? (
-        <section class="card">
-          <Empty title="No device is chosen">Name one to see its latest readings.</Empty>
-        </section>
+      {params.device === undefined ? (
+        <Roster {...{ overview, params }} />
       ) : (
-        <Device key={chosen} device={chosen} overview={overview} />
+        <a class="back" href={link('devices')}>
+          ← All devices
+        </a>
       )}
-    </div></>
+      <div class={`columns wide-last ${params.device === undefined ? '' : 'chosen'}`}>
+        <Card title="Most refused" note="Ranked by refused readings and withheld values">
+          <Search
+            label="Any device"
+            placeholder="Its exact name"
+            action="Show"
+            value=""
+            suggestions={knownDevices(overview)}
+            onSubmit={(device) => device && choose(device)}
+          />
+          {devices.length === 0 && <Empty title="No device has had a reading refused" />}
+          <DeviceRanking devices={devices} chosen={chosen} onChoose={choose} />
+        </Card>
+        {chosen === undefined ? (
+          <section class="card">
+            <Empty title="No device is chosen">Name one to see its latest readings.</Empty>
+          </section>
+        ) : (
+          <Device key={chosen} device={chosen} overview={overview} />
+        )}
+      </div>
+    </>
   );
 }
 
@@ -59,7 +66,9 @@ function Device({ device, overview }: { device: string; overview: Overview }): V
     : undefined;
   const tools = (
     <>
-      <a href={link('health', { device, state: 'closed' })}>Its past incidents</a>
+      <a href={link('health', { device, type: overview.type, state: 'closed' })}>
+        Its past incidents
+      </a>
       <a href={link('quarantine', { device })}>Its quarantine</a>
       <a href={summariesOf(device)}>Its summaries</a>
     </>

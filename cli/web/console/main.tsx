@@ -30,7 +30,10 @@ const RETRY_SECONDS = 3;
 
 function Console(): VNode {
   const route = useRoute();
-  const current = route.view === 'incident' ? INCIDENT : (VIEWS.find(({ view }) => view === route.view) ?? VIEWS[0]);
+  const current =
+    route.view === 'incident'
+      ? INCIDENT
+      : (VIEWS.find(({ view }) => view === route.view) ?? VIEWS[0]);
   const live = useLive('overview', () => get<Overview>('overview'), {
     seconds: (overview) => overview?.refreshSeconds ?? RETRY_SECONDS,
   });

@@ -35,7 +35,15 @@ export function Notices({ overview: { status, gate } }: { overview: Overview }):
         </Notice>
       )}
       {gate.observeOnly && (
-        <Notice tone="info" title={observeUntil === null ? 'Observing only.' : `Observing only, until ${moment(observeUntil)}.`} action={observeUntil !== null && <Ask control={ENFORCE} />}>
+        <Notice
+          tone="info"
+          title={
+            observeUntil === null
+              ? 'Observing only.'
+              : `Observing only, until ${moment(observeUntil)}.`
+          }
+          action={observeUntil !== null && <Ask control={ENFORCE} />}
+        >
           Every readable reading is stored. The gate would have rejected {count(status.flagged)} (
           {percent(status.flagged, status.rows)}).
         </Notice>

@@ -50,5 +50,9 @@ export function Search({ label, placeholder, action, value, suggestions, onSubmi
 
 /** The devices that the overview happens to name. */
 export function knownDevices({ status, points }: Overview): string[] {
-  return [...new Set([...status.incidents, ...status.devices, ...points].flatMap(({ device }) => device ?? []))].sort();
+  return [
+    ...new Set(
+      [...status.incidents, ...status.devices, ...points].flatMap(({ device }) => device ?? []),
+    ),
+  ].sort();
 }

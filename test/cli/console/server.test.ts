@@ -18,7 +18,9 @@ import { operate, warmUp, type Operator } from '../../support/operator.js';
 import { until, useStack } from '../../support/stack.js';
 
 const variables = { ...PLANT.variables, humidity: { unit: '%', flatline: 5 } };
-const local = useStack({ config: { ...PLANT, variables } });
+const local = useStack({
+  config: { ...PLANT, variables, groups: { kilns: { devices: ['kiln-*'] } } },
+});
 let operator: Operator;
 let web: RunningConsole;
 beforeAll(async () => {
@@ -78,20 +80,18 @@ describe('its guards', () => {
     expect((await ask('/api/overview', { 'sec-fetch-site': site })).status).toBe(403);
   });
 
-  test.each(['release', 'adopt', 'watch', 'entities'])(
-    'let only its own script %s',
-    async (action) => {
-      const path = `/api/${action}`;
-      const calls = await callsOf(async () => {
-        expect((await ask(path)).status).toBe(404);
-        expect((await ask(path, { 'content-type': 'application/json' }, '{}')).status).toBe(403);
-        expect((await ask(path, { ...own(), 'content-type': 'text/plain' }, '{}')).status).toBe(
-          415,
-        );
-      });
-      expect(calls).toEqual([]);
-    },
-  );
+  test.each([
+    ...['release', 'adopt', 'watch', 'entities'],
+    ...['accept', 'recalibrate', 'retire', 'erase', 'mute', 'unmute', 'observe'],
+  ])('let only its own script %s', async (action) => {
+    const path = `/api/${action}`;
+    const calls = await callsOf(async () => {
+      expect((await ask(path)).status).toBe(404);
+      expect((await ask(path, { 'content-type': 'application/json' }, '{}')).status).toBe(403);
+      expect((await ask(path, { ...own(), 'content-type': 'text/plain' }, '{}')).status).toBe(415);
+    });
+    expect(calls).toEqual([]);
+  });
 
   test.each([
     ['/../package.json', undefined, 404, 'no such page'],
@@ -101,6 +101,12 @@ describe('its guards', () => {
     ['/api/release', '{"ids":', 400, 'not JSON'],
     ['/api/release', '{"ids":[],"force":true}', 400, 'ids'],
     ['/api/adopt', '{}', 422, 'regime'],
+    ['/api/health?kind=odd', undefined, 400, 'kind'],
+    ['/api/incident?id=x', undefined, 422, 'no incident'],
+    ['/api/erase', '{"device":"hot","confirm":"cold"}', 422, 'Nothing was erased'],
+    ['/api/mute', '{"group":"attic","minutes":5}', 422, 'no group'],
+    ['/api/observe', '{}', 400, 'minutes'],
+    ['/api/observe', '{"minutes":1e9}', 400, 'at most a year'],
     ['/api/watch', '{"entity":"<>","k":5}', 422, 'entity'],
   ])('explain what is wrong with %s %s', async (path, body, status, cause) => {
     expect(await ask(path, own(), body)).toMatchObject({
@@ -216,6 +222,78 @@ test('a refresh reads a bounded amount of a quarantine that has no end', async (
   expect(served).toBeGreaterThan(1000);
   expect(served).toBeLessThan(2000);
   expect(calls.map(({ action }) => action)).not.toContain('Scan');
+});
+
+describe("the fleet's health", () => {
+  const read = async (path: string) => JSON.parse((await ask(`/api/${path}`)).text);
+  const act = async (path: string, body: object) =>
+    JSON.parse((await post(`/api/${path}`, body)).text);
+  const open = async (query = '') => (await read(`health?group=kilns${query}`)).items;
+
+  async function overheat(device: string) {
+    const sent = payloads('cool-1', 0, 40).map((payload) => ({ ...payload, temperature: 99 }));
+    await local.publishReadings(device, sent);
+  }
+  beforeAll(async () => {
+    for (const device of ['kiln-1', 'kiln-2', 'kiln-3']) await overheat(device);
+    await local.drain();
+  });
+
+  test('lists each incident once, by filter, and draws it', async () => {
+    expect((await open()).map(({ device }) => device).sort()).toEqual([
+      'kiln-1',
+      'kiln-2',
+      'kiln-3',
+    ]);
+    expect(await open('&kind=silent')).toEqual([]);
+    const [{ id }] = await open('&device=kiln-1');
+    const { points, withheld } = await read(`incident?id=${id}`);
+    expect(points).toHaveLength(40);
+    expect(withheld.map(({ values }) => values[0])).toEqual(Array(40).fill(99));
+    expect((await read('devices?name=kiln*&cursor=readings/kiln-2')).items).toMatchObject([
+      {
+        device: 'kiln-3',
+        lastReading: { values: { temperature: 99 } },
+        incidents: [{ kind: 'range' }],
+      },
+    ]);
+  });
+
+  test('shows a mute at once, until it is lifted', async () => {
+    const [{ from, until: end }] = await act('mute', { group: 'kilns', minutes: 90 });
+    expect(end - from).toBe(90 * 60_000);
+    expect(await open()).toMatchObject(Array(3).fill({ muted: true }));
+    await act('unmute', { group: 'kilns' });
+    expect((await read('health')).overrides.mutes).toEqual([]);
+  });
+
+  test('accepts, recalibrates, retires and erases', async () => {
+    const [{ id }] = await open('&device=kiln-1');
+    expect(await act('accept', { id, resolution: 'real' })).toMatchObject({
+      closed: [id],
+      released: 40,
+    });
+    expect(await act('recalibrate', { device: 'kiln-2' })).toMatchObject({ released: 40 });
+    expect(await act('retire', { device: 'kiln-3' })).toHaveLength(1);
+    expect(await open()).toEqual([]);
+    await local.drain();
+    expect(await act('erase', { device: 'kiln-3', confirm: 'kiln-3' })).toMatchObject({
+      quarantined: 40,
+    });
+    expect(await read('device?device=kiln-3')).toBeNull();
+  });
+
+  test('observes for a stated time, and still lists what breaks', async () => {
+    await act('observe', { minutes: 60 });
+    await overheat('kiln-4');
+    await local.drain();
+    expect((await read('overview')).gate.observeOnly).toBe(true);
+    const [{ id, device }] = await open();
+    expect(device).toBe('kiln-4');
+    expect(await read(`incident?id=${id}`)).toMatchObject({ points: { length: 40 }, withheld: [] });
+    await act('observe', { minutes: null });
+    expect((await read('health')).overrides.observeUntil).toBeNull();
+  });
 });
 
 describe('a subscription from the search box', () => {

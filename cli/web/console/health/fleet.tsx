@@ -26,7 +26,7 @@ export function HealthView({ overview, params }: ViewProps): VNode {
   const isFiltered = Object.values(filter).some(Boolean);
   const { live, isWhole, pager } = usePaged<Health>('health', filter, overview.refreshSeconds);
   // Overrides and groups do not depend on the filter, so they stay while another page is read.
-  const known = useRef<Health>();
+  const known = useRef<Health | undefined>(undefined);
   known.current = live.data ?? known.current;
   const [showsFilters, setShowsFilters] = useState(isFiltered);
 

@@ -28,7 +28,10 @@ export function muteGroup(groups: readonly string[]): Control {
       </select>
     </label>
   );
-  return muting('Mute a group', 'Mute a group', choice, ({ group }) => ({ type: undefined, group }));
+  return muting('Mute a group', 'Mute a group', choice, ({ group }) => ({
+    type: undefined,
+    group,
+  }));
 }
 
 function muting(

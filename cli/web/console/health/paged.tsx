@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Page } from '../../../../lib/client/index.js';
 import { useState } from 'preact/hooks';
+import type { Page } from '../../../../lib/client/index.js';
 import { Pager } from '../../parts/controls.js';
 import { get, useLive, type Live } from '../api.js';
 

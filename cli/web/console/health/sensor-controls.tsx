@@ -10,10 +10,7 @@ export interface Subject {
   readonly device: string;
 }
 
-const ACCEPTANCES = {
-  real: { label: 'It was real', verb: 'Release and learn' },
-  recalibrated: { label: 'Moved or recalibrated', verb: 'Release and learn' },
-};
+const LABELS = { real: 'It was real', recalibrated: 'Moved or recalibrated' };
 
 /** The kinds that are about a sensor's values, and so can turn out to be right. */
 const OF_VALUES: readonly string[] = ['stuck', 'shifted', 'noisy', 'drifting', 'range'];
@@ -29,11 +26,12 @@ export function incidentControls(incident: IncidentRecord): Control[] {
   return closedAt === null ? [real, accept(incident, 'recalibrated')] : [real];
 }
 
-function accept(incident: IncidentRecord, resolution: keyof typeof ACCEPTANCES): Control {
+function accept(incident: IncidentRecord, resolution: keyof typeof LABELS): Control {
   const { id, device, detail, kind, closedAt } = incident;
   return {
-    ...ACCEPTANCES[resolution],
-    title: `${ACCEPTANCES[resolution].label}: ${device}`,
+    label: LABELS[resolution],
+    verb: closedAt === null ? 'Release and learn' : 'Release',
+    title: `${LABELS[resolution]}: ${device}`,
     body: (
       <>
         <p class="quoted">
@@ -63,8 +61,9 @@ function close({ id, device }: IncidentRecord): Control {
 
 export function recalibrate({ type, device }: Subject): Control {
   return {
-    ...ACCEPTANCES.recalibrated,
-    title: `Moved or recalibrated: ${device}`,
+    label: LABELS.recalibrated,
+    verb: 'Release and learn',
+    title: `${LABELS.recalibrated}: ${device}`,
     body: (
       <p>
         All its sensors learn their new levels. The open incidents of its values close, and what
