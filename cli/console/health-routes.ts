@@ -13,7 +13,7 @@ const id = z.string().regex(/^[\w-]{1,64}$/, 'must be the id of an incident');
 const minutes = z
   .number()
   .min(1)
-  .max(LONGEST_OVERRIDE / MINUTE, 'must be at most a year');
+  .refine((length) => length * MINUTE <= LONGEST_OVERRIDE, 'must be at most a year');
 const page = { group: name.optional(), cursor: z.string().min(1).max(1024).optional() };
 const device = z.strictObject({ device: name });
 const target = z.strictObject({ device: name.optional(), group: name.optional() });

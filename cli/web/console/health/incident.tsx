@@ -34,7 +34,7 @@ export function IncidentView({ overview, params: { id = '' } }: ViewProps): VNod
             <Heading chart={chart} />
             <div class="columns wide-first">
               <Panels chart={chart} />
-              {chart.incident.variable !== null && <Withheld chart={chart} />}
+              {chart.withheld.length > 0 && <Withheld chart={chart} />}
             </div>
           </>
         )}
@@ -43,7 +43,7 @@ export function IncidentView({ overview, params: { id = '' } }: ViewProps): VNod
   );
 }
 
-function Heading({ chart: { incident } }: { chart: IncidentChart }): VNode {
+function Heading({ chart: { incident, withheld } }: { chart: IncidentChart }): VNode {
   const { type, device, detail, readings, muted } = incident;
   const tools = <a href={linkIn(type, 'devices', { device })}>The device</a>;
   return (
@@ -56,9 +56,11 @@ function Heading({ chart: { incident } }: { chart: IncidentChart }): VNode {
         </p>
       </div>
       <div class="actions">
-        {[...incidentControls(incident), muteDevice(incident)].map((control) => (
-          <Ask key={control.label} control={control} />
-        ))}
+        {[...incidentControls(incident, withheld.length > 0), muteDevice(incident)].map(
+          (control) => (
+            <Ask key={control.label} control={control} />
+          ),
+        )}
       </div>
     </Card>
   );
@@ -79,9 +81,14 @@ function Panels({ chart }: { chart: IncidentChart }): VNode {
       </section>
     );
   }
-  const note = peers.length > 0 ? `Beside ${peers.map(({ device }) => device).join(', ')}` : null;
+  const note = [
+    peers.length > 0
+      ? `Beside ${peers.map(({ device }) => device).join(', ')}.`
+      : 'It has no healthy peer.',
+    chart.withheld.length === 0 ? 'None of these values is withheld for this incident.' : '',
+  ].join(' ');
   return (
-    <Card title="Its readings" note={note ?? 'It has no healthy peer'}>
+    <Card title="Its readings" note={note}>
       <div class="legend">
         <Key look="stroke" text="This device" />
         {peers.length > 0 && <Key look="stroke peer" text="Peers" />}
@@ -117,9 +124,7 @@ function Key({ look, text }: { look: string; text: string }): VNode {
 function Withheld({ chart: { incident, frame, withheld } }: { chart: IncidentChart }): VNode {
   const { type, device } = incident;
   const index = frame.variables.findIndex(({ name }) => name === incident.variable);
-  if (index < 0 || withheld.length === 0) {
-    return <Card title="Withheld values" note="None of this incident is in the quarantine" />;
-  }
+  if (index < 0) return <></>;
   const variable = frame.variables[index];
   const tools = <a href={linkIn(type, 'quarantine', { device })}>Its quarantine</a>;
   return (

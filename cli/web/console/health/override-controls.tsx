@@ -72,7 +72,8 @@ function muting(
   };
 }
 
-export function unmute({ type, scope, name }: Mute): Control {
+/** @param type Undefined for every device type. */
+export function unmute({ scope, name }: Mute, type: string | undefined): Control {
   return {
     label: 'Unmute',
     title: `Unmute ${name}`,

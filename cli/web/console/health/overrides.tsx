@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { groupBy } from '../../../../lib/collections.js';
 import { moment } from '../../format.js';
 import type { Health } from '../../health-data.js';
 import { Card, Name } from '../../parts/layout.js';
@@ -10,6 +11,10 @@ export function OverridesCard(props: { health: Health; types: readonly string[] 
   const { overrides, observingTypes, groups } = props.health;
   const { observeUntil, mutes } = overrides;
   const isPlain = observeUntil === null && mutes.length + observingTypes.length === 0;
+  // Muting a group makes one mute in each device type, and those are shown as one.
+  const alike = groupBy(mutes, ({ type, ...rest }) =>
+    JSON.stringify([rest.scope === 'device' && type, rest]),
+  );
   return (
     <Card title="Overrides" note={isPlain && 'None: the gate enforces, and nothing is muted'}>
       <ul class="rows overrides">
@@ -30,18 +35,18 @@ export function OverridesCard(props: { health: Health; types: readonly string[] 
             </div>
           </li>
         )}
-        {mutes.map((mute) => (
-          <li key={JSON.stringify([mute.type, mute.scope, mute.name])}>
+        {[...alike].map(([key, [mute, ...others]]) => (
+          <li key={key}>
             <div>
               Muted: {mute.scope} <Name text={mute.name} />
-              {props.types.length > 1 && ` (${mute.type})`}
+              {props.types.length > 1 && others.length === 0 && ` (${mute.type})`}
               <p class="note">
                 {mute.from > Date.now() ? `From ${moment(mute.from)} until` : 'Until'}{' '}
                 {moment(mute.until)}
               </p>
               <p class="note">{mute.note && <Name text={mute.note} />}</p>
             </div>
-            <Ask control={unmute(mute)} />
+            <Ask control={unmute(mute, others.length === 0 ? mute.type : undefined)} />
           </li>
         ))}
       </ul>

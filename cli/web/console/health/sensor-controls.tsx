@@ -15,15 +15,15 @@ const LABELS = { real: 'It was real', recalibrated: 'Moved or recalibrated' };
 /** The kinds that are about a sensor's values, and so can turn out to be right. */
 const OF_VALUES: readonly string[] = ['stuck', 'shifted', 'noisy', 'drifting', 'range'];
 
-/** What can be said of an incident, given its kind and state. */
-export function incidentControls(incident: IncidentRecord): Control[] {
-  const { kind, closedAt, resolution } = incident;
+/** What can be said of an incident, given its kind and state. Of a closed one, only its values are left to release. */
+export function incidentControls(incident: IncidentRecord, hasWithheld: boolean): Control[] {
+  const { kind, closedAt } = incident;
   if (!OF_VALUES.includes(kind)) {
     return closedAt !== null ? [] : [kind === 'silent' ? retire(incident) : close(incident)];
   }
-  if (resolution === 'retired') return [];
   const real = accept(incident, 'real');
-  return closedAt === null ? [real, accept(incident, 'recalibrated')] : [real];
+  if (closedAt !== null) return hasWithheld ? [real] : [];
+  return [real, accept(incident, 'recalibrated')];
 }
 
 function accept(incident: IncidentRecord, resolution: keyof typeof LABELS): Control {
