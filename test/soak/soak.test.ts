@@ -9,6 +9,7 @@ test('under faults, with two device types, no reading, value or fact is lost, do
   expect(Math.min(report.values.withheld, report.released)).toBeGreaterThan(10);
   expect(report.lake.rows).toBe(report.stored);
   expect(report.notifications.facts).toBeGreaterThan(100);
+  expect(report.incidents.opened).toBeGreaterThan(1);
   expect(report.faultRate).toBeGreaterThan(0.05);
 }, 240_000);
 

@@ -23,6 +23,7 @@ import { permissionCheck } from '../support/permissions.js';
 import { sdkSettings } from '../support/stack.js';
 import * as audit from './audit.js';
 import { Faults } from './faults.js';
+import { auditIncidents, ledgerWitness } from './incidents.js';
 import { interleaved, shares, soakConfig, Workload } from './workload.js';
 
 /** Devices wait while this many messages are queued, so that a long soak is a stream. */
@@ -49,6 +50,7 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
   );
   const faults = new Faults(seededRandom(-seed - 1));
   const deltas = audit.deltaWitness();
+  const ledgers = ledgerWitness();
   const permissions = permissionCheck();
   const local = await startLocalStack({
     config,
@@ -56,15 +58,22 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
     batchWindowSeconds: 0.05,
     retrySeconds: 0.1,
     concurrency: 2,
-    interceptors: [permissions.interceptor, faults.interceptor, deltas.interceptor].concat(
-      sabotage ?? [],
-    ),
+    interceptors: [
+      permissions.interceptor,
+      faults.interceptor,
+      deltas.interceptor,
+      ledgers.interceptor,
+    ].concat(sabotage ?? []),
   });
   const device = await mqtt.connectAsync(local.mqttUrl, { reconnectPeriod: 0 });
   try {
     const stack = await connect({ stackName: local.stackName, ...sdkSettings(local) });
     const notifications = [];
-    device.on('message', (_, body) => notifications.push(JSON.parse(String(body))));
+    const told = [];
+    device.on('message', (topic, body) =>
+      (topic.includes('/incidents/') ? told : notifications).push(JSON.parse(String(body))),
+    );
+    await device.subscribeAsync(topics.incidents(config.name, '+'), { qos: 1 });
     await device.subscribeAsync(`${topics.summaries(config.name, 'soak')}/#`, { qos: 1 });
 
     const released = new Set<string>();
@@ -112,6 +121,7 @@ export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions
         types.flatMap(({ stored }) => stored),
         notifications,
       ),
+      incidents: await auditIncidents(stack, ledgers.changes(), told),
       deniedCalls: await permissions.denied(local.resources),
       faultsByKind: { ...faults.byKind, ...total(workloads.map(({ resends }) => resends)) },
     };
@@ -143,6 +153,7 @@ function problemsIn(report) {
     ...wrong('lake.', report.lake, ...differences, 'strayFiles'),
     ...wrong('statistics.', report.statistics, 'countedTwice', 'misMerged', 'ledgerErrors'),
     ...wrong('notifications.', report.notifications, ...differences),
+    ...wrong('incidents.', report.incidents, 'openedTwice', 'lost', 'unexpected', 'untold'),
     ...report.deniedCalls.map((call) => `denied: ${call}`),
   ];
 }

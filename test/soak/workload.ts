@@ -23,6 +23,9 @@ const CHANCE = {
   facts: 0.1,
 };
 
+/** Every few messages, one of these devices sends hours of readings with a fault that comes and goes. */
+const FAULTY = { devices: 3, everyMessages: 6, bad: 10, good: 18, intervalSeconds: 600 };
+
 const WINDOW = { subscriber: 'soak', ranking: 'none', windowSize: 40, maxWait: 1 };
 
 /** How many of a soak's readings each device type sends. Both have devices of the same names. */
@@ -73,6 +76,8 @@ export class Workload {
   facts = 0;
   readonly resends = { resent: 0, regroupedResend: 0 };
   private readonly fleet: Fleet;
+  private readonly faulty: Fleet;
+  private messages = 0;
   private readonly history = new Map<string, object[]>();
   private recent: [topic: string, payload: string][] = [];
   /** A reading with no time is recognised for only 15 minutes, so it is not resent from here. */
@@ -92,6 +97,7 @@ export class Workload {
       prefix: 'sensor',
       seed,
     });
+    this.faulty = new Fleet({ ...FAULTY, variables, prefix: 'faulty', seed });
   }
 
   get progress() {
@@ -113,20 +119,24 @@ export class Workload {
 
   private message(): [string, string] {
     const wanted = this.chance('single') ? 1 : this.upTo(MAX_READINGS_A_MESSAGE);
-    const readings = this.fleet.next(Math.min(wanted, this.total - this.readings.length));
+    const isFaulty = this.messages++ % FAULTY.everyMessages === 1;
+    const [fleet, count] = isFaulty
+      ? [this.faulty, FAULTY.bad + FAULTY.good]
+      : [this.fleet, wanted];
+    const readings = fleet.next(Math.min(count, this.total - this.readings.length));
     const { device: name } = readings[0];
     const device = NAMELESS.includes(name) ? null : name;
     const isClockless = CLOCKLESS.includes(name);
     const judgesWhole = this.config.gate.enforce === 'reading';
 
-    const payloads = readings.map(({ time, values: [flow, pressure, level] }) => {
+    const payloads = readings.map(({ time, values: [flow, pressure, level] }, i) => {
       const serial = this.readings.length;
       // A reading that is invalid whole has no id, so without a time its resend is not recognised.
       const isUnreadable = this.chance('unreadable') && !(judgesWhole && isClockless);
       const values = {
         flow: isUnreadable ? 'wet' : this.chance('outlier') ? 5000 : flow,
         pressure,
-        level,
+        level: isFaulty && i < FAULTY.bad ? 250 : level,
         serial,
         // Two values of one reading, so that their releases are rivals.
         ...(this.chance('outOfRange') && { level: 250, pressure: -5 }),
