@@ -17,7 +17,9 @@ import type { Key, Table } from './table.js';
 const SPANS = [MINUTE, HOUR, MAX_BLOCK_SPAN];
 
 /** A query has a page of every partition key in memory at once. This many blocks are shared out. */
-const BLOCKS_PER_SPAN = 20_000;
+const BLOCKS_PER_SPAN = 2000;
+/** With smaller pages, a stack of many partitions would spend its time on round trips. */
+const MIN_PAGE_BLOCKS = 25;
 
 export interface BlockQuery {
   readonly partitions: readonly string[];
@@ -77,7 +79,7 @@ export class ReadingsTable implements Blocks {
     const { partitions, device } = query;
     const shards = device === undefined ? range(SHARDS) : [shardOf(device)];
     const keys = partitions.flatMap((partition) => shards.map((shard) => `${partition}#${shard}`));
-    const pageSize = Math.ceil(BLOCKS_PER_SPAN / keys.length);
+    const pageSize = Math.max(Math.ceil(BLOCKS_PER_SPAN / keys.length), MIN_PAGE_BLOCKS);
     return mergeSorted(
       keys.flatMap((pk) => SPANS.map((_, span) => this.querySpan(query, pk, span, pageSize))),
       (a, b) => a.readings[0].time < b.readings[0].time,

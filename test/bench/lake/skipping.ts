@@ -18,7 +18,7 @@ const EXTREME = 0.01;
 
 /** What the gate accepts of a file, with the settings that `weir replay` infers. */
 async function accepted(path: string) {
-  const file = await openReadings(path);
+  const file = await openReadings(path, {});
   const config = parseConfig(file.configInput('bench', PARTITIONS));
   const rows: StoredReading[] = [];
   const replay = new Replay(config, {
