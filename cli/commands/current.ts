@@ -22,10 +22,10 @@ async function runCurrent(
   command: Command,
 ): Promise<void> {
   const stack = await openChecked(command);
-  const { deviceInfo } = await import('../../lib/client/index.js');
-  const { type, current } = await deviceInfo(stack, device, flags);
-  if (flags.json) return printJson(currentJson(current));
+  const { currentValues, deviceInfo } = await import('../../lib/client/index.js');
+  if (flags.json) return printJson(currentJson(await currentValues(stack, device, flags)));
 
+  const { type, current } = await deviceInfo(stack, device, flags);
   const rows = stack.ofType(type).config.variables.map((variable) => {
     if (!Object.hasOwn(current, variable.name)) return [variable.name, '-', '-', '-'];
     const { value, time, quality } = current[variable.name];

@@ -148,6 +148,10 @@ test("a gateway's devices go silent in one notification, and a reading closes ea
       async () => (await operator.stack.queues.depth(queues.inbox('site', 'north'))) === 0,
     );
   }
+  // A test's exchanges come irregularly, and a long gap between two would be taken for an outage.
+  const { snapshots } = operator.stack;
+  const uptime = { exchangedAt: Date.now(), usualGap: MINUTE, pausedAt: 0, resumedAt: 0 };
+  await snapshots.commit(await snapshots.head(), uptime);
   await local.drain();
   expect((await open({ kind: 'silent', group: 'cellar' })).map((i) => i.device).sort()).toEqual(
     CELLARS,

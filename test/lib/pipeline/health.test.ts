@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { Fleet } from '../../../cli/cost/fleet.js';
 import { LedgerTable } from '../../../lib/aws/ledger.js';
 import { range } from '../../../lib/collections.js';
@@ -13,6 +12,7 @@ import { HOUR, MINUTE } from '../../../lib/time.js';
 import { DEVICES, payloadAt, payloads, START } from '../../support/fleet.js';
 import { inMemory } from './memory.js';
 
+const { jest } = import.meta;
 const invocation = { hasTime: () => true, count() {}, warn() {} };
 let now: number;
 beforeEach(() => {
