@@ -51,3 +51,12 @@ export function incidentJson(incident: Incident): IncidentJson {
     closedAt: closedAt === null ? null : iso(closedAt),
   };
 }
+
+/** The kinds that are about a sensor's values, and so can turn out to be right. */
+export const VALUE_KINDS: readonly Incident['kind'][] = [
+  'stuck',
+  'shifted',
+  'noisy',
+  'drifting',
+  'range',
+];

@@ -33,6 +33,8 @@ export const CHECKS = {
     stepRate: 0.0004,
     /** In widths, how near an end of the envelope a value is at that end. */
     limitMargin: 0.02,
+    /** In widths, the largest step by which a sensor can reach that end and be taken to have saturated. */
+    limitStep: 0.1,
     /** A sensor that repeats a value at the end of its envelope this often is one that rests, as a rain gauge does. */
     restingShare: 0.3,
     /** The weight of each value in that share. */

@@ -68,9 +68,10 @@ function isAtLimit({
   context,
 }: Observation): boolean {
   if (subject.variable.type === 'angle') return value === 0;
-  const { limitMargin, restingShare } = context.parameters.baseline;
+  const { limitMargin, limitStep, restingShare } = context.parameters.baseline;
   if (value === 0 && excess <= limitMargin) return true;
   if (excess < -limitMargin) return false;
-  if (!established || Math.abs(step) <= Math.max(0.05 * width, 2 * sensor.resolution)) return true;
+  if (!established || Math.abs(step) <= Math.max(limitStep * width, 2 * sensor.resolution))
+    return true;
   return excess <= limitMargin && (sensor.resting > restingShare / 3 || dayUnseen(sensor) > 0);
 }

@@ -1,6 +1,7 @@
 /** What an operator says of a sensor. Each of these is completed by saying it again. */
 import type { Stack } from '../../aws/stack.js';
 import type { Incident } from '../../domain/incident.js';
+import { VALUE_KINDS } from '../../domain/incident.js';
 import type { Resolution } from '../../domain/notice.js';
 import { UsageError } from '../../errors.js';
 import { relearn } from '../../gate/index.js';
@@ -12,9 +13,6 @@ import { release, type ReleaseOptions } from '../release.js';
 import { deviceInfo } from './devices.js';
 import { findIncident } from './incidents.js';
 import { viewOfDevice, type TypeFilter } from './views.js';
-
-/** The kinds that are about a sensor's values, and so can turn out to be right. */
-const OF_VALUES: readonly Incident['kind'][] = ['stuck', 'shifted', 'noisy', 'drifting', 'range'];
 
 /** How much earlier than its own time a reading is looked for among the arrivals. */
 const CLOCK_SKEW = DAY;
@@ -41,7 +39,7 @@ export async function acceptIncident(
   const { type, device, kind, startedAt, closedAt, ...incident } = await findIncident(stack, id);
   const view = stack.ofType(type);
   const variable = incident.variable ?? undefined;
-  const isOfValues = OF_VALUES.includes(kind);
+  const isOfValues = VALUE_KINDS.includes(kind);
   const closed = await close(
     view,
     device,
@@ -81,7 +79,7 @@ export async function recalibrate(
     throw new UsageError(`The variable must be one of ${variables.map((v) => v.name).join(', ')}.`);
   }
   const isChosen = (incident: Incident): boolean =>
-    OF_VALUES.includes(incident.kind) && incident.variable === (variable ?? incident.variable);
+    VALUE_KINDS.includes(incident.kind) && incident.variable === (variable ?? incident.variable);
   const open = (await deviceInfo(view, device, { type })).incidents.filter(isChosen);
   const from = since ?? Math.min(...open.map(({ startedAt }) => startedAt));
 

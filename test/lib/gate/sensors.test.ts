@@ -112,6 +112,18 @@ test.each(['value', 'reading'] as const)(
   },
 );
 
+test('a new device is withheld while it sends a sentinel, and accepted once it varies at a far level', () => {
+  const gate = fleet(steady, byValue).gate();
+  const withheld = (temperature: () => number) => {
+    const history = newHistory();
+    return Array.from({ length: 40 }, (_, i) => {
+      const reading = { device: 'new', time: i * 60_000, values: [temperature(), noise(50, 2)] };
+      return reasonsOf(gate.judge(reading, null, history));
+    }).filter((reasons) => reasons.includes('temperature bad implausible')).length;
+  };
+  expect([withheld(() => 65_535), withheld(() => noise(900, 2))]).toEqual([40, 10]);
+});
+
 test('a scale that was fitted to junk heals', () => {
   const rig = fleet((_, i) => [i % 3 ? 65_535 : 20, noise(50, 2)], {}, 1e6);
   const histories = Array.from({ length: 5 }, newHistory);

@@ -3,10 +3,11 @@ import { MINUTE } from '../../../lib/time.js';
 import { incidentMisses, incidentsIn } from '../../support/cases/incidents.js';
 import { generateCase } from '../../support/cases/index.js';
 
-/** Each kind of fault, and three sound fleets. */
+/** Each kind of fault, and four sound fleets. */
 const CASES = [
   ...['dead-sensor', 'stuck-in-range', 'lasting-offset', 'loose-wire', 'slow-drift'],
   ...['falls-silent', 'loses-a-variable', 'healthy', 'fleet-steps-together', 'backlog'],
+  'saturating-humidity',
 ];
 
 test.each(CASES)('%s has the incidents that it calls for', (name) => {

@@ -1,4 +1,5 @@
 /** What an operator can say of a sensor or a device. */
+import { VALUE_KINDS } from '../../../../lib/domain/incident.js';
 import type { Erased, IncidentRecord, Relearned } from '../../../../lib/client/index.js';
 import { count, counted } from '../../format.js';
 import { Name } from '../../parts/layout.js';
@@ -12,13 +13,10 @@ export interface Subject {
 
 const LABELS = { real: 'It was real', recalibrated: 'Moved or recalibrated' };
 
-/** The kinds that are about a sensor's values, and so can turn out to be right. */
-const OF_VALUES: readonly string[] = ['stuck', 'shifted', 'noisy', 'drifting', 'range'];
-
 /** What can be said of an incident, given its kind and state. Of a closed one, only its values are left to release. */
 export function incidentControls(incident: IncidentRecord, hasWithheld: boolean): Control[] {
   const { kind, closedAt } = incident;
-  if (!OF_VALUES.includes(kind)) {
+  if (!VALUE_KINDS.includes(kind)) {
     return closedAt !== null ? [] : [kind === 'silent' ? retire(incident) : close(incident)];
   }
   const real = accept(incident, 'real');
