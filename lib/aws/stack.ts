@@ -67,12 +67,12 @@ export function clientOptions(aws: AwsOptions): AwsOptions & {
 
 /** A view of each of a stack's device types. */
 export function typeStacks(stack: Stack): Stack[] {
-  return typeNames(stack.config).map((type) => stack.ofType(type));
+  return typeNames(stack.config).map((type) => viewOf(stack, { type }));
 }
 
 /** The view of the device type that a caller names, or else `stack` itself. */
 export function viewOf(stack: Stack, { type }: { readonly type?: string }): Stack {
-  return type === undefined ? stack : stack.ofType(type);
+  return type === undefined || type === stack.config.type ? stack : stack.ofType(type);
 }
 
 export function openStack(config: Config, resources: AllResources, aws: AwsOptions = {}): Stack {

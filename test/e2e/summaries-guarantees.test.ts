@@ -40,7 +40,9 @@ test('shuffled, repeated facts with skewed clocks are counted once each, through
       faults.repeated++;
       await next(call);
     }
-    if (call.caller.type !== 'function' || draw > 0.1) return next(call);
+    // The exchange has no part in summaries, and a drain gives up if it keeps failing.
+    const spared = call.caller.type !== 'function' || call.caller.name === 'exchange';
+    if (spared || draw > 0.1) return next(call);
     if (draw < 0.05) {
       faults.lost++;
       return refusal(call.service, 'AccessDenied', 'injected');
