@@ -9,7 +9,7 @@ import { MINUTE } from '../../time.js';
 import type { Invocation } from '../batch.js';
 import { Progress, uptimeAt } from '../health/hearing.js';
 import { notify } from '../health/notify.js';
-import { visitDue } from '../health/run.js';
+import { isAnyVisitDue, visitDue } from '../health/run.js';
 import { learn, updatesOf } from './deltas.js';
 import { returnHeld, warmUp } from './warm-up.js';
 
@@ -59,7 +59,8 @@ export async function runExchange(
   let more = round?.head.model !== undefined;
   while (more) more = (await returnHeld(services)) && invocation.hasTime();
 
-  if (round) {
+  // Asking the queues how far the gates have got costs a request each, so an idle stack does not.
+  if (round && (await isAnyVisitDue(services.health.visits))) {
     const judgedUntil = await progress.judgedUntil(services.config, services.queues);
     await visitDue(services, { head: round.head, judgedUntil }, invocation);
   }

@@ -17,6 +17,11 @@ const PERIOD = MINUTE;
 
 type StoredList = VisitList & { readonly id: string };
 
+export async function isAnyVisitDue(visits: Visits): Promise<boolean> {
+  const first = await visits.dueBy(Date.now())[Symbol.asyncIterator]().next();
+  return !first.done;
+}
+
 export async function visitDue(
   services: VisitServices,
   hearing: Hearing,
