@@ -1,11 +1,15 @@
 import config from './jest.config.js';
 
-/** Tests that start a stack or synthesize one. CI runs them only on the functions' version of Node. */
+/**
+ * Tests that start a stack, synthesize one or judge long streams. CI runs them only on the
+ * functions' version of Node.
+ */
 const SLOW = [
   '/test/(e2e|soak|infra|formats)/',
-  '/test/cli/commands/(cost|demo|local|send)\\.',
+  '/test/cli/commands/(cost|demo|init-listen|local|send)\\.',
   '/test/cli/console/server\\.',
-  '/test/released/(upgrade|template)\\.',
+  '/test/released/(commands|upgrade|template)\\.',
+  '/test/lib/(gate/(cases|gate|sensors)|pipeline/fairness)\\.',
 ];
 
 export default { ...config, testPathIgnorePatterns: [...config.testPathIgnorePatterns, ...SLOW] };

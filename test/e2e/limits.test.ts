@@ -51,7 +51,8 @@ describe('a batch that cannot be finished in time still gets smaller', () => {
 
   test('when every message has a refusal from every device', async () => {
     const bodies = range(5).map((step) => gateway(0, 4, step).map((r) => ({ ...r, humidity: 99 })));
-    expect(await judge('-', bodies, 4 + 8)).toBe(2);
+    const [decoded, ledgers, refusals] = [5, 4, 8];
+    expect(await judge('-', bodies, decoded + ledgers + refusals)).toBe(2);
   });
 
   test('when its devices alone would take all the time', async () => {

@@ -11,8 +11,11 @@ import { Mapping, type MappingProperties } from './mapping.js';
 import { Schedule } from './schedule.js';
 
 const POLL_MILLISECONDS = 20;
-/** A drain gives up when the exchange has failed this often in a row. */
-const EXCHANGE_ATTEMPTS = 10;
+/**
+ * A drain gives up when the exchange has failed this often in a row. One run makes dozens of calls
+ * for each device type, so where faults are injected most runs fail somewhere.
+ */
+const EXCHANGE_ATTEMPTS = 100;
 
 export interface DrainOptions {
   /** Also wait for delayed messages, such as a window's timer. */
