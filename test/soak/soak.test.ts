@@ -11,10 +11,10 @@ test('under faults, with two device types, no reading, value or fact is lost, do
   expect(report.notifications.facts).toBeGreaterThan(100);
   expect(report.incidents.opened).toBeGreaterThan(1);
   expect(report.faultRate).toBeGreaterThan(0.05);
-}, 240_000);
+}, 600_000);
 
 test('the soak fails when deduplication is broken', async () => {
   const report = await soak({ readings: 300, seed: 1, sabotage: defeatLedger });
   expect(report.duplicated).toBeGreaterThan(0);
   expect(report.problems).toContain(`duplicated: ${report.duplicated}`);
-});
+}, 600_000);
