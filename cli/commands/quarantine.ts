@@ -6,6 +6,7 @@ import { iso } from '../../lib/time.js';
 import { addStackOptions, openTypesOf } from '../connect.js';
 import { addTypeFilter } from '../device-type.js';
 import { quarantineTable, type TypedEntry } from '../operator/format.js';
+import { printList } from '../operator/listing.js';
 import { addRangeOptions, addTagOption, checkKnown, examples, integer } from '../options.js';
 import { count, note, print, printable, printJson, progress } from '../terminal.js';
 
@@ -99,15 +100,11 @@ async function matching(
 }
 
 async function runList(flags: Flags & { limit: number }, command: Command): Promise<void> {
-  const limit = flags.all ? Infinity : flags.limit;
-  const found = await take(await matching(await openTypesOf(command), flags), limit + 1);
-  const entries = found.slice(0, limit);
-  if (flags.json) {
-    printJson(entries.map((e) => ({ ...e, time: iso(e.time), receivedAt: iso(e.receivedAt) })));
-  } else {
-    print(entries.length > 0 ? quarantineTable(entries) : 'Nothing in the quarantine matches.');
-  }
-  if (found.length > limit) note(`There are more than these ${count(limit)}. --all lists them.`);
+  await printList(await matching(await openTypesOf(command), flags), flags, {
+    json: (entry) => ({ ...entry, time: iso(entry.time), receivedAt: iso(entry.receivedAt) }),
+    table: quarantineTable,
+    none: 'Nothing in the quarantine matches.',
+  });
 }
 
 async function runRelease(
