@@ -1,6 +1,6 @@
 /** Makes routes of a schema for the request and the work that answers it. */
 import * as z from 'zod';
-import type { Stack } from '../../lib/client/index.js';
+import { viewOf, type Stack } from '../../lib/aws/stack.js';
 import { describeIssues } from '../../lib/config/problems.js';
 import { LIMITS } from '../../lib/limits.js';
 import type { Attached, Connection } from './connection.js';
@@ -30,7 +30,7 @@ export function apiOf(connection: Connection): Api {
     const { type, ...rest } = parse(typed, given);
     const input = parse(schema, rest);
     const result = await connection.use(({ stack, ...others }) =>
-      work({ ...others, stack: type === undefined ? stack : stack.ofType(type) }, input, type),
+      work({ ...others, stack: viewOf(stack, { type }) }, input, type),
     );
     return json(result ?? null);
   };

@@ -75,6 +75,11 @@ export function viewOf(stack: Stack, { type }: { readonly type?: string }): Stac
   return type === undefined || type === stack.config.type ? stack : stack.ofType(type);
 }
 
+/** The view of the device type that a caller names, or else of each. */
+export function viewsOf(stack: Stack, filter: { readonly type?: string }): Stack[] {
+  return filter.type === undefined ? typeStacks(stack) : [viewOf(stack, filter)];
+}
+
 export function openStack(config: Config, resources: AllResources, aws: AwsOptions = {}): Stack {
   const dynamo = new DynamoDBClient(clientOptions(aws));
   // Without this the SDK would call a queue URL's host, not the endpoint that it was given.

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { typeStacks, viewOf, type Stack } from '../aws/stack.js';
+import { viewsOf, type Stack } from '../aws/stack.js';
 import { chunks } from '../collections.js';
 import { amendmentOf, isWithheldValue } from '../domain/amendment.js';
 import type { Quarantined } from '../domain/quarantined.js';
@@ -41,7 +41,7 @@ export async function release(
   ids: readonly string[],
   { type, force = false, onProgress }: ReleaseOptions = {},
 ): Promise<Released[]> {
-  const views = type === undefined ? typeStacks(stack) : [viewOf(stack, { type })];
+  const views = viewsOf(stack, { type });
   const waiting = new Set(ids);
   const results = new Map<string, Released>();
   for (const view of views) {

@@ -1,4 +1,4 @@
-import type { Stack } from '../../aws/stack.js';
+import { viewsOf, type Stack } from '../../aws/stack.js';
 import { take } from '../../collections.js';
 import { globMatcher } from '../../config/glob.js';
 import { lastValueOf, type LastValue, type TimedValue } from '../../domain/last-values.js';
@@ -15,7 +15,7 @@ import {
   type Page,
   type PageOptions,
 } from './page.js';
-import { viewOfDevice, viewsOf, type TypeFilter } from './views.js';
+import { viewOfDevice, type TypeFilter } from './views.js';
 
 /** Times are in milliseconds since 1970. */
 export interface DeviceInfo extends Pick<

@@ -1,4 +1,4 @@
-import type { Stack } from '../../aws/stack.js';
+import { viewsOf, type Stack } from '../../aws/stack.js';
 import { take } from '../../collections.js';
 import { messageIn } from '../../domain/envelope.js';
 import { noticeKey } from '../../domain/notice.js';
@@ -14,7 +14,7 @@ import { backlog } from '../backlog.js';
 import { eraseFromLake } from '../lake.js';
 import { storedSchema } from '../readings.js';
 import { keyOf } from './overrides.js';
-import { viewsOf, type TypeFilter } from './views.js';
+import type { TypeFilter } from './views.js';
 
 const RETRIES = { attempts: 10, failure: 'Others kept writing what is to be erased. Try again.' };
 

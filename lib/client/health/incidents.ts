@@ -1,5 +1,5 @@
 import { positionOf } from '../../aws/incidents.js';
-import type { Stack } from '../../aws/stack.js';
+import { viewsOf, type Stack } from '../../aws/stack.js';
 import { mergeSorted } from '../../collections.js';
 import type { IncidentKind } from '../../domain/incident.js';
 import type { IncidentRecord } from '../../domain/notice.js';
@@ -13,7 +13,7 @@ import {
   type Page,
   type PageOptions,
 } from './page.js';
-import { viewsOf, type TypeFilter } from './views.js';
+import type { TypeFilter } from './views.js';
 
 export interface IncidentFilter extends TypeFilter {
   /** Default: both. */

@@ -1,11 +1,11 @@
 /** What an operator changes for a stated time, with no deployment. */
-import { typeStacks, type Stack } from '../../aws/stack.js';
+import { typeStacks, viewsOf, type Stack } from '../../aws/stack.js';
 import { take } from '../../collections.js';
 import type { Mute } from '../../domain/notice.js';
 import { UsageError } from '../../errors.js';
 import { shortHash } from '../../hash.js';
 import { CONFLICT, retryOnConflict } from '../../storage/retry.js';
-import { viewOfDevice, viewsOf, type TypeFilter } from './views.js';
+import { viewOfDevice, type TypeFilter } from './views.js';
 
 const WRITE_ATTEMPTS = 10;
 

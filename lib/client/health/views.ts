@@ -1,13 +1,9 @@
-import { typeStacks, type Stack } from '../../aws/stack.js';
+import { viewsOf, type Stack } from '../../aws/stack.js';
 import { UsageError } from '../../errors.js';
 
 export interface TypeFilter {
   /** The device type. Default: every one. */
   readonly type?: string;
-}
-
-export function viewsOf(stack: Stack, { type }: TypeFilter): Stack[] {
-  return type === undefined ? typeStacks(stack) : [stack.ofType(type)];
 }
 
 /** The view of the device's type. @throws UsageError unless exactly one type has heard it. */
