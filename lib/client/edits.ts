@@ -112,6 +112,11 @@ export async function edits(stack: Stack, filter: EditFilter = {}): Promise<Edit
     .sort((a, b) => Number(b.id) - Number(a.id));
 }
 
+/** Like `edits`, without the undos and what they have cancelled. */
+export async function editsInForce(stack: Stack, filter: EditFilter = {}): Promise<EditRecord[]> {
+  return (await edits(stack, filter)).filter(({ kind, undoneBy }) => kind !== 'undo' && !undoneBy);
+}
+
 /** Cancels an edit, a release or an undo. Undoing it again changes nothing. @returns The undo. */
 export async function undoEdit(stack: Stack, id: string, signed: Signed = {}): Promise<EditRecord> {
   const edit = (await edits(stack)).find((own) => own.id === id);

@@ -3,7 +3,7 @@ export type { StoredReading } from '../model/stored-reading.js';
 export { typeStacks, type Stack } from '../aws/stack.js';
 export { backlog, hasSettled, type Backlog } from './backlog.js';
 export { connect, type ConnectOptions } from './connect.js';
-export { correct, edits, flag, undoEdit } from './edits.js';
+export { correct, edits, editsInForce, flag, undoEdit } from './edits.js';
 export type { CorrectionRequest, EditFilter, EditRecord, FlagRequest } from './edits.js';
 export * from './health/index.js';
 export type { Imported } from '../run/import.js';

@@ -1,7 +1,7 @@
 import type { Stack } from '../aws/stack.js';
 import type { Origin } from '../publish/provenance.js';
 import { iso } from '../time.js';
-import { edits } from './edits.js';
+import { editsInForce } from './edits.js';
 import type { ReadingsFilter } from './readings.js';
 import { withSettings } from './settings.js';
 
@@ -9,16 +9,11 @@ import { withSettings } from './settings.js';
 export async function originOf(view: Stack, filter: ReadingsFilter): Promise<Origin> {
   const { device, from, to, where, partitions, tags } = filter;
   const { name, type } = view.config;
-  const all = await edits(view, { type, from, to });
+  const all = await editsInForce(view, { type, from, to });
   return {
     config: (await withSettings(view)).config,
     model: (await view.annotations.read(type)).models.at(-1)?.modelId ?? null,
-    edits: all.filter(
-      (edit) =>
-        edit.kind !== 'undo' &&
-        edit.undoneBy === null &&
-        (edit.device === null || edit.device === (device ?? edit.device)),
-    ),
+    edits: all.filter((edit) => edit.device === null || edit.device === (device ?? edit.device)),
     source: {
       stack: name,
       device,

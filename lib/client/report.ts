@@ -6,8 +6,8 @@ import type { IncidentRecord } from '../model/notice.js';
 import { aggregate } from '../publish/aggregate.js';
 import { intervalsOf } from '../publish/intervals.js';
 import { figureOf } from '../publish/summary.js';
+import { editsInForce } from './edits.js';
 import { incidents } from './health/incidents.js';
-import { originOf } from './provenance.js';
 import { readings } from './readings.js';
 
 export interface ReportRange {
@@ -72,6 +72,6 @@ export async function stackReport(
     months: [...new Set(rows.map(({ time }) => time))],
     devices,
     incidents: await take(incidents(view, { type, from, to })),
-    edits: (await originOf(view, { from, to })).edits,
+    edits: await editsInForce(view, { type, from, to }),
   };
 }

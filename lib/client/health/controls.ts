@@ -8,7 +8,7 @@ import { UsageError } from '../../errors.js';
 import { relearn } from '../../engine/gate/index.js';
 import { acknowledge, closeIncidents, openIncidents } from '../../engine/health/index.js';
 import { endFaults, rowsOfIncident, stretchOfFault } from '../../store/incident-rows.js';
-import { appendEdit, edits, signatureOf, undoEdit, variableNamed } from '../edits.js';
+import { appendEdit, editsInForce, signatureOf, undoEdit, variableNamed } from '../edits.js';
 import type { EditRecord, Signed } from '../edits.js';
 import { lazyLake, viewLake } from '../lake.js';
 import { findIncident } from './incidents.js';
@@ -186,8 +186,6 @@ function lastTimeOf({ config }: Stack, { values }: Device, name: string): number
 }
 
 async function faultFlags(view: Stack, incident: string): Promise<EditRecord[]> {
-  const all = await edits(view, { type: view.config.type });
-  return all.filter(
-    (edit) => edit.incident === incident && edit.kind === 'flag' && edit.undoneBy === null,
-  );
+  const all = await editsInForce(view, { type: view.config.type });
+  return all.filter((edit) => edit.incident === incident && edit.kind === 'flag');
 }
