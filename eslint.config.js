@@ -1,24 +1,38 @@
+import { dirname, join } from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const OUTWARD = {
-  regex: '^(\\.\\./)+(cli|infra|functions)/',
-  message: 'Imports point one way: cli, infra and functions use lib.',
+/**
+ * The folders of lib, from the bottom up. Each imports only from those before it, and from the loose
+ * files, which import from none. cli, infra and functions use them all.
+ */
+const PURE = ['maths', 'config', 'model', 'engine', 'summaries'];
+const LAYERS = [...PURE, 'ingest', 'publish', 'formats', 'aws', 'store', 'run', 'client', 'layer'];
+const OUTSIDE = ['cli', 'infra', 'functions'];
+
+/** Resolves each path, since a folder inside a layer can have the name of another layer. */
+const layers = {
+  create(context) {
+    const order = [...LAYERS.map((layer) => `lib/${layer}/`), ...OUTSIDE.map((name) => `${name}/`)];
+    const rank = (path) =>
+      order.findIndex((folder) => path.startsWith(join(import.meta.dirname, folder)));
+    const check = ({ source }) => {
+      if (!source?.value?.startsWith('.')) return;
+      const imported = rank(join(dirname(context.filename), source.value));
+      if (imported <= rank(context.filename)) return;
+      const message = `${order[imported]} is above this file: see LAYERS in eslint.config.js.`;
+      context.report({ node: source, message });
+    };
+    return {
+      'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration': check,
+    };
+  },
 };
-const IMPURE = {
-  regex: '^(node:|@aws-|aws-cdk-lib)|^(\\.\\.?/)+(aws|run|pipeline|client)/',
-  message: 'This folder is pure: no AWS SDK and no Node built-ins.',
-};
-const PIPELINE = {
-  regex: '^(\\.\\./)+(run/(?!import|teach)|summaries/pipeline/)',
-  message: 'Put what the client and the functions share in lib/store.',
-};
-const AWS = {
-  regex: '^@aws-sdk/',
-  message: 'Use one of the services in lib/aws.',
-};
+
+const NO_SDK = { regex: '^@aws-sdk/', message: 'Use one of the services in lib/aws.' };
+const NO_BUILT_INS = { regex: '^node:', message: 'This folder is pure: no Node built-ins.' };
 
 export default defineConfig(
   { ignores: ['dist', 'cdk.out', '.weir', 'coverage'] },
@@ -34,23 +48,21 @@ export default defineConfig(
     },
   },
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
-  { files: ['lib/**'], rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD] }] } },
   {
-    files: ['lib/client/**'],
-    rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD, PIPELINE] }] },
+    files: ['lib/**'],
+    ignores: ['lib/index.ts'],
+    plugins: { weir: { rules: { layers } } },
+    rules: { 'weir/layers': 'error' },
   },
   {
-    files: ['lib/{run,summaries/pipeline,store}/**'],
-    ignores: ['lib/store/migration/**'],
-    rules: { 'no-restricted-imports': ['error', { patterns: [OUTWARD, AWS] }] },
+    files: ['lib/**'],
+    ignores: ['lib/{aws,client,store/migration}/**', 'lib/store/stack.ts'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [NO_SDK] }] },
   },
   {
-    files: [
-      'lib/{config,engine,ingest/discovery,ingest/payloads,maths,model}/**',
-      'lib/summaries/*.ts',
-    ],
+    files: [...PURE, 'ingest/discovery', 'ingest/payloads'].map((folder) => `lib/${folder}/**`),
     rules: {
-      'no-restricted-imports': ['error', { patterns: [OUTWARD, IMPURE] }],
+      'no-restricted-imports': ['error', { patterns: [NO_SDK, NO_BUILT_INS] }],
       'no-restricted-globals': ['error', 'process', 'performance', 'crypto', 'setTimeout'],
       'no-restricted-properties': [
         'error',

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { readAddress, type LocalAddress } from '../infra/local/address.js';
-import type { Stack } from '../lib/aws/stack.js';
+import type { Stack } from '../lib/store/stack.js';
 import type { ConnectOptions } from '../lib/client/connect.js';
 import { WeirError } from '../lib/errors.js';
 import { stackName } from '../lib/names.js';
@@ -97,6 +97,6 @@ export function localOptions(local: Omit<LocalAddress, 'pid'>): ConnectOptions {
 }
 
 async function configuredStack(path: string | undefined): Promise<string> {
-  const { readConfigFile } = await import('../lib/config-file.js');
+  const { readConfigFile } = await import('../lib/ingest/config-file.js');
   return stackName(readConfigFile(path).config.name);
 }

@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import type { Tags } from '../lib/model/tags.js';
 import { UsageError } from '../lib/errors.js';
 import { parseTime } from '../lib/ingest/payloads/time.js';
-import { isTimeZone } from '../lib/ingest/payloads/time-zone.js';
+import { isTimeZone } from '../lib/time-zone.js';
 import { parseDuration } from '../lib/time.js';
 
 /** Parses a flag's value as a whole number within bounds. */

@@ -1,6 +1,6 @@
 /** The CDK app: `cdk deploy` for weir.config.json, or `cdk deploy -c config=PATH`. */
 import { App } from 'aws-cdk-lib';
-import { readConfigFile } from '../lib/config-file.js';
+import { readConfigFile } from '../lib/ingest/config-file.js';
 import { WeirError } from '../lib/errors.js';
 import { WeirStack } from './stack.js';
 

@@ -11,7 +11,7 @@ import {
 } from '../lib/aws/environment.js';
 import type { Config } from '../lib/config/config.js';
 import { WeirError } from '../lib/errors.js';
-import { configFormat } from '../lib/store/formats/index.js';
+import { configFormat } from '../lib/formats/index.js';
 import { shortHash } from '../lib/hash.js';
 import { packagePath, packageVersion } from '../lib/package.js';
 import { PLUGIN_MODULES, pluginsOf } from '../lib/ingest/payloads/formats/needed.js';

@@ -3,7 +3,7 @@ import { allRules } from '../lib/aws/rules.js';
 import { tagNames, type Config } from '../lib/config/config.js';
 import { FEED_LEVELS, feedTemplate } from '../lib/config/feed-topic.js';
 import { topics } from '../lib/names.js';
-import { filterOf, levelNames, overlap } from '../lib/ingest/payloads/topic-filter.js';
+import { filterOf, levelNames, overlap } from '../lib/topic-filter.js';
 import { grantPublish } from './publish.js';
 
 /** Lets the store publish under the feed's template, if there is a feed. */

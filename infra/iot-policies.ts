@@ -6,7 +6,7 @@ import { policyNames } from '../lib/aws/policies.js';
 import { partitionRules, sharedRule, type Rule } from '../lib/aws/rules.js';
 import { topicsOf, type Partition } from '../lib/config/partitions.js';
 import { topics } from '../lib/names.js';
-import { levelNames } from '../lib/ingest/payloads/topic-filter.js';
+import { levelNames } from '../lib/topic-filter.js';
 
 /** IoT Core fills this in from the certificate's thing. A client could choose its own client id. */
 const THING = '${iot:Connection.Thing.ThingName}';

@@ -3,7 +3,7 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import type { Rule } from '../lib/aws/rules.js';
 import type { Envelope } from '../lib/model/envelope.js';
-import { envelopeFormat } from '../lib/store/formats/index.js';
+import { envelopeFormat } from '../lib/formats/index.js';
 import { grantQueue, SEND } from './grants.js';
 import type { Shared } from './shared.js';
 

@@ -11,7 +11,7 @@ import { sharedRule } from '../lib/aws/rules.js';
 import { SQS } from '../lib/aws/service-limits.js';
 import type { Destination } from '../lib/config/summaries.js';
 import { queues, topics } from '../lib/names.js';
-import { DESTINATIONS, REPLY_LEVEL } from '../lib/summaries/subscription.js';
+import { DESTINATIONS, REPLY_LEVEL } from '../lib/config/subscription.js';
 import type { Handler } from './bundles.js';
 import { EncryptedQueue, EncryptedTopic } from './encryption.js';
 import { WeirFunction } from './function.js';

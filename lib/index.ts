@@ -37,4 +37,4 @@ export {
 } from './client/index.js';
 export * from './client/health/index.js';
 export { listSubscriptions, subscribe, unsubscribe } from './client/subscriptions.js';
-export type { AcceptedReadings } from './store/formats/published.js';
+export type { AcceptedReadings } from './formats/published.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { STOP_SIGNALS } from '../../lib/exit.js';
 import { PortTakenError } from '../../infra/local/listen.js';
-import type { Stack } from '../../lib/aws/stack.js';
+import type { Stack } from '../../lib/store/stack.js';
 import { WeirError } from '../../lib/errors.js';
 import { addStackOptions, openTypesOf } from '../connect.js';
 import { examples, integer } from '../options.js';

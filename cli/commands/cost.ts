@@ -99,7 +99,7 @@ async function runCost(flags: Flags, command: Command): Promise<void> {
  */
 async function configsFor(flags: Flags, named: string | undefined): Promise<FleetInput[]> {
   const { DEFAULT_CONFIG_PATH, loadConfig, readConfigFile } =
-    await import('../../lib/config-file.js');
+    await import('../../lib/ingest/config-file.js');
   const { withOnlyType } = await import('../../lib/config/device-types.js');
   const names = (prefix: string, n: number): string[] => range(n).map((i) => `${prefix}${i + 1}`);
   const sized = ({

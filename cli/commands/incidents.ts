@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { IncidentFilter } from '../../lib/client/index.js';
-import { INCIDENT_KINDS } from '../../lib/model/incident.js';
-import { published } from '../../lib/store/formats/incident-message.js';
+import { INCIDENT_KINDS } from '../../lib/config/kinds.js';
+import { published } from '../../lib/formats/incident-message.js';
 import { addStackOptions, openChecked, openStackOf } from '../connect.js';
 import { addTypeFilter } from '../device-type.js';
 import { addSignatureOptions, printEdit } from '../operator/edits.js';

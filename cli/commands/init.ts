@@ -75,7 +75,7 @@ export function declareInit(program: Command): void {
 
 async function init(paths: string[], options: InitOptions, command: Command): Promise<void> {
   checkSource(paths, options);
-  const { DEFAULT_CONFIG_PATH } = await import('../../lib/config-file.js');
+  const { DEFAULT_CONFIG_PATH } = await import('../../lib/ingest/config-file.js');
   const out = options.out ?? configPath(command) ?? DEFAULT_CONFIG_PATH;
   const input =
     options.listen === undefined

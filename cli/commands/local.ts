@@ -42,7 +42,7 @@ export function declareLocal(program: Command): void {
 }
 
 async function runLocal(flags: Flags, command: Command): Promise<void> {
-  const { readConfigFile } = await import('../../lib/config-file.js');
+  const { readConfigFile } = await import('../../lib/ingest/config-file.js');
   const { input, config } = readConfigFile(configPath(command));
   const dataDir = flags.dataDir ?? join(LOCAL_FOLDER, stackName(config.name));
 

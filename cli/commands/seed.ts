@@ -40,7 +40,7 @@ async function runSeed(paths: string[], flags: Flags, command: Command): Promise
   const running = await findStack(command);
   if (running) return seedStack(running, paths, flags);
 
-  const { readConfigFile } = await import('../../lib/config-file.js');
+  const { readConfigFile } = await import('../../lib/ingest/config-file.js');
   const { input, config } = readConfigFile(configPath(command));
   // A wrong --type is refused before the wait for a stack.
   chosenType(config, flags);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import type { Following, Listener } from '../../lib/client/follow.js';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
-import { SUMMARY_LIMITS } from '../../lib/summaries/limits.js';
+import { SUMMARY_LIMITS } from '../../lib/limits.js';
 import { SubscriptionError } from '../../lib/summaries/subscriber.js';
 import { iso } from '../../lib/time.js';
 import { addStackOptions, openStackOf } from '../connect.js';

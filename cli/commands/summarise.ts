@@ -48,7 +48,7 @@ export function declareSummarise(program: Command): void {
 }
 
 async function run(path: string, flags: Flags, command: Command): Promise<void> {
-  const { readConfigFile } = await import('../../lib/config-file.js');
+  const { readConfigFile } = await import('../../lib/ingest/config-file.js');
   const { summariseFile } = await import('../summarise/run.js');
   const named = configPath(command);
   const config = named === undefined ? undefined : readConfigFile(named).config;

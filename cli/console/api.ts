@@ -1,6 +1,6 @@
 /** Makes routes of a schema for the request and the work that answers it. */
 import * as z from 'zod';
-import { viewOf, type Stack } from '../../lib/aws/stack.js';
+import { viewOf, type Stack } from '../../lib/store/stack.js';
 import { describeIssues } from '../../lib/config/problems.js';
 import { LIMITS } from '../../lib/limits.js';
 import type { Attached, Connection } from './connection.js';

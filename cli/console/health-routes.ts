@@ -7,7 +7,7 @@ import {
   mute,
 } from '../../lib/client/index.js';
 import { observeOnly, recalibrate, retireDevice, unmute } from '../../lib/client/index.js';
-import { INCIDENT_KINDS } from '../../lib/model/incident.js';
+import { INCIDENT_KINDS } from '../../lib/config/kinds.js';
 import { DAY, MINUTE } from '../../lib/time.js';
 import { deviceInput, idOf, name, type Api, type Route } from './api.js';
 import { readDevice, readDevices, readHealth, readIncident } from './health-reads.js';

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import { listen } from '../../infra/local/listen.js';
-import type { Stack } from '../../lib/aws/stack.js';
+import type { Stack } from '../../lib/store/stack.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import type { Route } from './api.js';
 import { Connection } from './connection.js';

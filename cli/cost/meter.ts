@@ -6,7 +6,7 @@ import type { Invocation } from '../../infra/local/lambda/functions.js';
 import type { LogLine } from '../../infra/local/lambda/logs.js';
 import type { ObjectInput } from '../../infra/local/services/buckets.js';
 import { METRICS } from '../../lib/aws/metrics.js';
-import { parseObject } from '../../lib/store/formats/encodings.js';
+import { parseObject } from '../../lib/formats/encodings.js';
 import { BILLED_BYTES, GIGABYTE } from './prices.js';
 import { Usage } from './usage.js';
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { readConfigFile } from '../../lib/config-file.js';
+import { readConfigFile } from '../../lib/ingest/config-file.js';
 import { parseConfig, type FleetInput } from '../../lib/config/config.js';
 import { withOnlyType } from '../../lib/config/device-types.js';
 import { WeirError } from '../../lib/errors.js';

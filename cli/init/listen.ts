@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import mqtt from 'mqtt';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
-import type { Message } from '../../lib/ingest/payloads/message.js';
+import type { Message } from '../../lib/model/message.js';
 import { SECOND } from '../../lib/time.js';
 import { counted, note, progress } from '../terminal.js';
 import type { Broker } from './broker.js';

@@ -8,7 +8,7 @@ import type {
   TimedValue,
 } from '../../lib/client/index.js';
 import { alarmsFirst, kindInWords } from '../../lib/model/incident.js';
-import { published } from '../../lib/store/formats/incident-message.js';
+import { published } from '../../lib/formats/incident-message.js';
 import { DEFAULT_TYPE } from '../../lib/names.js';
 import { iso } from '../../lib/time.js';
 import { count, counted, printable, tableOf } from '../terminal.js';

@@ -3,7 +3,7 @@ import { describeSnapshot } from '../../lib/engine/gate/index.js';
 import { deviceKey, modelId, type TaughtModel } from '../../lib/engine/taught/model.js';
 import { ExternalSort } from '../../lib/ingest/files/external-sort.js';
 import type { Replay } from '../../lib/run/replay.js';
-import { readConfigFile } from '../../lib/config-file.js';
+import { readConfigFile } from '../../lib/ingest/config-file.js';
 import { parseConfig, type Config, type FleetInput } from '../../lib/config/config.js';
 import { withOnlyType } from '../../lib/config/device-types.js';
 import type { GateSettings } from '../../lib/config/gate.js';

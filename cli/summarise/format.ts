@@ -1,5 +1,5 @@
 import type { Notification, SummaryFact } from '../../lib/summaries/notification.js';
-import { localName } from '../../lib/summaries/words.js';
+import { localName } from '../../lib/text.js';
 import { counted, printable } from '../terminal.js';
 
 /** A notification for people: a heading, then a line for each fact, with IRIs shortened. */

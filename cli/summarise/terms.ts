@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import { SUMMARY_LIMITS } from '../../lib/summaries/limits.js';
-import { RANKINGS } from '../../lib/summaries/subscription.js';
+import { SUMMARY_LIMITS } from '../../lib/limits.js';
+import { RANKINGS } from '../../lib/config/subscription.js';
 import { integer, repeatable } from '../options.js';
 
 export interface TermFlags {

@@ -1,4 +1,4 @@
-import { readJson } from '../../lib/config-file.js';
+import { readJson } from '../../lib/ingest/config-file.js';
 import { parseModel, type TaughtModel } from '../../lib/engine/taught/model.js';
 
 /** @throws WeirError */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readConfigFile } from '../../lib/config-file.js';
+import { readConfigFile } from '../../lib/ingest/config-file.js';
 import { parseConfig } from '../../lib/config/config.js';
 import type { Teaching } from '../../lib/engine/taught/teach.js';
 import { UsageError, WeirError } from '../../lib/errors.js';

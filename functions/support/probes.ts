@@ -1,8 +1,8 @@
-import type { Stack } from '../../lib/aws/stack.js';
+import type { Stack } from '../../lib/store/stack.js';
 import type { Config } from '../../lib/config/config.js';
 import { PROBE_LEVEL, probeIn, type Receipt } from '../../lib/model/probe.js';
 import { messageOf } from '../../lib/errors.js';
-import { parseObject } from '../../lib/store/formats/encodings.js';
+import { parseObject } from '../../lib/formats/encodings.js';
 import { queues } from '../../lib/names.js';
 import type { Invocation, QueuedMessage, Stage } from '../../lib/run/batch.js';
 

@@ -23,7 +23,7 @@ export async function migrateFolder(
   isStepwise = false,
 ): Promise<void> {
   if (tables.length === 0) return;
-  const { awaitsMigration, openLake } = await import('../../lib/aws/lake.js');
+  const { awaitsMigration, openLake } = await import('../../lib/store/lake/open.js');
   const { connect } = await import('../../lib/client/connect.js');
   const { stackName, endpoint, region } = local;
   const credentials = { accessKeyId: 'local', secretAccessKey: 'local' };

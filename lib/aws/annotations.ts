@@ -1,10 +1,10 @@
 import { take } from '../collections.js';
-import { pack, unpack } from '../store/formats/encodings.js';
-import { annotationFormat } from '../store/formats/index.js';
+import { pack, unpack } from '../formats/encodings.js';
+import { annotationFormat } from '../formats/index.js';
 import { NO_STRETCH, type Annotation, type Draft } from '../model/annotation.js';
 import { Edits } from '../model/edits.js';
-import { KEY_END, uniqueId } from '../store/keys.js';
-import { CONFLICT, retryOnConflict } from '../store/retry.js';
+import { KEY_END, uniqueId } from '../formats/keys.js';
+import { CONFLICT, retryOnConflict } from '../retry.js';
 import type { DataItem } from './items.js';
 import { ifNextRevision, type Key, type Table } from './table.js';
 

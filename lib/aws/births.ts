@@ -1,8 +1,8 @@
-import { pack, unpack } from '../store/formats/encodings.js';
-import { birthFormat } from '../store/formats/index.js';
+import { pack, unpack } from '../formats/encodings.js';
+import { birthFormat } from '../formats/index.js';
 import { shortHash } from '../hash.js';
 import type { Birth } from '../ingest/payloads/index.js';
-import { timeKey } from '../store/keys.js';
+import { timeKey } from '../formats/keys.js';
 import { expiry, hasExpired, type DataItem } from './items.js';
 import type { Table } from './table.js';
 

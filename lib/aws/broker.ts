@@ -1,13 +1,13 @@
 import { DescribeEndpointCommand, IoTClient } from '@aws-sdk/client-iot';
 import { IoTDataPlaneClient, PublishCommand } from '@aws-sdk/client-iot-data-plane';
 import { clientOptions } from './client-options.js';
-import type { Stack } from './stack.js';
+import type { Services } from './services.js';
 
 /** Publishes to MQTT topics through IoT Core's HTTPS interface. */
 export class Broker {
   private client?: Promise<IoTDataPlaneClient>;
 
-  constructor(private readonly stack: Pick<Stack, 'aws' | 'config'>) {}
+  constructor(private readonly stack: Pick<Services, 'aws' | 'config'>) {}
 
   async publish(topic: string, payload: Uint8Array | string): Promise<void> {
     this.client ??= this.connect().catch((error: unknown) => {

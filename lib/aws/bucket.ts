@@ -10,8 +10,8 @@ import {
 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
 import type { Config } from '../config/config.js';
-import { CONFLICT, retryOnConflict } from '../store/retry.js';
-import { MissingObjectError, type ByteRange, type Objects } from '../store/lake/lake.js';
+import { CONFLICT, retryOnConflict } from '../retry.js';
+import { MissingObjectError, type ByteRange, type Objects } from './objects.js';
 import { clientOptions, type AwsOptions } from './client-options.js';
 
 const DELETES_AT_ONCE = 16;

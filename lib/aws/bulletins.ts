@@ -1,12 +1,12 @@
 import { PublishCommand, SNSClient, type MessageAttributeValue } from '@aws-sdk/client-sns';
 import type { Bulletin } from '../model/bulletin.js';
 import { severityOf } from '../model/incident.js';
-import { messageJson } from '../store/formats/encodings.js';
-import { notificationOf, wordsOf } from '../store/formats/incident-message.js';
+import { messageJson } from '../formats/encodings.js';
+import { notificationOf, wordsOf } from '../formats/incident-message.js';
 import { topics } from '../names.js';
 import { Broker } from './broker.js';
 import { clientOptions } from './client-options.js';
-import type { Stack } from './stack.js';
+import type { Services } from './services.js';
 
 /** SNS refuses a subject of 100 characters or more, or one with a control character. */
 const SUBJECT_LENGTH = 99;
@@ -19,7 +19,7 @@ export type BulletinSender = (bulletin: Bulletin) => Promise<void>;
  * its own form, but SNS then sends no attributes, and filters need them.
  */
 export function bulletinSender(
-  stack: Stack,
+  stack: Services,
   topicArns: Record<'json' | 'email', string>,
 ): BulletinSender {
   const { name, deployment } = stack.config;

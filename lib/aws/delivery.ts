@@ -1,15 +1,15 @@
 import { SQSClient } from '@aws-sdk/client-sqs';
-import type { SummaryMessage } from '../model/messages.js';
+import type { SummaryMessage } from '../summaries/messages.js';
 import { WeirError } from '../errors.js';
-import { PUBLISHED_VERSIONS } from '../store/formats/published.js';
+import { PUBLISHED_VERSIONS } from '../formats/published.js';
 import { topics } from '../names.js';
-import { DESTINATIONS } from '../summaries/subscription.js';
+import { DESTINATIONS } from '../config/subscription.js';
 import { Broker } from './broker.js';
 import { clientOptions } from './client-options.js';
 import { destinationResource } from './destinations.js';
 import { Notifier } from './notifier.js';
 import { Queues } from './queues.js';
-import type { Stack } from './stack.js';
+import type { Services } from './services.js';
 
 /** Hands one notification to its destination, and rejects if that did not take it. */
 export type NotificationSender = (message: SummaryMessage) => Promise<void>;
@@ -21,7 +21,7 @@ type Send = (body: object, attributes: Record<string, string>) => Promise<void>;
  *
  * @param topicArnPrefix The ARN of an SNS topic beside the stack, less its name.
  */
-export function notificationSender(stack: Stack, topicArnPrefix: string): NotificationSender {
+export function notificationSender(stack: Services, topicArnPrefix: string): NotificationSender {
   const { name, summaries } = stack.config;
   const broker = new Broker(stack);
   const destinations = new Map(
@@ -49,13 +49,13 @@ export function notificationSender(stack: Stack, topicArnPrefix: string): Notifi
 }
 
 /** A call must be signed for the topic's region, which need not be the stack's. */
-function toTopic({ aws }: Stack, arn: string): Send {
+function toTopic({ aws }: Services, arn: string): Send {
   const notifier = new Notifier({ ...aws, region: arn.split(':')[3] });
   return (body, attributes) => notifier.publish(arn, body, attributes);
 }
 
 /** @param queue The name of one of the stack's own queues, or the ARN of a queue in any region. */
-function toQueue({ aws, queues }: Stack, queue: string): Send {
+function toQueue({ aws, queues }: Services, queue: string): Send {
   if (!queue.startsWith('arn:')) return (body) => queues.sendAll([{ queue, body }]);
 
   const [, , , region, account, name] = queue.split(':');

@@ -1,6 +1,6 @@
 import { mergeSorted, range } from '../collections.js';
-import { deltaFormat } from '../store/formats/index.js';
-import { deltaId, shardOf, SHARDS, uniqueId, writerOf } from '../store/keys.js';
+import { deltaFormat } from '../formats/index.js';
+import { deltaId, shardOf, SHARDS, uniqueId, writerOf } from '../formats/keys.js';
 import { halvesOf } from '../model/tally/halves.js';
 import type { OverviewUpdate } from '../model/tally/overview.js';
 import { RECORD_BYTES } from './items.js';

@@ -1,8 +1,15 @@
 import { take } from '../collections.js';
-import type { Listing } from '../store/shards/checkpoint.js';
 import type { Key, Table } from './table.js';
 
 const PK = 'shards';
+
+/** A shard's line in the directory, which is written once its checkpoint's outbox has been sent. */
+export interface Listing {
+  readonly shard: string;
+  readonly revision: number;
+  /** When it needs a step even if nothing arrives: 1 while the alarms have readings to see, 0 while it holds any, or else when a device is overdue. */
+  readonly dueAt: number;
+}
 
 type ListingItem = Key & Omit<Listing, 'shard'>;
 

@@ -1,6 +1,6 @@
-import { pack, unpack } from '../store/formats/encodings.js';
-import { feedFormat } from '../store/formats/index.js';
-import { KEY_END, timeKey, timeOfKey } from '../store/keys.js';
+import { pack, unpack } from '../formats/encodings.js';
+import { feedFormat } from '../formats/index.js';
+import { KEY_END, timeKey, timeOfKey } from '../formats/keys.js';
 import type { Notification } from '../summaries/notification.js';
 import { expiry, type DataItem } from './items.js';
 import type { Table } from './table.js';

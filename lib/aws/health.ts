@@ -2,11 +2,11 @@
 import type { Bulletin } from '../model/bulletin.js';
 import type { Mute, Notice } from '../model/notice.js';
 import { take } from '../collections.js';
-import { pack, unpack } from '../store/formats/encodings.js';
-import type { Format } from '../store/formats/format.js';
-import { bulletinFormat, muteFormat, noticeFormat } from '../store/formats/index.js';
+import { pack, unpack } from '../formats/encodings.js';
+import type { Format } from '../formats/format.js';
+import { bulletinFormat, muteFormat, noticeFormat } from '../formats/index.js';
 import { shortHash } from '../hash.js';
-import { KEY_END } from '../store/keys.js';
+import { KEY_END } from '../formats/keys.js';
 import { IncidentTable } from './incidents.js';
 import { expiry, type DataItem } from './items.js';
 import type { Key, Table } from './table.js';

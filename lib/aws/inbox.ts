@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import { readsSparkplug } from '../store/births.js';
+import { readsSparkplug } from '../ingest/payloads/formats/needed.js';
 
 /**
  * How long a device type's inboxes gather messages for one invocation. A Sparkplug birth must be

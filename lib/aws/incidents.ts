@@ -1,8 +1,8 @@
 import { take } from '../collections.js';
 import type { IncidentRecord } from '../model/notice.js';
-import { pack, unpack } from '../store/formats/encodings.js';
-import { incidentFormat } from '../store/formats/index.js';
-import { KEY_END, timeKey } from '../store/keys.js';
+import { pack, unpack } from '../formats/encodings.js';
+import { incidentFormat } from '../formats/index.js';
+import { KEY_END, timeKey } from '../formats/keys.js';
 import { expiry, hasExpired, type DataItem } from './items.js';
 import type { Condition, Key, Table } from './table.js';
 

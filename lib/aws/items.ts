@@ -1,4 +1,4 @@
-import type { Packed } from '../store/formats/encodings.js';
+import type { Packed } from '../formats/encodings.js';
 import { DAY, SECOND } from '../time.js';
 import { DYNAMODB, SQS } from './service-limits.js';
 import type { Key } from './table.js';

@@ -1,5 +1,5 @@
 import { PublishCommand, SNSClient } from '@aws-sdk/client-sns';
-import { messageJson } from '../store/formats/encodings.js';
+import { messageJson } from '../formats/encodings.js';
 import { clientOptions, type AwsOptions } from './client-options.js';
 
 /** Publishes JSON to SNS topics. */

@@ -1,6 +1,6 @@
 import { chunksBySize, groupBy } from '../collections.js';
-import { messageJson } from '../store/formats/encodings.js';
-import { PUBLISHED_VERSIONS, type AcceptedReadings } from '../store/formats/published.js';
+import { messageJson } from '../formats/encodings.js';
+import { PUBLISHED_VERSIONS, type AcceptedReadings } from '../formats/published.js';
 import { asStored, type StoredReading, type OutgoingReading } from '../model/stored-reading.js';
 import { OUTLET_ATTRIBUTES } from './environment.js';
 import type { Notifier } from './notifier.js';

@@ -1,9 +1,9 @@
 import { inBatches, mergeSorted, range, take } from '../collections.js';
 import type { Quarantined } from '../model/quarantined.js';
-import { pack, unpack } from '../store/formats/encodings.js';
-import { quarantineFormat } from '../store/formats/index.js';
+import { pack, unpack } from '../formats/encodings.js';
+import { quarantineFormat } from '../formats/index.js';
 import { shortHash } from '../hash.js';
-import { KEY_END, shardOf, SHARDS } from '../store/keys.js';
+import { KEY_END, shardOf, SHARDS } from '../formats/keys.js';
 import { expiry, hasExpired, type DataItem } from './items.js';
 import type { Key, Table } from './table.js';
 

@@ -7,10 +7,10 @@ import {
 import pMap from 'p-map';
 import { chunks, chunksBySize, groupBy } from '../collections.js';
 import { WeirError } from '../errors.js';
-import { messageJson } from '../store/formats/encodings.js';
+import { messageJson } from '../formats/encodings.js';
 import { shortHash } from '../hash.js';
 import { sum } from '../maths/numbers.js';
-import { uniqueId } from '../store/keys.js';
+import { uniqueId } from '../formats/keys.js';
 import { SQS } from './service-limits.js';
 
 const CONCURRENCY = 8;

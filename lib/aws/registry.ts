@@ -1,8 +1,8 @@
-import { pack, stamp, unpack, unstamp } from '../store/formats/encodings.js';
-import { aliasFormat, revisionFormat, subscriberFormat } from '../store/formats/index.js';
+import { pack, stamp, unpack, unstamp } from '../formats/encodings.js';
+import { aliasFormat, revisionFormat, subscriberFormat } from '../formats/index.js';
 import { shortHash } from '../hash.js';
-import { shardOf } from '../store/keys.js';
-import { CONFLICT, retryOnConflict } from '../store/retry.js';
+import { shardOf } from '../formats/keys.js';
+import { CONFLICT, retryOnConflict } from '../retry.js';
 import type { Alias } from '../summaries/matcher.js';
 import { lastUse, newSubscriber, type Subscriber } from '../summaries/subscriber.js';
 import { expiry, type DataItem } from './items.js';

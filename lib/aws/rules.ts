@@ -3,7 +3,7 @@ import { topicsOf, type Partition } from '../config/partitions.js';
 import type { Envelope } from '../model/envelope.js';
 import { shortHash } from '../hash.js';
 import { DEFAULT_TYPE, queues, slug, topics, typeField } from '../names.js';
-import { filterOf } from '../ingest/payloads/topic-filter.js';
+import { filterOf } from '../topic-filter.js';
 
 /** An IoT rule, which wraps what is published on `filter` in envelopes of one kind. */
 export interface Rule extends Pick<Envelope, 'kind' | 'partition' | 'deviceType'> {

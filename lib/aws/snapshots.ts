@@ -1,10 +1,10 @@
 import { range, take } from '../collections.js';
 import type { SnapshotHead } from '../model/snapshot-head.js';
 import { WeirError } from '../errors.js';
-import { pack, stamp, unpack, unstamp, type Packed } from '../store/formats/encodings.js';
-import { headFormat, modelFormat, overviewFormat } from '../store/formats/index.js';
-import { KEY_END } from '../store/keys.js';
-import { CONFLICT, retryOnConflict } from '../store/retry.js';
+import { pack, stamp, unpack, unstamp, type Packed } from '../formats/encodings.js';
+import { headFormat, modelFormat, overviewFormat } from '../formats/index.js';
+import { KEY_END } from '../formats/keys.js';
+import { CONFLICT, retryOnConflict } from '../retry.js';
 import type { Overview } from '../model/tally/overview.js';
 import { RECORD_BYTES, type DataItem } from './items.js';
 import { ifNextRevision, nextRevision, type Key, type Revised, type Table } from './table.js';

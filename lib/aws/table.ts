@@ -13,8 +13,8 @@ import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { chunks, inBatches } from '../collections.js';
 import { WeirError } from '../errors.js';
-import { uniqueId } from '../store/keys.js';
-import { backOff } from '../store/retry.js';
+import { uniqueId } from '../formats/keys.js';
+import { backOff } from '../retry.js';
 import { DYNAMODB } from './service-limits.js';
 
 const BATCH_ATTEMPTS = 8;

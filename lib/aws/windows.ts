@@ -1,7 +1,7 @@
-import type { StoredWindow } from '../model/stored-window.js';
-import { pack, unpack } from '../store/formats/encodings.js';
-import { archiveFormat, windowFormat } from '../store/formats/index.js';
-import { KEY_END, timeKey } from '../store/keys.js';
+import type { StoredWindow } from '../summaries/messages.js';
+import { pack, unpack } from '../formats/encodings.js';
+import { archiveFormat, windowFormat } from '../formats/index.js';
+import { KEY_END, timeKey } from '../formats/keys.js';
 import { expiry, REDELIVERY_DAYS, type DataItem } from './items.js';
 import { ifNextRevision, nextRevision, type Revised, type Table } from './table.js';
 

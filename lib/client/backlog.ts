@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { sum } from '../maths/numbers.js';
 import { queues } from '../names.js';
 

@@ -1,7 +1,7 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { clientOptions, type AwsOptions } from '../aws/client-options.js';
 import { readOutputs } from '../aws/outputs.js';
-import { openStack, viewOf, type Stack } from '../aws/stack.js';
+import { openStack, viewOf, type Stack } from '../store/stack.js';
 import { messageOf, WeirError } from '../errors.js';
 
 export interface ConnectOptions extends AwsOptions {

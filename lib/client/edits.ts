@@ -1,10 +1,10 @@
 /** What a person says of stored values. An edit is one record, whatever it covers, and changes no raw value. */
 import { userInfo } from 'node:os';
-import { viewsOf, type Stack } from '../aws/stack.js';
+import { viewsOf, type Stack } from '../store/stack.js';
 import { take } from '../collections.js';
 import type { Variable } from '../config/variables.js';
 import { unitOf } from '../model/units/recorded.js';
-import { holdsNumbers } from '../model/values.js';
+import { holdsNumbers } from '../config/kinds.js';
 import { UsageError } from '../errors.js';
 import {
   EVERY_DEVICE,

@@ -5,7 +5,7 @@ import { unitIn } from '../model/units/recorded.js';
 import { shortHash } from '../hash.js';
 import type { Resolved } from '../model/resolve.js';
 import { valueIn, type Row, type RowFinding } from '../model/row.js';
-import { timeKey, timeOfKey } from '../store/keys.js';
+import { timeKey, timeOfKey } from '../formats/keys.js';
 import type { UnitConverter } from '../model/units/converter.js';
 
 const ROW_ID = /^([0-9a-z]{10})([0-9a-z]{10})-[0-9a-z]{8}$/;

@@ -1,9 +1,9 @@
 /** Empties the queues of a partition that a deployment removes, before they are deleted. */
 import { QueueDoesNotExist, type Message } from '@aws-sdk/client-sqs';
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { range } from '../collections.js';
 import { WeirError } from '../errors.js';
-import { parseObject } from '../store/formats/encodings.js';
+import { parseObject } from '../formats/encodings.js';
 import { queues } from '../names.js';
 import type { Outgoing } from '../aws/queues.js';
 import { SECOND } from '../time.js';

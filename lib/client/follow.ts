@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Stack } from '../aws/stack.js';
-import { uniqueId } from '../store/keys.js';
+import type { Stack } from '../store/stack.js';
+import { uniqueId } from '../formats/keys.js';
 import type { Notification } from '../summaries/notification.js';
 import type { SubscriptionRequest } from '../summaries/request.js';
-import { DESTINATIONS, type Subscription } from '../summaries/subscription.js';
+import { DESTINATIONS, type Subscription } from '../config/subscription.js';
 import { MINUTE, SECOND } from '../time.js';
 import { subscribe, unsubscribe } from './subscriptions.js';
 

@@ -1,5 +1,5 @@
-import { openWholeLake } from '../aws/lake.js';
-import { viewOf, type Stack } from '../aws/stack.js';
+import { openWholeLake } from '../store/lake/open.js';
+import { viewOf, type Stack } from '../store/stack.js';
 import { isReading, type Reading, type Unreadable } from '../model/reading.js';
 import { Import, type Imported } from '../run/import.js';
 import { installedModel } from '../store/taught.js';

@@ -1,6 +1,6 @@
 export type { Quarantined } from '../model/quarantined.js';
 export type { StoredReading } from '../model/stored-reading.js';
-export { typeStacks, type Stack } from '../aws/stack.js';
+export { typeStacks, type Stack } from '../store/stack.js';
 export { backlog, hasSettled, type Backlog } from './backlog.js';
 export { connect, type ConnectOptions } from './connect.js';
 export { correct, edits, editsInForce, flag, undoEdit } from './edits.js';

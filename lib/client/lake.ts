@@ -1,5 +1,5 @@
-import { openWholeLake } from '../aws/lake.js';
-import type { Stack } from '../aws/stack.js';
+import { openWholeLake } from '../store/lake/open.js';
+import type { Stack } from '../store/stack.js';
 import { LakeView } from '../store/lake/view.js';
 
 /** The lake of the device type that `stack` is a view of, as it now is. */

@@ -1,14 +1,8 @@
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import type { Reading } from '../model/reading.js';
 import { WeirError } from '../errors.js';
-import {
-  approveRegime,
-  decodeSnapshot,
-  describeSnapshot,
-  encodeSnapshot,
-  fit,
-  type RegimeView,
-} from '../engine/gate/index.js';
+import { approveRegime, describeSnapshot, fit, type RegimeView } from '../engine/gate/index.js';
+import { decodeSnapshot, encodeSnapshot } from '../formats/model/index.js';
 import { readSettings } from '../store/settings.js';
 
 /**

@@ -1,4 +1,4 @@
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import type { Origin } from '../publish/provenance.js';
 import { iso } from '../time.js';
 import { editsInForce } from './edits.js';

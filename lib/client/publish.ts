@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import { Broker } from '../aws/broker.js';
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { chunks, groupBy, halvedToFit } from '../collections.js';
 import type { Config } from '../config/config.js';
 import { isReading, type Reading } from '../model/reading.js';
-import { stamp } from '../store/formats/encodings.js';
-import { envelopeFormat } from '../store/formats/index.js';
+import { stamp } from '../formats/encodings.js';
+import { envelopeFormat } from '../formats/index.js';
 import { hash53 } from '../hash.js';
 import { LIMITS } from '../limits.js';
 import { NO_DEVICE, queues, topics, typeField } from '../names.js';

@@ -1,11 +1,11 @@
 /** The quarantine: a view of the rows that have something withheld, and the messages that could not be read. */
-import { viewOf, type Stack } from '../aws/stack.js';
+import { viewOf, type Stack } from '../store/stack.js';
 import { mergeSorted } from '../collections.js';
 import type { Quarantined } from '../model/quarantined.js';
 import { hasTags, type Tags } from '../model/tags.js';
 import type { Edits } from '../model/edits.js';
-import { compareText } from '../model/row.js';
-import { KEY_END, timeOfKey } from '../store/keys.js';
+import { compareText } from '../text.js';
+import { KEY_END, timeOfKey } from '../formats/keys.js';
 import { between } from '../store/lake/filter.js';
 import { LAST_RECEIVED_FIRST, scan } from '../store/lake/scan.js';
 import type { LakeView } from '../store/lake/view.js';

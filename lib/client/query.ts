@@ -1,4 +1,4 @@
-import { typeStacks, type Stack } from '../aws/stack.js';
+import { typeStacks, type Stack } from '../store/stack.js';
 import type { Skipping } from '../store/lake/filter.js';
 import type { QueryResult } from '../store/lake/sql/result.js';
 import { viewLake } from './lake.js';

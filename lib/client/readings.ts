@@ -1,4 +1,4 @@
-import { viewOf, type Stack } from '../aws/stack.js';
+import { viewOf, type Stack } from '../store/stack.js';
 import { hasTags, type Tags } from '../model/tags.js';
 import { countedIn } from '../model/edit-counts.js';
 import { isRejected } from '../model/resolve.js';

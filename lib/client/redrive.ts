@@ -6,11 +6,11 @@ import {
 import type { Outgoing } from '../aws/queues.js';
 import { allRules } from '../aws/rules.js';
 import { SQS } from '../aws/service-limits.js';
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { typeConfigs, typeOfPartition } from '../config/by-type.js';
 import type { Config } from '../config/config.js';
-import { parseObject, stamp } from '../store/formats/encodings.js';
-import { envelopeFormat } from '../store/formats/index.js';
+import { parseObject, stamp } from '../formats/encodings.js';
+import { envelopeFormat } from '../formats/index.js';
 import { DEFAULT_TYPE, queues, type SharedQueue } from '../names.js';
 import { livePartition } from '../store/store-messages.js';
 import { shardQueue } from '../store/shards/packing.js';

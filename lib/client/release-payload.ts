@@ -1,5 +1,5 @@
 /** Releases a message that could not be read. Today's configuration, or a birth that has come since, may make it readable. */
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { messageIn } from '../model/envelope.js';
 import type { Quarantined } from '../model/quarantined.js';
 import { isReading } from '../model/reading.js';

@@ -1,4 +1,4 @@
-import { viewsOf, type Stack } from '../aws/stack.js';
+import { viewsOf, type Stack } from '../store/stack.js';
 import { chunks, chunksBySize, groupBy } from '../collections.js';
 import type { Draft, Release, Signature } from '../model/annotation.js';
 import type { Edits } from '../model/edits.js';

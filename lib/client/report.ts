@@ -1,5 +1,5 @@
 /** What happened to a stack's data in a range of time, for somebody who cannot look at the stack. */
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { groupBy, take } from '../collections.js';
 import type { EditRecord } from '../model/edit-record.js';
 import type { IncidentRecord } from '../model/notice.js';

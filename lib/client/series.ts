@@ -1,4 +1,4 @@
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { take } from '../collections.js';
 import type { Mark } from '../model/mark.js';
 import type { Quarantined } from '../model/quarantined.js';

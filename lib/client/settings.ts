@@ -1,9 +1,9 @@
 /** Changes rules and limits on a running stack. Each change is an edit, which can be undone. */
-import type { Stack } from '../aws/stack.js';
-import { settingsInForce, valueOf, withSetting } from '../config/live-settings.js';
+import type { Stack } from '../store/stack.js';
+import { valueOf, withSetting } from '../config/live-settings.js';
+import { settingsInForce, readSettings } from '../store/settings.js';
 import { UsageError } from '../errors.js';
 import { NO_STRETCH } from '../model/annotation.js';
-import { readSettings } from '../store/settings.js';
 import { appendEdit, signatureOf, type EditRecord, type Signed } from './edits.js';
 import { onlyView, type TypeFilter } from './health/views.js';
 

@@ -1,10 +1,11 @@
-import { openLake } from '../aws/lake.js';
+import { openLake } from '../store/lake/open.js';
 import { MISSED_EXCHANGES } from '../aws/metrics.js';
-import { viewOf, type Stack } from '../aws/stack.js';
+import { viewOf, type Stack } from '../store/stack.js';
 import { alarmsFirst } from '../model/incident.js';
 import type { IncidentRecord } from '../model/notice.js';
 import type { Device } from '../engine/device.js';
-import { decodeSnapshot, describeSnapshot, type SnapshotView } from '../engine/gate/index.js';
+import { describeSnapshot, type SnapshotView } from '../engine/gate/index.js';
+import { decodeSnapshot } from '../formats/model/index.js';
 import { refusalsOf, type DeviceCounts } from '../model/device-counts.js';
 import type { EditCounts } from '../model/edit-counts.js';
 import { converterOf } from '../store/units.js';

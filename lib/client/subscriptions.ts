@@ -1,4 +1,4 @@
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { destinationNames } from '../config/summaries.js';
 import { addressOf, DirectoryCache } from '../store/subscriptions.js';
 import { startMessage } from '../store/start-message.js';
@@ -9,8 +9,8 @@ import {
   withSubscription,
   type Origin,
 } from '../summaries/subscriber.js';
-import { DESTINATIONS, isLive, type Subscription } from '../summaries/subscription.js';
-import { compareText } from '../summaries/words.js';
+import { DESTINATIONS, isLive, type Subscription } from '../config/subscription.js';
+import { compareText } from '../text.js';
 
 /**
  * Adds a subscription, or replaces the subscriber's one with the same id. It covers every fact

@@ -1,5 +1,5 @@
 /** Teaches a model from a stack's edits, installs one, and applies one to what is stored. */
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { chunks, groupBy, inBatches } from '../collections.js';
 import { Follower } from '../engine/taught/follower.js';
 import { Judge } from '../engine/taught/judge.js';
@@ -12,7 +12,7 @@ import { labelOf } from '../model/resolve.js';
 import type { Revision } from '../model/revision.js';
 import { valueIn } from '../model/row.js';
 import { teachModel } from '../run/teach.js';
-import { uniqueId } from '../store/keys.js';
+import { uniqueId } from '../formats/keys.js';
 import { between } from '../store/lake/filter.js';
 import { scan } from '../store/lake/scan.js';
 import { follow, installedModel, type Installed } from '../store/taught.js';

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { UsageError } from '../errors.js';
 import { bulletinOf, type WebhookMessage } from '../model/bulletin.js';
 import type { IncidentRecord } from '../model/notice.js';
 import { queues } from '../names.js';
-import { stamp } from '../store/formats/encodings.js';
-import { webhookFormat } from '../store/formats/index.js';
+import { stamp } from '../formats/encodings.js';
+import { webhookFormat } from '../formats/index.js';
 import { SECOND } from '../time.js';
 import { Receipts } from './doctor/receipts.js';
 

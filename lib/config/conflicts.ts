@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.js';
 import { DEFAULT_TYPE } from '../names.js';
-import { filterOf, overlap } from '../ingest/payloads/topic-filter.js';
+import { filterOf, overlap } from '../topic-filter.js';
 import { layered } from './device-types.js';
 import {
   listPartitions,

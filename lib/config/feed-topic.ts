@@ -1,7 +1,7 @@
 /** The clean feed's topics: a template such as `clean/{site}/{device}`, and how it is filled in. */
 import { shortHash } from '../hash.js';
 import { LIMITS } from '../limits.js';
-import { levelNames } from '../ingest/payloads/topic-filter.js';
+import { levelNames } from '../topic-filter.js';
 
 /** The names in braces that are not tags. */
 export const FEED_LEVELS = ['type', 'partition', 'device', 'variable'];

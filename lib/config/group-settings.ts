@@ -1,6 +1,6 @@
 /** Groups as they are written, and what they become for each device type. */
 import * as z from 'zod';
-import { holdsNumbers } from '../model/values.js';
+import { holdsNumbers } from './kinds.js';
 import { LIMITS } from '../limits.js';
 import type { Group } from './groups.js';
 import { healthSchema } from './health.js';

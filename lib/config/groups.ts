@@ -1,4 +1,3 @@
-import type { Reading } from '../model/reading.js';
 import { globMatcher } from './glob.js';
 import type { HealthSettings } from './health.js';
 import type { Variable } from './variables.js';
@@ -15,7 +14,11 @@ export interface Group {
   readonly health?: HealthSettings;
 }
 
-type Member = Pick<Reading, 'device' | 'tags'>;
+interface Member {
+  readonly device: string | null;
+  readonly tags?: Readonly<Record<string, string>>;
+}
+
 type Finder = (reading: Member) => Group | undefined;
 
 const finders = new WeakMap<readonly Group[], Finder>();

@@ -1,7 +1,5 @@
 /** The settings that can be changed on a running stack, and the configuration that such changes give. */
 import { ConfigError, UsageError } from '../errors.js';
-import type { Annotation, SettingChange } from '../model/annotation.js';
-import type { Edits } from '../model/edits.js';
 import { parseConfig, type Config } from './config.js';
 import { groupsOfType } from './device-types.js';
 
@@ -12,31 +10,6 @@ const PATHS = [
 ];
 
 type Fields = Readonly<Record<string, unknown>>;
-type Change = Annotation & SettingChange;
-
-export interface InForce {
-  readonly config: Config;
-  /** Oldest first. */
-  readonly applied: readonly Change[];
-  /** Those whose setting has been deployed with another value since, or that no longer fit. */
-  readonly lapsed: readonly Change[];
-}
-
-/** The deployed configuration of one device type, with the changes that have not been undone. */
-export function settingsInForce(deployed: Config, { settings }: Edits): InForce {
-  let config = deployed;
-  const applied = settings.filter(({ setting, value, deployed: before }) => {
-    if (JSON.stringify(valueOf(deployed, setting)) !== JSON.stringify(before)) return false;
-    try {
-      config = withSetting(config, setting, value);
-      return true;
-    } catch (error) {
-      if (error instanceof ConfigError) return false;
-      throw error;
-    }
-  });
-  return { config, applied, lapsed: settings.filter((own) => !applied.includes(own)) };
-}
 
 /** @param setting Such as `variables.box.max`. @returns Null if it is not set. */
 export function valueOf(config: Config, setting: string): unknown {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { range } from '../collections.js';
 import { LIMITS } from '../limits.js';
-import { filterOf } from '../ingest/payloads/topic-filter.js';
+import { filterOf } from '../topic-filter.js';
 
 /** A partition's name is one level of an MQTT topic, and part of an IoT rule's SQL. */
 const name = z

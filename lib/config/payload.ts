@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.js';
-import { FORMAT_NAMES } from '../ingest/payloads/formats/names.js';
-import { isTimeZone } from '../ingest/payloads/time-zone.js';
-import { isTagName, levelNames } from '../ingest/payloads/topic-filter.js';
+import { FORMAT_NAMES } from './payload-formats.js';
+import { isTimeZone } from '../time-zone.js';
+import { isTagName, levelNames } from '../topic-filter.js';
 import { topicFilter, topicsOf, type Partition } from './partitions.js';
 
 const text = z.string().min(1);

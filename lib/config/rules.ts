@@ -1,7 +1,7 @@
 /** Rules as they are written, and which of them each device type gets. */
 import * as z from 'zod';
 import { LIMITS } from '../limits.js';
-import { SEVERITIES } from '../model/incident.js';
+import { SEVERITIES } from './kinds.js';
 import { parseDuration } from '../time.js';
 import { ExpressionError } from './expression/syntax.js';
 import { parseCondition, variableIndex, type Names } from './expression/terms.js';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { ConfigError } from '../errors.js';
 import { shortHash } from '../hash.js';
-import { SUMMARY_LIMITS } from '../summaries/limits.js';
-import { DESTINATIONS, RANKINGS, type Subscription } from '../summaries/subscription.js';
-import { spelling } from '../summaries/vocabulary.js';
+import { SUMMARY_LIMITS } from '../limits.js';
+import { DESTINATIONS, RANKINGS, type Subscription } from './subscription.js';
+import { spelling } from '../text.js';
 import { describeIssues } from './problems.js';
 
 const properties = z.array(z.string().min(1));

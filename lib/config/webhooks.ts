@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { INCIDENT_KINDS, SEVERITIES } from '../model/incident.js';
+import { INCIDENT_KINDS, SEVERITIES } from './kinds.js';
 
 /** The complaint does not quote the text, which may be the secret itself. */
 const secret = z

@@ -1,3 +1,3 @@
-export { deployedStack } from '../aws/deployed.js';
+export { deployedStack } from '../store/deployed.js';
 export { notificationSender } from '../aws/delivery.js';
-export { deliverStage } from '../summaries/pipeline/deliver.js';
+export { deliverStage } from '../run/summaries/deliver.js';

@@ -1,3 +1,3 @@
-export { deployedStack } from '../aws/deployed.js';
-export { openLake } from '../aws/lake.js';
+export { deployedStack } from '../store/deployed.js';
+export { openLake } from '../store/lake/open.js';
 export { gateStage } from '../run/gate/stage.js';

@@ -1,2 +1,2 @@
-export { deployedStack } from '../aws/deployed.js';
+export { deployedStack } from '../store/deployed.js';
 export { sortStage } from '../run/sort/stage.js';

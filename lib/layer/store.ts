@@ -1,5 +1,5 @@
 export { Broker } from '../aws/broker.js';
-export { deployedStack } from '../aws/deployed.js';
+export { deployedStack } from '../store/deployed.js';
 export { Notifier } from '../aws/notifier.js';
 export { topicOutlet } from '../aws/outlet.js';
 export { allOutlets, feedOutlet } from '../run/feed/outlet.js';

@@ -1,4 +1,4 @@
 export { Broker } from '../aws/broker.js';
-export { deployedStack } from '../aws/deployed.js';
-export { declaredStarter } from '../summaries/pipeline/start-declared.js';
-export { subscribeStage } from '../summaries/pipeline/subscribe.js';
+export { deployedStack } from '../store/deployed.js';
+export { declaredStarter } from '../run/summaries/start-declared.js';
+export { subscribeStage } from '../run/summaries/subscribe.js';

@@ -1,2 +1,2 @@
-export { deployedStack } from '../aws/deployed.js';
-export { summariseStage } from '../summaries/pipeline/summarise.js';
+export { deployedStack } from '../store/deployed.js';
+export { summariseStage } from '../run/summaries/summarise.js';

@@ -1,3 +1,3 @@
-export { deployedStack } from '../aws/deployed.js';
+export { deployedStack } from '../store/deployed.js';
 export { secretReader } from '../aws/secrets.js';
 export { webhookStage } from '../run/webhooks/stage.js';

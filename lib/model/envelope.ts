@@ -1,5 +1,5 @@
 import { LIMITS } from '../limits.js';
-import type { Message } from '../ingest/payloads/message.js';
+import type { Message } from './message.js';
 
 /**
  * One MQTT publication as an IoT rule wraps it. The payload is base64, so that broken JSON reaches

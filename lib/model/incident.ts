@@ -1,21 +1,6 @@
 import { iso } from '../time.js';
+import { SEVERITIES, type INCIDENT_KINDS } from '../config/kinds.js';
 
-export const INCIDENT_KINDS = [
-  'silent',
-  'missing',
-  'stuck',
-  'shifted',
-  'noisy',
-  'drifting',
-  'range',
-  'unreadable',
-  'clock',
-  'alarm',
-  'taught',
-] as const;
-
-/** From the gravest. */
-export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];

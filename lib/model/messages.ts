@@ -1,8 +1,6 @@
 /** What Weir's functions send each other. What comes from outside is an `Envelope`. */
 import type { Row } from './row.js';
 import type { OutgoingReading } from './stored-reading.js';
-import type { Notification } from '../summaries/notification.js';
-import type { Subscription } from '../summaries/subscription.js';
 import type { Health } from './health.js';
 
 /** What a partition's store queue brings: rows from a gate, and changed values from the seal. */
@@ -26,23 +24,3 @@ export interface DeviceFactsMessage {
   readonly readings: readonly OutgoingReading[];
   readonly health: readonly Health[];
 }
-
-/** A closed window's notification, on the deliveries queue. */
-export interface SummaryMessage {
-  readonly kind: 'summary';
-  readonly destination: string;
-  readonly notification: Notification;
-}
-
-/** Waits on the deliveries queue until a window's `maxWait` has run out. */
-export interface TimerMessage {
-  readonly kind: 'timer';
-  /** As it was when the window opened. */
-  readonly subscription: Subscription;
-  readonly entity: string;
-  /** How many windows had closed before this one. */
-  readonly window: number;
-  readonly dueAt: number;
-}
-
-export type DeliveryMessage = SummaryMessage | TimerMessage;

@@ -4,7 +4,7 @@ import { unitIn, withUnit, type WithUnits } from './units/recorded.js';
 import type { Value } from './values.js';
 import { TAUGHT, type Label } from './finding.js';
 import { countUpTo, finite, significant } from '../maths/numbers.js';
-import { convert } from '../ingest/payloads/values/units.js';
+import { convert } from './units/convert.js';
 import { DAY } from '../time.js';
 import { calibrated, overlaps, type Correction, type Draft, type Flag } from './annotation.js';
 import type { Release, ReleasedValue } from './annotation.js';

@@ -3,6 +3,7 @@ import type { Mark } from './mark.js';
 import type { Tags } from './tags.js';
 import type { WithUnits } from './units/recorded.js';
 import type { Value } from './values.js';
+import { compareText } from '../text.js';
 
 /**
  * A reading as it arrived, with what the gate then found. A row never changes. What people say of
@@ -78,8 +79,4 @@ export function inTimeOrder(a: Row, b: Row): number {
     a.index - b.index ||
     compareText(a.key, b.key)
   );
-}
-
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }

@@ -1,6 +1,5 @@
 import type { Variable } from '../config/variables.js';
 import { hash53 } from '../hash.js';
-import type { Parameters } from '../engine/parameters/index.js';
 import { unitOf } from './units/recorded.js';
 
 /** What is known of one sensor: one variable of one device. Values are in the variable's own unit. */
@@ -142,7 +141,7 @@ export function newSensor(key: number, value: number, time: number | null): Sens
 /** Whether a sensor's own past is enough to judge by. It is not for one that is new, or mostly rests. */
 export function isEstablished(
   { readings, resolution, resting }: Sensor,
-  tuning: Parameters['baseline'],
+  tuning: { readonly leastReadings: number; readonly restingShare: number },
 ): boolean {
   return readings >= tuning.leastReadings && resolution > 0 && resting <= tuning.restingShare;
 }

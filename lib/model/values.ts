@@ -1,12 +1,7 @@
-import type { NumberVariable, Variable } from '../config/variables.js';
+import type { Variable } from '../config/variables.js';
 
 /** Numeric, counter and angle: a finite number. Ordinal and nominal: text. Binary: a boolean. Missing: null. */
 export type Value = number | string | boolean | null;
-
-/** Whether a variable's values are numbers. */
-export function holdsNumbers(variable: Variable): variable is NumberVariable {
-  return variable.type === 'numeric' || variable.type === 'counter' || variable.type === 'angle';
-}
 
 /** Whether a value is absent, or is one of the variable's codes for "not measured". */
 export function isMissing({ missing }: Variable, value: Value | undefined): value is null {

@@ -2,7 +2,7 @@ import type { Variable } from '../config/variables.js';
 import { clamp, significant } from '../maths/numbers.js';
 import type { Value } from './reading.js';
 import { unitOf } from './units/recorded.js';
-import { holdsNumbers } from './values.js';
+import { holdsNumbers } from '../config/kinds.js';
 
 /** A value as it was sent, with its unit. */
 export function quantity(variable: Variable, value: Value): string {

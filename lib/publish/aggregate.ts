@@ -1,7 +1,8 @@
 /** From readings to a row for each device and interval. */
 import { WeirError } from '../errors.js';
 import type { ExportedReading } from '../ingest/files/write/index.js';
-import { compareText, markOn, valueIn } from '../model/row.js';
+import { markOn, valueIn } from '../model/row.js';
+import { compareText } from '../text.js';
 import type { Tags } from '../model/tags.js';
 import type { Value } from '../model/values.js';
 import { count } from '../model/wording.js';

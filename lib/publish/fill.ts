@@ -2,7 +2,7 @@
 import { groupBy } from '../collections.js';
 import type { Variable } from '../config/variables.js';
 import { clamp, significant } from '../maths/numbers.js';
-import { compareText } from '../model/row.js';
+import { compareText } from '../text.js';
 import type { Tags } from '../model/tags.js';
 import type { Value } from '../model/values.js';
 import { rounded } from '../model/wording.js';

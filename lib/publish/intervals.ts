@@ -1,6 +1,6 @@
 /** Cuts time into the intervals of a table, by the clocks of a zone. */
 import { UsageError } from '../errors.js';
-import { isTimeZone, wallClockReader } from '../ingest/payloads/time-zone.js';
+import { isTimeZone, wallClockReader } from '../time-zone.js';
 import { DAY, HOUR, parseDuration } from '../time.js';
 
 /** A Monday, so that intervals of `7d` are calendar weeks. */

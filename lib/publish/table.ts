@@ -13,7 +13,8 @@ import {
   type ExportSchema,
   type Table,
 } from '../ingest/files/write/record.js';
-import { holdsNumbers, type Value } from '../model/values.js';
+import type { Value } from '../model/values.js';
+import { holdsNumbers } from '../config/kinds.js';
 import { parseDuration } from '../time.js';
 import { aggregate, type IntervalRow } from './aggregate.js';
 import { fill, type Fillable, type Filled } from './fill.js';

@@ -1,6 +1,6 @@
 import type { Envelope } from '../model/envelope.js';
-import { parseObject, unstamp } from '../store/formats/encodings.js';
-import { envelopeFormat } from '../store/formats/index.js';
+import { parseObject, unstamp } from '../formats/encodings.js';
+import { envelopeFormat } from '../formats/index.js';
 import type { QueuedMessage } from './batch.js';
 
 /**

@@ -1,10 +1,10 @@
 /** Takes history straight into the lake. It is a replay whose rows are kept, so it uses no queue and tells nobody. */
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import type { Incident } from '../model/incident.js';
 import { isReading, type Reading, type Unreadable, type Verdict } from '../model/reading.js';
 import { asRecorded } from '../model/recorded.js';
 import { recordVerdict } from '../engine/records.js';
-import { decodeSnapshot, encodeSnapshot } from '../engine/gate/index.js';
+import { decodeSnapshot, encodeSnapshot } from '../formats/model/index.js';
 import { openIncidents } from '../engine/health/index.js';
 import type { TaughtModel } from '../engine/taught/model.js';
 import { openAlarms } from '../engine/rules/watch.js';

@@ -1,4 +1,4 @@
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { WeirError } from '../errors.js';
 import { changeSender } from '../store/store-messages.js';
 import { endFaults } from '../store/incident-rows.js';

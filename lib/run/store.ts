@@ -3,17 +3,17 @@ import type { Outlet } from '../aws/outlet.js';
 import type { Services } from '../aws/services.js';
 import { groupBy } from '../collections.js';
 import type { StoreMessage } from '../model/messages.js';
-import { packJson, parseObject, stamp, unstamp } from '../store/formats/encodings.js';
-import { factsFormat, storeFormat } from '../store/formats/index.js';
+import { packJson, parseObject, stamp, unstamp } from '../formats/encodings.js';
+import { factsFormat, storeFormat } from '../formats/index.js';
 import { isRejected, resolve } from '../model/resolve.js';
 import { outgoing, type OutgoingReading } from '../model/stored-reading.js';
 import { DEFAULT_TYPE, queues } from '../names.js';
 import { DirectoryCache } from '../store/subscriptions.js';
-import type { Objects } from '../store/lake/lake.js';
+import type { Objects } from '../aws/objects.js';
 import { UNMIGRATED } from '../store/lake/paths.js';
 import { stage } from '../store/lake/staging.js';
 import { Work, type QueuedMessage, type Stage } from './batch.js';
-import { wantedFacts } from '../summaries/pipeline/device-facts.js';
+import { wantedFacts } from './summaries/device-facts.js';
 
 type Opened = readonly [message: QueuedMessage, content: StoreMessage];
 

@@ -1,5 +1,5 @@
 /** Lets the installed model judge what has been stored. Its findings become annotations, and open incidents. */
-import type { Stack } from '../aws/stack.js';
+import type { Stack } from '../store/stack.js';
 import { groupBy, take } from '../collections.js';
 import type { Device } from '../engine/device.js';
 import { closeIncidents } from '../engine/health/index.js';

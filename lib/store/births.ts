@@ -1,13 +1,7 @@
 import type { Services } from '../aws/services.js';
-import type { Config } from '../config/config.js';
 import { birthAt, isEndedBy, LATE_DATA } from '../ingest/payloads/formats/births.js';
-import { pluginsOf } from '../ingest/payloads/formats/needed.js';
-import type { Message } from '../ingest/payloads/message.js';
+import type { Message } from '../model/message.js';
 import { birthsReader, type Birth } from '../ingest/payloads/index.js';
-
-export function readsSparkplug(type: Pick<Config, 'partitions' | 'payload'>): boolean {
-  return pluginsOf(type).includes('sparkplug');
-}
 
 /** Gives the `births` to decode a message with: those among which is the one that explains it. */
 export type BirthFinder = (message: Message) => Promise<Birth[]>;

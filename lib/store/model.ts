@@ -1,7 +1,8 @@
 import type { Services } from '../aws/services.js';
 import type { Config } from '../config/config.js';
 import type { SnapshotHead } from '../model/snapshot-head.js';
-import { decodeSnapshot, Gate, type Snapshot } from '../engine/gate/index.js';
+import { Gate, type Snapshot } from '../engine/gate/index.js';
+import { decodeSnapshot } from '../formats/model/index.js';
 import { readSettings } from './settings.js';
 
 export interface ModelInForce {

@@ -5,8 +5,9 @@ import { isIdentifiable, type Reading } from '../model/reading.js';
 import type { RecordedMark, RecordedVerdict } from '../model/recorded.js';
 import { unitsOf } from '../model/units/recorded.js';
 import { shortHash } from '../hash.js';
-import { compareText, type Row, type RowFinding } from '../model/row.js';
-import { timeKey } from './keys.js';
+import type { Row, RowFinding } from '../model/row.js';
+import { compareText } from '../text.js';
+import { timeKey } from '../formats/keys.js';
 
 /** The message that a reading came in, and where in it. */
 export interface Origin extends Pick<Row, 'receivedAt' | 'topic' | 'home' | 'index'> {

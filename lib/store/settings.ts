@@ -1,9 +1,37 @@
 import type { Services } from '../aws/services.js';
 import type { Config } from '../config/config.js';
-import { settingsInForce, type InForce } from '../config/live-settings.js';
-import { NO_STRETCH } from '../model/annotation.js';
+import { valueOf, withSetting } from '../config/live-settings.js';
+import { ConfigError } from '../errors.js';
+import { NO_STRETCH, type Annotation, type SettingChange } from '../model/annotation.js';
+import type { Edits } from '../model/edits.js';
 
 type Source = Pick<Services, 'config' | 'annotations'>;
+
+type Change = Annotation & SettingChange;
+
+export interface InForce {
+  readonly config: Config;
+  /** Oldest first. */
+  readonly applied: readonly Change[];
+  /** Those whose setting has been deployed with another value since, or that no longer fit. */
+  readonly lapsed: readonly Change[];
+}
+
+/** The deployed configuration of one device type, with the changes that have not been undone. */
+export function settingsInForce(deployed: Config, { settings }: Edits): InForce {
+  let config = deployed;
+  const applied = settings.filter(({ setting, value, deployed: before }) => {
+    if (JSON.stringify(valueOf(deployed, setting)) !== JSON.stringify(before)) return false;
+    try {
+      config = withSetting(config, setting, value);
+      return true;
+    } catch (error) {
+      if (error instanceof ConfigError) return false;
+      throw error;
+    }
+  });
+  return { config, applied, lapsed: settings.filter((own) => !applied.includes(own)) };
+}
 
 /** Rules are compiled once for each configuration, so the same changes must give the same object. */
 const latest = new WeakMap<Config, { readonly changes: string; readonly inForce: InForce }>();

@@ -1,7 +1,7 @@
 import type { Outgoing } from '../aws/queues.js';
-import type { StartMessage } from '../model/overflow.js';
-import { stamp } from './formats/encodings.js';
-import { startFormat } from './formats/index.js';
+import type { StartMessage } from '../summaries/messages.js';
+import { stamp } from '../formats/encodings.js';
+import { startFormat } from '../formats/index.js';
 import { queues } from '../names.js';
 
 /** Has the Weir called `name` give a subscription the current values of its devices. */

@@ -4,7 +4,7 @@ import { hash53 } from '../hash.js';
 import { resendKey, type FactEvent } from './event.js';
 import { listAliases, Matcher } from './matcher.js';
 import type { Notification } from './notification.js';
-import { isLive, type Subscription } from './subscription.js';
+import { isLive, type Subscription } from '../config/subscription.js';
 import { Vocabulary } from './vocabulary.js';
 import { TumblingWindow } from './window.js';
 

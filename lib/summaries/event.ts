@@ -1,6 +1,6 @@
 import type { Fact } from '../model/fact.js';
 import { MINUTE } from '../time.js';
-import { compareText } from './words.js';
+import { compareText } from '../text.js';
 
 /** How far a publisher's clock may run ahead and still be believed. */
 const CLOCK_TOLERANCE = MINUTE;

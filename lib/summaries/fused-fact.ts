@@ -1,4 +1,4 @@
-import { convert } from '../ingest/payloads/values/units.js';
+import { convert } from '../model/units/convert.js';
 import { iso } from '../time.js';
 import { isDated, newestFirst, type FactEvent } from './event.js';
 import type { SummaryFact } from './notification.js';

@@ -1,8 +1,8 @@
 import type { Fact } from '../model/fact.js';
 import { append, memo } from './maps.js';
 import { parseQuery } from './query.js';
-import { isLive, type Subscription } from './subscription.js';
-import { localName, words } from './words.js';
+import { isLive, type Subscription } from '../config/subscription.js';
+import { localName, words } from '../text.js';
 
 interface KeywordSubscription {
   readonly subscription: Subscription;

@@ -1,4 +1,4 @@
-import { words } from './words.js';
+import { words } from '../text.js';
 
 /** What a subscription's `entity` asks for. */
 export type Query =

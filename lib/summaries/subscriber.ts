@@ -1,6 +1,6 @@
 import { WeirError } from '../errors.js';
-import { SUMMARY_LIMITS } from './limits.js';
-import { isLive, type Subscription } from './subscription.js';
+import { SUMMARY_LIMITS } from '../limits.js';
+import { isLive, type Subscription } from '../config/subscription.js';
 
 /** Where a subscription was made, which decides who may change it. */
 export type Origin = 'config' | 'operator' | 'mqtt';

@@ -1,5 +1,5 @@
 import { memo } from './maps.js';
-import { localName, siteOf, words } from './words.js';
+import { localName, siteOf, words } from '../text.js';
 
 /** What the ranking reads from an IRI or a piece of text. */
 export interface Term {

@@ -1,6 +1,6 @@
 import type { Fact } from '../model/fact.js';
 import { memo } from './maps.js';
-import { localName, words } from './words.js';
+import { spelling } from '../text.js';
 
 /** The property under which a stack reports a device as `failing`, and then as `ok`. */
 export const HEALTH = 'health';
@@ -34,11 +34,4 @@ export class Vocabulary {
     const declared = this.#single.size === 0 ? undefined : this.#single.get(this.key(property));
     return declared ?? kind === 'scalar';
   }
-}
-
-/** A final sign is kept, since a meter's `energy+` and `energy-` are import and export. */
-export function spelling(property: string): string {
-  const name = localName(property);
-  const sign = /[+%-]$/.exec(name)?.[0] ?? '';
-  return words(name).join(' ') + sign || name;
 }

@@ -10,7 +10,7 @@ import {
 import { ListQueuesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { parquetReadObjects } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
-import { openLake } from '../../lib/aws/lake.js';
+import { openLake } from '../../lib/store/lake/open.js';
 import { connect, eraseDevice } from '../../lib/client/index.js';
 import { put, rowOf, seal } from '../lib/store/lake/memory.js';
 import { scratchFolder, weir } from '../support/cli.js';

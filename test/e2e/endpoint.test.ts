@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, quarantined, readings } from '../../lib/client/index.js';
 import { publisher, sender } from '../../lib/client/publish.js';
 import { take } from '../../lib/collections.js';
-import { readConfigFile } from '../../lib/config-file.js';
+import { readConfigFile } from '../../lib/ingest/config-file.js';
 import { payloads } from '../support/fleet.js';
 import { until, useStack } from '../support/stack.js';
 

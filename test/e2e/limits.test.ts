@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { deviceInfo, status } from '../../lib/client/index.js';
 import { range } from '../../lib/collections.js';
-import { packJson } from '../../lib/store/formats/encodings.js';
+import { packJson } from '../../lib/formats/encodings.js';
 import { LIMITS } from '../../lib/limits.js';
 import { queues } from '../../lib/names.js';
 import { storeStage } from '../../lib/run/store.js';
-import { shardOf, timeKey } from '../../lib/store/keys.js';
+import { shardOf, timeKey } from '../../lib/formats/keys.js';
 import { Tally } from '../../lib/model/tally/tally.js';
 import { payloads, PLANT } from '../support/fleet.js';
 import { operate, warmUp, type Operator } from '../support/operator.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { encode } from 'cborg';
 import { release, status } from '../../lib/client/index.js';
 import { range } from '../../lib/collections.js';
-import { readConfigFile } from '../../lib/config-file.js';
+import { readConfigFile } from '../../lib/ingest/config-file.js';
 import { scratchFolder } from '../support/cli.js';
 import { START } from '../support/fleet.js';
 import { operate, warmUp, type Operator } from '../support/operator.js';

@@ -1,7 +1,7 @@
 import { subscribe } from '../../lib/client/subscriptions.js';
 import { range } from '../../lib/collections.js';
 import { parseConfig } from '../../lib/config/config.js';
-import { declaredStarter, removedForgetter } from '../../lib/summaries/pipeline/start-declared.js';
+import { declaredStarter, removedForgetter } from '../../lib/run/summaries/start-declared.js';
 import { iso } from '../../lib/time.js';
 import { weir } from '../support/cli.js';
 import { valuesOf } from '../support/facts.js';

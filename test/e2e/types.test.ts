@@ -3,11 +3,11 @@ import { quarantined, readings, redrive, release, status } from '../../lib/clien
 import { viewLake } from '../../lib/client/lake.js';
 import { range, take } from '../../lib/collections.js';
 import { withOnlyType } from '../../lib/config/device-types.js';
-import { pack } from '../../lib/store/formats/encodings.js';
-import { birthFormat } from '../../lib/store/formats/index.js';
+import { pack } from '../../lib/formats/encodings.js';
+import { birthFormat } from '../../lib/formats/index.js';
 import { shortHash } from '../../lib/hash.js';
 import { queues } from '../../lib/names.js';
-import { timeKey } from '../../lib/store/keys.js';
+import { timeKey } from '../../lib/formats/keys.js';
 import { storeMessages } from '../../lib/store/store-messages.js';
 import { scan } from '../../lib/store/lake/scan.js';
 import { receiveAll } from '../support/queues.js';

@@ -3,7 +3,7 @@
  * Run it once for each release that adds a record version: npx tsx test/formats/record.ts
  */
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { openLake } from '../../lib/aws/lake.js';
+import { openLake } from '../../lib/store/lake/open.js';
 import { correct, edits, flag, release, status, undoEdit } from '../../lib/client/index.js';
 import { DEVICES, payloadAt, payloads, PLANT } from '../support/fleet.js';
 import { operate, warmUp } from '../support/operator.js';

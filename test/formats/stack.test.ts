@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { openLake } from '../../lib/aws/lake.js';
+import { openLake } from '../../lib/store/lake/open.js';
 import { edits, recount, status } from '../../lib/client/index.js';
-import { unstamp } from '../../lib/store/formats/encodings.js';
-import { envelopeFormat } from '../../lib/store/formats/index.js';
+import { unstamp } from '../../lib/formats/encodings.js';
+import { envelopeFormat } from '../../lib/formats/index.js';
 import { queues } from '../../lib/names.js';
 import { migrate } from '../../lib/store/migration/index.js';
 import { withoutIds } from '../released/upgrade.js';

@@ -5,7 +5,7 @@ import { flag, redrive, release } from '../../lib/client/index.js';
 import { range, take } from '../../lib/collections.js';
 import { PROBE_LEVEL, probePayload } from '../../lib/model/probe.js';
 import { NO_DEVICE } from '../../lib/names.js';
-import { shardOf } from '../../lib/store/keys.js';
+import { shardOf } from '../../lib/formats/keys.js';
 import { shardMessage } from '../../lib/store/shards/packing.js';
 import { WHOLE } from '../../lib/store/shards/parcel.js';
 import { operate } from '../support/operator.js';

@@ -8,7 +8,7 @@ import { Weir } from '../../infra/weir.js';
 import { readOutputs } from '../../lib/aws/outputs.js';
 import { range } from '../../lib/collections.js';
 import { parseConfig } from '../../lib/config/config.js';
-import { configFormat } from '../../lib/store/formats/index.js';
+import { configFormat } from '../../lib/formats/index.js';
 import { ConfigError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { scratchFolder } from '../support/cli.js';

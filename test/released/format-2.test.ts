@@ -1,6 +1,6 @@
 /** Today's build takes over the data folders that record-format-2.ts left with release 2c9f952. */
 import { take } from '../../lib/collections.js';
-import { openLake } from '../../lib/aws/lake.js';
+import { openLake } from '../../lib/store/lake/open.js';
 import { newDevice } from '../../lib/engine/device.js';
 import * as lib from '../../lib/index.js';
 import { migrate } from '../../lib/store/migration/index.js';

@@ -2,7 +2,7 @@ import type { Interceptor } from '../../infra/local/calls.js';
 import { incidents, type Stack } from '../../lib/client/index.js';
 import { take } from '../../lib/collections.js';
 import { noticeKey, type IncidentRecord } from '../../lib/model/notice.js';
-import { parseCheckpoint } from '../../lib/store/formats/shards.js';
+import { parseCheckpoint } from '../../lib/store/shards/formats/index.js';
 import type { IncidentNotification } from '../../lib/index.js';
 import { isCheckpoint } from '../support/faults.js';
 import { SURGE, type Workload } from './workload.js';

@@ -1,5 +1,5 @@
 import { newDevice, type Device } from '../../lib/engine/device.js';
-import { deviceFormat } from '../../lib/store/formats/shards.js';
+import { deviceFormat } from '../../lib/store/shards/formats/index.js';
 
 /** What a checkpoint keeps of a device with these fields. */
 export const storedBytes = (fields: Partial<Device>) =>

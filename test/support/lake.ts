@@ -1,4 +1,4 @@
-import { openLake } from '../../lib/aws/lake.js';
+import { openLake } from '../../lib/store/lake/open.js';
 import type { Stack } from '../../lib/client/index.js';
 import { take } from '../../lib/collections.js';
 import { folders } from '../../lib/store/lake/paths.js';

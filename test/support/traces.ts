@@ -1,6 +1,6 @@
 import { inflateRawSync } from 'node:zlib';
 import { DynamoDBClient, ListTablesCommand, paginateScan } from '@aws-sdk/client-dynamodb';
-import { openLake } from '../../lib/aws/lake.js';
+import { openLake } from '../../lib/store/lake/open.js';
 import { readings, typeStacks, type Stack } from '../../lib/client/index.js';
 import { take } from '../../lib/collections.js';
 import { until, type TestStack } from './stack.js';

@@ -2,7 +2,7 @@ import type { ScaleOptions } from '@observablehq/plot';
 import { groupBy } from '../../../lib/collections.js';
 import type { Variable } from '../../../lib/config/variables.js';
 import { unitOf } from '../../../lib/model/units/recorded.js';
-import { holdsNumbers } from '../../../lib/model/values.js';
+import { holdsNumbers } from '../../../lib/config/kinds.js';
 import { clamp } from '../../../lib/maths/numbers.js';
 import type { Frame, Point } from '../data.js';
 import { labelOf, moment, quantity } from '../format.js';

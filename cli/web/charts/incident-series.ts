@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { holdsNumbers } from '../../../lib/model/values.js';
+import { holdsNumbers } from '../../../lib/config/kinds.js';
 import { clamp } from '../../../lib/maths/numbers.js';
 import type { Point } from '../data.js';
 import type { IncidentChart } from '../health-data.js';

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { holdsNumbers } from '../../../lib/model/values.js';
+import { holdsNumbers } from '../../../lib/config/kinds.js';
 import { hash53 } from '../../../lib/hash.js';
 import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK, type Axis } from './axis.js';

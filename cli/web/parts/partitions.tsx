@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { holdsNumbers } from '../../../lib/model/values.js';
+import { holdsNumbers } from '../../../lib/config/kinds.js';
 import { CLOCK } from '../charts/axis.js';
 import { standingOf } from '../charts/blame.js';
 import { Chart } from '../charts/chart.js';

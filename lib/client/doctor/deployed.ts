@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import pMap from 'p-map';
 import { PROBES_KEY } from '../../aws/outputs.js';
-import { parseObject } from '../../store/formats/encodings.js';
+import { parseObject } from '../../formats/encodings.js';
 import type { Deadline } from './deadline.js';
 import {
   calling,

@@ -1,5 +1,5 @@
 import type { clientOptions } from '../../aws/client-options.js';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import type { Deadline } from './deadline.js';
 import type { Deployed } from './deployed.js';
 

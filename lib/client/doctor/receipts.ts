@@ -1,8 +1,8 @@
 import { DeleteMessageBatchCommand, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
 import { SQS } from '../../aws/service-limits.js';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import type { Receipt } from '../../model/probe.js';
-import { parseObject } from '../../store/formats/encodings.js';
+import { parseObject } from '../../formats/encodings.js';
 import { queues } from '../../names.js';
 import { calling } from './diagnosis.js';
 

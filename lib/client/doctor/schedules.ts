@@ -3,7 +3,7 @@ import {
   EventBridgeClient,
   ListTargetsByRuleCommand,
 } from '@aws-sdk/client-eventbridge';
-import { typeStacks } from '../../aws/stack.js';
+import { typeStacks } from '../../store/stack.js';
 import { nameIn } from '../../names.js';
 import { iso, MINUTE } from '../../time.js';
 import { DEPLOYED_DISABLED, isAsDeclared, NOT_CREATED } from './deployed.js';

@@ -1,5 +1,5 @@
 /** What an operator says of a sensor. Each of these is completed by saying it again. */
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { VALUE_KINDS, type Incident } from '../../model/incident.js';
 import { lastValueOf } from '../../model/last-values.js';
 import type { IncidentRecord, Resolution } from '../../model/notice.js';

@@ -1,4 +1,4 @@
-import { viewsOf, type Stack } from '../../aws/stack.js';
+import { viewsOf, type Stack } from '../../store/stack.js';
 import { inBatches, take } from '../../collections.js';
 import { globMatcher } from '../../config/glob.js';
 import { lastValueOf, type LastValue, type TimedValue } from '../../model/last-values.js';

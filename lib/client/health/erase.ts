@@ -1,11 +1,11 @@
-import { openWholeLake } from '../../aws/lake.js';
-import { viewsOf, type Stack } from '../../aws/stack.js';
+import { openWholeLake } from '../../store/lake/open.js';
+import { viewsOf, type Stack } from '../../store/stack.js';
 import { take } from '../../collections.js';
 import { noticeKey } from '../../model/notice.js';
 import { newDevice } from '../../engine/device.js';
 import { UsageError } from '../../errors.js';
 import { DirectoryCache } from '../../store/subscriptions.js';
-import { windowKey } from '../../store/keys.js';
+import { windowKey } from '../../formats/keys.js';
 import { changeSender } from '../../store/store-messages.js';
 import { eraseRows } from '../../store/lake/erase.js';
 import { folders } from '../../store/lake/paths.js';

@@ -1,5 +1,5 @@
 import { positionOf } from '../../aws/incidents.js';
-import { viewsOf, type Stack } from '../../aws/stack.js';
+import { viewsOf, type Stack } from '../../store/stack.js';
 import { inBatches, mergeSorted } from '../../collections.js';
 import type { IncidentKind } from '../../model/incident.js';
 import type { IncidentRecord } from '../../model/notice.js';

@@ -1,7 +1,7 @@
 /** Which sensors are broken, and what an operator can do about it. docs/health.md has the commands. */
 export type { TimedValue } from '../../model/last-values.js';
 export type { IncidentRecord, Mute, Resolution } from '../../model/notice.js';
-export type { IncidentNotification } from '../../store/formats/incident-message.js';
+export type { IncidentNotification } from '../../formats/incident-message.js';
 export {
   acceptIncident,
   acknowledgeIncident,

@@ -1,5 +1,5 @@
 /** What an operator changes for a stated time, with no deployment. */
-import { typeStacks, viewsOf, type Stack } from '../../aws/stack.js';
+import { typeStacks, viewsOf, type Stack } from '../../store/stack.js';
 import { take } from '../../collections.js';
 import type { Mute } from '../../model/notice.js';
 import { UsageError } from '../../errors.js';

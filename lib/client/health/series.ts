@@ -1,4 +1,4 @@
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import type { IncidentRecord } from '../../model/notice.js';
 import { sensorKey, sensorOf } from '../../model/sensor.js';
 import type { DeviceHistory } from '../../model/history.js';

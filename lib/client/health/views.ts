@@ -1,4 +1,4 @@
-import { viewsOf, type Stack } from '../../aws/stack.js';
+import { viewsOf, type Stack } from '../../store/stack.js';
 import { UsageError } from '../../errors.js';
 
 export interface TypeFilter {

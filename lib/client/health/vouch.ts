@@ -1,5 +1,5 @@
 /** Releases what a real change of level made the gate mark, and leaves the sensor's glitches and faults as they are. */
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { commonest, groupBy } from '../../collections.js';
 import type { IncidentKind } from '../../model/incident.js';
 import { reasonsOf } from '../../engine/health/index.js';

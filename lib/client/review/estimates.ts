@@ -1,9 +1,9 @@
 /** Estimates across a sensor's gaps and doubtful stretches, for a chart. They are never stored. */
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { take } from '../../collections.js';
 import { clamp } from '../../maths/numbers.js';
 import { markOn, valueIn } from '../../model/row.js';
-import { holdsNumbers } from '../../model/values.js';
+import { holdsNumbers } from '../../config/kinds.js';
 import { estimate, type Measured } from '../../publish/estimate/index.js';
 import { stepsOf } from '../../publish/estimate/track.js';
 import { between } from '../../store/lake/filter.js';

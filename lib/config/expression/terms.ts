@@ -1,7 +1,7 @@
 /** From an expression's text to a term whose names are known and whose types agree. */
 import leven from 'leven';
 import { LIMITS } from '../../limits.js';
-import { holdsNumbers } from '../../model/values.js';
+import { holdsNumbers } from '../kinds.js';
 import { parseDuration } from '../../time.js';
 import type { Variable } from '../variables.js';
 import { ExpressionError, parseSyntax, tooDeep, type Syntax } from './syntax.js';

@@ -3,7 +3,8 @@ import { findingFor, isBad, isFault, NO_FINDINGS, type Finding } from '../../mod
 import type { DeviceHistory } from '../../model/history.js';
 import type { Reading, Value } from '../../model/reading.js';
 import { newSensor, sensorKey, sensorOf, type Sensor } from '../../model/sensor.js';
-import { holdsNumbers, isMissing } from '../../model/values.js';
+import { isMissing } from '../../model/values.js';
+import { holdsNumbers } from '../../config/kinds.js';
 import { clamp } from '../../maths/numbers.js';
 import type { Parameters } from '../parameters/index.js';
 import { NO_MARKING, type Marker, type Marking } from '../rules/marks.js';

@@ -5,7 +5,7 @@ import { Marker } from '../rules/marks.js';
 import { rulebooksOf } from '../rules/rulebook.js';
 import { groupOf, type Group } from '../../config/groups.js';
 import type { Variable } from '../../config/variables.js';
-import type { Peer } from '../../model/peer.js';
+import type { Peer } from '../peer.js';
 import type { Reading } from '../../model/reading.js';
 
 /** The devices of one group, or those of none. They share limits, and are each other's peers. */

@@ -5,12 +5,6 @@ export type { Learner } from '../ams/learning/learner.js';
 export type { Delta, Snapshot } from '../ams/model/snapshot.js';
 export type { GateSetup } from '../ams/setup.js';
 export { Histories, newHistory, type DeviceHistory } from '../../model/history.js';
-export {
-  decodeDelta,
-  decodeSnapshot,
-  encodeDelta,
-  encodeSnapshot,
-} from '../../store/formats/model/index.js';
 export type { Assessment } from './assessment.js';
 export { describeSnapshot } from './describe.js';
 export type { RegimeChange, RegimeView, SnapshotView } from './describe.js';

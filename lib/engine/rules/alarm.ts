@@ -2,7 +2,8 @@
 import { shortHash } from '../../hash.js';
 import { ruleReason } from '../../model/finding.js';
 import type { Incident } from '../../model/incident.js';
-import { holdsNumbers, type Value } from '../../model/values.js';
+import type { Value } from '../../model/values.js';
+import { holdsNumbers } from '../../config/kinds.js';
 import { unitOf } from '../../model/units/recorded.js';
 import { HOUR } from '../../time.js';
 import { duration } from '../health/wording.js';

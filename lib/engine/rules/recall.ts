@@ -2,7 +2,7 @@
 import type { Variable } from '../../config/variables.js';
 import { clamp } from '../../maths/numbers.js';
 import type { Recalled, Trail } from '../../model/history.js';
-import { holdsNumbers } from '../../model/values.js';
+import { holdsNumbers } from '../../config/kinds.js';
 
 /** A number stands in for this many of its longest recent gaps, once it has come `KNOWN_TIMES` times. */
 const FRESH_GAPS = 3;

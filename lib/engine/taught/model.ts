@@ -5,7 +5,7 @@ import type { Variable } from '../../config/variables.js';
 import { WeirError } from '../../errors.js';
 import { shortHash } from '../../hash.js';
 import { unitOf } from '../../model/units/recorded.js';
-import { holdsNumbers } from '../../model/values.js';
+import { holdsNumbers } from '../../config/kinds.js';
 import { WIDTH } from './features.js';
 
 export const MODEL_FORMAT = { format: 'weir-model', v: 1 } as const;

@@ -5,7 +5,7 @@ import { Forest } from '../../maths/forest.js';
 import { quantile, significant, sorted } from '../../maths/numbers.js';
 import { seededRandom } from '../../maths/random.js';
 import { isBad } from '../../model/finding.js';
-import { compareText } from '../../model/row.js';
+import { compareText } from '../../text.js';
 import { unitOf } from '../../model/units/recorded.js';
 import { drawExamples, PERIODS, type Examples, type SensedDevice } from './examples.js';
 import { WIDTH } from './features.js';

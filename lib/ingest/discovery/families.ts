@@ -1,6 +1,6 @@
 /** Sorts topics into families, each of which becomes a device type. No topic is in two. */
 import { groupBy } from '../../collections.js';
-import { filterOf, overlap } from '../payloads/topic-filter.js';
+import { filterOf, overlap } from '../../topic-filter.js';
 import type { Channel } from './channels.js';
 import { devicePathOf } from './metadata.js';
 import { isLiteral, templateOf, variableLevel } from './templates.js';

@@ -1,6 +1,6 @@
 import { groupBy } from '../../collections.js';
 import { topicFilter } from '../../config/partitions.js';
-import { overlap } from '../payloads/topic-filter.js';
+import { overlap } from '../../topic-filter.js';
 import type { Channel } from './channels.js';
 import type { Purpose } from './housekeeping.js';
 import { isLiteral } from './templates.js';

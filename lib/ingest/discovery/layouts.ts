@@ -10,7 +10,7 @@ import { senml } from '../payloads/dialects/senml.js';
 import { siteWiseEntries, siteWiseValue } from '../payloads/dialects/sitewise.js';
 import { tasmota } from '../payloads/dialects/tasmota.js';
 import { telegraf, telegrafBatch } from '../payloads/dialects/telegraf.js';
-import type { FormatName } from '../payloads/formats/names.js';
+import type { FormatName } from '../../config/payload-formats.js';
 import { isList, isObject, type JsonObject } from '../payloads/json/json.js';
 import { valueAt } from '../payloads/json/path.js';
 import { NAME_KEYS } from '../payloads/samples/named-value.js';

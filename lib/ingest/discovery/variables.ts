@@ -10,7 +10,7 @@ import { valueAt } from '../payloads/json/path.js';
 import { isProblem } from '../payloads/problem.js';
 import { Fields } from '../payloads/samples/fields.js';
 import type { Sample } from '../payloads/samples/sample.js';
-import { isTagName, levelNames } from '../payloads/topic-filter.js';
+import { isTagName, levelNames } from '../../topic-filter.js';
 import { withoutUnit, withUnit } from '../payloads/values/quantity.js';
 import type { Announcement } from './announcements.js';
 import type { Channel } from './channels.js';

@@ -4,14 +4,14 @@ import { deviceTimeReader } from './device-time.js';
 import { DIALECTS } from './dialects/index.js';
 import { readJsonPayload } from './json/elements.js';
 import { INPUT_LIMITS } from './limits.js';
-import type { Message } from './message.js';
+import type { Message } from '../../model/message.js';
 import { Problem, quote } from './problem.js';
 import type { RawFact } from './samples/raw-facts.js';
 import { Senders } from './senders.js';
 import type { TimeSettings } from './time.js';
 import { parseNumber, splitQuantity } from './values/numbers.js';
 import { readText } from './values/text.js';
-import { isKnownUnit, unitSymbol } from './values/units.js';
+import { isKnownUnit, unitSymbol } from '../../model/units/convert.js';
 
 const TOO_MANY = new Problem(
   'too-large',

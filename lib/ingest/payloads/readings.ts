@@ -10,9 +10,9 @@ import { BodyReader } from './formats/body.js';
 import * as plugins from './formats/plugins.js';
 import { elementsOf, type Element } from './json/elements.js';
 import { isObject } from './json/json.js';
-import type { Message } from './message.js';
+import type { Message } from '../../model/message.js';
 import { Problem } from './problem.js';
-import { filterOf, overlap } from './topic-filter.js';
+import { filterOf, overlap } from '../../topic-filter.js';
 import { originReader, type Origin } from './topics.js';
 
 export type { DecodedReading };

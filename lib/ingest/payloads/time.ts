@@ -1,4 +1,4 @@
-import { wallClockReader, type ToInstant } from './time-zone.js';
+import { wallClockReader, type ToInstant } from '../../time-zone.js';
 
 export type DateOrder = 'dmy' | 'mdy';
 

@@ -4,7 +4,7 @@ import { topicsOf } from '../../config/partitions.js';
 import { shortHash } from '../../hash.js';
 import { NO_DEVICE, topics } from '../../names.js';
 import { encodeText } from './json/json.js';
-import { filterOf, isTagName, levelNames, overlap } from './topic-filter.js';
+import { filterOf, isTagName, levelNames, overlap } from '../../topic-filter.js';
 import { readText } from './values/text.js';
 
 /** The most bytes in one level, so that the whole topic stays within IoT Core's 256. */

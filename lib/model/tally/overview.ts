@@ -2,8 +2,7 @@ import type { Config } from '../../config/config.js';
 import type { Variable } from '../../config/variables.js';
 import type { Value } from '../reading.js';
 import { withChanges, type UnitHistory, type WithUnits } from '../units/recorded.js';
-import type { Device } from '../../engine/device.js';
-import { refusalsOf } from '../device-counts.js';
+import { refusalsOf, type DeviceCounts as AllCounts } from '../device-counts.js';
 import { Tally, type TallyData } from './tally.js';
 
 /**
@@ -34,7 +33,7 @@ export interface Overview {
 /** Counts by which to rank a device. They can lag behind its own. `refused` includes withheld values. */
 export type DeviceCounts = [device: string, readings: number, refused: number, run: number];
 
-export function countsOf(device: string, state: Device): DeviceCounts {
+export function countsOf(device: string, state: AllCounts): DeviceCounts {
   return [device, state.accepted + state.rejected + state.invalid, refusalsOf(state), state.run];
 }
 

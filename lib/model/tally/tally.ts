@@ -2,7 +2,7 @@ import type { Config } from '../../config/config.js';
 import { NO_MARKS, storedValues, type Mark } from '../mark.js';
 import type { Value, Verdict } from '../reading.js';
 import { unitOf } from '../units/recorded.js';
-import { holdsNumbers } from '../values.js';
+import { holdsNumbers } from '../../config/kinds.js';
 import type { Counted } from '../edit-counts.js';
 import { MarkCounts, type MarkCount } from './mark-counts.js';
 import {

@@ -3,7 +3,7 @@ import type { Mark } from '../mark.js';
 import type { Value } from '../reading.js';
 import { unitIn, unitOf, type UnitHistory, type WithUnits } from './recorded.js';
 import { finite } from '../../maths/numbers.js';
-import { convert } from '../../ingest/payloads/values/units.js';
+import { convert } from './convert.js';
 
 /** Any record of values by variable: a reading of the overview's sample. */
 interface Measured extends WithUnits {

@@ -3,7 +3,7 @@
  * units. lib/model/units converts them on the way out.
  */
 import type { Variable } from '../../config/variables.js';
-import { holdsNumbers } from '../values.js';
+import { holdsNumbers } from '../../config/kinds.js';
 
 /** By variable. It leaves out one that had no unit. */
 export type Units = Readonly<Record<string, string>>;

@@ -4,14 +4,9 @@
  */
 import type { PendingDelta } from '../../aws/deltas.js';
 import type { Config } from '../../config/config.js';
-import { NewerRecordError } from '../../store/formats/format.js';
-import {
-  decodeDelta,
-  decodeSnapshot,
-  encodeSnapshot,
-  exchange,
-  type Delta,
-} from '../../engine/gate/index.js';
+import { NewerRecordError } from '../../formats/format.js';
+import { exchange, type Delta } from '../../engine/gate/index.js';
+import { decodeDelta, decodeSnapshot, encodeSnapshot } from '../../formats/model/index.js';
 import type { OverviewUpdate } from '../../model/tally/overview.js';
 import type { Invocation } from '../batch.js';
 

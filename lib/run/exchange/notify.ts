@@ -7,8 +7,8 @@ import { bulletinOf, webhookMessages, type Bulletin } from '../../model/bulletin
 import { alarmsFirst } from '../../model/incident.js';
 import { eventOf, EVENTS, isMuted, noticeKey, type Notice } from '../../model/notice.js';
 import { queues } from '../../names.js';
-import { stamp } from '../../store/formats/encodings.js';
-import { webhookFormat } from '../../store/formats/index.js';
+import { stamp } from '../../formats/encodings.js';
+import { webhookFormat } from '../../formats/index.js';
 import type { Invocation } from '../batch.js';
 
 /** The keys of this many notices fit one bulletin's item. Any more wait for the next run. */

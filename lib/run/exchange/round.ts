@@ -1,9 +1,9 @@
 /** One round of the exchange: merges the waiting deltas into a new snapshot, and commits it. */
 import type { PendingDelta } from '../../aws/deltas.js';
 import type { SnapshotChange } from '../../aws/snapshots.js';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import type { SnapshotHead } from '../../model/snapshot-head.js';
-import { timeOfKey, writerOf } from '../../store/keys.js';
+import { timeOfKey, writerOf } from '../../formats/keys.js';
 import { emptyOverview, withUpdates, type Overview } from '../../model/tally/overview.js';
 import { MINUTE } from '../../time.js';
 import type { Invocation } from '../batch.js';

@@ -1,6 +1,6 @@
 import type { BulletinSender } from '../../aws/bulletins.js';
 import { METRICS } from '../../aws/metrics.js';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { typeNames } from '../../config/by-type.js';
 import { shardMessage } from '../../store/shards/packing.js';
 import { undoLapsed } from '../../store/settings.js';

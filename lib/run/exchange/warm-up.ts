@@ -1,6 +1,7 @@
 import type { SnapshotChange } from '../../aws/snapshots.js';
-import type { Stack } from '../../aws/stack.js';
-import { encodeSnapshot, fit } from '../../engine/gate/index.js';
+import type { Stack } from '../../store/stack.js';
+import { fit } from '../../engine/gate/index.js';
+import { encodeSnapshot } from '../../formats/model/index.js';
 import { readingOf } from '../gate/arrivals.js';
 import { readSettings } from '../../store/settings.js';
 import { readableItemsOf } from '../../store/shards/packing.js';

@@ -3,10 +3,10 @@ import { halvedToFit } from '../../collections.js';
 import type { Config } from '../../config/config.js';
 import type { Value } from '../../model/reading.js';
 import { unitIn, unitOf } from '../../model/units/recorded.js';
-import { PUBLISHED_VERSIONS } from '../../store/formats/published.js';
+import { PUBLISHED_VERSIONS } from '../../formats/published.js';
 import { LIMITS } from '../../limits.js';
 import type { OutgoingReading } from '../../model/stored-reading.js';
-import { levelNames } from '../../ingest/payloads/topic-filter.js';
+import { levelNames } from '../../topic-filter.js';
 import { iso } from '../../time.js';
 import { feedTemplate, topicMaker } from '../../config/feed-topic.js';
 

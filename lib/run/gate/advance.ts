@@ -1,10 +1,10 @@
 /** One step of one shard: from its checkpoint and its messages to the next checkpoint. */
 import type { Outgoing } from '../../aws/queues.js';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { groupBy } from '../../collections.js';
 import type { Config } from '../../config/config.js';
 import { step, type Judging } from '../../engine/step.js';
-import { encodeDelta } from '../../engine/gate/index.js';
+import { encodeDelta } from '../../formats/model/index.js';
 import { sum } from '../../maths/numbers.js';
 import { queues } from '../../names.js';
 import type { Invocation } from '../batch.js';

@@ -7,7 +7,7 @@ import { unitIn, unitOf } from '../../model/units/recorded.js';
 import type { Arrival } from '../../engine/step.js';
 import { VARIABLE_TYPES } from '../../ingest/files/write/record.js';
 import { valueIn } from '../../model/row.js';
-import { convert } from '../../ingest/payloads/values/units.js';
+import { convert } from '../../model/units/convert.js';
 import { typeOf } from '../../store/lake/summary.js';
 import { isSentReading, type Item, type SentReading } from '../../store/shards/parcel.js';
 

@@ -11,7 +11,7 @@ import type { Gate } from '../../engine/gate/index.js';
 import { openFaults } from '../../engine/health/index.js';
 import type { Draft, Hindsight } from '../../model/annotation.js';
 import { hindsightOf, revisedVerdict, type Revision } from '../../model/revision.js';
-import { quarantineId, sourceOf } from '../../store/keys.js';
+import { quarantineId, sourceOf } from '../../formats/keys.js';
 import { judgedRow } from '../../store/rows.js';
 import { livePartition, type StoreItem } from '../../store/store-messages.js';
 import { isSentReading, type SentPayload } from '../../store/shards/parcel.js';

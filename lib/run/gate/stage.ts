@@ -1,11 +1,11 @@
 import { METRICS } from '../../aws/metrics.js';
 import { SQS } from '../../aws/service-limits.js';
 import type { Services } from '../../aws/services.js';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { groupBy } from '../../collections.js';
 import { settleSecondsOnAws } from '../../store/lake/pace.js';
-import { parseObject, unstamp } from '../../store/formats/encodings.js';
-import { shardMessageFormat } from '../../store/formats/shards.js';
+import { parseObject, unstamp } from '../../formats/encodings.js';
+import { shardMessageFormat } from '../../store/shards/formats/index.js';
 import { sum } from '../../maths/numbers.js';
 import { DEFAULT_TYPE, queues } from '../../names.js';
 import { Work, type QueuedMessage, type QueueInvocation, type Stage } from '../batch.js';

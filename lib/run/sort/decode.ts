@@ -3,7 +3,7 @@ import { messageIn, type Envelope } from '../../model/envelope.js';
 import { isReading } from '../../model/reading.js';
 import { LIMITS } from '../../limits.js';
 import { readingsDecoder, type Birth } from '../../ingest/payloads/index.js';
-import { quarantineId, sourceOf } from '../../store/keys.js';
+import { quarantineId, sourceOf } from '../../formats/keys.js';
 import { unjudgedRowMaker } from '../../store/rows.js';
 import type { Item } from '../../store/shards/parcel.js';
 

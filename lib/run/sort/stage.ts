@@ -1,8 +1,8 @@
 import type { Outgoing } from '../../aws/queues.js';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { groupBy } from '../../collections.js';
 import { typeConfigs } from '../../config/by-type.js';
-import { parseObject } from '../../store/formats/encodings.js';
+import { parseObject } from '../../formats/encodings.js';
 import { DEFAULT_TYPE, queues } from '../../names.js';
 import { Work, type QueuedMessage, type Stage } from '../batch.js';
 import { parcelsOf, shardMessage } from '../../store/shards/packing.js';

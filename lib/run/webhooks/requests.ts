@@ -5,7 +5,7 @@ import { WeirError } from '../../errors.js';
 import type { Bulletin } from '../../model/bulletin.js';
 import { kindInWords, severityOf } from '../../model/incident.js';
 import { eventOf } from '../../model/notice.js';
-import { notificationOf, published, wordsOf } from '../../store/formats/incident-message.js';
+import { notificationOf, published, wordsOf } from '../../formats/incident-message.js';
 import { iso, SECOND } from '../../time.js';
 
 export const PAGERDUTY_URL = 'https://events.pagerduty.com/v2/enqueue';

@@ -1,4 +1,4 @@
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../../store/stack.js';
 import { groupBy } from '../../collections.js';
 import { typeNames } from '../../config/by-type.js';
 import { METRICS } from '../../aws/metrics.js';
@@ -7,8 +7,8 @@ import { bulletinOf, type Bulletin, type WebhookMessage } from '../../model/bull
 import { eventOf, EVENTS, type IncidentRecord } from '../../model/notice.js';
 import type { Receipt } from '../../model/probe.js';
 import { queues } from '../../names.js';
-import { parseObject, unstamp } from '../../store/formats/encodings.js';
-import { webhookFormat } from '../../store/formats/index.js';
+import { parseObject, unstamp } from '../../formats/encodings.js';
+import { webhookFormat } from '../../formats/index.js';
 import { Work, type QueuedMessage, type Stage } from '../batch.js';
 import { post } from './post.js';
 import { PAGERDUTY_URL, REQUESTS } from './requests.js';

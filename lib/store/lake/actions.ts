@@ -1,7 +1,7 @@
 /** The entries of a Delta Lake log, as its protocol defines them, and as far as Weir uses them. */
 import { randomUUID } from 'node:crypto';
-import { parseObject, stamp, unstamp } from '../formats/encodings.js';
-import { fileFormat } from '../formats/lake.js';
+import { parseObject, stamp, unstamp } from '../../formats/encodings.js';
+import { fileFormat } from './formats.js';
 import { iso } from '../../time.js';
 import { OWN_COLUMNS, type ColumnSet, type LakeColumn } from './columns.js';
 import type { LakeFile } from './file.js';

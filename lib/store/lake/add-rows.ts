@@ -3,7 +3,7 @@ import { countedIn } from '../../model/edit-counts.js';
 import { Edits } from '../../model/edits.js';
 import { resolve } from '../../model/resolve.js';
 import type { Row } from '../../model/row.js';
-import { CONFLICT, retryOnConflict } from '../retry.js';
+import { CONFLICT, retryOnConflict } from '../../retry.js';
 import { extremesApart } from './extremes.js';
 import type { Lake } from './lake.js';
 import { summaryOf } from './summary.js';

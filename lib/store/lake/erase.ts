@@ -1,6 +1,6 @@
 import { WeirError } from '../../errors.js';
 import { isRejected, type Resolved } from '../../model/resolve.js';
-import { backOff } from '../retry.js';
+import { backOff } from '../../retry.js';
 import type { LakeFile } from './file.js';
 import type { Lake } from './lake.js';
 import { folders } from './paths.js';

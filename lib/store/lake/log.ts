@@ -4,13 +4,14 @@
  */
 import { randomUUID } from 'node:crypto';
 import { take } from '../../collections.js';
-import { stamp, unstamp } from '../formats/encodings.js';
-import { commitFormat } from '../formats/lake.js';
+import { stamp, unstamp } from '../../formats/encodings.js';
+import { commitFormat } from './formats.js';
 import type { EditCount } from '../../model/edit-counts.js';
 import { addOf, fileOf, PROTOCOL, type Action, type Metadata, type Remove } from './actions.js';
 import { decodeCheckpoint, encodeCheckpoint } from './checkpoint.js';
 import type { LakeFile } from './file.js';
-import { getIfPresent, type Lake } from './lake.js';
+import type { Lake } from './lake.js';
+import { getIfPresent } from '../../aws/objects.js';
 import { folders, versionName, versionOf } from './paths.js';
 
 /** At least this many of the latest commits stay in the log. */

@@ -10,7 +10,7 @@ import { VARIABLE_TYPES } from '../../ingest/files/write/record.js';
 import { finite } from '../../maths/numbers.js';
 import type { Resolved } from '../../model/resolve.js';
 import type { Values } from '../../model/row.js';
-import { convert } from '../../ingest/payloads/values/units.js';
+import { convert } from '../../model/units/convert.js';
 import type { UnitConverter } from '../../model/units/converter.js';
 import { typeOf, type Kind, type Summary, type ValueType } from './summary.js';
 

@@ -1,12 +1,13 @@
 /** Moves staged rows into the table, and brings its files up to date with edits, retention and the configuration. */
 import { groupBy } from '../../collections.js';
-import { DamagedRecordError } from '../formats/format.js';
+import { DamagedRecordError } from '../../formats/format.js';
 import { sum } from '../../maths/numbers.js';
-import { CONFLICT, retryOnConflict } from '../retry.js';
+import { CONFLICT, retryOnConflict } from '../../retry.js';
 import { DAY } from '../../time.js';
 import { extremesApart } from './extremes.js';
 import type { LakeFile } from './file.js';
-import { getIfPresent, type Lake } from './lake.js';
+import type { Lake } from './lake.js';
+import { getIfPresent } from '../../aws/objects.js';
 import { baseName, folders, versionOf } from './paths.js';
 import type { StagedBatch } from './staging.js';
 import { isTidyingDue, tidy } from './tidy.js';

@@ -1,11 +1,11 @@
 /** Rows wait for the seal in staged batches, each one object: a line that sums them up, and then the rows. */
 import { randomBytes } from 'node:crypto';
-import { parseObject, stamp, unstamp } from '../formats/encodings.js';
-import { rowsFormat, stagedFormat } from '../formats/lake.js';
+import { parseObject, stamp, unstamp } from '../../formats/encodings.js';
+import { rowsFormat, stagedFormat } from './formats.js';
 import type { Resolved } from '../../model/resolve.js';
 import type { Row } from '../../model/row.js';
-import { timeKey } from '../keys.js';
-import type { Objects } from './lake.js';
+import { timeKey } from '../../formats/keys.js';
+import type { Objects } from '../../aws/objects.js';
 import { folders } from './paths.js';
 import { summaryOf, type Summary } from './summary.js';
 

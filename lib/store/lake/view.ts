@@ -1,14 +1,15 @@
 /** The lake at one moment: the table's files, the rows that are staged, and the edits. */
 import { pMapIterable } from 'p-map';
 import { take } from '../../collections.js';
-import { DamagedRecordError } from '../formats/format.js';
+import { DamagedRecordError } from '../../formats/format.js';
 import { EVERY_DEVICE, overlaps } from '../../model/annotation.js';
 import type { Edits } from '../../model/edits.js';
 import { expiryOf, resolve, type Resolved } from '../../model/resolve.js';
 import type { Row } from '../../model/row.js';
 import { columnSets, meaningsOf } from './columns.js';
 import type { LakeFile } from './file.js';
-import { getIfPresent, type Lake, type Objects } from './lake.js';
+import type { Lake } from './lake.js';
+import { getIfPresent, type Objects } from '../../aws/objects.js';
 import { readTable, type Table } from './log.js';
 import { folders } from './paths.js';
 import { Schema } from './schema.js';

@@ -5,11 +5,11 @@ import type { Mark } from '../../model/mark.js';
 import type { Tags } from '../../model/tags.js';
 import { unitsFrom } from '../../model/units/recorded.js';
 import type { Value } from '../../model/values.js';
-import { unpackJson, unstamp } from '../formats/encodings.js';
-import { timeOfKey } from '../keys.js';
-import type { Objects } from '../lake/lake.js';
+import { unpackJson, unstamp } from '../../formats/encodings.js';
+import { timeOfKey } from '../../formats/keys.js';
+import type { Objects } from '../../aws/objects.js';
 import { UNMIGRATED } from '../lake/paths.js';
-import { earlierStoreFormat } from './blocks.js';
+import { earlierStoreFormat } from '../../formats/v1/blocks.js';
 import { piecesOfBlock, type Piece } from './pieces.js';
 
 /** Each has a folder for each device type. */

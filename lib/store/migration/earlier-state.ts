@@ -1,11 +1,11 @@
 /** What formats 1 and 2 kept besides readings: each device's ledger, and the messages that their warm-up held. */
 import { inflateRawSync } from 'node:zlib';
-import type { Stack } from '../../aws/stack.js';
+import type { Stack } from '../stack.js';
 import type { Key } from '../../aws/table.js';
 import { inBatches, range } from '../../collections.js';
 import type { Envelope } from '../../model/envelope.js';
 import { queues } from '../../names.js';
-import { SHARDS, typePrefix } from '../keys.js';
+import { SHARDS, typePrefix } from '../../formats/keys.js';
 import { livePartition } from '../store-messages.js';
 import { HEAD } from './earlier-devices.js';
 import type { EarlierTables } from './earlier-tables.js';

@@ -3,16 +3,17 @@
  * only then deletes the originals. Each reading is stored once, so it can be interrupted and repeated.
  */
 import { pMapIterable } from 'p-map';
-import { openLake } from '../../aws/lake.js';
-import { typeStacks, type Stack } from '../../aws/stack.js';
+import { openLake } from '../lake/open.js';
+import { typeStacks, type Stack } from '../stack.js';
 import { groupBy } from '../../collections.js';
 import { ExternalSort } from '../../ingest/files/external-sort.js';
 import { Edits } from '../../model/edits.js';
 import { resolve } from '../../model/resolve.js';
-import { compareText, valueIn, type Row } from '../../model/row.js';
+import { valueIn, type Row } from '../../model/row.js';
+import { compareText } from '../../text.js';
 import { modelReader } from '../model.js';
 import { changeSender, livePartition } from '../store-messages.js';
-import { getIfPresent, type Objects } from '../lake/lake.js';
+import { getIfPresent, type Objects } from '../../aws/objects.js';
 import { UNMIGRATED } from '../lake/paths.js';
 import { sealAll } from '../lake/seal.js';
 import { stage } from '../lake/staging.js';

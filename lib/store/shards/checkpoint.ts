@@ -5,6 +5,7 @@ import type { Quarantined } from '../../model/quarantined.js';
 import type { Draft, Hindsight } from '../../model/annotation.js';
 import type { OverviewUpdate } from '../../model/tally/overview.js';
 import type { HeldParcel } from './parcel.js';
+import type { Listing } from '../../aws/directory.js';
 
 export interface Checkpoint {
   /** 0 before anything has been written. */
@@ -71,14 +72,6 @@ export const EMPTY_CHECKPOINT: Checkpoint = {
   recent: [],
   outbox: EMPTY_OUTBOX,
 };
-
-/** A shard's line in the directory, which is written once its checkpoint's outbox has been sent. */
-export interface Listing {
-  readonly shard: string;
-  readonly revision: number;
-  /** When it needs a step even if nothing arrives: 1 while the alarms have readings to see, 0 while it holds any, or else when a device is overdue. */
-  readonly dueAt: number;
-}
 
 export function listingOf(
   shard: string,

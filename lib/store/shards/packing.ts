@@ -2,8 +2,8 @@
 import type { Outgoing } from '../../aws/queues.js';
 import { chunks } from '../../collections.js';
 import type { Config } from '../../config/config.js';
-import { pack, stamp, unpack } from '../formats/encodings.js';
-import { itemsFormat, shardMessageFormat } from '../formats/shards.js';
+import { pack, stamp, unpack } from '../../formats/encodings.js';
+import { itemsFormat, shardMessageFormat } from './formats/index.js';
 import { hash53 } from '../../hash.js';
 import { queues, typeField } from '../../names.js';
 import {

@@ -1,17 +1,11 @@
 /** A device type's shards. Each has a checkpoint in S3 and a line in the directory, and splits in two when it grows large. */
 import type { Config } from '../../config/config.js';
-import type { DirectoryTable } from '../../aws/directory.js';
+import type { DirectoryTable, Listing } from '../../aws/directory.js';
 import type { Services } from '../../aws/services.js';
-import { parseCheckpoint, writeCheckpoint } from '../formats/shards.js';
-import { CONFLICT, retryOnConflict } from '../retry.js';
+import { parseCheckpoint, writeCheckpoint } from './formats/index.js';
+import { CONFLICT, retryOnConflict } from '../../retry.js';
 import { folders } from '../lake/paths.js';
-import {
-  EMPTY_CHECKPOINT,
-  EMPTY_OUTBOX,
-  listingOf,
-  type Checkpoint,
-  type Listing,
-} from './checkpoint.js';
+import { EMPTY_CHECKPOINT, EMPTY_OUTBOX, listingOf, type Checkpoint } from './checkpoint.js';
 import { sendOutbox } from './outbox.js';
 import { keeping } from './packing.js';
 import { addressOf, addressOfItem, MOST_BITS, WHOLE } from './parcel.js';

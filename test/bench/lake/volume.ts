@@ -1,7 +1,7 @@
 import { devNull } from 'node:os';
 import { print, table } from '../../../cli/terminal.js';
 import { startLocalStack } from '../../../infra/local/index.js';
-import { openLake } from '../../../lib/aws/lake.js';
+import { openLake } from '../../../lib/store/lake/open.js';
 import { connect } from '../../../lib/client/index.js';
 import { range } from '../../../lib/collections.js';
 import { EXPORT_FORMATS } from '../../../lib/ingest/files/write/index.js';

@@ -13,7 +13,7 @@ import { listen } from '../../../infra/local/listen.js';
 import { connect, edits, release } from '../../../lib/client/index.js';
 import { listSubscriptions } from '../../../lib/client/subscriptions.js';
 import { chunks, range } from '../../../lib/collections.js';
-import { quarantineFormat } from '../../../lib/store/formats/index.js';
+import { quarantineFormat } from '../../../lib/formats/index.js';
 import { topics } from '../../../lib/names.js';
 import { BIN, weir } from '../../support/cli.js';
 import { payloadAt, payloads, PLANT } from '../../support/fleet.js';

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { Bucket } from '../../../lib/aws/bucket.js';
 import { notificationSender } from '../../../lib/aws/delivery.js';
 import { RESOURCE_VARIABLES } from '../../../lib/aws/environment.js';
-import { openStack } from '../../../lib/aws/stack.js';
+import { openStack } from '../../../lib/store/stack.js';
 import { parseConfig } from '../../../lib/config/config.js';
 
 /** The calls that were signed for eu-west-1. Any other is refused, in the way that S3 does it. */

@@ -6,7 +6,7 @@ import { ExpressionError } from '../../../lib/config/expression/syntax.js';
 import { parseCondition } from '../../../lib/config/expression/terms.js';
 import { Scope } from '../../../lib/engine/rules/scope.js';
 import { STANDING } from '../../../lib/engine/rules/slot.js';
-import { configFormat } from '../../../lib/store/formats/index.js';
+import { configFormat } from '../../../lib/formats/index.js';
 
 const COLD = {
   name: 'cold',

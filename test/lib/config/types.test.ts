@@ -5,7 +5,7 @@ import { withOnlyType } from '../../../lib/config/device-types.js';
 import { globMatcher } from '../../../lib/config/glob.js';
 import { groupOf } from '../../../lib/config/groups.js';
 import { nameWithUnit } from '../../../lib/model/wording.js';
-import { configFormat } from '../../../lib/store/formats/index.js';
+import { configFormat } from '../../../lib/formats/index.js';
 
 const room = {
   partitions: [{ name: 'room-1', topic: 'esp/{site}/{device}' }, 'room-2'],

@@ -1,6 +1,6 @@
 import { DYNAMODB, SQS } from '../../../lib/aws/service-limits.js';
-import { openStack } from '../../../lib/aws/stack.js';
-import { messageJson } from '../../../lib/store/formats/encodings.js';
+import { openStack } from '../../../lib/store/stack.js';
+import { messageJson } from '../../../lib/formats/encodings.js';
 import { sum } from '../../../lib/maths/numbers.js';
 import { memoryLake } from '../store/lake/memory.js';
 

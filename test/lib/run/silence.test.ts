@@ -1,6 +1,6 @@
 import { devices, mute } from '../../../lib/client/index.js';
 import { range, take } from '../../../lib/collections.js';
-import { wordsOf } from '../../../lib/store/formats/incident-message.js';
+import { wordsOf } from '../../../lib/formats/incident-message.js';
 import { HOUR, MINUTE } from '../../../lib/time.js';
 import { DEVICES, payloadAt, PLANT, START } from '../../support/fleet.js';
 import { clock, site } from './site.js';

@@ -1,9 +1,10 @@
-import { openLake } from '../../../lib/aws/lake.js';
+import { openLake } from '../../../lib/store/lake/open.js';
 import { SQS } from '../../../lib/aws/service-limits.js';
 import { incidents, quarantined, readings, status } from '../../../lib/client/index.js';
 import { take } from '../../../lib/collections.js';
 import { parseConfig } from '../../../lib/config/config.js';
-import { encodeSnapshot, fit } from '../../../lib/engine/gate/index.js';
+import { fit } from '../../../lib/engine/gate/index.js';
+import { encodeSnapshot } from '../../../lib/formats/model/index.js';
 import { queues, topics } from '../../../lib/names.js';
 import { exchangeTypes } from '../../../lib/run/exchange/run.js';
 import { sealLake } from '../../../lib/run/seal.js';

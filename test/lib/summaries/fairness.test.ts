@@ -1,8 +1,8 @@
 import { LAMBDA, SQS } from '../../../lib/aws/service-limits.js';
 import { range } from '../../../lib/collections.js';
 import { parseConfig } from '../../../lib/config/config.js';
-import { messageJson } from '../../../lib/store/formats/encodings.js';
-import { summariseStage } from '../../../lib/summaries/pipeline/summarise.js';
+import { messageJson } from '../../../lib/formats/encodings.js';
+import { summariseStage } from '../../../lib/run/summaries/summarise.js';
 import { PLANT, START } from '../../support/fleet.js';
 
 const EMPTY = { revision: 0, outbox: [], fingerprints: [], newest: 0, archivedUntil: -1 };

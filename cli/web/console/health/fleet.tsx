@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { groupBy } from '../../../../lib/collections.js';
-import { INCIDENT_KINDS } from '../../../../lib/model/incident.js';
+import { INCIDENT_KINDS } from '../../../../lib/config/kinds.js';
 import type { Overview } from '../../data.js';
 import { counted } from '../../format.js';
 import type { Health, IncidentRow } from '../../health-data.js';

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { DeviceInfo, Page } from '../../../../lib/client/index.js';
 import type { Doubt } from '../../../../lib/client/review/queue.js';
 import { unitOf } from '../../../../lib/model/units/recorded.js';
-import { holdsNumbers } from '../../../../lib/model/values.js';
+import { holdsNumbers } from '../../../../lib/config/kinds.js';
 import { labelOf } from '../../format.js';
 import { anyOf, Select } from '../../parts/controls.js';
 import { Card, Empty } from '../../parts/layout.js';

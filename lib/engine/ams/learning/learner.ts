@@ -1,5 +1,5 @@
 import { chunks } from '../../../collections.js';
-import { peerOf, type Peer } from '../../../model/peer.js';
+import { peerOf, type Peer } from '../../peer.js';
 import type { Reading, Value, Verdict } from '../../../model/reading.js';
 import { numberOf } from '../../../model/values.js';
 import { hash53 } from '../../../hash.js';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../collections.js';
-import type { Peer } from '../../../model/peer.js';
+import type { Peer } from '../../peer.js';
 import { trimSample } from '../../../maths/sample.js';
 import { sizeLimits } from '../model/size-limits.js';
 import type { Snapshot } from '../model/snapshot.js';

@@ -1,4 +1,4 @@
-import type { Peer } from '../../../model/peer.js';
+import type { Peer } from '../../peer.js';
 import type { Histogram } from '../../../maths/histogram.js';
 import { emptyMoments, type Moments } from '../../../maths/moments.js';
 import type { Row } from '../../../maths/sample.js';

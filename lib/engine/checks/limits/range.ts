@@ -1,7 +1,7 @@
 import type { Variable } from '../../../config/variables.js';
 import type { Finding } from '../../../model/finding.js';
 import type { Value } from '../../../model/reading.js';
-import { holdsNumbers } from '../../../model/values.js';
+import { holdsNumbers } from '../../../config/kinds.js';
 import { quantity } from '../../../model/wording.js';
 import type { Check, Submitted } from '../check.js';
 

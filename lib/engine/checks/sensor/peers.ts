@@ -1,4 +1,4 @@
-import type { Peer, PeerSensor } from '../../../model/peer.js';
+import type { Peer, PeerSensor } from '../../peer.js';
 import { medianOf } from '../../../maths/numbers.js';
 import type { Parameters } from '../../parameters/index.js';
 import { HOUR } from '../../../time.js';

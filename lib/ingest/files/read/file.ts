@@ -2,7 +2,7 @@ import type { ConfigInput } from '../../../config/config.js';
 import type { PayloadSettings } from '../../../config/payload.js';
 import { USUAL_KEYS } from '../../payloads/samples/fields.js';
 import { parseNumber, type DecimalMark } from '../../payloads/values/numbers.js';
-import { fold } from '../../payloads/values/text.js';
+import { fold } from '../../../text.js';
 import { missingCodes } from '../../payloads/values/values.js';
 import { bind } from './columns/bindings.js';
 import { findDeviceCandidate } from './columns/device.js';

@@ -6,12 +6,12 @@ import {
   type Unreadable,
   type Value,
 } from '../../../model/reading.js';
-import { holdsNumbers } from '../../../model/values.js';
+import { holdsNumbers } from '../../../config/kinds.js';
 import { assemble, firstUnreadable, type ReadingParts } from '../../payloads/assemble.js';
 import { Problem } from '../../payloads/problem.js';
 import { withUnit } from '../../payloads/values/quantity.js';
 import { readTags, readText } from '../../payloads/values/text.js';
-import { isKnownUnit } from '../../payloads/values/units.js';
+import { isKnownUnit } from '../../../model/units/convert.js';
 import { valueReader, type ValueReader } from '../../payloads/values/values.js';
 import type { Binding } from './columns/bindings.js';
 import { nameReader } from './columns/names.js';

@@ -1,4 +1,4 @@
-import { fold } from '../../payloads/values/text.js';
+import { fold } from '../../../text.js';
 
 /** What an export says about a reading, before its values. */
 export const RECORD_FIELDS = ['time', 'device', 'partition', 'score', 'flag'] as const;

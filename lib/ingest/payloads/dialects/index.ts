@@ -1,5 +1,5 @@
 import type { PayloadSettings } from '../../../config/payload.js';
-import type { FormatName } from '../formats/names.js';
+import type { FormatName } from '../../../config/payload-formats.js';
 import { deviceShadow } from './device-shadow.js';
 import type { Dialect } from './dialect.js';
 import { homeAssistant } from './home-assistant.js';

@@ -2,8 +2,8 @@ import { isList, isObject, type JsonObject } from '../json/json.js';
 import { flatten, UNIT_KEYS } from '../samples/flatten.js';
 import { seriesName, type Series, type Tag } from '../samples/series.js';
 import { withoutUnit, withUnit } from '../values/quantity.js';
-import { fold } from '../values/text.js';
-import { isKnownUnit } from '../values/units.js';
+import { fold } from '../../../text.js';
+import { isKnownUnit } from '../../../model/units/convert.js';
 import type { Dialect, DialectContext } from './dialect.js';
 
 type Point = JsonObject & { readonly name: string; readonly fields: JsonObject };

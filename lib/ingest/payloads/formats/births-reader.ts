@@ -1,6 +1,6 @@
 import type { Config } from '../../../config/config.js';
 import { sizeProblem } from '../json/elements.js';
-import type { Message } from '../message.js';
+import type { Message } from '../../../model/message.js';
 import type { Birth, BirthKey } from './births.js';
 import { sparkplugTest } from './needed.js';
 import * as plugins from './plugins.js';

@@ -7,12 +7,12 @@ import {
   payloadText,
   type Element,
 } from '../json/elements.js';
-import type { Message } from '../message.js';
+import type { Message } from '../../../model/message.js';
 import { Problem } from '../problem.js';
 import type { Origin } from '../topics.js';
 import { BirthMemory, type Birth } from './births.js';
 import { readLines } from './line-protocol.js';
-import type { FormatName } from './names.js';
+import type { FormatName } from '../../../config/payload-formats.js';
 import { sparkplugTest } from './needed.js';
 import * as plugins from './plugins.js';
 

@@ -1,6 +1,6 @@
 import type { Config } from '../../../config/config.js';
 import { topicsOf } from '../../../config/partitions.js';
-import { SPARKPLUG_NAMESPACE } from './names.js';
+import { SPARKPLUG_NAMESPACE } from '../../../config/payload-formats.js';
 
 /** Each export of plugins.ts, and the module that it comes from. */
 export const PLUGIN_MODULES = {
@@ -34,4 +34,8 @@ export function sparkplugTest(config: Setup): (topic: string) => boolean {
   if (config.payload.format === 'sparkplug') return () => true;
   const isHeard = pluginsOf(config).includes('sparkplug');
   return (topic) => isHeard && topic.startsWith(SPARKPLUG_NAMESPACE);
+}
+
+export function readsSparkplug(type: Parameters<typeof pluginsOf>[0]): boolean {
+  return pluginsOf(type).includes('sparkplug');
 }

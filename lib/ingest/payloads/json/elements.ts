@@ -2,7 +2,7 @@ import { LIMITS } from '../../../limits.js';
 import type { DialectRegistry } from '../dialects/registry.js';
 import { Problem } from '../problem.js';
 import type { Sample } from '../samples/sample.js';
-import { trim } from '../values/text.js';
+import { trim } from '../../../text.js';
 import { encodeText, isList, isObject, isScalar, parseJson, writeJson } from './json.js';
 import { splitJson } from './splitter.js';
 

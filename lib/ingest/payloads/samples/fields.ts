@@ -4,7 +4,7 @@ import { valueAt } from '../json/path.js';
 import { Problem } from '../problem.js';
 import { hexadecimalIn } from '../values/bytes.js';
 import { Quantity, withoutUnit } from '../values/quantity.js';
-import { fold } from '../values/text.js';
+import { fold } from '../../../text.js';
 import { markIn, type SenderMark } from './marks.js';
 import type { Sample } from './sample.js';
 

@@ -1,6 +1,6 @@
 import { isList, isObject, isScalar, type JsonObject } from '../json/json.js';
 import { withUnit } from '../values/quantity.js';
-import { isKnownUnit } from '../values/units.js';
+import { isKnownUnit } from '../../../model/units/convert.js';
 
 /** Where a message with one value may have its unit, likeliest first. */
 export const UNIT_KEYS = ['unit', 'units', 'unitCode', 'uom', 'unit_of_measurement'];

@@ -4,7 +4,7 @@ import type { Variable } from '../../../config/variables.js';
 import { isScalar } from '../json/json.js';
 import { Problem } from '../problem.js';
 import { Quantity } from '../values/quantity.js';
-import { fold } from '../values/text.js';
+import { fold } from '../../../text.js';
 import type { Fields, Found, MetadataKey } from './fields.js';
 import type { SenderMark } from './marks.js';
 

@@ -3,19 +3,7 @@ import { isScalar } from '../json/json.js';
 import { Problem, quote } from '../problem.js';
 import { hexadecimalIn } from './bytes.js';
 import { withoutUnit } from './quantity.js';
-
-/** Removes spaces from both ends, and the NULs that C strings and fixed-width exports leave. */
-export function trim(text: string): string {
-  let end = text.length;
-  while (end > 0 && text.charCodeAt(end - 1) <= 0x20) end--;
-  return text.slice(0, end).trim();
-}
-
-/** Case-folds a name for comparison, and evens out full-width characters and white space. */
-export function fold(text: string): string {
-  if (/^[!-~]*$/.test(text)) return text.toLowerCase();
-  return trim(text.normalize('NFKC')).toLowerCase().replace(/\s+/g, ' ');
-}
+import { trim } from '../../../text.js';
 
 /**
  * Reads a name or a category. Blank is null. A unit is passed over, since one that is given for a

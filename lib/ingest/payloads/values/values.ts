@@ -1,12 +1,13 @@
 import type { NumberVariable, Variable } from '../../../config/variables.js';
 import type { Value } from '../../../model/reading.js';
-import { holdsNumbers } from '../../../model/values.js';
+import { holdsNumbers } from '../../../config/kinds.js';
 import { Problem, quote } from '../problem.js';
 import { hexadecimalIn } from './bytes.js';
 import { decimalMarksOf, parseNumber, splitQuantity, type DecimalMark } from './numbers.js';
 import { Quantity, withoutUnit } from './quantity.js';
-import { fold, readText, trim } from './text.js';
-import { convert, isKnownUnit } from './units.js';
+import { readText } from './text.js';
+import { fold, trim } from '../../../text.js';
+import { convert, isKnownUnit } from '../../../model/units/convert.js';
 
 /** Turns what a sender wrote into a variable's value. */
 export type ValueReader = (input: unknown) => Value | Problem;

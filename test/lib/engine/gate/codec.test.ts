@@ -1,15 +1,17 @@
 import { decode, encode } from '@msgpack/msgpack';
 import { readFileSync } from 'node:fs';
 import {
-  decodeDelta,
-  decodeSnapshot,
   describeSnapshot,
-  encodeDelta,
-  encodeSnapshot,
   exchange,
   Gate,
   type DeviceHistory,
 } from '../../../../lib/engine/gate/index.js';
+import {
+  decodeDelta,
+  decodeSnapshot,
+  encodeDelta,
+  encodeSnapshot,
+} from '../../../../lib/formats/model/index.js';
 import { alone, configure, fleet, noise, steady } from './rig.js';
 
 const fixture = (name: string) =>

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { describeSnapshot, encodeSnapshot, exchange } from '../../../../lib/engine/gate/index.js';
+import { describeSnapshot, exchange } from '../../../../lib/engine/gate/index.js';
+import { encodeSnapshot } from '../../../../lib/formats/model/index.js';
 import { alone, configure, fleet, noise, rejectedShare, steady } from './rig.js';
 
 const batch = (size: number) => Array.from({ length: size }, () => alone(...steady(0, 0)));

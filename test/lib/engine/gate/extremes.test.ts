@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { decodeSnapshot, encodeSnapshot } from '../../../../lib/engine/gate/index.js';
+import { decodeSnapshot, encodeSnapshot } from '../../../../lib/formats/model/index.js';
 import { normals } from '../../../support/normals.js';
 import { anyFinite } from '../../../support/numbers.js';
 import { configure, fleet, rejectedShare } from './rig.js';

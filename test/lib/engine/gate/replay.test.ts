@@ -1,9 +1,6 @@
 import fc from 'fast-check';
-import {
-  decodeSnapshot,
-  describeSnapshot,
-  encodeSnapshot,
-} from '../../../../lib/engine/gate/index.js';
+import { describeSnapshot } from '../../../../lib/engine/gate/index.js';
+import { decodeSnapshot, encodeSnapshot } from '../../../../lib/formats/model/index.js';
 import { Replay, type Decision } from '../../../../lib/run/replay.js';
 import { configure } from './rig.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { parseConfig } from '../../../../lib/config/config.js';
 import { propose } from '../../../../lib/ingest/discovery/index.js';
-import { overlap } from '../../../../lib/ingest/payloads/topic-filter.js';
+import { overlap } from '../../../../lib/topic-filter.js';
 import { bytesOf, FLEETS, rounds, type Sent } from './fleets.js';
 
 const proposalFor = (...fleets) => propose(rounds(...fleets), ['1']);

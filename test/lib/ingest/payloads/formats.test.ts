@@ -1,6 +1,6 @@
 import { encode } from 'cborg';
 import fc from 'fast-check';
-import { FORMAT_NAMES } from '../../../../lib/ingest/payloads/formats/names.js';
+import { FORMAT_NAMES } from '../../../../lib/config/payload-formats.js';
 import { encodeReadings } from '../../../../lib/ingest/payloads/index.js';
 import { configWith, decoderWith, TEN, textOf } from './support.js';
 

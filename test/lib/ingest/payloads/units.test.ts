@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { UNIT_ALIASES, UNIT_CODES } from '../../../../lib/ingest/payloads/values/unit-names.js';
-import { convert, isKnownUnit } from '../../../../lib/ingest/payloads/values/units.js';
+import { UNIT_ALIASES, UNIT_CODES } from '../../../../lib/model/units/names.js';
+import { convert, isKnownUnit } from '../../../../lib/model/units/convert.js';
 
 test.each([
   [59, '°F', 15, '°C'],

@@ -1,6 +1,6 @@
 import { parseConfig, type ConfigInput } from '../../../../config/config.js';
 import type { Variable } from '../../../../config/variables.js';
-import { holdsNumbers } from '../../../../model/values.js';
+import { holdsNumbers } from '../../../../config/kinds.js';
 import { WeirError } from '../../../../errors.js';
 import type { DecimalMark } from '../../../payloads/values/numbers.js';
 import { list } from '../notes.js';

@@ -1,5 +1,5 @@
 import { isMost } from '../../../../collections.js';
-import { fold } from '../../../payloads/values/text.js';
+import { fold } from '../../../../text.js';
 import { looseName } from '../table/column-names.js';
 import type { ColumnProfile } from './profile.js';
 

@@ -1,5 +1,5 @@
 import { byFrequency } from '../../../../collections.js';
-import { fold } from '../../../payloads/values/text.js';
+import { fold } from '../../../../text.js';
 import { isMissingText } from '../../../payloads/values/values.js';
 import { unguardFormula } from '../../write/columns.js';
 import type { Notify } from '../notes.js';

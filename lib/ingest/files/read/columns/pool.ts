@@ -1,6 +1,6 @@
 import type { Variable } from '../../../../config/variables.js';
 import { UsageError } from '../../../../errors.js';
-import { fold } from '../../../payloads/values/text.js';
+import { fold } from '../../../../text.js';
 import { list } from '../notes.js';
 import { looseName } from '../table/column-names.js';
 import type { ColumnProfile } from './profile.js';

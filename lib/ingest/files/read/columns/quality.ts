@@ -1,5 +1,5 @@
 import { quote } from '../../../payloads/problem.js';
-import { fold } from '../../../payloads/values/text.js';
+import { fold } from '../../../../text.js';
 import { isMissingWord } from '../../../payloads/values/values.js';
 import { QARTOD } from '../../qartod.js';
 import type { Context } from '../options.js';

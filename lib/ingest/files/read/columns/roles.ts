@@ -2,7 +2,7 @@ import { tagNames, type Config } from '../../../../config/config.js';
 import { payloadTags } from '../../../../config/payload.js';
 import { UsageError } from '../../../../errors.js';
 import { USUAL_KEYS } from '../../../payloads/samples/fields.js';
-import { isKnownUnit } from '../../../payloads/values/units.js';
+import { isKnownUnit } from '../../../../model/units/convert.js';
 import { findRecordColumns, tagIn } from '../../write/columns.js';
 import { list, type Notify } from '../notes.js';
 import type { Context } from '../options.js';

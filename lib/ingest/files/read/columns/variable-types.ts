@@ -1,7 +1,7 @@
 import { groupBy } from '../../../../collections.js';
 import type { Variable } from '../../../../config/variables.js';
 import type { Reading } from '../../../../model/reading.js';
-import { convert } from '../../../payloads/values/units.js';
+import { convert } from '../../../../model/units/convert.js';
 
 export type ProposedVariableType = 'counter' | 'angle';
 

@@ -5,7 +5,7 @@ import { isBatch } from '../../../payloads/json/elements.js';
 import { parseJson } from '../../../payloads/json/json.js';
 import { JsonSplitter, splitJson } from '../../../payloads/json/splitter.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
-import { trim } from '../../../payloads/values/text.js';
+import { trim } from '../../../../text.js';
 import type { Pass } from '../input/bytes.js';
 import { HEAD_LENGTH, isComment, type TextFile } from '../input/text.js';
 

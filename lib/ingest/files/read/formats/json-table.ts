@@ -7,7 +7,7 @@ import { flatten } from '../../../payloads/samples/flatten.js';
 import { withNamedValue } from '../../../payloads/samples/named-value.js';
 import type { Sample } from '../../../payloads/samples/sample.js';
 import { VariableFinder } from '../../../payloads/samples/variable-finder.js';
-import { fold } from '../../../payloads/values/text.js';
+import { fold } from '../../../../text.js';
 import { findRecordColumns } from '../../write/columns.js';
 import type { Context } from '../options.js';
 import { uniqueNamer } from '../table/column-names.js';

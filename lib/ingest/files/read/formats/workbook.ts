@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import readWorkbook from 'read-excel-file/node';
 import { messageOf, UsageError, WeirError } from '../../../../errors.js';
-import { fold } from '../../../payloads/values/text.js';
+import { fold } from '../../../../text.js';
 import type { Bytes } from '../input/bytes.js';
 import { list } from '../notes.js';
 import type { Context } from '../options.js';

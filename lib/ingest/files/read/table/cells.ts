@@ -1,8 +1,8 @@
 import { timeParser } from '../../../payloads/time.js';
 import { decimalMarksOf, parseNumber, splitQuantity } from '../../../payloads/values/numbers.js';
 import { withoutUnit } from '../../../payloads/values/quantity.js';
-import { trim } from '../../../payloads/values/text.js';
-import { isKnownUnit } from '../../../payloads/values/units.js';
+import { trim } from '../../../../text.js';
+import { isKnownUnit } from '../../../../model/units/convert.js';
 import { isMissingWord } from '../../../payloads/values/values.js';
 
 /** `date` may have a time of day too; `clock` is a time of day alone. */

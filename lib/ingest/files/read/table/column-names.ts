@@ -1,7 +1,7 @@
 import { groupBy } from '../../../../collections.js';
 import { LIMITS } from '../../../../limits.js';
-import { fold } from '../../../payloads/values/text.js';
-import { isKnownUnit } from '../../../payloads/values/units.js';
+import { fold } from '../../../../text.js';
+import { isKnownUnit } from '../../../../model/units/convert.js';
 import type { Notify } from '../notes.js';
 import type { Column } from './table.js';
 

@@ -2,7 +2,7 @@ import { commonest, isMost, range } from '../../../../collections.js';
 import { counted } from '../../../../model/wording.js';
 import { WeirError } from '../../../../errors.js';
 import { quote } from '../../../payloads/problem.js';
-import { isKnownUnit } from '../../../payloads/values/units.js';
+import { isKnownUnit } from '../../../../model/units/convert.js';
 import { isComment } from '../input/text.js';
 import { KNOWN_LAYOUTS, type KnownLayout } from '../known-layouts.js';
 import { filledWidth, isMeasured, kindOf, textOf } from './cells.js';

@@ -2,7 +2,7 @@ import { isMost } from '../../../../collections.js';
 import { USUAL_KEYS } from '../../../payloads/samples/fields.js';
 import { fullYear, parseTime } from '../../../payloads/time.js';
 import { parseNumber } from '../../../payloads/values/numbers.js';
-import { fold } from '../../../payloads/values/text.js';
+import { fold } from '../../../../text.js';
 import type { ColumnProfile as Column } from '../columns/profile.js';
 import { textOf } from '../table/cells.js';
 import type { Cells } from '../table/table.js';

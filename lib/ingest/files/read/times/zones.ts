@@ -1,6 +1,6 @@
 import { isMost } from '../../../../collections.js';
 import { parseTime } from '../../../payloads/time.js';
-import { isTimeZone, wallClockReader } from '../../../payloads/time-zone.js';
+import { isTimeZone, wallClockReader } from '../../../../time-zone.js';
 import { HOUR, MINUTE } from '../../../../time.js';
 import type { ColumnProfile } from '../columns/profile.js';
 import { looseName } from '../table/column-names.js';

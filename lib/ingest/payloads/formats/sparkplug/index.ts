@@ -1,13 +1,13 @@
 /** Sparkplug B: Protocol Buffers on topics of the form `spBv1.0/group/KIND/node[/device]`. */
 import { EARLIEST_TIME } from '../../device-time.js';
 import type { Element } from '../../json/elements.js';
-import type { Message } from '../../message.js';
+import type { Message } from '../../../../model/message.js';
 import { isProblem, Problem } from '../../problem.js';
 import { byMoment } from '../../samples/moments.js';
 import type { Sample } from '../../samples/sample.js';
 import { withUnit } from '../../values/quantity.js';
 import { birthAt, type Birth, type BirthKey } from '../births.js';
-import { SPARKPLUG_NAMESPACE } from '../names.js';
+import { SPARKPLUG_NAMESPACE } from '../../../../config/payload-formats.js';
 import { declarationsIn, measurementsIn, type Declarations, type Measurement } from './metrics.js';
 import { readPayload, type Payload } from './wire.js';
 
