@@ -52,6 +52,16 @@ export function quantile(ascending: Float64Array, share: number): number {
   return ascending[Math.round(share * (ascending.length - 1))];
 }
 
+/** By nearest rank, of the values that are not NaN. Undefined if there are none. */
+export function median(values: readonly number[]): number {
+  return quantile(sorted(values), 0.5);
+}
+
+/** The median distance between neighbours of some ascending times, leaving out repeats. */
+export function medianStep(times: readonly number[]): number | undefined {
+  return median(times.map((time, i) => time - times[i - 1] || NaN));
+}
+
 /** How many of some ascending numbers are at most `limit`. */
 export function countUpTo(ascending: ArrayLike<number>, limit: number): number {
   let low = 0;

@@ -1,6 +1,6 @@
 /** The stretches of marked values that nobody has looked at, by how much a person's word on them is worth. */
 import { commonest, groupBy } from '../../collections.js';
-import { sum } from '../../maths/numbers.js';
+import { medianStep, sum } from '../../maths/numbers.js';
 import { isDeparture, TAUGHT } from '../../model/finding.js';
 import type { Mark } from '../../model/mark.js';
 import { FLAGGED, type Resolved } from '../../model/resolve.js';
@@ -123,10 +123,6 @@ function digestsOf(rows: readonly Resolved[]): Digest[] {
   return [...groupBy(rows, ({ row }) => row.device)].flatMap(([device, own]) => {
     if (device === null) return [];
     const times = own.map(({ row }) => row.time).sort((a, b) => a - b);
-    const steps = times
-      .slice(1)
-      .map((time, i) => time - times[i])
-      .sort((a, b) => a - b);
     const marks = own.flatMap(({ row: { time }, raw, marks: held }) =>
       held
         .filter(
@@ -141,6 +137,6 @@ function digestsOf(rows: readonly Resolved[]): Digest[] {
           time,
         })),
     );
-    return { device, rows: own.length, interval: steps[steps.length >> 1] ?? 0, marks };
+    return { device, rows: own.length, interval: medianStep(times) ?? 0, marks };
   });
 }

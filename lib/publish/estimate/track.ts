@@ -1,5 +1,5 @@
 /** One sensor's values on nearly even steps, and on a scale on which their errors are alike. */
-import { clamp, quantile, sorted } from '../../maths/numbers.js';
+import { clamp, medianStep, quantile, sorted } from '../../maths/numbers.js';
 
 /** An outage gets a step for each reading that it lacks, up to this many. */
 const MOST_ADDED = 400;
@@ -13,7 +13,7 @@ export interface Steps {
 }
 
 export function stepsOf(given: readonly number[]): Steps {
-  const interval = quantile(sorted(given.map((time, i) => time - given[i - 1] || NaN)), 0.5) ?? 1;
+  const interval = medianStep(given) ?? 1;
   const times: number[] = [];
   const places = Int32Array.from(given, (time, i) => {
     const span = time - given[i - 1];

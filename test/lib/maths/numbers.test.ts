@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { count } from '../../../lib/model/wording.js';
-import { medianOf, quantile, sorted } from '../../../lib/maths/numbers.js';
+import { medianOf, medianStep, quantile, sorted } from '../../../lib/maths/numbers.js';
 
 it('finds the median that sorting finds', () => {
   const value = fc.oneof(fc.integer(), fc.constantFrom(NaN, Infinity, 0.5));
@@ -19,3 +19,8 @@ test.each([0, 999, 1000, -123_456, 12_345_678, 1234.567, 1 / 3])(
     expect(count(value)).toBe(value.toLocaleString('en-US'));
   },
 );
+
+test('the median step is not misled by a gap, or by readings that share a time', () => {
+  expect(medianStep([0, 0, 0, 60, 60, 60, 120, 120, 120, 9000])).toBe(60);
+  expect(medianStep([5, 5])).toBeUndefined();
+});

@@ -2,7 +2,7 @@
 import uPlot from 'uplot';
 import type { Estimated } from '../../../../lib/client/review/estimates.js';
 import type { History, HistoryPoint } from '../../../../lib/client/review/history.js';
-import { clamp } from '../../../../lib/maths/numbers.js';
+import { clamp, medianStep } from '../../../../lib/maths/numbers.js';
 import { previewOf, type Proposal } from './proposal.js';
 
 export const SLICES = 1000;
@@ -42,18 +42,16 @@ export function linesOf({ history, peer, estimates = [], proposal, fitsAll }: Dr
   data: uPlot.AlignedData;
   range: [number, number];
 } {
+  const isProposed = (time: number): boolean =>
+    !!proposal?.action && time >= proposal.from && time < proposal.to;
   const preview = (point: HistoryPoint): Cell =>
-    proposal?.action && point[0] >= proposal.from && point[0] < proposal.to
-      ? previewOf(proposal, point)
-      : null;
+    proposal && isProposed(point[0]) ? previewOf(proposal, point) : null;
   const range = rangeOf([
     ...history.points.flatMap((point) => [fitsAll ? point[1] : null, point[2], preview(point)]),
     ...estimates.map(([, estimate]) => estimate),
   ]) ??
     rangeOf(history.points.map(([, raw]) => raw)) ?? [0, 1];
   const inSight = (value: number): number => clamp(value, range[0], range[1]);
-  const isProposed = (time: number): boolean =>
-    !!proposal?.action && time >= proposal.from && time < proposal.to;
   const marked =
     (quality: string) =>
     ([, raw, , held]: HistoryPoint): Cell =>
@@ -86,8 +84,7 @@ export function linesOf({ history, peer, estimates = [], proposal, fitsAll }: Dr
 }
 
 function usualStep(points: readonly HistoryPoint[], least: number): number {
-  const steps = points.slice(1).map(([time], i) => time - points[i][0]);
-  return Math.max(steps.sort((a, b) => a - b)[steps.length >> 1] ?? 0, least);
+  return Math.max(medianStep(points.map(([time]) => time)) ?? 0, least);
 }
 
 function tableOf<Point extends readonly [number, ...unknown[]]>(
