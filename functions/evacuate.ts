@@ -1,7 +1,8 @@
 import type { CloudFormationCustomResourceEvent, Context } from 'aws-lambda';
 import type { EvacuationProperties } from '../lib/aws/environment.js';
+import { evacuate } from '../lib/client/evacuate.js';
 import { messageOf } from '../lib/errors.js';
-import { deployedStack, evacuate } from '../lib/layer/evacuate.js';
+import { deployedStack } from '../lib/store/deployed.js';
 
 /** Enough for calls that hang to fail, and for the answer to reach CloudFormation. */
 const DEADLINE_MARGIN_MS = 120_000;

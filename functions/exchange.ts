@@ -1,13 +1,9 @@
-import middy from '@middy/core';
-import type { Context } from 'aws-lambda';
+import { bulletinSender } from '../lib/aws/bulletins.js';
 import { INCIDENT_TOPIC_VARIABLES, type ExchangeEvent } from '../lib/aws/environment.js';
-import {
-  bulletinSender,
-  deployedStack,
-  exchangeTypes,
-  removedForgetter,
-} from '../lib/layer/exchange.js';
-import { LAMBDA_TIMES_OUT, observe } from './support/observe.js';
+import { exchangeTypes } from '../lib/run/exchange/run.js';
+import { removedForgetter } from '../lib/run/summaries/start-declared.js';
+import { deployedStack } from '../lib/store/deployed.js';
+import { observed, type Handler } from './support/observe.js';
 
 const stack = deployedStack();
 const send = bulletinSender(stack, {
@@ -15,13 +11,11 @@ const send = bulletinSender(stack, {
   email: process.env[INCIDENT_TOPIC_VARIABLES.email] ?? '',
 });
 const forgetRemoved = removedForgetter(stack);
-const observer = observe(stack.config.name);
 
-export const handler: (event: ExchangeEvent | null, context: Context) => Promise<void> =
-  middy<ExchangeEvent | null>(LAMBDA_TIMES_OUT)
-    .use(observer.middleware)
-    .handler(async (event, context) => {
-      const invocation = observer.invocation(context);
-      await forgetRemoved(invocation);
-      await exchangeTypes(stack, event?.deviceType, send, invocation);
-    });
+export const handler: Handler<ExchangeEvent | null> = observed(
+  stack.config.name,
+  async (event, invocation) => {
+    await forgetRemoved(invocation);
+    await exchangeTypes(stack, event?.deviceType, send, invocation);
+  },
+);

@@ -1,5 +1,7 @@
 import { localSettleSeconds } from '../lib/aws/environment.js';
-import { deployedStack, gateStage, openLake } from '../lib/layer/gate.js';
+import { gateStage } from '../lib/run/gate/stage.js';
+import { deployedStack } from '../lib/store/deployed.js';
+import { openLake } from '../lib/store/lake/open.js';
 import { withProbes } from './support/probes.js';
 import { queueHandler, type QueueHandler } from './support/queue-handler.js';
 
@@ -10,8 +12,4 @@ const stage = gateStage(
   localSettleSeconds(),
 );
 
-export const handler: QueueHandler = queueHandler(
-  stack.config.name,
-  withProbes(stack, 'gate', stage),
-  stack.queues,
-);
+export const handler: QueueHandler = queueHandler(stack, withProbes(stack, 'gate', stage));

@@ -1,10 +1,11 @@
-import { deployedStack, secretReader, webhookStage } from '../lib/layer/webhooks.js';
+import { secretReader } from '../lib/aws/secrets.js';
+import { webhookStage } from '../lib/run/webhooks/stage.js';
+import { deployedStack } from '../lib/store/deployed.js';
 import { queueHandler, type QueueHandler } from './support/queue-handler.js';
 
 const stack = deployedStack();
 
 export const handler: QueueHandler = queueHandler(
-  stack.config.name,
+  stack,
   webhookStage(stack, secretReader(stack.aws)),
-  stack.queues,
 );

@@ -1,9 +1,9 @@
 import { Duration, Validations } from 'aws-cdk-lib';
 import { Role, ServicePrincipal, type IRole } from 'aws-cdk-lib/aws-iam';
-import { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import { Code, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import { RESOURCE_VARIABLES, type Resources } from '../lib/aws/environment.js';
-import { ARCHITECTURE, RUNTIME, type Handler } from './bundles.js';
+import { ARCHITECTURE, RUNTIME, type HandlerName } from './bundles.js';
 import type { Shared } from './shared.js';
 
 /** Of every function that reads a queue. The queues' visibility timeout follows from it. */
@@ -11,7 +11,7 @@ export const CONSUMER_TIMEOUT = Duration.seconds(30);
 
 export interface WeirFunctionProps {
   readonly shared: Shared;
-  readonly handler: Handler;
+  readonly handler: HandlerName;
   /** @default a role of its own, which may only write logs */
   readonly role?: IRole;
   /** @default CONSUMER_TIMEOUT */
@@ -31,8 +31,8 @@ export class WeirFunction extends LambdaFunction {
       description,
       runtime: RUNTIME,
       architecture: ARCHITECTURE,
-      code: shared.bundles.code(handler),
-      handler: 'index.handler',
+      code: Code.fromAsset(shared.bundles.codeFolder),
+      handler: `${handler}.handler`,
       layers: shared.bundles.layers,
       memorySize: props.memoryMb ?? shared.config.deployment.memoryMb,
       timeout: props.timeout ?? CONSUMER_TIMEOUT,

@@ -12,7 +12,7 @@ import { SQS } from '../lib/aws/service-limits.js';
 import type { Destination } from '../lib/config/summaries.js';
 import { queues, topics } from '../lib/names.js';
 import { DESTINATIONS, REPLY_LEVEL } from '../lib/config/subscription.js';
-import type { Handler } from './bundles.js';
+import type { HandlerName } from './bundles.js';
 import { EncryptedQueue, EncryptedTopic } from './encryption.js';
 import { WeirFunction } from './function.js';
 import { CONSUME, grant, grantQueue, grantTable, SEND } from './grants.js';
@@ -116,7 +116,7 @@ export class Summaries extends Construct {
     }
   }
 
-  private addConsumer(id: string, handler: Handler, queue: WorkQueue): LambdaFunction {
+  private addConsumer(id: string, handler: HandlerName, queue: WorkQueue): LambdaFunction {
     const consumer = new WeirFunction(this, id, { shared: this.shared, handler });
     grantQueue(consumer, queue, CONSUME);
     queue.feed(consumer);

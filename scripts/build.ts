@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { configSchema } from '../lib/config/schema.js';
-import { bundleCommand } from './bundle-command.js';
+import { bundleCommand, bundleSynthesis } from './bundle-command.js';
 import { bundleFunctions } from './bundle-functions.js';
 import { bundleWeb } from './bundle-web.js';
 import { DEMO_FILES, demoReadings } from './demo-readings.js';
@@ -22,7 +22,8 @@ for (const entry of readdirSync('dist')) {
 await Promise.all([
   build({ entryPoints: ['index.ts', ...modules], outdir: 'dist', target: 'node20', format: 'esm' }),
   bundleCommand('dist/cli'),
-  bundleFunctions('dist/bundles'),
+  bundleSynthesis('dist/bundles/synthesize.cjs'),
+  bundleFunctions('dist/bundles/layer'),
   bundleWeb('dist/web'),
 ]);
 for (const [file, span] of Object.entries(DEMO_FILES)) {

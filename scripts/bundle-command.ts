@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
 import { licences } from './bundle-web.js';
 
 /** What every command that reads a file needs. The other packages are loaded from node_modules. */
@@ -22,20 +22,37 @@ const require = requireAt(import.meta.url);`;
  * Writes the `weir` command as a few files. Node takes about a millisecond to find and load each
  * module, and a command needs hundreds.
  */
-export async function bundleCommand(outdir: string): Promise<void> {
+export function bundleCommand(outdir: string): Promise<void> {
+  return bundleForNode(join(outdir, 'main.js'), {
+    entryPoints: ['cli/main.ts'],
+    outdir,
+    splitting: true,
+    format: 'esm',
+    banner: { js: REQUIRE },
+  });
+}
+
+/** Writes the local stack's synthesis as CommonJS, which loads only those of CDK's modules that it uses. */
+export function bundleSynthesis(outfile: string): Promise<void> {
+  return bundleForNode(outfile, {
+    entryPoints: ['infra/local/template/synthesize-worker.ts'],
+    outfile,
+    define: { 'import.meta.url': 'ownUrl' },
+    banner: { js: "const ownUrl = require('node:url').pathToFileURL(__filename).href;" },
+  });
+}
+
+/** @param main The file that gets the licences. */
+async function bundleForNode(main: string, options: BuildOptions): Promise<void> {
   const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object>;
   const packages = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
   const { metafile } = await build({
-    entryPoints: ['cli/main.ts'],
-    outdir,
+    ...options,
     bundle: true,
-    splitting: true,
     platform: 'node',
     target: 'node20',
-    format: 'esm',
     external: packages.filter((name) => !BUNDLED.includes(name)),
-    banner: { js: REQUIRE },
     metafile: true,
   });
-  appendFileSync(join(outdir, 'main.js'), licences(Object.keys(metafile.inputs)));
+  appendFileSync(main, licences(Object.keys(metafile.inputs)));
 }

@@ -1,6 +1,6 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
-import type { MiddlewareObj } from '@middy/core';
+import middy from '@middy/core';
 import type { Context } from 'aws-lambda';
 import { METRIC_NAMESPACE, METRICS } from '../../lib/aws/metrics.js';
 import type { Invocation } from '../../lib/run/batch.js';
@@ -12,37 +12,34 @@ const DEADLINE_MARGIN_MS = 8000;
  * By default middy answers just before the deadline. Lambda would then count no error, and would
  * freeze the calls under way, to be retried in some later invocation: a delta written twice.
  */
-export const LAMBDA_TIMES_OUT = { timeoutEarlyInMillis: 0 };
+const LAMBDA_TIMES_OUT = { timeoutEarlyInMillis: 0 };
 
 /** An outage fails every message in the same way; a few lines say all there is to say. */
 const WARNINGS_PER_INVOCATION = 5;
 
-export interface Observer {
-  /** Adds the request to each log line, logs a failure, and publishes the metrics. */
-  readonly middleware: MiddlewareObj;
-  invocation(context: Context): Invocation;
-}
+export type Handler<Event> = (event: Event, context: Context) => Promise<unknown>;
 
-/** Structured logs and embedded metrics for a function of the Weir called `serviceName`. */
-export function observe(serviceName: string): Observer {
+/** Makes `work` a handler of the Weir called `serviceName`, with structured logs and embedded metrics. */
+export function observed<Event>(
+  serviceName: string,
+  work: (event: Event, invocation: Invocation) => Promise<unknown>,
+): Handler<Event> {
   const logger = new Logger({ serviceName });
   const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName });
   const publish = (): void => {
     if (metrics.hasStoredMetrics()) metrics.publishStoredMetrics();
   };
 
-  return {
-    middleware: {
-      before: ({ context }) => logger.addContext(context),
-      after: publish,
-      onError: ({ error }) => {
-        logger.error('The invocation failed', { error });
-        publish();
-      },
-    },
-    invocation(context) {
+  return middy<Event>(LAMBDA_TIMES_OUT)
+    .before(({ context }) => logger.addContext(context))
+    .after(publish)
+    .onError(({ error }) => {
+      logger.error('The invocation failed', { error });
+      publish();
+    })
+    .handler((event, context) => {
       let warnings = 0;
-      return {
+      return work(event, {
         hasTime: () => context.getRemainingTimeInMillis() > DEADLINE_MARGIN_MS,
         count(metric, value) {
           const unit = metric === METRICS.snapshotAge ? MetricUnit.Seconds : MetricUnit.Count;
@@ -51,7 +48,6 @@ export function observe(serviceName: string): Observer {
         warn(message, error) {
           if (warnings++ < WARNINGS_PER_INVOCATION) logger.warn(message, { error });
         },
-      };
-    },
-  };
+      });
+    });
 }

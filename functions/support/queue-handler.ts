@@ -1,52 +1,36 @@
-import middy from '@middy/core';
-import sqsPartialBatchFailure from '@middy/sqs-partial-batch-failure';
-import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
+import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import { METRICS } from '../../lib/aws/metrics.js';
-import type { Queues, Postponed } from '../../lib/aws/queues.js';
+import type { Postponed } from '../../lib/aws/queues.js';
+import { nameIn } from '../../lib/names.js';
 import type { QueuedMessage, QueueInvocation, Stage } from '../../lib/run/batch.js';
-import { LAMBDA_TIMES_OUT, observe } from './observe.js';
+import type { Stack } from '../../lib/store/stack.js';
+import { observed, type Handler } from './observe.js';
 
-export type QueueHandler = (event: SQSEvent, context: Context) => Promise<unknown>;
+export type QueueHandler = Handler<SQSEvent>;
 
-/**
- * Runs a stage on SQS batches. A message is deleted only if the stage names it as finished.
- *
- * @param queues Needed by a stage that postpones messages.
- */
-export function queueHandler(
-  name: string,
-  stage: Stage,
-  queues?: Pick<Queues, 'postpone'>,
-): QueueHandler {
-  const observer = observe(name);
-
-  return middy<SQSEvent>(LAMBDA_TIMES_OUT)
-    .use(observer.middleware)
-    .use(sqsPartialBatchFailure({ logger: () => undefined }))
-    .handler(async ({ Records }, context): Promise<PromiseSettledResult<void>[]> => {
-      const postponed: Postponed[] = [];
-      const invocation: QueueInvocation = {
-        ...observer.invocation(context),
-        postpone: ({ queue, receipt }, seconds) => void postponed.push({ queue, receipt, seconds }),
-      };
-      const messages = Records.map(toMessage);
-      const done = new Set(
-        await stage(messages, invocation).catch((error: unknown) => {
-          invocation.warn('Handing the whole batch back to its queue', error);
-          return [];
-        }),
-      );
-      await queues?.postpone(postponed).catch((error: unknown) => {
-        invocation.warn('Some postponed messages will come again late', error);
-      });
-      const retried = messages.length - done.size - postponed.length;
-      if (retried > 0) invocation.count(METRICS.retried, retried);
-      return messages.map((message) =>
-        done.has(message)
-          ? { status: 'fulfilled', value: undefined }
-          : { status: 'rejected', reason: 'not finished' },
-      );
+/** Runs a stage on SQS batches. A message is deleted only if the stage names it as finished. */
+export function queueHandler({ config, queues }: Stack, stage: Stage): QueueHandler {
+  return observed(config.name, async ({ Records }, observer): Promise<SQSBatchResponse> => {
+    const postponed: Postponed[] = [];
+    const invocation: QueueInvocation = {
+      ...observer,
+      postpone: ({ queue, receipt }, seconds) => void postponed.push({ queue, receipt, seconds }),
+    };
+    const messages = Records.map(toMessage);
+    const done = new Set(
+      await stage(messages, invocation).catch((error: unknown) => {
+        invocation.warn('Handing the whole batch back to its queue', error);
+        return [];
+      }),
+    );
+    await queues.postpone(postponed).catch((error: unknown) => {
+      invocation.warn('Some postponed messages will come again late', error);
     });
+    const unfinished = messages.filter((message) => !done.has(message));
+    const retried = unfinished.length - postponed.length;
+    if (retried > 0) invocation.count(METRICS.retried, retried);
+    return { batchItemFailures: unfinished.map(({ id }) => ({ itemIdentifier: id })) };
+  });
 }
 
 function toMessage(record: SQSRecord): QueuedMessage {
@@ -54,7 +38,7 @@ function toMessage(record: SQSRecord): QueuedMessage {
   return {
     id: messageId,
     body,
-    queue: eventSourceARN.slice(eventSourceARN.lastIndexOf(':') + 1),
+    queue: nameIn(eventSourceARN),
     sentAt: Number(attributes.SentTimestamp),
     receives: Number(attributes.ApproximateReceiveCount),
     receipt: receiptHandle,

@@ -1,9 +1,9 @@
 /** Flags, corrections, releases and their undoing, through the command and every reader. */
-import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { range, take } from '../../lib/collections.js';
 import { parseConfig } from '../../lib/config/config.js';
 import * as lib from '../../lib/client/index.js';
 import { iso } from '../../lib/time.js';
+import { Queue } from '../support/cdk.js';
 import { weir } from '../support/cli.js';
 import { refused } from '../support/faults.js';
 import { payloadAt, payloads, PLANT } from '../support/fleet.js';

@@ -1,14 +1,15 @@
-import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
-import { SubscriptionFilter } from 'aws-cdk-lib/aws-sns';
-import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { range, take } from '../../lib/collections.js';
 import * as lib from '../../lib/index.js';
 import { queues } from '../../lib/names.js';
 import { HOUR, MINUTE } from '../../lib/time.js';
+import { cdk, Queue } from '../support/cdk.js';
 import { receiveAll } from '../support/queues.js';
 import { scratchFolder, weir } from '../support/cli.js';
 import { operate, type Operator } from '../support/operator.js';
 import { until, useStack } from '../support/stack.js';
+
+const { SubscriptionFilter } = cdk.aws_sns;
+const { SqsSubscription } = cdk.aws_sns_subscriptions;
 
 const cwd = scratchFolder();
 const local = useStack({

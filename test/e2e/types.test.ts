@@ -1,4 +1,3 @@
-import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { quarantined, readings, redrive, release, status } from '../../lib/client/index.js';
 import { viewLake } from '../../lib/client/lake.js';
 import { range, take } from '../../lib/collections.js';
@@ -10,6 +9,7 @@ import { queues } from '../../lib/names.js';
 import { timeKey } from '../../lib/formats/keys.js';
 import { storeMessages } from '../../lib/store/store-messages.js';
 import { scan } from '../../lib/store/lake/scan.js';
+import { Queue } from '../support/cdk.js';
 import { receiveAll } from '../support/queues.js';
 import { weir } from '../support/cli.js';
 import { isTo, refused } from '../support/faults.js';

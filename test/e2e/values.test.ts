@@ -1,7 +1,7 @@
-import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { deviceSeries, flag, recount, release, status } from '../../lib/client/index.js';
 import { parseConfig } from '../../lib/config/config.js';
 import { encodeReadings } from '../../lib/ingest/payloads/index.js';
+import { Queue } from '../support/cdk.js';
 import { receiveAll } from '../support/queues.js';
 import { weir } from '../support/cli.js';
 import { payloadAt, payloads, PLANT } from '../support/fleet.js';

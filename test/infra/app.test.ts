@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, Validations } from 'aws-cdk-lib';
-import { Queue } from 'aws-cdk-lib/aws-sqs';
-import { AwsSolutionsChecks } from 'cdk-nag';
-import { WeirStack } from '../../infra/stack.js';
+import { cdk, Queue, requireOutside, WeirStack } from '../support/cdk.js';
 import { scratchFolder } from '../support/cli.js';
 import { PLANT } from '../support/template.js';
+
+const { App, Validations } = cdk;
+const { AwsSolutionsChecks } = requireOutside('cdk-nag');
 
 const folder = scratchFolder();
 

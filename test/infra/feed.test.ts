@@ -1,12 +1,13 @@
-import { App, Stack } from 'aws-cdk-lib';
-import { Template } from 'aws-cdk-lib/assertions';
-import { Weir } from '../../infra/weir.js';
+import { cdk, Weir } from '../support/cdk.js';
 import { PLANT } from '../support/fleet.js';
+
+const { App, Stack } = cdk;
+const { Template } = cdk.assertions;
 
 const meter = { partitions: [{ name: 'm', topic: 'meters/{site}/#' }], variables: { power: {} } };
 
 function build(settings: object) {
-  const stack = new Stack(new App(), 'Test');
+  const stack = new Stack(new App({ builtinCloudFormationValidation: false }), 'Test');
   new Weir(stack, 'Weir', { ...PLANT, deviceTypes: { meter }, ...settings });
   return stack;
 }

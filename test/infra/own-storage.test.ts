@@ -1,9 +1,10 @@
-import { App, Stack } from 'aws-cdk-lib';
-import { Template } from 'aws-cdk-lib/assertions';
-import { Key } from 'aws-cdk-lib/aws-kms';
-import { Bucket } from 'aws-cdk-lib/aws-s3';
-import { Weir } from '../../infra/weir.js';
+import { cdk, Weir } from '../support/cdk.js';
 import { PLANT } from '../support/fleet.js';
+
+const { App, Stack } = cdk;
+const { Template } = cdk.assertions;
+const { Key } = cdk.aws_kms;
+const { Bucket } = cdk.aws_s3;
 
 function templateWith(lakeOf) {
   const stack = new Stack(new App({ builtinCloudFormationValidation: false }), 'App');

@@ -1,5 +1,4 @@
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { ACCOUNT, nameIn, refusal, REGION } from '../../infra/local/calls.js';
 import { flag, redrive, release } from '../../lib/client/index.js';
 import { range, take } from '../../lib/collections.js';
@@ -8,6 +7,7 @@ import { NO_DEVICE } from '../../lib/names.js';
 import { shardOf } from '../../lib/formats/keys.js';
 import { shardMessage } from '../../lib/store/shards/packing.js';
 import { WHOLE } from '../../lib/store/shards/parcel.js';
+import { Queue } from '../support/cdk.js';
 import { operate } from '../support/operator.js';
 import { deniedRequests, permissionCheck } from '../support/permissions.js';
 import { useStack } from '../support/stack.js';

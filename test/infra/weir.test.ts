@@ -1,19 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, Stack, Token } from 'aws-cdk-lib';
-import { Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
-import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { ACCOUNT, nameIn, REGION } from '../../infra/local/calls.js';
-import { Weir } from '../../infra/weir.js';
 import { readOutputs } from '../../lib/aws/outputs.js';
 import { range } from '../../lib/collections.js';
 import { parseConfig } from '../../lib/config/config.js';
 import { configFormat } from '../../lib/formats/index.js';
-import { ConfigError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
+import { cdk, Queue, Weir } from '../support/cdk.js';
 import { scratchFolder } from '../support/cli.js';
 import { allows } from '../support/permissions.js';
 import { deployer, PLANT } from '../support/template.js';
+
+const { App, Stack, Token } = cdk;
+const { Code, Function: LambdaFunction, Runtime } = cdk.aws_lambda;
 
 const deploy = deployer();
 const plant = deploy();
@@ -300,8 +299,11 @@ describe('settings', () => {
     expect(
       stack.resources.filter(({ type }) => /IoT|Layer|CloudWatch|Glue|Athena/.test(type)),
     ).toEqual([]);
-    for (const { Code } of stack.all('Lambda::Function')) {
-      for (const file of ['index.mjs', 'node_modules/weir-layer/config.json']) {
+    for (const { Code, Handler } of stack.all('Lambda::Function')) {
+      for (const file of [
+        Handler.replace('.handler', '.mjs'),
+        'node_modules/weir-layer/config.json',
+      ]) {
         expect(existsSync(join(stack.assetPath(Code.S3Key), file))).toBe(true);
       }
     }
@@ -341,7 +343,7 @@ describe('mistakes at synth', () => {
       new Weir(stack, `Weir${stack.node.children.length}`, { ...PLANT, ...changes });
       return [];
     } catch (error) {
-      if (error instanceof ConfigError) return error.problems;
+      if (error.name === 'ConfigError') return error.problems;
       throw error;
     }
   };
@@ -467,7 +469,7 @@ describe('the outlet', () => {
     'refuses the partitions %j, which nothing matches',
     (partitions) => {
       const attach = (scope) => scope.weir.attachQueue(new Queue(scope, 'Queue'), { partitions });
-      expect(() => deploy({}, attach)).toThrow(ConfigError);
+      expect(() => deploy({}, attach)).toThrow(/The attachment has.*partitions: /s);
     },
   );
 });

@@ -12,5 +12,7 @@ export default class extends TestEnvironment {
       'const { Array, Float64Array, JSON, Map, Math, Number, Object, Set, String } = globalThis;',
       this.context,
     );
+    // For cdk.ts.
+    this.global.importOutsideSandbox = (specifier) => import(specifier);
   }
 }

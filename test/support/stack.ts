@@ -7,9 +7,11 @@ import type { Call, Interceptor } from '../../infra/local/calls.js';
 import { startLocalStack, type LocalSettings, type LocalStack } from '../../infra/local/index.js';
 import type { Invocation } from '../../infra/local/lambda/functions.js';
 import type { LogLine, Metric } from '../../infra/local/lambda/logs.js';
+import type { Assembly } from '../../infra/local/template/deployment.js';
 import type { WeirStack } from '../../infra/stack.js';
 import { parseConfig, type FleetInput } from '../../lib/config/config.js';
 import { topics } from '../../lib/names.js';
+import { synthesize } from './cdk.js';
 import { permissionCheck } from './permissions.js';
 
 export interface TestStackOptions extends LocalSettings {
@@ -41,7 +43,7 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
   const permissions = permissionCheck();
   let temporary: Interceptor | undefined;
 
-  const stack = await withSource(input, extend, (source) =>
+  const stack = await withAssembly(input, extend, (assembly) =>
     startLocalStack({
       exchangeSeconds: 0,
       batchWindowSeconds: 0.03,
@@ -52,7 +54,7 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
       onMetric: (metric) => metrics.push(metric),
       onInvocation: (invocation) => invocations.push(invocation),
       ...settings,
-      ...source,
+      assembly,
       interceptors: [
         permissions.interceptor,
         (call, next) => (calls.push(call), next(call)),
@@ -120,18 +122,15 @@ export function sdkSettings({ endpoint, region }: LocalStack) {
   return { endpoint, region, credentials: { accessKeyId: 'test', secretAccessKey: 'test' } };
 }
 
-/** CDK is slow to load under jest, so it is loaded only for a test that extends the stack. */
-async function withSource<Result>(
+async function withAssembly<Result>(
   config: FleetInput,
   extend: TestStackOptions['extend'],
-  start: (source: Parameters<typeof startLocalStack>[0]) => Promise<Result>,
+  start: (assembly: Assembly) => Promise<Result>,
 ) {
-  if (!extend) return start({ config });
-  const { synthesize } = await import('../../infra/stack.js');
   const directory = mkdtempSync(join(tmpdir(), 'weir-'));
   try {
     const { stackName } = synthesize(config, directory, extend);
-    return await start({ assembly: { directory, stackName } });
+    return await start({ directory, stackName });
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }

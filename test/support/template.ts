@@ -1,8 +1,9 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { Deployment } from '../../infra/local/template/deployment.js';
-import { synthesize, type WeirStack } from '../../infra/stack.js';
+import type { WeirStack } from '../../infra/stack.js';
 import type { ConfigInput } from '../../lib/config/config.js';
+import { synthesize } from './cdk.js';
 import { scratchFolder } from './cli.js';
 
 export const PLANT: ConfigInput = {

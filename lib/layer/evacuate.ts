@@ -1,2 +1,0 @@
-export { deployedStack } from '../store/deployed.js';
-export { evacuate } from '../client/evacuate.js';

@@ -1,2 +1,0 @@
-export { deployedStack } from '../store/deployed.js';
-export { sortStage } from '../run/sort/stage.js';

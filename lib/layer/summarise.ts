@@ -1,2 +1,0 @@
-export { deployedStack } from '../store/deployed.js';
-export { summariseStage } from '../run/summaries/summarise.js';
