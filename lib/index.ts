@@ -35,6 +35,7 @@ export {
   removeModel,
   teachFromEdits,
 } from './client/index.js';
+export { importReadings } from './client/index.js';
 export * from './client/health/index.js';
 export { listSubscriptions, subscribe, unsubscribe } from './client/subscriptions.js';
 export type { AcceptedReadings } from './formats/published.js';

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { createProgram } from '../cli/program.js';
 import { parseConfig } from '../lib/config/config.js';
 import { configSchema } from '../lib/config/schema.js';
+import * as library from '../lib/index.js';
 
 const read = (path: string) => readFileSync(path, 'utf8');
 const filesIn = (folder: string, extension: string) =>
@@ -17,7 +18,7 @@ const PACKED = ['package.json', 'README.md', 'LICENSE', ...JSON.parse(read('pack
 const isPacked = (path: string) =>
   existsSync(path) && PACKED.some((entry) => `${path}/`.startsWith(`${entry}/`));
 
-const PAGES = ['README.md', ...filesIn('docs', '.md')];
+const MANUAL = ['README.md', ...filesIn('docs', '.md')];
 
 function blocks(page: string, ...languages: string[]) {
   return [...read(page).matchAll(/^```(\w*)\n(.*?)^```/gms)]
@@ -51,7 +52,7 @@ async function refusedCommands(text: string) {
   return refused;
 }
 
-describe.each(PAGES)('%s', (page) => {
+describe.each([...MANUAL, 'CHANGELOG.md'])('%s', (page) => {
   // The package has no source, so name a source file in backticks and do not link to it.
   test('links only to what is in the package', () => {
     const links = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)];
@@ -85,7 +86,7 @@ describe.each(PAGES)('%s', (page) => {
 });
 
 test('the manual names every setting', () => {
-  const manual = PAGES.map(read).join('');
+  const manual = MANUAL.map(read).join('');
   const settings = new Set<string>();
   JSON.stringify(z.toJSONSchema(configSchema, { io: 'input' }), (key, value) => {
     if (key === 'properties') Object.keys(value).forEach((name) => settings.add(name));
@@ -98,6 +99,14 @@ test('the manual names every setting', () => {
   ).toEqual([]);
 });
 
+test('the library exports what the manual lists', () => {
+  const [, section] = read('docs/reference.md').split('## The library');
+  const listed = section.match(/^- .*/gm).join('');
+  const names = [...listed.matchAll(/`(\w+)`/g)].map(([, name]) => name);
+  expect(names).toContain('connect');
+  expect(names.filter((name) => !(name in library))).toEqual([]);
+});
+
 test.each(createProgram().commands.map((command): [string, Command] => [command.name(), command]))(
   'weir %s is in the manual, and its help has an example that parses',
   async (name, command) => {
@@ -106,6 +115,6 @@ test.each(createProgram().commands.map((command): [string, Command] => [command.
     const examples = help.split(/^Examples?:/m)[1];
     expect(examples).toContain(`weir ${name}`);
     expect(await refusedCommands(examples)).toEqual([]);
-    expect(read('docs/commands.md')).toContain(`[\`${name}\`]`);
+    expect(read('docs/reference.md')).toContain(`[\`${name}\`]`);
   },
 );

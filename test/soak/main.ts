@@ -6,6 +6,16 @@ import { soak } from './soak.js';
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
+const FAULTS = `
+Two device types stream through the local stack while everything misbehaves:
+  Devices send bad values and broken JSON, and resend readings in other messages.
+  An operator flags, corrects and undoes, and two release the same entries at once.
+  Three pollers share each inbox. Queues shuffle, regroup, repeat and dead-letter messages.
+  The schedule fires twice, and functions are killed just before or after any call.
+  Calls are throttled, refused or stalled, fail in part, or write and then report failure.
+The faults are interceptors of the local stack's AWS calls, so the functions have no test switch.
+Threads interleave differently on each run, whatever the seed.`;
+
 const FIGURES = `
 Figures, summed over the device types. Those with a * must be 0, or it exits with 1.
   sent                      distinct readings, not counting resends
@@ -37,6 +47,7 @@ const flags = new Command('npm run soak --')
   .option('--seed <n>', 'seeds the readings and the faults', integer(0), 1)
   .option('--sabotage', 'lose some staged rows, to see the soak fail')
   .option('--json', 'print only JSON')
+  .addHelpText('after', FAULTS)
   .addHelpText('after', FIGURES)
   .addHelpText('after', examples('npm run soak -- --readings 100000 --seed 2 --json'))
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
