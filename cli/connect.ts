@@ -98,5 +98,5 @@ export function localOptions(local: Omit<LocalAddress, 'pid'>): ConnectOptions {
 
 async function configuredStack(path: string | undefined): Promise<string> {
   const { readConfigFile } = await import('../lib/ingest/config-file.js');
-  return stackName(readConfigFile(path).config.name);
+  return stackName(readConfigFile(path).config.weir.name);
 }

@@ -21,8 +21,8 @@ interface TypeFlags {
 
 /** The device types that a command covers: the one that `--type` names, or else all. */
 export function chosenTypes(config: Config, { type }: TypeFlags): string[] {
-  checkKnown('--type', type, typeNames(config));
-  return type === undefined ? typeNames(config) : [type];
+  checkKnown('--type', type, typeNames(config.weir));
+  return type === undefined ? typeNames(config.weir) : [type];
 }
 
 /** The configuration of the type that `--type` names, or of the only one. */
@@ -30,6 +30,6 @@ export function chosenType(config: Config, flags: TypeFlags): Config {
   const types = chosenTypes(config, flags);
   if (types.length === 1) return configOfType(config, types[0]);
   throw new UsageError(
-    `${config.name} has several device types. Add --type ${alternatives(types)}.`,
+    `${config.weir.name} has several device types. Add --type ${alternatives(types)}.`,
   );
 }

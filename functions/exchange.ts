@@ -13,7 +13,7 @@ const send = bulletinSender(stack, {
 const forgetRemoved = removedForgetter(stack);
 
 export const handler: Handler<ExchangeEvent | null> = observed(
-  stack.config.name,
+  stack.config.weir.name,
   async (event, invocation) => {
     await forgetRemoved(invocation);
     await exchangeTypes(stack, event?.deviceType, send, invocation);

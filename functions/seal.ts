@@ -10,9 +10,9 @@ const OBJECT_TIMEOUT = 60_000;
 const stack = deployedStack(OBJECT_TIMEOUT);
 
 export const handler: Handler<SealEvent | null> = observed(
-  stack.config.name,
+  stack.config.weir.name,
   async (event, invocation) => {
-    for (const { type } of stack.config.deviceTypes) {
+    for (const { type } of stack.config.weir.deviceTypes) {
       if (type !== (event?.deviceType ?? type)) continue;
       const view = stack.ofType(type);
       await sealLake(view, await openLake(view), invocation, localSettleSeconds());

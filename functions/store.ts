@@ -13,7 +13,7 @@ const stack = deployedStack();
 const topic = process.env[OUTLET_TOPIC_VARIABLE];
 const outlet = allOutlets(
   topic ? topicOutlet(new Notifier(stack.aws), topic) : undefined,
-  stack.config.feed && feedOutlet(stack.config, new Broker(stack)),
+  stack.config.weir.feed && feedOutlet(stack.config, new Broker(stack)),
 );
 // Some emulators of Lambda cannot load a module with a top-level `await`.
 const ready = stack.objects().then((objects) => storeStage(stack, objects, outlet));

@@ -13,7 +13,7 @@ import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { METRICS, MISSED_EXCHANGES } from '../lib/aws/metrics.js';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import {
   devicesRefusedPercent,
   exchanges,
@@ -57,7 +57,7 @@ type Condition = Pick<AlarmProps, 'metric' | 'threshold'> &
 const EVEN_ONCE = { threshold: 0, evaluationPeriods: 3, datapointsToAlarm: 1 };
 
 interface AlarmsProps {
-  readonly config: Config;
+  readonly config: WeirConfig;
   readonly deadLetters: Queue;
 }
 

@@ -9,7 +9,7 @@ import {
   LAYER_PLUGINS_FILE,
   layerPlugin,
 } from '../lib/aws/environment.js';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import { WeirError } from '../lib/errors.js';
 import { configFormat } from '../lib/formats/index.js';
 import { shortHash } from '../lib/hash.js';
@@ -41,7 +41,7 @@ export class Bundles extends Construct {
   /** Of every function: for each handler, a module that takes it from the layer's package. */
   readonly codeFolder: string;
 
-  constructor(scope: Construct, id: string, config: Config) {
+  constructor(scope: Construct, id: string, config: WeirConfig) {
     super(scope, id);
     // CDK remembers an asset by its path, so another configuration needs another path.
     const unique = shortHash(this.node.path + JSON.stringify(config));
@@ -72,7 +72,7 @@ export class Bundles extends Construct {
 }
 
 /** Writes the logic, the configuration and the payload plugins that some device type needs. */
-function installPackage(parent: string, config: Config): void {
+function installPackage(parent: string, config: WeirConfig): void {
   const prebuilt = packagePath('dist', 'bundles', 'layer');
   if (!existsSync(prebuilt)) throw new WeirError(`${prebuilt} is missing. Run \`npm run build\`.`);
   const folder = join(parent, 'node_modules', LAYER_PACKAGE);

@@ -1,7 +1,7 @@
 import { CfnResource, Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { CLOUDFORMATION } from '../lib/aws/service-limits.js';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import { topicsOf, type Partition } from '../lib/config/partitions.js';
 import { ConfigError } from '../lib/errors.js';
 import { configFormat } from '../lib/formats/index.js';
@@ -14,7 +14,7 @@ import { requireRegion } from './region.js';
 const occupied = new WeakSet<Stack>();
 
 /** @throws ConfigError listing whatever keeps a valid configuration from being deployed there. */
-export function checkDeployable(weir: Construct, config: Config): void {
+export function checkDeployable(weir: Construct, config: WeirConfig): void {
   const stack = Stack.of(weir);
   const problems = [
     ...tokens(config),
@@ -41,13 +41,13 @@ export function checkSize(weir: Construct): void {
 }
 
 /** The functions sign their publications for their own region, and may publish only there. */
-function iotEndpointProblems(weir: Construct, { deployment }: Config): string[] {
+function iotEndpointProblems(weir: Construct, { deployment }: WeirConfig): string[] {
   const region = /\.iot\.([a-z0-9-]+)\.amazonaws\./i.exec(deployment.iotEndpoint ?? '')?.[1];
   return region ? requireRegion(weir, 'deployment.iotEndpoint', region.toLowerCase()) : [];
 }
 
 /** The configuration is written into the layer at synth, before CloudFormation resolves anything. */
-function* tokens(config: Config): Generator<string> {
+function* tokens(config: WeirConfig): Generator<string> {
   for (const [field, value] of Object.entries(configFormat.write(config) as object)) {
     if (Token.isUnresolved(JSON.stringify(value))) {
       yield `${field}: must be known at synth, but holds a value that only the deployment gives`;
@@ -56,7 +56,7 @@ function* tokens(config: Config): Generator<string> {
 }
 
 /** Every type's partitions, each with the name of the field that has its topics. */
-function partitionsOf({ deviceTypes }: Config): { field: string; partition: Partition }[] {
+function partitionsOf({ deviceTypes }: WeirConfig): { field: string; partition: Partition }[] {
   return deviceTypes.flatMap(({ type, partitions }) => {
     const at = type === DEFAULT_TYPE ? '' : `deviceTypes.${type}.`;
     return partitions.map((partition, i) => ({ field: `${at}partitions[${i}].topic`, partition }));
@@ -64,7 +64,7 @@ function partitionsOf({ deviceTypes }: Config): { field: string; partition: Part
 }
 
 /** A publication that matched two rules would be taken twice, and a summary would feed itself. */
-function* topicClashes(config: Config): Generator<string> {
+function* topicClashes(config: WeirConfig): Generator<string> {
   const { name } = config;
   const partitions = partitionsOf(config);
   const taken = [
@@ -82,7 +82,7 @@ function* topicClashes(config: Config): Generator<string> {
   }
 }
 
-function* unusableTopics(config: Config): Generator<string> {
+function* unusableTopics(config: WeirConfig): Generator<string> {
   for (const { field, partition } of partitionsOf(config)) {
     if (topicsOf(partition).some((topic) => /\{(device|variable)\}/.test(filterOf(topic)))) {
       yield `${field}: a name in braces must be a whole level, as MQTT's wildcards are`;

@@ -42,7 +42,8 @@ export function glueTable(config: Config, name: string, root: string): CfnTable.
             : undefined,
       })),
   );
-  const isListed = config.deviceTypes.flatMap((own) => own.variables).length <= LISTED_VARIABLES;
+  const isListed =
+    config.weir.deviceTypes.flatMap((own) => own.variables).length <= LISTED_VARIABLES;
   return {
     name,
     tableType: 'EXTERNAL_TABLE',

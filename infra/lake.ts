@@ -7,7 +7,7 @@ import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { BlockPublicAccess, Bucket, BucketEncryption, type IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct, type IConstruct } from 'constructs';
 import { typeConfigs, typeNames } from '../lib/config/by-type.js';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import { slug } from '../lib/names.js';
 import { plainNames } from '../lib/store/lake/columns.js';
 import { glueTable } from './glue-table.js';
@@ -30,7 +30,12 @@ export class Lake extends Construct {
   private readonly root: string;
   private readonly keyArn?: string;
 
-  constructor(scope: Construct, id: string, config: Config, { bucketName, keyArn }: OwnStorage) {
+  constructor(
+    scope: Construct,
+    id: string,
+    config: WeirConfig,
+    { bucketName, keyArn }: OwnStorage,
+  ) {
     super(scope, id);
     const { name, lake } = config;
     this.root = `${name}/`;
@@ -75,7 +80,7 @@ export class Lake extends Construct {
     return bucket;
   }
 
-  private addCatalog(config: Config, isOwnBucket: boolean): void {
+  private addCatalog(config: WeirConfig, isOwnBucket: boolean): void {
     const { databaseName, keyArn } = this;
     // The user's bucket may refuse any encryption but its own default.
     const withoutKey = isOwnBucket ? undefined : { encryptionOption: 'SSE_S3' };

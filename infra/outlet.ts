@@ -5,7 +5,7 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import { OUTLET_ATTRIBUTES, OUTLET_TOPIC_VARIABLE } from '../lib/aws/environment.js';
 import { typeNames } from '../lib/config/by-type.js';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import { ConfigError } from '../lib/errors.js';
 import { EncryptedTopic } from './encryption.js';
 import { grant } from './grants.js';
@@ -31,7 +31,7 @@ export function createOutlet(scope: Construct, store: LambdaFunction): Topic {
 /** @throws ConfigError for a filter that could never match, or a dead-letter queue that SNS cannot use. */
 export function outletSubscription(
   scope: Construct,
-  config: Config,
+  config: WeirConfig,
   options: AttachOptions,
 ): SubscriptionProps {
   const { types, deadLetterQueue } = options;

@@ -6,7 +6,7 @@ import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import { inboxWindowSeconds } from '../lib/aws/inbox.js';
 import { partitionRules } from '../lib/aws/rules.js';
-import { configOfType } from '../lib/config/by-type.js';
+import { configOf } from '../lib/config/by-type.js';
 import type { Partition } from '../lib/config/partitions.js';
 import { storeWindowSeconds } from '../lib/store/lake/pace.js';
 import { queues, slug } from '../lib/names.js';
@@ -60,7 +60,7 @@ export class PartitionStack extends NestedStack {
     const inbox = new WorkQueue(this, 'Inbox', {
       shared,
       queueName: queues.inbox(name, partition.name),
-      batchWindowSeconds: inboxWindowSeconds(configOfType(shared.config, type)),
+      batchWindowSeconds: inboxWindowSeconds(configOf(shared.config, type)),
     });
     const shardQueue = new ShardQueue(this, 'ShardQueue', {
       shared,

@@ -1,12 +1,12 @@
 import { Stack } from 'aws-cdk-lib';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import { grantPattern } from './grants.js';
 
 /** Lets a function publish on the MQTT topics that match `pattern`, and find the endpoint to do so. */
 export function grantPublish(
   { role }: LambdaFunction,
-  { deployment }: Config,
+  { deployment }: WeirConfig,
   pattern: string,
   reason: string,
 ): void {

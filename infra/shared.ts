@@ -5,7 +5,7 @@ import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import type { Resources } from '../lib/aws/environment.js';
 import { SQS } from '../lib/aws/service-limits.js';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import { queues } from '../lib/names.js';
 import { Alarms } from './alarms.js';
 import { Bundles } from './bundles.js';
@@ -17,7 +17,7 @@ import { Tables } from './tables.js';
 
 /** What every function, queue and rule of one Weir is built on. */
 export interface Shared {
-  readonly config: Config;
+  readonly config: WeirConfig;
   readonly tables: Tables;
   readonly lake: Lake;
   readonly resources: Resources;
@@ -29,7 +29,7 @@ export interface Shared {
   readonly ruleRole?: IRole;
 }
 
-export function createShared(scope: Construct, config: Config, storage: OwnStorage): Shared {
+export function createShared(scope: Construct, config: WeirConfig, storage: OwnStorage): Shared {
   const tables = new Tables(scope, 'Tables');
   const lake = new Lake(scope, 'Lake', config, storage);
   const deadLettersName = queues.shared(config.name, 'dead-letters');

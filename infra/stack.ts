@@ -11,7 +11,7 @@ export class WeirStack extends Stack {
   readonly weir: Weir;
 
   constructor(scope: Construct, props: FleetProps) {
-    const { name } = parseConfig(withoutReferences(props).input);
+    const { name } = parseConfig(withoutReferences(props).input).weir;
     super(scope, stackName(name), {
       description: `Weir ${name}: a data-quality gate for IoT streams`,
       // A template may have 1 MB, and the lake's columns take a line for each field.

@@ -12,7 +12,7 @@ import type { ExchangeEvent } from '../lib/aws/environment.js';
 import { writeOutputs } from '../lib/aws/outputs.js';
 import { loadConfig } from '../lib/ingest/config-file.js';
 import { typeNames } from '../lib/config/by-type.js';
-import type { Config } from '../lib/config/config.js';
+import type { WeirConfig } from '../lib/config/config.js';
 import { DEFAULT_TYPE, slug } from '../lib/names.js';
 import { readsSparkplug } from '../lib/ingest/payloads/formats/needed.js';
 import { checkDeployable, checkSize } from './checks.js';
@@ -45,8 +45,8 @@ export type { FleetProps };
 
 /** A data-quality gate for IoT readings, from the IoT rules to the tables and the summaries. */
 export class Weir extends Construct {
-  /** The props with every default filled in, as the first device type sees them. */
-  readonly config: Config;
+  /** The props with every default filled in. */
+  readonly config: WeirConfig;
   readonly tables: Tables;
   readonly deadLetters: Queue;
   /** Every alarm notifies this topic. */
@@ -74,7 +74,7 @@ export class Weir extends Construct {
   constructor(scope: Construct, id: string, props: FleetProps) {
     super(scope, id);
     const { input, storage } = withoutReferences(props);
-    this.config = loadConfig(input, this.node.path).config;
+    this.config = loadConfig(input, this.node.path).config.weir;
     checkDeployable(this, this.config);
     const shared = createShared(this, this.config, storage);
     this.tables = shared.tables;

@@ -1,6 +1,12 @@
 /** `weir-iot/lib`: all that the package offers besides the construct. It does not load CDK. */
 
-export { parseConfig, type Config, type ConfigInput, type FleetInput } from './config/config.js';
+export {
+  parseConfig,
+  type Config,
+  type ConfigInput,
+  type FleetInput,
+  type WeirConfig,
+} from './config/config.js';
 export { configOfType, typeConfigs } from './config/by-type.js';
 export { groupOf, type Group } from './config/groups.js';
 export { ConfigError, WeirError } from './errors.js';

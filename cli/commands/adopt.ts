@@ -18,7 +18,7 @@ async function runAdopt(flags: { json?: boolean }, command: Command): Promise<vo
   const adopted = await adopt(stack);
   if (flags.json) return printJson({ adopted });
   print(`Adopted: ${printable(adopted.detail)}.`);
-  const type = stack.config.deviceTypes.length > 1 ? ` --type ${stack.config.type}` : '';
+  const type = stack.config.weir.deviceTypes.length > 1 ? ` --type ${stack.config.type}` : '';
   print(
     `To judge again what was rejected meanwhile: weir quarantine release --all --reason outlier${type}`,
   );

@@ -38,7 +38,9 @@ async function runConsole({ port, json }: Flags, command: Command): Promise<void
 
   if (json) printJson({ url: running.url, token: running.token });
   else print(running.url);
-  note(`This is the console of ${stack.config.name}. Keep its address secret. Ctrl-C stops it.`);
+  note(
+    `This is the console of ${stack.config.weir.name}. Keep its address secret. Ctrl-C stops it.`,
+  );
   await interrupted;
   await running.close();
 }

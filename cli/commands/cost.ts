@@ -119,7 +119,7 @@ async function configsFor(flags: Flags, named: string | undefined): Promise<Flee
       : readConfigFile(path);
   if (path !== undefined) note(`Using ${path}.`);
 
-  const { batchWindow: batchWindowSeconds = config.deployment.batchWindowSeconds } = flags;
+  const { batchWindow: batchWindowSeconds = config.weir.deployment.batchWindowSeconds } = flags;
   const deployment = { ...input.deployment, batchWindowSeconds };
   return chosenTypes(config, flags).map((type) =>
     withOnlyType({ ...input, deployment }, type, sized(flags)),

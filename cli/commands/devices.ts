@@ -94,7 +94,7 @@ async function runErase(
 ): Promise<void> {
   const view = await openTypeOf(command);
   const { eraseDevice } = await import('../../lib/client/index.js');
-  const confirm = flags.confirm ?? (await askForName(device, view.config.name));
+  const confirm = flags.confirm ?? (await askForName(device, view.config.weir.name));
   const erased = await eraseDevice(view, device, { type: view.config.type, confirm });
   if (flags.json) return printJson(erased);
 

@@ -43,6 +43,6 @@ async function runImport(
   if (flags.json) printJson(imported);
   else
     print(
-      `Imported ${counted(stored, 'reading')} into ${stack.config.name}.${known > 0 ? ` It had ${count(known)} already.` : ''}`,
+      `Imported ${counted(stored, 'reading')} into ${stack.config.weir.name}.${known > 0 ? ` It had ${count(known)} already.` : ''}`,
     );
 }

@@ -44,9 +44,9 @@ export function declareLocal(program: Command): void {
 async function runLocal(flags: Flags, command: Command): Promise<void> {
   const { readConfigFile } = await import('../../lib/ingest/config-file.js');
   const { input, config } = readConfigFile(configPath(command));
-  const dataDir = flags.dataDir ?? join(LOCAL_FOLDER, stackName(config.name));
+  const dataDir = flags.dataDir ?? join(LOCAL_FOLDER, stackName(config.weir.name));
 
-  note(`Starting ${stackName(config.name)}…`);
+  note(`Starting ${stackName(config.weir.name)}…`);
   const { serveLocalStack } = await import('../../infra/local/serve.js');
   const warn = onceEach();
   const served = await serveLocalStack({
@@ -81,10 +81,10 @@ function readSecrets(path: string): Record<string, string> {
   }
 }
 
-function describe(stack: LocalStack, { name, deviceTypes }: Config, dataDir: string): string {
-  const readings = deviceTypes.map(({ type, partitions: [first] }) => {
-    const topic = first.topic ?? topics.readings(name, first.name, 'DEVICE');
-    return `  Readings  ${topic}${deviceTypes.length > 1 ? ` (${type})` : ''}`;
+function describe(stack: LocalStack, { weir }: Config, dataDir: string): string {
+  const readings = weir.deviceTypes.map(({ type, partitions: [first] }) => {
+    const topic = first.topic ?? topics.readings(weir.name, first.name, 'DEVICE');
+    return `  Readings  ${topic}${weir.deviceTypes.length > 1 ? ` (${type})` : ''}`;
   });
   return [
     `${stack.stackName} is ready.`,

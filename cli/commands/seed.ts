@@ -44,7 +44,7 @@ async function runSeed(paths: string[], flags: Flags, command: Command): Promise
   const { input, config } = readConfigFile(configPath(command));
   // A wrong --type is refused before the wait for a stack.
   chosenType(config, flags);
-  const dataDir = join(LOCAL_FOLDER, stackName(config.name));
+  const dataDir = join(LOCAL_FOLDER, stackName(config.weir.name));
   note(`No local stack is running, so this seeds ${dataDir} for the next \`weir local\`.`);
   const { startLocalStack } = await import('../../infra/local/index.js');
   const local = await startLocalStack({ config: input, dataDir, exchangeSeconds: 0 });
@@ -58,7 +58,8 @@ async function seedStack(options: ConnectOptions, paths: string[], flags: Flags)
   const history = await readHistory(stack.config, paths, flags);
   await seed(stack, history, flags);
   if (flags.json) printJson({ fitted: history.length });
-  else print(`Fitted ${stack.config.name}'s snapshot to ${counted(history.length, 'reading')}.`);
+  else
+    print(`Fitted ${stack.config.weir.name}'s snapshot to ${counted(history.length, 'reading')}.`);
 }
 
 async function readHistory(config: Config, paths: string[], flags: Flags): Promise<Reading[]> {

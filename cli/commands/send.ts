@@ -78,7 +78,7 @@ async function runSend(paths: string[], flags: Flags, command: Command): Promise
   line.done();
   const deadLetters = Math.max(0, (await backlog(stack)).deadLetters - before.deadLetters);
   if (flags.json) printJson({ sent, ...(deadLetters > 0 && { deadLetters }) });
-  else print(`Sent ${counted(sent, 'row')} to ${config.name}.`);
+  else print(`Sent ${counted(sent, 'row')} to ${config.weir.name}.`);
   if (deadLetters > 0) {
     throw new WeirError(
       `Meanwhile ${counted(deadLetters, 'message')} ended as dead letters, and their readings are not stored. The functions' log says why. Once that is mended, run \`weir redrive\`.`,
@@ -103,7 +103,7 @@ async function waitFor(stack: Stack, onWait: () => void): Promise<void> {
 
 async function settle(stack: Stack, onWait: () => void): Promise<void> {
   const { hasSettled } = await import('../../lib/client/index.js');
-  const minutes = 10 + 3 * stack.config.deployment.exchangeMinutes;
+  const minutes = 10 + 3 * stack.config.weir.deployment.exchangeMinutes;
   const since = Date.now();
   while (!(await hasSettled(stack, since))) {
     if (Date.now() - since > minutes * MINUTE) {

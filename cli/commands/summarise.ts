@@ -54,7 +54,7 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
   const config = named === undefined ? undefined : readConfigFile(named).config;
   await summariseFile(path, {
     summaries: await settingsOf(flags, config),
-    times: config?.shared.payload,
+    times: config?.weir.payload,
     encoding: flags.encoding,
     json: flags.json,
   });
@@ -64,7 +64,7 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
 async function settingsOf(flags: Flags, config: Config | undefined): Promise<SummariesConfig> {
   const { parseSummaries } = await import('../../lib/config/summaries.js');
   const { parseSubscription } = await import('../../lib/summaries/request.js');
-  const settings = config?.summaries ?? parseSummaries({});
+  const settings = config?.weir.summaries ?? parseSummaries({});
   const terms = termsOf(flags);
   const hasOwn = flags.entity !== undefined || Object.keys(terms).length > 0;
   if (!hasOwn && settings.subscriptions.length > 0) return settings;

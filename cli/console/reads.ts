@@ -17,12 +17,12 @@ type PageQuery = QuarantineFilter & { before?: string };
 /** AWS bills every read, and a refresh asks two queues of each partition for their depth. */
 export function refreshSeconds({ aws, config }: Stack): number {
   const isEmulated = (aws.endpoint ?? process.env.AWS_ENDPOINT_URL) !== undefined;
-  const partitions = config.deviceTypes.flatMap((type) => type.partitions);
+  const partitions = config.weir.deviceTypes.flatMap((type) => type.partitions);
   return Math.max(isEmulated ? 1 : 10, Math.ceil(partitions.length / 10));
 }
 
 export async function readOverview(stack: Stack): Promise<Overview> {
-  const { name, type, variables, gate } = stack.config;
+  const { type, variables, gate, weir } = stack.config;
   const [first] = stack.config.partitions;
   const [{ status: whole, activity, sample }, refused] = await Promise.all([
     detail(stack),
@@ -39,10 +39,10 @@ export async function readOverview(stack: Stack): Promise<Overview> {
   return {
     ...{ status, partitions, activity, variables, clock: 'time' },
     type,
-    types: typeNames(stack.config),
+    types: typeNames(stack.config.weir),
     groups: stack.config.groups.map((group) => group.name),
     gate: { rejectRate: gate.rejectRate, observeOnly, enforce: gate.enforce },
-    topic: first.topic ?? topics.readings(name, first.name, 'DEVICE'),
+    topic: first.topic ?? topics.readings(weir.name, first.name, 'DEVICE'),
     refreshSeconds: refreshSeconds(stack),
     hasOlderRefusals: refused.next !== null,
     points: [...accepted, ...refused.entries.map((entry) => toEntry(variables, entry))],

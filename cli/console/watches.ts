@@ -77,7 +77,7 @@ export class Watches {
   private start(key: string): Watch {
     for (const longestIdle of [...this.watches.keys()].slice(0, 1 - MAX_WATCHES))
       this.end(longestIdle);
-    const vocabulary = new Vocabulary(this.stack.config.summaries);
+    const vocabulary = new Vocabulary(this.stack.config.weir.summaries);
     const started: Watch = {
       hasLeftOut: false,
       latest: new Map(),

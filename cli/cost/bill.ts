@@ -53,7 +53,7 @@ export function toBill(estimate: Estimate, traffic: Traffic, ...types: Config[])
       ...traffic,
       partitions: types.flatMap(({ partitions }) => partitions).length,
       variables: Math.max(...types.map(({ variables }) => variables.length)),
-      batchWindowSeconds: types[0].deployment.batchWindowSeconds,
+      batchWindowSeconds: types[0].weir.deployment.batchWindowSeconds,
     },
     readingsPerMonth: Math.round(readings),
     messagesPerInboxBatch: readings > 0 ? round(inboxBatch) : null,

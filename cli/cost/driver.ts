@@ -84,8 +84,8 @@ export class Driver {
   ) {
     this.traffic = { ...traffic, devices: Math.max(traffic.devices, 1) };
     this.fleet = new Fleet({ ...traffic, ...config, ...WARMUP, prefix: 'sensor', seed: 1 });
-    this.settleTime = (config.gate.settleSeconds ?? settleSecondsOnAws(config)) * SECOND;
-    this.inbox = queues.inbox(config.name, config.partitions[0].name);
+    this.settleTime = (config.gate.settleSeconds ?? settleSecondsOnAws(config.weir)) * SECOND;
+    this.inbox = queues.inbox(config.weir.name, config.partitions[0].name);
     const messages = readingsPerSecond(this.traffic) / traffic.readingsPerMessage;
     this.inboxPoller = this.pollerOf(this.inbox, messages / config.partitions.length);
   }
@@ -224,11 +224,11 @@ export class Driver {
 
   private async sort(messages: readonly FleetReading[][]): Promise<void> {
     const { local, device, meter } = this.parts;
-    const { name, partitions } = this.config;
+    const { partitions, weir } = this.config;
     const publish = (readings: FleetReading[]): Promise<unknown> => {
       const payload = Buffer.from(encodeReadings(this.config, readings));
       meter.onPublication(payload.length, this.traffic.basicIngest);
-      const topic = topics.readings(name, partitions[0].name, readings[0].device);
+      const topic = topics.readings(weir.name, partitions[0].name, readings[0].device);
       return device.publishAsync(topic, payload, { qos: 1 });
     };
     await Promise.all(messages.map(publish));
@@ -252,7 +252,7 @@ export class Driver {
     const waiting = await this.waiting(readings);
     for (const { name, ready, poller } of waiting) {
       while ((await local.step(name, poller.drawBatch(this.random))) > 0);
-      const [family] = name.slice(queues.prefix(this.config.name).length).split('-');
+      const [family] = name.slice(queues.prefix(this.config.weir.name).length).split('-');
       meter.onReceives(family, ready / poller.messagesPerReceive);
     }
     if (waiting.length > 0) await this.deliverAll(readings);

@@ -132,6 +132,6 @@ function exchanging({ exchanges, refresh, backlog, config }: Trial, deltas: numb
     .only(({ quantity }) => quantity > 0);
 }
 
-function exchangesPerMonth({ deployment }: Trial['config']): number {
-  return MONTH_SECONDS / (deployment.exchangeMinutes * 60);
+function exchangesPerMonth({ weir }: Trial['config']): number {
+  return MONTH_SECONDS / (weir.deployment.exchangeMinutes * 60);
 }

@@ -21,7 +21,7 @@ export function sealing(
   { config, exchanges: { none, many }, backlog }: Trial,
   month: Record<'readings' | 'staged', number>,
 ): Record<'idle' | 'busy', Usage> {
-  const minutes = sealMinutes(config);
+  const minutes = sealMinutes(config.weir);
   const runs = MONTH_SECONDS / (minutes * 60);
   const idle = none.usage.only(isOfSeal);
   if (month.staged === 0) return { idle: idle.times(runs), busy: new Usage() };

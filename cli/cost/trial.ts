@@ -33,7 +33,7 @@ export async function runTrial(input: FleetInput, traffic: Traffic): Promise<Tri
     },
     stepwise: true,
     exchangeSeconds: 0,
-    settleSeconds: settleSecondsOnAws(given),
+    settleSeconds: settleSecondsOnAws(given.weir),
     interceptors: [meter.interceptor],
     onLog: meter.onLog,
     onInvocation(invocation) {

@@ -21,7 +21,7 @@ export async function showingIncidents(
     if (shown++ < SHOWN) print(`\nIncident. ${printable(summary)}\n  ${printable(when)}.`);
   });
   try {
-    await subscriber.subscribeAsync(topics.incidents(stack.config.name, '+'), { qos: 1 });
+    await subscriber.subscribeAsync(topics.incidents(stack.config.weir.name, '+'), { qos: 1 });
     await work();
   } finally {
     await subscriber.endAsync();

@@ -42,11 +42,11 @@ export async function runAndStay(source: Source, json: boolean): Promise<void> {
       tell(`Console: ${web.url}`);
       const demo = { local: served.stack, stack, source, signal: served.signal };
       await demonstrate(demo, json);
-      const { name, partitions } = stack.config;
+      const { partitions, weir } = stack.config;
       tell('');
       tell(`The console is at ${web.url}`);
       tell(
-        `Devices can publish to ${served.stack.mqttUrl} on ${topics.readings(name, partitions[0].name, 'DEVICE')}`,
+        `Devices can publish to ${served.stack.mqttUrl} on ${topics.readings(weir.name, partitions[0].name, 'DEVICE')}`,
       );
       tell(
         'In this folder, try `npx weir status`, `npx weir incidents` and `npx weir quarantine`. Ctrl-C stops it.',

@@ -11,7 +11,7 @@ const MOST = { cells: 300_000, devices: 1000, edits: 1000 };
 
 /** The offline page of `weir report`. Of a large fleet it lists the least complete devices. */
 export async function stackPage(view: Stack, range: ReportRange): Promise<string> {
-  const { name, type, variables } = view.config;
+  const { type, variables, weir } = view.config;
   const { span, months, devices, incidents, edits } = await stackReport(view, range);
   const meanOf = ({ coverage }: Completeness): number => {
     const known = coverage.flat().filter((share) => share !== null);
@@ -21,7 +21,7 @@ export async function stackPage(view: Stack, range: ReportRange): Promise<string
   const { timeZone = 'UTC' } = range;
   const month = new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', month: 'short' });
   return reportDocument({
-    source: type === DEFAULT_TYPE ? name : `${name}, ${type}`,
+    source: type === DEFAULT_TYPE ? weir.name : `${weir.name}, ${type}`,
     ...{ version: packageVersion(), madeAt: Date.now(), timeZone, span },
     variables: variables.map((own) => own.name),
     months: months.map((start) => month.format(start)),

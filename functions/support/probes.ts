@@ -1,5 +1,5 @@
 import type { Stack } from '../../lib/store/stack.js';
-import type { Config } from '../../lib/config/config.js';
+import type { WeirConfig } from '../../lib/config/config.js';
 import { PROBE_LEVEL, probeIn, type Receipt } from '../../lib/model/probe.js';
 import { messageOf } from '../../lib/errors.js';
 import { parseObject } from '../../lib/formats/encodings.js';
@@ -20,7 +20,7 @@ interface Step {
   /** Rejects if the function's role cannot use its tables. */
   tryTables(stack: Stack): Promise<unknown>;
   /** The queue that it passes the probe to. Absent where the route ends. */
-  next?(config: Config, queue: string): string;
+  next?(config: WeirConfig, queue: string): string;
   /** Where that is a FIFO queue. */
   readonly group?: string;
 }
@@ -91,14 +91,14 @@ async function relay(
   probes: readonly Probe[],
   invocation: Invocation,
 ): Promise<void> {
-  const { name } = stack.config;
+  const { name } = stack.config.weir;
   const errors = new Map<Probe, string>();
   try {
     await step.tryTables(stack);
     const onward = probes.flatMap((probe) =>
       step.next
         ? {
-            queue: step.next(stack.config, probe.message.queue),
+            queue: step.next(stack.config.weir, probe.message.queue),
             group: step.group,
             body: probe.envelope,
             probe,

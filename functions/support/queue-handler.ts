@@ -10,7 +10,7 @@ export type QueueHandler = Handler<SQSEvent>;
 
 /** Runs a stage on SQS batches. A message is deleted only if the stage names it as finished. */
 export function queueHandler({ config, queues }: Stack, stage: Stage): QueueHandler {
-  return observed(config.name, async ({ Records }, observer): Promise<SQSBatchResponse> => {
+  return observed(config.weir.name, async ({ Records }, observer): Promise<SQSBatchResponse> => {
     const postponed: Postponed[] = [];
     const invocation: QueueInvocation = {
       ...observer,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { typeConfigs } from '../../lib/config/by-type.js';
-import type { Config } from '../../lib/config/config.js';
+import type { WeirConfig } from '../../lib/config/config.js';
 import { queues } from '../../lib/names.js';
 import { SECOND } from '../../lib/time.js';
 import type { QueueDepth } from './services/queues.js';
@@ -31,12 +31,12 @@ export async function migrateFolder(
   const readingsTable = tables.find((name) => name.includes('TablesReadings'));
   if (readingsTable === undefined && !(await awaitsMigration(await openLake(stack)))) return;
 
-  await emptyStoreQueues(local, stack.config, isStepwise);
+  await emptyStoreQueues(local, stack.config.weir, isStepwise);
   const { migrate } = await import('../../lib/store/migration/index.js');
   await migrate(stack, { readingsTable });
 }
 
-async function emptyStoreQueues(local: Started, config: Config, steps: boolean): Promise<void> {
+async function emptyStoreQueues(local: Started, config: WeirConfig, steps: boolean): Promise<void> {
   const names = typeConfigs(config)
     .flatMap(({ partitions }) => partitions)
     .map(({ name }) => queues.store(config.name, name));

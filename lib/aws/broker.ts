@@ -24,7 +24,7 @@ export class Broker {
 
     const describe = new DescribeEndpointCommand({ endpointType: 'iot:Data-ATS' });
     const host =
-      this.stack.config.deployment.iotEndpoint ??
+      this.stack.config.weir.deployment.iotEndpoint ??
       (await new IoTClient(options).send(describe)).endpointAddress;
     return new IoTDataPlaneClient({ ...options, endpoint: `https://${host}` });
   }

@@ -9,7 +9,7 @@ import {
   type ListObjectVersionsOutput,
 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
-import type { Config } from '../config/config.js';
+import type { WeirConfig } from '../config/config.js';
 import { CONFLICT, retryOnConflict } from '../retry.js';
 import { MissingObjectError, type ByteRange, type Objects } from './objects.js';
 import { clientOptions, type AwsOptions } from './client-options.js';
@@ -26,7 +26,7 @@ export class Bucket implements Objects {
   private readonly root: string;
 
   constructor(
-    { aws, config, lakeBucket }: { aws: AwsOptions; config: Config; lakeBucket: string },
+    { aws, config, lakeBucket }: { aws: AwsOptions; config: WeirConfig; lakeBucket: string },
     requestTimeout = REQUEST_TIMEOUT_MS,
   ) {
     this.name = lakeBucket;

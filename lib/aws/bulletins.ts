@@ -22,7 +22,7 @@ export function bulletinSender(
   stack: Services,
   topicArns: Record<'json' | 'email', string>,
 ): BulletinSender {
-  const { name, deployment } = stack.config;
+  const { name, deployment } = stack.config.weir;
   const sns = new SNSClient(clientOptions(stack.aws));
   const broker = new Broker(stack);
 

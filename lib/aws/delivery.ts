@@ -22,7 +22,7 @@ type Send = (body: object, attributes: Record<string, string>) => Promise<void>;
  * @param topicArnPrefix The ARN of an SNS topic beside the stack, less its name.
  */
 export function notificationSender(stack: Services, topicArnPrefix: string): NotificationSender {
-  const { name, summaries } = stack.config;
+  const { name, summaries } = stack.config.weir;
   const broker = new Broker(stack);
   const destinations = new Map(
     Object.entries(summaries.destinations).map(([key, { type, arn }]) => {

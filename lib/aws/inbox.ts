@@ -6,5 +6,5 @@ import { readsSparkplug } from '../ingest/payloads/formats/needed.js';
  * stored at once, and Lambda may stretch any window but 0 to 20 seconds.
  */
 export function inboxWindowSeconds(config: Config): number {
-  return readsSparkplug(config) ? 0 : config.deployment.batchWindowSeconds;
+  return readsSparkplug(config) ? 0 : config.weir.deployment.batchWindowSeconds;
 }

@@ -1,6 +1,6 @@
 /** The stack's outputs, through which operator commands find a Weir by its stack's name alone. */
 import { gunzipSync, gzipSync } from 'node:zlib';
-import type { Config } from '../config/config.js';
+import type { WeirConfig } from '../config/config.js';
 import { PROBE_VERSION } from '../model/probe.js';
 import { ConfigError, messageOf, WeirError } from '../errors.js';
 import { DamagedRecordError } from '../formats/format.js';
@@ -32,7 +32,7 @@ const RESOURCE_KEYS: Record<keyof Resources, string> = {
 const RESOURCES = Object.keys(RESOURCE_KEYS) as (keyof Resources)[];
 
 /** The outputs, by key, that describe a Weir. @throws WeirError if a stack cannot have so many. */
-export function writeOutputs(config: Config, resources: Resources): Record<string, string> {
+export function writeOutputs(config: WeirConfig, resources: Resources): Record<string, string> {
   const packed = gzipSync(JSON.stringify(configFormat.write(config))).toString('base64');
   const rules = allRules(config).map(({ name }) => name);
   const outputs = {
@@ -67,7 +67,7 @@ function numbered(key: string, values: string[] | null): Record<string, string> 
 
 /** @throws WeirError if the stack holds no Weir that this release can work with. */
 export function readOutputs(outputs: { OutputKey?: string; OutputValue?: string }[]): {
-  config: Config;
+  config: WeirConfig;
   resources: Resources;
 } {
   const values = new Map(outputs.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
@@ -98,7 +98,7 @@ export function readOutputs(outputs: { OutputKey?: string; OutputValue?: string 
   return { config: decodeConfig(Number(format), packed), resources };
 }
 
-function decodeConfig(version: number, packed: string): Config {
+function decodeConfig(version: number, packed: string): WeirConfig {
   try {
     const json = gunzipSync(Buffer.from(packed, 'base64')).toString();
     return configFormat.read(version, JSON.parse(json));

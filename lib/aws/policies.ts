@@ -1,4 +1,4 @@
-import type { Config } from '../config/config.js';
+import type { WeirConfig } from '../config/config.js';
 import { slug } from '../names.js';
 
 /** The names of a Weir's IoT policies. Certificates are attached to them, so they must never change. */
@@ -9,7 +9,7 @@ export const policyNames = {
   subscriber: (name: string): string => `weir_${slug(name)}_subscriber`,
 };
 
-export function allPolicyNames({ name, deviceTypes }: Config): string[] {
+export function allPolicyNames({ name, deviceTypes }: WeirConfig): string[] {
   const partitions = deviceTypes.flatMap((type) => type.partitions);
   return [
     ...partitions.map((partition) => policyNames.device(name, partition.name)),

@@ -1,4 +1,4 @@
-import type { Config } from '../config/config.js';
+import type { WeirConfig } from '../config/config.js';
 import { topicsOf, type Partition } from '../config/partitions.js';
 import type { Envelope } from '../model/envelope.js';
 import { shortHash } from '../hash.js';
@@ -44,7 +44,7 @@ export function queueOfRule(name: string, { kind, partition = '' }: Rule): strin
   return kind === 'readings' ? queues.inbox(name, partition) : queues.shared(name, kind);
 }
 
-export function allRules({ name, deviceTypes }: Pick<Config, 'name' | 'deviceTypes'>): Rule[] {
+export function allRules({ name, deviceTypes }: WeirConfig): Rule[] {
   return [
     ...deviceTypes.flatMap(({ type, partitions }) =>
       partitions.flatMap((partition) => partitionRules(name, partition, type)),

@@ -13,17 +13,17 @@ export interface Backlog {
 }
 
 export async function backlog(stack: Stack): Promise<Backlog> {
-  const { name, partitions } = stack.config;
+  const { partitions, weir } = stack.config;
   const total = async (names: string[]): Promise<number> =>
     sum(await pMap(names, (queue) => stack.queues.depth(queue), { concurrency: 16 }));
   const each = (queue: typeof queues.inbox): string[] =>
-    partitions.map((own) => queue(name, own.name));
+    partitions.map((own) => queue(weir.name, own.name));
   // In the order that readings flow, so that one on its way is not missed between two queues.
   return {
     inbox: (await total(each(queues.inbox))) + (await total(each(queues.shards))),
     store: await total(each(queues.store)),
-    facts: await total([queues.shared(name, 'facts'), queues.shared(name, 'overflow')]),
-    deadLetters: await total([queues.shared(name, 'dead-letters')]),
+    facts: await total([queues.shared(weir.name, 'facts'), queues.shared(weir.name, 'overflow')]),
+    deadLetters: await total([queues.shared(weir.name, 'dead-letters')]),
   };
 }
 

@@ -29,7 +29,7 @@ export async function evacuate(
   names: readonly string[],
   evacuating: Evacuating,
 ): Promise<void> {
-  const { name, deviceTypes } = stack.config;
+  const { name, deviceTypes } = stack.config.weir;
   const inUse = deviceTypes
     .flatMap(({ partitions }) => partitions)
     .flatMap((partition) => queues.ofPartition(name, partition.name));
@@ -44,8 +44,8 @@ export async function evacuate(
 
 async function empty(stack: Stack, queue: string, evacuating: Evacuating): Promise<void> {
   const address = (message: Message): Outgoing =>
-    addressedToOrigin(stack.config, message) ?? {
-      queue: queues.shared(stack.config.name, 'dead-letters'),
+    addressedToOrigin(stack.config.weir, message) ?? {
+      queue: queues.shared(stack.config.weir.name, 'dead-letters'),
       body: parseObject(message.Body ?? '') ?? { body: message.Body },
     };
   for (let busyAt = Date.now(); evacuating.hasTime();) {

@@ -8,14 +8,14 @@ import { withSettings } from './settings.js';
 /** What is in force for the stored readings that a filter chooses. */
 export async function originOf(view: Stack, filter: ReadingsFilter): Promise<Origin> {
   const { device, from, to, where, partitions, tags } = filter;
-  const { name, type } = view.config;
+  const { type, weir } = view.config;
   const all = await editsInForce(view, { type, from, to });
   return {
     config: (await withSettings(view)).config,
     model: (await view.annotations.read(type)).models.at(-1)?.modelId ?? null,
     edits: all.filter((edit) => edit.device === null || edit.device === (device ?? edit.device)),
     source: {
-      stack: name,
+      stack: weir.name,
       device,
       from: from && iso(from),
       to: to && iso(to),

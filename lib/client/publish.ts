@@ -23,7 +23,7 @@ export type Publish = (message: {
 
 /** Publishes through IoT Core, or straight to the inboxes of a stack that has no IoT rules. */
 export function publisher(stack: Stack): Publish {
-  if (stack.config.deployment.iotRules) {
+  if (stack.config.weir.deployment.iotRules) {
     const broker = new Broker(stack);
     return ({ topic, payload }) => broker.publish(topic, payload);
   }
@@ -37,7 +37,7 @@ export function publisher(stack: Stack): Publish {
       receivedAt: Date.now(),
       payload: Buffer.from(payload).toString('base64'),
     });
-    return stack.queues.sendAll([{ queue: queues.inbox(stack.config.name, partition), body }]);
+    return stack.queues.sendAll([{ queue: queues.inbox(stack.config.weir.name, partition), body }]);
   };
 }
 
@@ -70,7 +70,11 @@ export function sender(
     for (const payload of payloads) {
       const spread = device === null ? turn++ : hash53(device);
       const partition = options.partition ?? homes[spread % homes.length];
-      await publish({ partition, topic: topics.readings(config.name, partition, level), payload });
+      await publish({
+        partition,
+        topic: topics.readings(config.weir.name, partition, level),
+        payload,
+      });
     }
   }
 

@@ -8,7 +8,7 @@ import { allRules } from '../aws/rules.js';
 import { SQS } from '../aws/service-limits.js';
 import type { Stack } from '../store/stack.js';
 import { typeConfigs, typeOfPartition } from '../config/by-type.js';
-import type { Config } from '../config/config.js';
+import type { WeirConfig } from '../config/config.js';
 import { parseObject, stamp } from '../formats/encodings.js';
 import { envelopeFormat } from '../formats/index.js';
 import { DEFAULT_TYPE, queues, type SharedQueue } from '../names.js';
@@ -40,14 +40,14 @@ export async function redrive(
   stack: Stack,
   onProgress?: (soFar: Redriven) => void,
 ): Promise<Redriven> {
-  const deadLetters = queues.shared(stack.config.name, 'dead-letters');
+  const deadLetters = queues.shared(stack.config.weir.name, 'dead-letters');
   const left = new Set<string | undefined>();
   let moved = 0;
 
   // Bounded, since a message that fails again comes back here.
   for (let budget = (await stack.queues.depth(deadLetters)) + DEPTH_MARGIN; budget > 0;) {
     const { received, sent } = await moveBatch(stack, deadLetters, (letter) =>
-      addressedToOrigin(stack.config, letter),
+      addressedToOrigin(stack.config.weir, letter),
     );
     if (received.length === 0) break;
     budget -= received.length;
@@ -89,7 +89,7 @@ export async function moveBatch(
 }
 
 /** Nothing for a message that no queue of the stack may take. */
-export function addressedToOrigin(config: Config, letter: Message): Outgoing | undefined {
+export function addressedToOrigin(config: WeirConfig, letter: Message): Outgoing | undefined {
   const fields = parseObject(letter.Body ?? '');
   const body = fields?.ruleName ? fromRuleFailure(config, fields, letter) : fields;
   if (!body) return undefined;
@@ -110,18 +110,18 @@ export function addressedToOrigin(config: Config, letter: Message): Outgoing | u
  * A message whose partition is gone takes another of its device type's. If the type is gone too, no
  * gate may judge it, and it waits for the type's return. What was accepted needs no gate to be stored.
  */
-function partitionQueue(config: Config, body: Record<string, unknown>): string | undefined {
+function partitionQueue(config: WeirConfig, body: Record<string, unknown>): string | undefined {
   const { kind, partitionName, partition = partitionName, deviceType = DEFAULT_TYPE } = body;
   const type = typeOfPartition(config, partition) ?? deviceType;
   const own = typeConfigs(config).find((other) => other.type === type);
-  const live = livePartition(own ?? config, partition as string | undefined);
+  const live = livePartition(own ?? typeConfigs(config)[0], partition as string | undefined);
   if (kind === 'store') return queues.store(config.name, live);
   return own && queues.inbox(config.name, live);
 }
 
 /** A rule that could not reach its queue leaves IoT Core's own report, with the payload inside. */
 function fromRuleFailure(
-  config: Config,
+  config: WeirConfig,
   report: Record<string, unknown>,
   letter: Message,
 ): Record<string, unknown> | undefined {

@@ -37,7 +37,7 @@ export async function rowsOfPayload(
     detail,
     rejects: true,
     wasUnreadable: true,
-    keptDays: config.retention.quarantineDays,
+    keptDays: config.weir.retention.quarantineDays,
   };
   const rows: Row[] = [];
   for (const [index, input] of inputs.entries()) {

@@ -99,7 +99,7 @@ export async function detail(stack: Stack): Promise<Detail> {
     ]);
   const overview = blobs.overview ?? emptyOverview(config);
   const age = head.exchangedAt === undefined ? null : Math.max(0, Date.now() - head.exchangedAt);
-  const staleAfter = MISSED_EXCHANGES * config.deployment.exchangeMinutes * MINUTE;
+  const staleAfter = MISSED_EXCHANGES * config.weir.deployment.exchangeMinutes * MINUTE;
   const converter = converterOf(config, overview);
   const tally = new Tally(config).merge(convertedTally(converter, overview.tally));
   for (const [, counted, change] of edited.all()) tally.adjust(counted, change);
@@ -107,7 +107,7 @@ export async function detail(stack: Stack): Promise<Detail> {
     activity: overview.activity,
     sample: overview.sample.map((sampled) => converter.presented(sampled)),
     status: {
-      name: config.name,
+      name: config.weir.name,
       type: config.type,
       ...tally.outcome(),
       keptApart: namesApart(converter, overview.tally),

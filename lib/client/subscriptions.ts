@@ -19,7 +19,7 @@ import { compareText } from '../text.js';
  * @throws SubscriptionError if it has mistakes or would pass a limit.
  */
 export async function subscribe(stack: Stack, request: SubscriptionRequest): Promise<Subscription> {
-  const { summaries, deployment } = stack.config;
+  const { summaries, deployment } = stack.config.weir;
   const change = { origin: 'operator', at: Date.now() } as const;
   const subscription = parseSubscription(request, change.at);
   const destinations = destinationNames(summaries).filter(
@@ -32,7 +32,7 @@ export async function subscribe(stack: Stack, request: SubscriptionRequest): Pro
     withSubscription(record, subscription, change, summaries.subscriptions),
   );
   if (subscription.fromCurrent) {
-    await stack.queues.sendAll([startMessage(stack.config.name, subscription, change.at)]);
+    await stack.queues.sendAll([startMessage(stack.config.weir.name, subscription, change.at)]);
   }
   return subscription;
 }
@@ -47,7 +47,12 @@ export async function unsubscribe(stack: Stack, subscriber: string, id: string):
   const change = { origin: 'operator', at: Date.now() } as const;
   let found = false;
   await stack.registry.updateSubscriber(subscriber, (record) => {
-    const after = withoutSubscription(record, id, change, stack.config.summaries.subscriptions);
+    const after = withoutSubscription(
+      record,
+      id,
+      change,
+      stack.config.weir.summaries.subscriptions,
+    );
     found = after.held.length < record.held.length;
     return found ? after : record;
   });

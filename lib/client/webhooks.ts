@@ -24,7 +24,7 @@ export interface WebhookTest {
  */
 export async function testWebhooks(stack: Stack, name?: string): Promise<WebhookTest[]> {
   const { config } = stack;
-  const known = Object.keys(config.webhooks ?? {});
+  const known = Object.keys(config.weir.webhooks ?? {});
   if (known.length === 0) throw new UsageError('The stack was deployed with no webhooks.');
   if (name !== undefined && !known.includes(name))
     throw new UsageError(`The webhook must be one of ${known.join(', ')}; "${name}" is not.`);
@@ -36,7 +36,7 @@ export async function testWebhooks(stack: Stack, name?: string): Promise<Webhook
     const message: WebhookMessage = { kind: 'webhook', webhook, bulletin, probe };
     return { webhook, body: stamp(webhookFormat, message), answers: receipts.expect(probe) };
   });
-  const queue = queues.shared(config.name, 'webhooks');
+  const queue = queues.shared(config.weir.name, 'webhooks');
   await stack.queues.sendAll(tests.map(({ body }) => ({ queue, body })));
   await receipts.gather(Date.now() + PATIENCE, () => tests.every(({ answers }) => answers[0]));
   return tests.map(({ webhook, answers: [answer] }) => ({

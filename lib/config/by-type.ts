@@ -1,33 +1,31 @@
 /** One plain `Config` for each device type, so that most code need know only one. */
 import { UsageError } from '../errors.js';
-import type { Config } from './config.js';
+import type { Config, WeirConfig } from './config.js';
 
-export function typeNames({ deviceTypes }: Config): string[] {
+export function typeNames({ deviceTypes }: WeirConfig): string[] {
   return deviceTypes.map(({ type }) => type);
 }
 
-/**
- * The same stack's configuration, with the partitions, variables, gate, payload, groups and rules of `type`.
- *
- * @throws UsageError if the stack has no such type.
- */
-export function configOfType(config: Config, type: string): Config {
-  if (type === config.type) return config;
-  const own = config.deviceTypes.find((other) => other.type === type);
-  if (own) return { ...config, ...own };
+export function typeConfigs(weir: WeirConfig): Config[] {
+  return weir.deviceTypes.map((own) => ({ ...own, weir }));
+}
+
+/** @throws UsageError if the stack has no such type. */
+export function configOf(weir: WeirConfig, type: string): Config {
+  const own = weir.deviceTypes.find((other) => other.type === type);
+  if (own) return { ...own, weir };
   throw new UsageError(
-    `The device type must be one of ${typeNames(config).join(', ')}; "${type}" is not.`,
+    `The device type must be one of ${typeNames(weir).join(', ')}; "${type}" is not.`,
   );
 }
 
-/** The configuration of each of the stack's device types. */
-export function typeConfigs(config: Config): Config[] {
-  return typeNames(config).map((type) => configOfType(config, type));
+/** The configuration of another device type of the same stack. */
+export function configOfType(config: Config, type: string): Config {
+  return type === config.type ? config : configOf(config.weir, type);
 }
 
 /** No two types have a partition of the same name. */
-export function typeOfPartition(config: Config, partition: unknown): string | undefined {
-  const has = ({ partitions }: Config): boolean =>
-    partitions.some(({ name }) => name === partition);
-  return typeConfigs(config).find(has)?.type;
+export function typeOfPartition(weir: WeirConfig, partition: unknown): string | undefined {
+  return weir.deviceTypes.find((own) => own.partitions.some(({ name }) => name === partition))
+    ?.type;
 }

@@ -2,8 +2,7 @@ import type * as z from 'zod';
 import { ConfigError } from '../errors.js';
 import { conflicts } from './conflicts.js';
 import { resolveTypes, typeRuleConflicts, type DeviceType } from './device-types.js';
-import { groupConflicts, type GroupSettings } from './group-settings.js';
-import type { PayloadSettings } from './payload.js';
+import { groupConflicts } from './group-settings.js';
 import { describeIssues } from './problems.js';
 import { configSchema, type FleetInput } from './schema.js';
 import { webhookConflicts } from './webhooks.js';
@@ -11,23 +10,23 @@ import { webhookConflicts } from './webhooks.js';
 export type { ConfigInput, FleetInput } from './schema.js';
 export { tagNames } from './payload.js';
 
-type StackSections = Omit<
-  z.output<typeof configSchema>,
-  '$schema' | 'deviceTypes' | keyof DeviceType
->;
+type Sections = z.output<typeof configSchema>;
 
 /**
- * A checked configuration with every default filled in, as one device type sees it. It is plain
- * JSON. `configOfType` gives it as another type sees it.
+ * The checked configuration of a whole stack, with every default filled in. It is plain JSON. Its
+ * `payload` and `groups` are the top-level ones, which each type's own were made from.
  */
-export interface Config extends StackSections, DeviceType {
-  /** Every type of the stack, this one too. The type `readings` comes first. */
+export interface WeirConfig extends Omit<
+  Sections,
+  '$schema' | 'deviceTypes' | 'partitions' | 'variables' | 'gate' | 'rules'
+> {
+  /** The type `readings` comes first. */
   readonly deviceTypes: readonly DeviceType[];
-  /** The top-level settings that each type's own were made from. Facts are read by this `payload`. */
-  readonly shared: {
-    readonly payload: PayloadSettings;
-    readonly groups?: Readonly<Record<string, GroupSettings>>;
-  };
+}
+
+/** The configuration of one device type. `configOfType` gives another type's. */
+export interface Config extends DeviceType {
+  readonly weir: WeirConfig;
 }
 
 /**
@@ -40,14 +39,15 @@ export function parseConfig(input: unknown, source?: string): Config {
   const problems = [...describeIssues(parsed.error?.issues ?? []), ...conflicts(input)];
   if (!parsed.success || problems.length > 0) throw new ConfigError(problems, source);
 
-  const { payload, groups, ...sections } = parsed.data;
-  delete sections.$schema;
+  const { name, payload, groups, webhooks, health, feed } = parsed.data;
+  const { summaries, lake, retention, deployment } = parsed.data;
   const deviceTypes = resolveTypes(input as FleetInput, groups);
   const misfits = [
     ...groupConflicts(groups, deviceTypes),
     ...typeRuleConflicts(input as FleetInput, deviceTypes),
-    ...webhookConflicts(sections.webhooks, deviceTypes),
+    ...webhookConflicts(webhooks, deviceTypes),
   ];
   if (misfits.length > 0) throw new ConfigError(misfits, source);
-  return { ...sections, ...deviceTypes[0], deviceTypes, shared: { payload, groups } };
+  const sections = { payload, groups, webhooks, health, feed, summaries, lake, retention };
+  return { ...deviceTypes[0], weir: { name, ...sections, deployment, deviceTypes } };
 }

@@ -18,19 +18,25 @@ export function valueOf(config: Config, setting: string): unknown {
 
 /** @param value Null takes the setting away. @throws ConfigError, as a deployment would. */
 export function withSetting(config: Config, setting: string, value: unknown): Config {
-  const { name, type, partitions, payload } = config;
+  const { type, partitions, payload } = config;
   const [path, before] = [pathOf(setting), changeable(config)];
   if (path[0] !== 'rules' && fieldOf(before[path[0]], path[1]) === undefined)
     throw new ConfigError([`${path[0]}: there is no "${path[1]}"`], 'The change');
   const { groups, ...own } = withField(before, path, value);
   try {
     const after = parseConfig({
-      ...{ name, groups },
+      name: config.weir.name,
+      groups,
       deviceTypes: { [type]: { partitions, payload, ...own } },
     });
-    const { variables, rules, shared } = after;
-    const kept = { ...config.shared, groups: shared.groups };
-    return { ...config, variables, rules, groups: after.groups, shared: kept };
+    const weir = { ...config.weir, groups: after.weir.groups };
+    return {
+      ...config,
+      variables: after.variables,
+      rules: after.rules,
+      groups: after.groups,
+      weir,
+    };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     const problems = error.problems.map((line) => line.replace(`deviceTypes.${type}.`, ''));
@@ -48,12 +54,12 @@ function pathOf(setting: string): string[] {
 }
 
 /** As a user would write it. */
-function changeable({ type, rules, variables, shared }: Config): Fields {
+function changeable({ type, rules, variables, weir }: Config): Fields {
   const names = variables.map(({ name }) => name);
   return {
     rules,
     variables: Object.fromEntries(variables.map(({ name, ...own }) => [name, own])),
-    groups: groupsOfType(shared.groups, type, names),
+    groups: groupsOfType(weir.groups, type, names),
   };
 }
 

@@ -6,7 +6,7 @@
  * Each format is annotated with the type that the rest of the code uses, so a change to that type
  * does not compile until the latest version matches it.
  */
-import type { Config } from '../config/config.js';
+import type { WeirConfig } from '../config/config.js';
 import type { Envelope } from '../model/envelope.js';
 import type { DeviceFactsMessage, StoreMessage } from '../model/messages.js';
 import type {
@@ -90,4 +90,4 @@ export const archiveFormat: AsBytes<readonly number[]> = Format.first('archive',
 export const feedFormat: AsBytes<Notification> = Format.first('notification', feedEntryV1);
 
 // The layer's config.json, and the stack's outputs.
-export const configFormat: Format<Config> = Format.first('configuration', configV1);
+export const configFormat: Format<WeirConfig> = Format.first('configuration', configV1);

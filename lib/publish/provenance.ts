@@ -93,9 +93,9 @@ export function dataPackage(
         : variables.find((own) => own.name === subject)?.unit,
     }),
   );
-  const { name, type, gate, rules, groups } = config;
+  const { type, gate, rules, groups, weir } = config;
   return {
-    name: name.toLowerCase(),
+    name: weir.name.toLowerCase(),
     resources: [
       {
         name: 'readings',

@@ -174,7 +174,7 @@ export class Import {
         );
       const longer = (days?: number): number | undefined =>
         days && days + Math.ceil((now - receivedAt) / DAY);
-      const { readingsDays, quarantineDays } = config.retention;
+      const { readingsDays, quarantineDays } = config.weir.retention;
       const retention = {
         readingsDays: longer(readingsDays),
         quarantineDays: longer(quarantineDays),

@@ -34,7 +34,7 @@ const MESSAGES_AT_ONCE = { concurrency: 8 };
  */
 export function storeStage(services: Services, objects: Objects, outlet?: Outlet): Stage {
   const subscriptions = new DirectoryCache(services);
-  const factsQueue = queues.shared(services.config.name, 'facts');
+  const factsQueue = queues.shared(services.config.weir.name, 'facts');
 
   /** S3 charges by the object, so a partition's part of a batch is staged as one. */
   async function stageAll(opened: readonly Opened[]): Promise<Staged[]> {

@@ -51,8 +51,9 @@ export async function judgeTaught(
     return false;
   }
   const judge = new Judge(installed.model, config.variables);
-  const settle = config.gate.settleSeconds ?? settleSeconds ?? settleSecondsOnAws(config);
-  const until = Date.now() - (settle > 0 ? 2 * (settle + storeWindowSeconds(config)) * SECOND : 0);
+  const settle = config.gate.settleSeconds ?? settleSeconds ?? settleSecondsOnAws(config.weir);
+  const until =
+    Date.now() - (settle > 0 ? 2 * (settle + storeWindowSeconds(config.weir)) * SECOND : 0);
   const pass = { judge, view: await openView(), since: installed.since, until };
 
   let hasFound = false;

@@ -1,5 +1,5 @@
 /** Makes a row of a judged reading. The gate and a release both do. */
-import type { Config } from '../config/config.js';
+import type { Config, WeirConfig } from '../config/config.js';
 import type { Finding } from '../model/finding.js';
 import { isIdentifiable, type Reading } from '../model/reading.js';
 import type { RecordedMark, RecordedVerdict } from '../model/recorded.js';
@@ -41,7 +41,7 @@ export function unjudgedRowMaker({
  * @param partition Where it lies, whatever its verdict.
  */
 export function judgedRow(
-  { retention }: Pick<Config, 'retention'>,
+  { retention }: Pick<WeirConfig, 'retention'>,
   { key, device, time, receivedAt, index, topic, home, id, tags, values, units }: UnjudgedRow,
   given: readonly Finding[] | undefined,
   { verdict, score, reason, detail, marks }: RecordedVerdict,
@@ -82,7 +82,7 @@ export type RowMaker = (
 export function rowMaker(config: Config): RowMaker {
   const unjudged = unjudgedRowMaker(config);
   return (origin, reading, verdict, partition) =>
-    judgedRow(config, unjudged(origin, reading), reading.inputFindings, verdict, partition);
+    judgedRow(config.weir, unjudged(origin, reading), reading.inputFindings, verdict, partition);
 }
 
 /**

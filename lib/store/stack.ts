@@ -1,7 +1,7 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { configOfType, typeNames } from '../config/by-type.js';
-import type { Config } from '../config/config.js';
+import { configOf, typeNames } from '../config/by-type.js';
+import type { WeirConfig } from '../config/config.js';
 import { typePrefix } from '../formats/keys.js';
 import { inheritance } from './migration/earlier-devices.js';
 import { Devices } from './shards/devices.js';
@@ -33,7 +33,7 @@ export interface Stack extends Services {
 
 /** A view of each of a stack's device types. */
 export function typeStacks(stack: Stack): Stack[] {
-  return typeNames(stack.config).map((type) => viewOf(stack, { type }));
+  return typeNames(stack.config.weir).map((type) => viewOf(stack, { type }));
 }
 
 /** The view of the device type that a caller names, or else `stack` itself. */
@@ -46,9 +46,13 @@ export function viewsOf(stack: Stack, filter: { readonly type?: string }): Stack
   return filter.type === undefined ? typeStacks(stack) : [viewOf(stack, filter)];
 }
 
-/** @param objectTimeout For one call to S3, in milliseconds. */
+/**
+ * Gives the view of the first device type.
+ *
+ * @param objectTimeout For one call to S3, in milliseconds.
+ */
 export function openStack(
-  config: Config,
+  weir: WeirConfig,
   resources: Resources,
   aws: AwsOptions = {},
   objectTimeout?: number,
@@ -70,7 +74,7 @@ export function openStack(
     lakeBucket,
     objects: () =>
       (bucket ??= import('../aws/bucket.js').then(
-        ({ Bucket }) => new Bucket({ aws, config, lakeBucket }, objectTimeout),
+        ({ Bucket }) => new Bucket({ aws, config: weir, lakeBucket }, objectTimeout),
       )),
     queues: new Queues(sqs, resources.queueUrlPrefix),
     registry: new RegistryTable(tables.summaries),
@@ -93,15 +97,15 @@ export function openStack(
     const own = {
       ...common,
       ofType,
-      config: configOfType(config, type),
+      config: configOf(weir, type),
       snapshots: new SnapshotTable(state),
       deltas: new DeltaTable(state),
       births: new BirthTable(state),
       health: healthTables(tables.state, state),
-      payloads: new PayloadTable(tables.quarantine.under(prefix), config.retention.quarantineDays),
+      payloads: new PayloadTable(tables.quarantine.under(prefix), weir.retention.quarantineDays),
     };
     const shards = new Shards({ ...own, directory: new DirectoryTable(ledger) });
     return { ...own, shards, devices: new Devices(own.config, shards, inheritance(ledger)) };
   }
-  return ofType(config.type);
+  return ofType(weir.deviceTypes[0].type);
 }

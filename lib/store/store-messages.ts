@@ -30,7 +30,7 @@ export interface StoreItem {
 /** Packs items into as few messages as fit, each for its partition's store queue. */
 export function storeMessages(config: Config, items: readonly StoreItem[]): Outgoing[] {
   const pack = (same: readonly StoreItem[]): Outgoing => ({
-    queue: queues.store(config.name, livePartition(config, same[0].partition)),
+    queue: queues.store(config.weir.name, livePartition(config, same[0].partition)),
     body: stamp(storeFormat, {
       kind: 'store',
       ...typeField(config.type),
@@ -52,9 +52,9 @@ export function storeMessages(config: Config, items: readonly StoreItem[]): Outg
     .flatMap((some) => halvedToFit(some, pack, fits));
 }
 
-function publicationsPerReading({ name, feed, variables }: Config): number {
-  if (!feed) return 0;
-  return levelNames(feedTemplate(name, feed)).includes('variable') ? variables.length : 1;
+function publicationsPerReading({ variables, weir }: Config): number {
+  if (!weir.feed) return 0;
+  return levelNames(feedTemplate(weir.name, weir.feed)).includes('variable') ? variables.length : 1;
 }
 
 /** Has the store pass changed values on to the feed, attached queues and the summaries. */

@@ -47,7 +47,7 @@ export class DirectoryCache {
   }
 
   private assemble(): Directory {
-    const settings = this.services.config.summaries;
+    const settings = this.services.config.weir.summaries;
     const shards = [...this.shards.values()];
     const subscribers = shards.flatMap((shard) => shard.subscribers);
     // The configuration comes last, so it wins where an address is taken twice.

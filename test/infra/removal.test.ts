@@ -136,7 +136,8 @@ describe('readings that wait in every queue of a partition and of a device type'
 
       const QueueUrl = stack.queues.url(names[0]);
       await stack.queues.client.send(new ReceiveMessageCommand({ QueueUrl }));
-      const without = { ...stack, config: { ...stack.config, deviceTypes: [] } };
+      const weir = { ...stack.config.weir, deviceTypes: [] };
+      const without = { ...stack, config: { ...stack.config, weir } };
       const isFirstRound = () => !local.calls.some(({ action }) => action === 'GetQueueAttributes');
       local.calls.length = 0;
       await expect(

@@ -151,7 +151,7 @@ describe('the default stack', () => {
     const { config, resources } = readOutputs(
       Object.entries(plant.outputs).map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue })),
     );
-    expect(config).toEqual(parseConfig(PLANT));
+    expect(config).toEqual(parseConfig(PLANT).weir);
     expect(resources.queueUrlPrefix).toBe(`http://queues.test/${ACCOUNT}/`);
   });
 

@@ -40,7 +40,7 @@ export interface SoakOptions {
 export async function soak({ readings, seed, sabotage, onProgress }: SoakOptions) {
   const config = soakConfig(readings);
   const random = seededRandom(seed);
-  const workloads = typeConfigs(parseConfig(config)).map(
+  const workloads = typeConfigs(parseConfig(config).weir).map(
     (own) => new Workload(own, shares(readings)[own.type], random),
   );
   const faults = new Faults(seededRandom(-seed - 1));

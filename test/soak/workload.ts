@@ -183,7 +183,7 @@ export class Workload {
       const value = this.facts++;
       return { id: `f${value}`, subject: PUBLISHED_ENTITY, property: 'cycles', value };
     });
-    const topic = topics.facts(this.config.name, 'plant');
+    const topic = topics.facts(this.config.weir.name, 'plant');
     yield [topic, JSON.stringify(facts)];
     // A fact is remembered for minutes and a soak can last longer, so its resend follows at once.
     if (!this.chance('resend')) return;
@@ -192,8 +192,8 @@ export class Workload {
   }
 
   private topic(device: string | null) {
-    const { name, partitions } = this.config;
-    return topics.readings(name, this.pick(partitions).name, device ?? NO_DEVICE);
+    const { partitions, weir } = this.config;
+    return topics.readings(weir.name, this.pick(partitions).name, device ?? NO_DEVICE);
   }
 
   private chance(of: keyof typeof CHANCE) {

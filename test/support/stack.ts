@@ -86,7 +86,7 @@ export async function startTestStack({ config: input, extend, ...settings }: Tes
     env: { AWS_ENDPOINT_URL: stack.endpoint },
 
     publishReadings: (name: string, payload: unknown, partition = config.partitions[0].name) =>
-      publish(topics.readings(config.name, partition, name), payload),
+      publish(topics.readings(config.weir.name, partition, name), payload),
 
     /** An array that fills with the JSON published on `filter` from now on. */
     async subscribe(filter: string) {

@@ -6,11 +6,11 @@ import { until, type TestStack } from './stack.js';
 export function useSubscribers(local: TestStack) {
   let heard: { topic: string; body }[];
   beforeAll(
-    async () => void (heard = await local.subscribe(topics.summaries(local.config.name, '#'))),
+    async () => void (heard = await local.subscribe(topics.summaries(local.config.weir.name, '#'))),
   );
 
   const sendFacts = (facts: unknown, publisher = 'bms') =>
-    local.publish(topics.facts(local.config.name, publisher), facts);
+    local.publish(topics.facts(local.config.weir.name, publisher), facts);
   const at = (subscriber: string, wanted: (level: string) => boolean) =>
     heard
       .filter(({ topic }) => topic.split('/')[3] === subscriber && wanted(topic.split('/')[4]))
@@ -27,7 +27,10 @@ export function useSubscribers(local: TestStack) {
   /** Resolves with the answer. */
   async function ask(subscriber: string, request: object) {
     const requestId = String(replies(subscriber).length);
-    await local.publish(topics.subscribe(local.config.name, subscriber), { ...request, requestId });
+    await local.publish(topics.subscribe(local.config.weir.name, subscriber), {
+      ...request,
+      requestId,
+    });
     return until(() => replies(subscriber).find((reply) => reply.requestId === requestId));
   }
 

@@ -15,7 +15,7 @@ const MISSING_PEER = /Cannot find (package|module) '(aws-cdk-lib|constructs)'/;
 
 /** Synthesizes in a thread of its own, so that CDK's memory is given back afterwards. */
 export async function synthesizeApart(job: SynthesisJob): Promise<Assembly> {
-  const { name } = parseConfig(job.config);
+  const { name } = parseConfig(job.config).weir;
   const script = packagePath('dist/bundles/synthesize.cjs');
   try {
     await once(new Worker(script, { workerData: job, execArgv: [] }), 'exit');

@@ -62,7 +62,7 @@ export async function checkAlarms(
   alarms: readonly DeployedAlarm[],
 ): Promise<Diagnosis[]> {
   if (alarms.length === 0) {
-    return about(examination.stack.config.name, [
+    return about(examination.stack.config.weir.name, [
       warning(
         'It has no alarms, so nobody hears of a failure.',
         'On AWS, turn deployment.alarms on.',

@@ -4,7 +4,7 @@ import { calling, faultsOr, problem, type Diagnosis } from './diagnosis.js';
 import type { Examination } from './examination.js';
 
 export function checkDeadLetters({ stack, deadline }: Examination): Promise<Diagnosis[]> {
-  const name = queues.shared(stack.config.name, 'dead-letters');
+  const name = queues.shared(stack.config.weir.name, 'dead-letters');
   return deadline.each([{ name }], async () => {
     const depth = await calling('sqs:GetQueueAttributes', stack.queues.depth(name));
     return faultsOr('It is empty.', [

@@ -66,7 +66,7 @@ export function checkMetrics(
         `Run this again ${MINUTES_UNTIL_LISTED} minutes after some has passed. If it has none then, its alarm can never fire.`,
       );
     }
-    const minutes = MINUTES_UNTIL_LISTED + stack.config.deployment.exchangeMinutes;
+    const minutes = MINUTES_UNTIL_LISTED + stack.config.weir.deployment.exchangeMinutes;
     return Date.now() - deployed.changedAt < minutes * MINUTE
       ? unchecked('No data yet.', `Run this again ${minutes} minutes after the deployment.`)
       : problem(

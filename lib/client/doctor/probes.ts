@@ -32,7 +32,7 @@ type Trips = Map<Route, readonly Receipt[]>;
 
 /** Enough for a route's hops. Two of its queues gather batches, neither for longer than the store's. */
 export function usualWaitSeconds(config: Config): number {
-  return 2 * (Math.max(storeWindowSeconds(config), QUIET_WINDOW) + ANSWER) + ANSWER;
+  return 2 * (Math.max(storeWindowSeconds(config.weir), QUIET_WINDOW) + ANSWER) + ANSWER;
 }
 
 /**
@@ -44,7 +44,7 @@ export async function checkProbes(
   { stack, deployed, deadline }: Examination,
   waitSeconds: number,
 ): Promise<Diagnosis[]> {
-  const { name, deployment } = stack.config;
+  const { name, deployment } = stack.config.weir;
   const obstacle = whyNoProbe(deployed);
   if (obstacle) return about(name, [obstacle]);
 
@@ -80,7 +80,7 @@ export async function checkProbes(
   const gatherForHalf = (): Promise<void> =>
     receipts.gather(Date.now() + (waitSeconds * SECOND) / 2, allEnded);
 
-  const routes = routesOf(stack.config);
+  const routes = routesOf(stack.config.weir);
   const unsent = await deadline.each(routes, deployment.iotRules ? publish : enqueue);
   await gatherForHalf();
   const silent = [...published].filter(([route, own]) => hopsMade(route, own) === 0);

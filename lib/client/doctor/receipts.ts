@@ -30,7 +30,7 @@ export class Receipts {
   /** @returns How many new receipts came. */
   async read(waitSeconds: number): Promise<number> {
     const { client } = this.stack.queues;
-    const QueueUrl = this.stack.queues.url(queues.shared(this.stack.config.name, 'receipts'));
+    const QueueUrl = this.stack.queues.url(queues.shared(this.stack.config.weir.name, 'receipts'));
     const receive = new ReceiveMessageCommand({
       QueueUrl,
       MaxNumberOfMessages: SQS.batchEntries,

@@ -1,6 +1,6 @@
 /** The ways that probes take through a stack, and what their receipts say of each. */
 import { partitionRules, queueOfRule, sharedRule, type Rule } from '../../aws/rules.js';
-import type { Config } from '../../config/config.js';
+import type { WeirConfig } from '../../config/config.js';
 import type { Receipt } from '../../model/probe.js';
 import { queues } from '../../names.js';
 import { ok, problem, type Remark } from './diagnosis.js';
@@ -19,7 +19,7 @@ export interface Route {
 }
 
 /** One through each partition of each device type, one for facts, and one for subscriptions. */
-export function routesOf({ name, deviceTypes }: Config): Route[] {
+export function routesOf({ name, deviceTypes }: WeirConfig): Route[] {
   const route = (label: string, rule: Rule, reader: string, ...onward: Hop[]): Route => ({
     name: label,
     rule,

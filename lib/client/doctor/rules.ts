@@ -29,7 +29,7 @@ interface RuleProperties {
 /** Whether each IoT rule exists, is enabled, and has the SQL and the queues that were deployed. */
 export async function checkRules(examination: Examination): Promise<Diagnosis[]> {
   const { stack, deployed, deadline, sdk } = examination;
-  const { name, deployment } = stack.config;
+  const { name, deployment } = stack.config.weir;
   if (!deployment.iotRules) return about(name, [ok('It has none: deployment.iotRules is off.')]);
 
   const client = new IoTClient(sdk);
@@ -55,7 +55,7 @@ export async function checkRules(examination: Examination): Promise<Diagnosis[]>
     );
   }
 
-  return deadline.each(allRules(stack.config), async (own) => {
+  return deadline.each(allRules(stack.config.weir), async (own) => {
     if (!listed.some(({ ruleName }) => ruleName === own.name)) return [MISSING];
     const { rule = {} } = await calling(
       'iot:GetTopicRule',

@@ -63,7 +63,7 @@ export async function checkSchedules(examination: Examination): Promise<Diagnosi
 
 /** Whether each device type's exchange has really run, which an enabled schedule does not prove. */
 export function checkExchanges({ stack, deployed, deadline }: Examination): Promise<Diagnosis[]> {
-  const minutes = PERIODS_UNTIL_LATE * stack.config.deployment.exchangeMinutes;
+  const minutes = PERIODS_UNTIL_LATE * stack.config.weir.deployment.exchangeMinutes;
   const isRecent = (time: number): boolean => Date.now() - time <= minutes * MINUTE;
   const types = typeStacks(stack).map((view) => ({ name: view.config.type, view }));
 

@@ -12,7 +12,7 @@ export function silentAt(setup: HealthSetup, health: DeviceHealth): number | nul
   const { heardAt, overdue } = health;
   if (heardAt === null || overdue) return null;
   const group = setup.groups?.find(({ name }) => name === health.group);
-  const minutes = group?.health?.silentMinutes ?? setup.health?.silentMinutes;
+  const minutes = group?.health?.silentMinutes ?? setup.weir?.health?.silentMinutes;
   if (minutes === false) return null;
   return heardAt + (minutes ? Math.ceil(minutes * MINUTE) : learnedSilence(setup, health));
 }

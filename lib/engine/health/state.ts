@@ -11,7 +11,7 @@ import { newRhythm, type Rhythm } from './rhythm.js';
 export interface HealthSetup extends GateSetup {
   /** The device type. Default: `readings`. */
   readonly type?: string;
-  readonly health?: HealthSettings;
+  readonly weir?: { readonly health?: HealthSettings };
 }
 
 /** One judged reading, or one message that could not be read. */

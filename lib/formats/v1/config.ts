@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { typeConfigs } from '../../config/by-type.js';
-import { parseConfig, type Config } from '../../config/config.js';
+import { parseConfig, type WeirConfig } from '../../config/config.js';
 import type { DeviceType } from '../../config/device-types.js';
 import { lakeSchema } from '../../config/lake.js';
 import { DEFAULT_TYPE } from '../../names.js';
@@ -28,37 +27,30 @@ const resolved = z.looseObject({
  * A configuration as the release that deployed it resolved it. It is read by parsing it as a
  * user's file again, so a setting that was added since then gets its default from the schema.
  */
-export const configV1: Codec<Config> = {
+export const configV1: Codec<WeirConfig> = {
   read(stored) {
     const { summaries, ...sections } = resolved.parse(stored);
     const subscriptions = summaries.subscriptions.map(({ expiresAt, ...terms }) => ({
       ...terms,
       ...(typeof expiresAt === 'number' && { expiresAt: iso(expiresAt) }),
     }));
-    return parseConfig({ ...sections, summaries: { ...summaries, subscriptions } });
+    return parseConfig({ ...sections, summaries: { ...summaries, subscriptions } }).weir;
   },
 
-  write(config) {
-    const sections = Object.entries(config).filter(([key]) => !(key in DERIVED));
-    const stack = { ...Object.fromEntries(sections), ...config.shared };
-    const types = typeConfigs(config).map((own) => [own.type, ownSettings(own)] as const);
+  write({ deviceTypes, ...sections }) {
+    const types = deviceTypes.map((own) => [own.type, ownSettings(own, sections.payload)] as const);
     const [[name, { payload, ...first }]] = types;
     const isPlain =
       types.length === 1 && name === DEFAULT_TYPE && Object.keys(payload).length === 0;
-    return { ...stack, ...(isPlain ? first : { deviceTypes: Object.fromEntries(types) }) };
+    return { ...sections, ...(isPlain ? first : { deviceTypes: Object.fromEntries(types) }) };
   },
 };
 
-/** The fields of a `Config` that are not stored as they stand. */
-const DERIVED: Record<keyof DeviceType | 'deviceTypes' | 'shared', true> = {
-  ...{ type: true, partitions: true, variables: true, gate: true, payload: true, groups: true },
-  ...{ rules: true, deviceTypes: true, shared: true },
-};
-
 /** Leaves out the payload settings that a type inherits, since a decoder can be large. */
-function ownSettings(config: Config): Omit<DeviceType, 'type' | 'groups'> {
-  const { partitions, variables, gate, payload, rules, shared } = config;
-  const inherited: Record<string, unknown> = shared.payload;
+function ownSettings(
+  { partitions, variables, gate, payload, rules }: DeviceType,
+  inherited: Record<string, unknown>,
+): Omit<DeviceType, 'type' | 'groups'> {
   const own = Object.entries(payload).filter(
     ([key, value]) => JSON.stringify(value) !== JSON.stringify(inherited[key]),
   );

@@ -24,7 +24,7 @@ export interface ReadingsMessage extends Message {
   readonly births?: readonly Birth[];
 }
 
-type DecoderSetup = Pick<Config, 'name' | 'partitions' | 'variables' | 'payload'>;
+type DecoderSetup = Pick<Config, 'weir' | 'partitions' | 'variables' | 'payload'>;
 
 /** The port given to a user's decoder for bytes that did not come by LoRaWAN: the first for data. */
 const DEFAULT_PORT = 1;

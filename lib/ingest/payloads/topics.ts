@@ -39,9 +39,9 @@ export interface Origin {
 
 /** Reads Weir's own topics, and those of each partition's templates. */
 export function originReader({
-  name,
+  weir,
   partitions,
-}: Pick<Config, 'name' | 'partitions'>): (partition: string, topic: string) => Origin {
+}: Pick<Config, 'weir' | 'partitions'>): (partition: string, topic: string) => Origin {
   const templates = new Map(
     partitions.map((partition) => [
       partition.name,
@@ -53,7 +53,7 @@ export function originReader({
   );
   return (partition, topic) => {
     const levels = topic.split('/');
-    if (levels.length === 5 && topic === topics.readings(name, levels[3], levels[4])) {
+    if (levels.length === 5 && topic === topics.readings(weir.name, levels[3], levels[4])) {
       return { device: deviceIn(levels[4]), isOwn: true, tags: [] };
     }
     // A message that was put straight into an inbox may be on any topic.

@@ -19,8 +19,8 @@ const GRACE = 10;
 type Uptime = Pick<SnapshotHead, 'usualGap' | 'pausedAt' | 'resumedAt'>;
 
 /** What an exchange at `now` records of Weir's own uptime. A local stack has its own, faster schedule. */
-export function uptimeAt({ deployment }: Config, head: SnapshotHead, now: number): Uptime {
-  const period = deployment.exchangeMinutes * MINUTE;
+export function uptimeAt({ weir }: Config, head: SnapshotHead, now: number): Uptime {
+  const period = weir.deployment.exchangeMinutes * MINUTE;
   const { exchangedAt = now, usualGap = period } = head;
   const gap = now - exchangedAt;
   const isOutage = gap > Math.max(OUTAGE.gaps * usualGap, OUTAGE.least);
@@ -61,10 +61,10 @@ export class GateProgress {
    * The time before which all that was received has been sorted. An inbox that holds messages
    * is as far as its gates have got, and if they have reported nothing, nothing is known.
    */
-  async sortedUntil({ name, partitions }: Config, depths: Queues): Promise<number> {
+  async sortedUntil({ partitions, weir }: Config, depths: Queues): Promise<number> {
     const now = Date.now();
     const ofInbox = async ({ name: partition }: { name: string }): Promise<number> =>
-      (await depths.depth(queues.inbox(name, partition))) === 0
+      (await depths.depth(queues.inbox(weir.name, partition))) === 0
         ? now
         : (this.oldest.get(partition) ?? 0);
     return Math.min(now, ...(await pMap(partitions, ofInbox, { concurrency: 16 })));

@@ -32,9 +32,9 @@ export async function notify(
   /** The webhooks get theirs first, so that they do not wait for an outage of MQTT or SNS to end. */
   const takeNotices = async ({ notices: keys }: Bulletin): Promise<void> => {
     const incidents = keys.flatMap((key) => waiting.get(key)?.incident ?? []);
-    const queue = queues.shared(config.name, 'webhooks');
+    const queue = queues.shared(config.weir.name, 'webhooks');
     await sender.sendAll(
-      webhookMessages(config.webhooks, incidents).map((message) => ({
+      webhookMessages(config.weir.webhooks, incidents).map((message) => ({
         ...{ queue, tenant: message.webhook },
         body: stamp(webhookFormat, message),
       })),

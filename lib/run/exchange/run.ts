@@ -19,7 +19,7 @@ export async function exchangeTypes(
   send: BulletinSender,
   invocation: Invocation,
 ): Promise<void> {
-  const all = typeNames(services.config);
+  const all = typeNames(services.config.weir);
   const types = all.filter((type) => type === (named ?? type));
   const runs = await Promise.allSettled(
     types.map((type) => runExchange(services.ofType(type), invocation)),

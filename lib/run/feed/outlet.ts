@@ -34,7 +34,7 @@ export function feedOutlet(config: Config, broker: Broker): Outlet {
         await broker.publish(topic, payload).catch((cause: unknown) => (failure ??= { cause }));
       });
 
-    const inOrder = feedPublications(config, type, readings).sort((a, b) => a.time - b.time);
+    const inOrder = feedPublications(config.weir, type, readings).sort((a, b) => a.time - b.time);
     const byTopic = [...groupBy(inOrder, ({ topic }) => topic).values()];
     const earlier = byTopic.map((same) => same.slice(0, -1).map((own) => publish(own)));
     // Many consumers keep only a topic's last message, so the newest waits for the others.

@@ -1,6 +1,6 @@
 /** What the clean feed says about stored readings. */
 import { halvedToFit } from '../../collections.js';
-import type { Config } from '../../config/config.js';
+import type { Config, WeirConfig } from '../../config/config.js';
 import type { Value } from '../../model/reading.js';
 import { unitIn, unitOf } from '../../model/units/recorded.js';
 import { PUBLISHED_VERSIONS } from '../../formats/published.js';
@@ -28,7 +28,7 @@ interface JudgedValue {
 
 /** One for each reading, or for each value if the template has `{variable}`. */
 export function feedPublications(
-  config: Pick<Config, 'name' | 'feed' | 'deviceTypes'>,
+  config: WeirConfig,
   type: string,
   readings: readonly OutgoingReading[],
 ): FeedPublication[] {

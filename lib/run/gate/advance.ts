@@ -183,7 +183,7 @@ function judgeDevices(
 
 function deadLetter(config: Config, shard: string, parcel: Parcel): Outgoing {
   return {
-    queue: queues.shared(config.name, 'dead-letters'),
+    queue: queues.shared(config.weir.name, 'dead-letters'),
     body: shardMessage(config, { shard, parcel }).body,
   };
 }

@@ -68,7 +68,7 @@ export class Outcomes {
       recordVerdict(device, config.variables, arrival, verdict);
       isTroubled ||=
         runBefore + device.run + countWithheld(verdict.marks) + countFlagged(verdict) > 0;
-      const health = healthOf(device, runBefore, arrival, config.summaries.unhealthyAfter);
+      const health = healthOf(device, runBefore, arrival, config.weir.summaries.unhealthyAfter);
       if (health) this.stored.push({ partition: livePartition(config, arrival.home), health });
     }
     // The rows of this step have their revisions already.
@@ -86,7 +86,7 @@ export class Outcomes {
       verdict.partition ?? this.gate?.route(input, home) ?? livePartition(this.config, home);
     this.stored.push({
       partition,
-      row: judgedRow(this.config, item, item.given, verdict, partition),
+      row: judgedRow(this.config.weir, item, item.given, verdict, partition),
     });
   }
 }

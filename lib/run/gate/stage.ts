@@ -102,7 +102,7 @@ export function gateStage(
 
 function shardGate(
   services: GateServices,
-  usualSeconds = settleSecondsOnAws(services.config),
+  usualSeconds = settleSecondsOnAws(services.config.weir),
 ): ShardGate {
   const readModel = modelReader(services, true);
   const sample = sampler(services.config);
@@ -160,7 +160,7 @@ function setAside(
   { config, queues: sender }: Pick<Services, 'config' | 'queues'>,
   messages: readonly QueuedMessage[],
 ): Promise<void> {
-  const queue = queues.shared(config.name, 'dead-letters');
+  const queue = queues.shared(config.weir.name, 'dead-letters');
   return sender.sendAll(
     messages.map(({ body }) => ({ queue, body: parseObject(body) ?? { body } })),
   );

@@ -81,14 +81,14 @@ export function intake(services: Services): Intake {
 }
 
 function envelopeOf(
-  { name, partitions }: Config,
+  { partitions, weir }: Config,
   message: QueuedMessage,
   invocation: QueueInvocation,
 ): { message: QueuedMessage; envelope: Envelope } | undefined {
   const envelope = unlessFailed(invocation, () => openEnvelope(message, 'readings'));
   const partition =
     envelope?.partition ??
-    partitions.find((own) => queues.inbox(name, own.name) === message.queue)?.name;
+    partitions.find((own) => queues.inbox(weir.name, own.name) === message.queue)?.name;
   return envelope && { message, envelope: { ...envelope, partition } };
 }
 

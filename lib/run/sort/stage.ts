@@ -14,10 +14,10 @@ import { intake, type Opened } from './intake.js';
  * keeps no order and has many readers. A shard's queue has one reader at a time, who restores the order.
  */
 export function sortStage(services: Stack): Stage {
-  const types = typeConfigs(services.config);
+  const types = typeConfigs(services.config.weir);
   const inboxes = new Map(
-    types.flatMap(({ name, type, partitions }) =>
-      partitions.map((own) => [queues.inbox(name, own.name), type] as const),
+    types.flatMap(({ type, partitions, weir }) =>
+      partitions.map((own) => [queues.inbox(weir.name, own.name), type] as const),
     ),
   );
   // The inbox of a partition that is being removed is in no configuration, but its messages name their type.

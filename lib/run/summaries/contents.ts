@@ -44,7 +44,7 @@ export function contentsOf(config: Config, message: QueuedMessage): Contents {
   const refusals: Quarantined[] = [];
   const inputs = decodeFacts(
     { payload: payloadOf(envelope), topic, receivedAt },
-    config.shared.payload,
+    config.weir.payload,
   );
   for (const [index, input] of inputs.entries()) {
     if (isFact(input)) {

@@ -13,7 +13,7 @@ import { WindowKeeper } from './window-keeper.js';
  * once and fail one by one, so a slow or broken destination holds up no other.
  */
 export function deliverStage(services: Services, send: NotificationSender): Stage {
-  const vocabulary = new Vocabulary(services.config.summaries);
+  const vocabulary = new Vocabulary(services.config.weir.summaries);
   const cache = new DirectoryCache(services);
 
   return async (messages, invocation) => {

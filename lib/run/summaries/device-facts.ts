@@ -38,7 +38,7 @@ export function deviceEvents(
   config: Config,
   { deviceType = DEFAULT_TYPE, readings, health }: DeviceFactsMessage,
 ): IdentifiedEvent[] {
-  const { variables = [] } = config.deviceTypes.find(({ type }) => type === deviceType) ?? {};
+  const { variables = [] } = config.weir.deviceTypes.find(({ type }) => type === deviceType) ?? {};
   const units = unitsOf(variables);
   return [
     ...readings.flatMap((reading) => readingEvents(reading, reading.units ?? units)),

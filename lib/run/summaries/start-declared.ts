@@ -12,7 +12,7 @@ const hashOf = (subscription: Subscription): string => shortHash(JSON.stringify(
  * or changed. A deployment runs none of Weir's code, so a schedule calls the function that this gives.
  */
 export function declaredStarter({ config, registry, queues }: Services): () => Promise<void> {
-  const asking = config.summaries.subscriptions.filter(({ fromCurrent }) => fromCurrent);
+  const asking = config.weir.summaries.subscriptions.filter(({ fromCurrent }) => fromCurrent);
   const unchecked = groupBy(asking, ({ subscriber }) => subscriber);
 
   return async () => {
@@ -24,7 +24,7 @@ export function declaredStarter({ config, registry, queues }: Services): () => P
       });
       if (fresh.length > 0) {
         // Sent before it is recorded: a failure in between repeats a summary, and loses none.
-        await queues.sendAll(fresh.map((one) => startMessage(config.name, one, Date.now())));
+        await queues.sendAll(fresh.map((one) => startMessage(config.weir.name, one, Date.now())));
         const started = own.map(hashOf);
         await registry.updateSubscriber(subscriber, (record) => ({ ...record, started }));
       }
@@ -42,7 +42,7 @@ export function removedForgetter({
   config,
   registry,
 }: Services): (invocation: Invocation) => Promise<void> {
-  const declared = new Set(config.summaries.subscriptions.map(hashOf));
+  const declared = new Set(config.weir.summaries.subscriptions.map(hashOf));
   const isDeclared = (hash: string): boolean => declared.has(hash);
   let isDone = false;
 

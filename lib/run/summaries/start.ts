@@ -49,14 +49,14 @@ export async function startingEvents(
   }
   const query = parseQuery(subscription.entity);
   if (query.type === 'exact') {
-    return (await pMap(typeNames(config), (type) => read(type, query.id), READS)).flat();
+    return (await pMap(typeNames(config.weir), (type) => read(type, query.id), READS)).flat();
   }
 
-  for (const type of typeNames(config)) {
+  for (const type of typeNames(config.weir)) {
     const devices: string[] = [];
     const passOn = (): Promise<void> => {
       const part = { type, devices: devices.splice(0) };
-      return queues.sendAll([startMessage(config.name, start, start.at, part)]);
+      return queues.sendAll([startMessage(config.weir.name, start, start.at, part)]);
     };
     for await (const device of stack.ofType(type).health.roster.list()) {
       if (!invocation.hasTime()) throw new WeirError('There was no time to list every device.');

@@ -29,7 +29,7 @@ interface Outcome {
 
 /** Applies what subscribers publish. The topic alone says who is asking, so none can act for another. */
 export function subscribeStage({ config, registry, queues }: Services, broker: Broker): Stage {
-  const { name, summaries, deployment } = config;
+  const { name, summaries, deployment } = config.weir;
 
   const serve = async (subscriber: string, envelopes: readonly Envelope[]): Promise<void> => {
     const requests = envelopes

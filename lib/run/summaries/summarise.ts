@@ -18,7 +18,7 @@ const CALLS = { concurrency: 16 };
  * not fit in a subscriber's turn, or in the invocation, comes back here through the overflow queue.
  */
 export function summariseStage(services: Stack): Stage {
-  const vocabulary = new Vocabulary(services.config.summaries);
+  const vocabulary = new Vocabulary(services.config.weir.summaries);
   const cache = new DirectoryCache(services);
 
   const saveAliases = async (matcher: Matcher, batch: readonly Contents[]): Promise<void> => {
@@ -82,7 +82,7 @@ async function runTasks(
       for (const { about } of rest) work.fail(about.messages, 'There was no time for a window.');
       return;
     }
-    const messages = overflowMessages(services.config.name, rest, hops + 1);
+    const messages = overflowMessages(services.config.weir.name, rest, hops + 1);
     const unsent = await services.queues.send(messages);
     for (const [{ sources }, cause] of unsent) work.fail(sources, cause);
   };

@@ -62,7 +62,7 @@ export class WindowKeeper {
   /** Counts the events that are new, and queues the notifications and the timer that follow. */
   async add(events: readonly IdentifiedEvent[]): Promise<void> {
     const { services } = this.context;
-    const queue = queues.shared(services.config.name, 'deliveries');
+    const queue = queues.shared(services.config.weir.name, 'deliveries');
     let waiting = events.toSorted((a, b) => a.receivedAt - b.receivedAt);
 
     await this.run({

@@ -21,7 +21,7 @@ export function webhookStage(
   stack: Stack,
   readSecret: (reference: string) => Promise<string>,
 ): Stage {
-  const { name: weir, webhooks = {} } = stack.config;
+  const { name: weir, webhooks = {} } = stack.config.weir;
 
   async function deliver({ webhook: name, bulletin, probe }: WebhookMessage): Promise<void> {
     if (!Object.hasOwn(webhooks, name)) throw new WeirError('It is no longer configured.');
@@ -40,7 +40,7 @@ export function webhookStage(
   }
 
   function latest({ type, id }: IncidentRecord): Promise<IncidentRecord | undefined> | undefined {
-    const isKnown = typeNames(stack.config).includes(type);
+    const isKnown = typeNames(stack.config.weir).includes(type);
     return isKnown ? stack.ofType(type).health.incidents.get(id) : undefined;
   }
 

@@ -28,6 +28,6 @@ export async function openWholeLake(stack: Stack): Promise<Lake> {
   const lake = await openLake(stack);
   if (!(await awaitsMigration(lake))) return lake;
   throw new WeirError(
-    `${stack.config.name} has readings that an earlier release stored. Run \`weir migrate\` to bring them into the lake.`,
+    `${stack.config.weir.name} has readings that an earlier release stored. Run \`weir migrate\` to bring them into the lake.`,
   );
 }

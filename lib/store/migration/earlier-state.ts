@@ -44,7 +44,7 @@ export async function returnHeld({ config, tables, queues: sender }: Stack): Pro
       );
       await sender.sendAll(
         bodies.map((body) => ({
-          queue: queues.inbox(config.name, livePartition(config, body.partition)),
+          queue: queues.inbox(config.weir.name, livePartition(config, body.partition)),
           body,
         })),
       );

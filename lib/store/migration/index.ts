@@ -167,7 +167,7 @@ async function withPartitions(view: Stack, rows: readonly Row[]): Promise<Row[]>
     };
     return {
       ...row,
-      keptDays: config.retention.readingsDays,
+      keptDays: config.weir.retention.readingsDays,
       partition: gate?.route(reading, row.home) ?? livePartition(config, row.partition),
     };
   });

@@ -85,7 +85,7 @@ async function sendMessages(
   writtenAt: number,
 ): Promise<void> {
   if (Date.now() < writtenAt + PATIENCE) return sender.sendAll(messages);
-  const queue = queues.shared(config.name, 'dead-letters');
+  const queue = queues.shared(config.weir.name, 'dead-letters');
   const unsent = await sender.send(messages);
   await sender.sendAll([...unsent.keys()].map(({ body }) => ({ queue, body })));
 }

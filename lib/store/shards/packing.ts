@@ -80,11 +80,11 @@ export function shardMessage(
 }
 
 export function shardQueue(
-  { name, partitions }: Config,
+  { partitions, weir }: Config,
   shard: string,
 ): Pick<Outgoing, 'queue' | 'group'> {
   return {
-    queue: queues.shards(name, partitions[hash53(shard) % partitions.length].name),
+    queue: queues.shards(weir.name, partitions[hash53(shard) % partitions.length].name),
     group: shard,
   };
 }

@@ -104,7 +104,7 @@ export class ShardFleet extends Fleet {
     return {
       source: quarantineId(sourceOf({ id, receivedAt: now }), 0),
       ...{ device, time: now, receivedAt: now },
-      refusedInARow: run >= this.config.summaries.unhealthyAfter ? run : 0,
+      refusedInARow: run >= this.config.weir.summaries.unhealthyAfter ? run : 0,
       reason: open.at(0)?.kind ?? null,
       incidents: open.length,
       alarms: changes.some(({ kind }) => kind === 'alarm') ? alarmsInWords(health) : undefined,

@@ -170,8 +170,8 @@ export class Shards {
 }
 
 /** How many times a device type's shards halve, if all their devices take so many bytes. */
-export function bitsFor({ deployment }: Config, deviceBytes: number): number {
-  const shards = Math.max(deployment.shards, deviceBytes / MOST_DEVICE_BYTES);
+export function bitsFor({ weir }: Config, deviceBytes: number): number {
+  const shards = Math.max(weir.deployment.shards, deviceBytes / MOST_DEVICE_BYTES);
   return Math.min(Math.ceil(Math.log2(shards)), MOST_BITS);
 }
 

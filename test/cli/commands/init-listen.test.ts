@@ -58,7 +58,7 @@ it('writes a configuration for a mixed broker, publishes nothing and shows no cr
   expect(status).toBe(0);
   const written = readFileSync(join(cwd, 'weir.config.json'), 'utf8');
   const config = parseConfig(JSON.parse(written));
-  expect(config.deviceTypes).toHaveLength(Object.keys(FLEETS).length + 1);
+  expect(config.weir.deviceTypes).toHaveLength(Object.keys(FLEETS).length + 1);
   expect(config.payload.ignoreTopics).toContain('zigbee2mqtt/bridge/#');
   expect(stdout + stderr + written).not.toMatch(/s3cret|\bann\b/);
   expect(fromClients).toEqual([]);

@@ -18,13 +18,13 @@ const config = parseConfig({
   partitions: names(100).map((name, i) => ({ name, topic: `fleet/${i}/+` })),
   variables: Object.fromEntries(names(128).map((name) => [name, { unit: '°C' }])),
 });
-const written = writeOutputs(config, resources);
+const written = writeOutputs(config.weir, resources);
 const described = (outputs) =>
   Object.entries(outputs).map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue }));
 
 test("the largest configuration comes back from outputs in any order, among a user's own", () => {
   const outputs = described({ ...written, BucketName: 'mine' }).reverse();
-  expect(readOutputs(outputs)).toEqual({ config, resources });
+  expect(readOutputs(outputs)).toEqual({ config: config.weir, resources });
   expect(written).toHaveProperty('WeirConfig2');
   expect(Object.values(written).filter((value) => value.length > 1000)).toEqual([]);
 });
@@ -33,7 +33,7 @@ test('every rule is named, and no name is split between two outputs', () => {
   const listed = Object.entries(written)
     .filter(([key]) => key.startsWith('WeirRules'))
     .flatMap(([, value]) => value.split(' '));
-  expect(listed).toEqual(allRules(config).map(({ name }) => name));
+  expect(listed).toEqual(allRules(config.weir).map(({ name }) => name));
 });
 
 test.each([

@@ -44,7 +44,7 @@ test.each([
   });
   const queueUrlPrefix = 'https://sqs.us-east-1.amazonaws.com/111111111111/';
   const send = notificationSender(
-    openStack(config, { ...RESOURCE_VARIABLES, queueUrlPrefix }, aws),
+    openStack(config.weir, { ...RESOURCE_VARIABLES, queueUrlPrefix }, aws),
     '',
   );
   await send({ destination: 'far', notification: { subscriber: 'ops', subscription: 'pump' } });

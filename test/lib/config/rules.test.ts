@@ -119,8 +119,10 @@ test('a top-level rule is for each type that has its names, and survives storing
   expect(Object.keys(config.rules)).toEqual(['warm', 'off']);
   expect(rules).toEqual({ warm: input.deviceTypes.van.rules.warm, big: input.rules.big });
   expect(parseConfig(withOnlyType(input, 'van')).rules).toEqual(rules);
-  const stored = JSON.parse(JSON.stringify(configFormat.write(config)));
-  expect(configFormat.read(configFormat.version, stored).deviceTypes).toEqual(config.deviceTypes);
+  const stored = JSON.parse(JSON.stringify(configFormat.write(config.weir)));
+  expect(configFormat.read(configFormat.version, stored).deviceTypes).toEqual(
+    config.weir.deviceTypes,
+  );
 });
 
 describe('random expressions', () => {

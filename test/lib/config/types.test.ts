@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { configOfType, typeConfigs } from '../../../lib/config/by-type.js';
+import { configOfType } from '../../../lib/config/by-type.js';
 import { parseConfig } from '../../../lib/config/config.js';
 import { withOnlyType } from '../../../lib/config/device-types.js';
 import { globMatcher } from '../../../lib/config/glob.js';
@@ -50,22 +50,22 @@ describe('a device type', () => {
 
   test('that is added changes nothing of the type `readings`, which stays first', () => {
     const alone = { name: 'site', partitions: ['p1'], variables: { t: {} } };
-    const { deviceTypes, ...after } = parseConfig({ ...alone, deviceTypes: { meter } });
-    expect({ ...after, deviceTypes: deviceTypes.slice(0, 1) }).toEqual(parseConfig(alone));
+    const { weir, ...after } = parseConfig({ ...alone, deviceTypes: { meter } });
+    expect({ ...after, weir: { ...weir, deviceTypes: weir.deviceTypes.slice(0, 1) } }).toEqual(
+      parseConfig(alone),
+    );
   });
 
   test('is the same in a stack of its own', () => {
-    for (const own of site.deviceTypes) {
-      expect(parseConfig(withOnlyType(SITE, own.type)).deviceTypes).toEqual([own]);
+    for (const own of site.weir.deviceTypes) {
+      expect(parseConfig(withOnlyType(SITE, own.type)).weir.deviceTypes).toEqual([own]);
     }
   });
 
   test('comes back from the deployed configuration, which holds a shared decoder once', () => {
-    for (const view of typeConfigs(site)) {
-      const json = JSON.stringify(configFormat.write(view));
-      expect(configFormat.read(configFormat.version, JSON.parse(json))).toEqual(site);
-      expect(json.match(/a script/g)).toHaveLength(1);
-    }
+    const json = JSON.stringify(configFormat.write(site.weir));
+    expect(configFormat.read(configFormat.version, JSON.parse(json))).toEqual(site.weir);
+    expect(json.match(/a script/g)).toHaveLength(1);
   });
 });
 

@@ -127,17 +127,17 @@ describe('a deployed configuration', () => {
   const config = parseConfig(input);
 
   test('comes back as it was', () => {
-    expect(configFormat.read(configFormat.version, asJson(configFormat.write(config)))).toEqual(
-      config,
-    );
+    expect(
+      configFormat.read(configFormat.version, asJson(configFormat.write(config.weir))),
+    ).toEqual(config.weir);
   });
 
   test('gets the default of every setting that its release did not have', () => {
-    const stored = asJson(configFormat.write(config));
+    const stored = asJson(configFormat.write(config.weir));
     delete stored.deployment;
     delete stored.gate.fuzzy;
     delete stored.variables[0].weight;
     delete stored.summaries.subscriptions[0].maxWait;
-    expect(configFormat.read(configFormat.version, stored)).toEqual(config);
+    expect(configFormat.read(configFormat.version, stored)).toEqual(config.weir);
   });
 });

@@ -57,7 +57,7 @@ test.each([
 test('with {variable}, each value that was sent has its own message', () => {
   const marks = [{ variable: 'temperature', quality: 'suspect', reason: 'spike', withheld: false }];
   const config = withFeed('clean/{constructor}/{variable}');
-  const [only, ...others] = feedPublications(config, 'readings', [
+  const [only, ...others] = feedPublications(config.weir, 'readings', [
     reading({ values: { temperature: 31, humidity: null }, marks }),
   ]);
   expect([only.topic, others]).toEqual(['clean/-/temperature', []]);
@@ -69,7 +69,9 @@ test('with {variable}, each value that was sent has its own message', () => {
 test('a reading too large for one publication is shared out over several', () => {
   const names = range(128).map((i) => `v${i}`);
   const wide = reading({ values: Object.fromEntries(names.map((n) => [n, '\x01'.repeat(256)])) });
-  const payloads = feedPublications(withFeed(), 'removed', [wide]).map(({ payload }) => payload);
+  const payloads = feedPublications(withFeed().weir, 'removed', [wide]).map(
+    ({ payload }) => payload,
+  );
   for (const payload of payloads) expect(payload.length).toBeLessThan(IOT.payloadBytes);
   expect(payloads.flatMap((payload) => Object.keys(JSON.parse(payload).values))).toEqual(names);
 });

@@ -14,7 +14,7 @@ const RESOURCES = {
  * Every call goes through `aws.around`, which a test can replace to make it fail.
  */
 export async function memoryStack(config) {
-  const stack = openStack(config, RESOURCES);
+  const stack = openStack(config.weir, RESOURCES);
   const aws = { around: async (act) => act(), sent: [] };
   const call = (act, name: string) => aws.around(act, name);
 

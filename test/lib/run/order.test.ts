@@ -112,7 +112,7 @@ test('shards that split keep each device with its past, and each message that wa
   await send(0, 100).then(drain);
   await send(100, 110).then(() => deliver('shards'));
   await send(110, 111, { temperature: 26 });
-  stack.config.deployment.shards = 8;
+  stack.config.weir.deployment.shards = 8;
   clock.now += MINUTE;
   await send(111, 120);
 

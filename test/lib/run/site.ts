@@ -60,7 +60,7 @@ export async function site(input: object = PLANT, history = plantHistory) {
     store: storeStage(stack, await stack.objects()),
   };
   const waiting = (kind: string) =>
-    aws.sent.filter(({ queue }) => queue.startsWith(queues.prefix(config.name) + kind));
+    aws.sent.filter(({ queue }) => queue.startsWith(queues.prefix(config.weir.name) + kind));
 
   /** A FIFO queue keeps a group back while one of its messages is hidden. */
   function receivable(kind: string) {
@@ -101,11 +101,11 @@ export async function site(input: object = PLANT, history = plantHistory) {
       const [{ name: partition }] = config.partitions;
       const body = {
         ...{ v: 1, kind: 'readings', partition, receivedAt: clock.now },
-        topic: topics.readings(config.name, partition, device),
+        topic: topics.readings(config.weir.name, partition, device),
         payload: Buffer.from(text).toString('base64'),
         ...fields,
       };
-      await stack.queues.sendAll([{ queue: queues.inbox(config.name, partition), body }]);
+      await stack.queues.sendAll([{ queue: queues.inbox(config.weir.name, partition), body }]);
       return aws.sent.at(-1);
     },
 

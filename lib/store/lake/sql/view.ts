@@ -36,7 +36,7 @@ export function viewColumns(schema: ExportSchema): ExportColumn[] {
 /** That of the accepted readings, and that of the rejected ones unless a device type has its name. */
 export function tableNames(config: Config): string[] {
   const rejected = `${config.type}_rejected`;
-  return typeNames(config).map(caseless).includes(caseless(rejected))
+  return typeNames(config.weir).map(caseless).includes(caseless(rejected))
     ? [config.type]
     : [config.type, rejected];
 }

@@ -11,6 +11,6 @@ test.each([
   'with %j the store gathers for %i s, and seals are %i minutes apart',
   (settings, seconds, minutes) => {
     const config = parseConfig({ ...PLANT, ...settings });
-    expect([storeWindowSeconds(config), sealMinutes(config)]).toEqual([seconds, minutes]);
+    expect([storeWindowSeconds(config.weir), sealMinutes(config.weir)]).toEqual([seconds, minutes]);
   },
 );
