@@ -1,40 +1,40 @@
-import type { Command } from 'commander';
+/** How a command finds and opens its stack. */
 import { readAddress, type LocalAddress } from '../infra/local/address.js';
-import type { Stack } from '../lib/store/stack.js';
-import type { ConnectOptions } from '../lib/client/connect.js';
+import type { ConnectOptions, Stack } from '../lib/client/index.js';
 import { WeirError } from '../lib/errors.js';
 import { stackName } from '../lib/names.js';
-import { chosenType, chosenTypes } from './device-type.js';
-import { checkKnown, configPath } from './options.js';
+import { under, type Given } from './command.js';
+import { chosenType, chosenTypes, TYPE, TYPE_FILTER } from './device-type.js';
+import { checkKnown } from './options.js';
 
-interface StackFlags {
-  stack?: string;
-  profile?: string;
-  region?: string;
-  endpointUrl?: string;
-}
+export const STACK = under('Stack:', {
+  '--stack <name>':
+    "a deployed stack (default: the local one in this folder; given any of the next three flags, the configuration's)",
+  '--profile <name>': "the AWS profile (default: as for AWS's own tools)",
+  '--region <name>': "the AWS region (default: as for AWS's own tools)",
+  '--endpoint-url <url>': 'another endpoint than AWS, such as LocalStack',
+});
 
-/** The flags by which every operator command picks its stack. */
-export function addStackOptions(command: Command): Command {
-  return command
-    .optionsGroup('Stack:')
-    .option(
-      '--stack <name>',
-      "a deployed stack (default: the local one in this folder; given any of the next three flags, the configuration's)",
-    )
-    .option('--profile <name>', "the AWS profile (default: as for AWS's own tools)")
-    .option('--region <name>', "the AWS region (default: as for AWS's own tools)")
-    .option('--endpoint-url <url>', 'another endpoint than AWS, such as LocalStack')
-    .optionsGroup('Options:');
+/** For a command that works on one of a stack's device types, and for one that covers them all. */
+export const ONE_TYPE = { ...TYPE, ...STACK };
+export const ALL_TYPES = { ...TYPE_FILTER, ...STACK };
+
+export type StackFlags = Given<typeof ONE_TYPE> & { readonly group?: string };
+
+export interface Opened {
+  /** It loads the AWS SDK, so no command imports it at start-up. */
+  readonly client: typeof import('../lib/client/index.js');
+  readonly stack: Stack;
+  /** A view of the device type that `--type` names, or else of each. */
+  readonly views: Stack[];
 }
 
 /**
  * The stack that a command is for: a deployed one if any stack flag is given, and otherwise the
  * local one that runs in this folder, if there is one. Nothing reaches AWS unless a flag asks for it.
  */
-export async function findStack(command: Command): Promise<ConnectOptions | undefined> {
-  const { stack, profile, region, endpointUrl: endpoint } = command.optsWithGlobals<StackFlags>();
-  const path = configPath(command);
+export async function findStack(flags: StackFlags): Promise<ConnectOptions | undefined> {
+  const { stack, profile, region, endpointUrl: endpoint, config: path } = flags;
   if (stack ?? profile ?? region ?? endpoint) {
     return { stackName: stack ?? (await configuredStack(path)), profile, region, endpoint };
   }
@@ -46,54 +46,36 @@ export async function findStack(command: Command): Promise<ConnectOptions | unde
 }
 
 /** Like `findStack`, for a command that cannot do without one. */
-export async function requireStack(command: Command): Promise<ConnectOptions> {
-  const options = await findStack(command);
-  if (!options) {
-    throw new WeirError(
-      'No local stack is running in this folder. Start `weir local`, or name a deployed stack with --stack.',
-    );
-  }
-  return options;
-}
-
-export async function openStackOf(command: Command): Promise<Stack> {
-  const options = await requireStack(command);
-  const { connect } = await import('../lib/client/connect.js');
-  return connect(options);
-}
-
-/** The stack as the device type that `--type` names sees it, or as its only one. */
-export async function openTypeOf(command: Command): Promise<Stack> {
-  const stack = await openStackOf(command);
-  return stack.ofType(chosenType(stack.config, command.opts()).type);
-}
-
-/** A view of the device type that `--type` names, or else of each. */
-export async function openTypesOf(command: Command): Promise<Stack[]> {
-  const stack = await openStackOf(command);
-  return chosenTypes(stack.config, command.opts()).map((type) => stack.ofType(type));
-}
-
-/** The stack, once `--type` and `--group` are known to name something in it. */
-export async function openChecked(command: Command): Promise<Stack> {
-  const stack = await openStackOf(command);
-  const flags = command.opts<{ type?: string; group?: string }>();
-  const groups = chosenTypes(stack.config, flags).flatMap(
-    (type) => stack.ofType(type).config.groups,
+export async function requireStack(flags: StackFlags): Promise<ConnectOptions> {
+  const target = await findStack(flags);
+  if (target) return target;
+  throw new WeirError(
+    'No local stack is running in this folder. Start `weir local`, or name a deployed stack with --stack.',
   );
-  checkKnown('--group', flags.group, [...new Set(groups.map(({ name }) => name))]);
-  return stack;
+}
+
+/** Opens the stack, and checks that `--type` and `--group` name something in it. */
+export async function open(flags: StackFlags, given?: ConnectOptions): Promise<Opened> {
+  const target = given ?? (await requireStack(flags));
+  const client = await import('../lib/client/index.js');
+  const stack = await client.connect(target);
+  const views = chosenTypes(stack.config, flags).map((type) => stack.ofType(type));
+  const groups = views.flatMap(({ config }) => config.groups.map(({ name }) => name));
+  checkKnown('--group', flags.group, groups);
+  return { client, stack, views };
+}
+
+/** Like `open`, with the stack as the device type that `--type` names sees it, or as its only one. */
+export async function openType(flags: StackFlags, given?: ConnectOptions): Promise<Opened> {
+  const { stack, ...rest } = await open(flags, given);
+  return { ...rest, stack: stack.ofType(chosenType(stack.config, flags).type) };
 }
 
 /** The local stack takes any credentials, so the operator's own are never sent to it. */
 export function localOptions(local: Omit<LocalAddress, 'pid'>): ConnectOptions {
+  const { stackName, endpoint, region } = local;
   const credentials = { accessKeyId: 'local', secretAccessKey: 'local' };
-  return {
-    stackName: local.stackName,
-    endpoint: local.endpoint,
-    region: local.region,
-    credentials,
-  };
+  return { stackName, endpoint, region, credentials };
 }
 
 async function configuredStack(path: string | undefined): Promise<string> {

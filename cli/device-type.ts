@@ -1,19 +1,12 @@
-import type { Command } from 'commander';
 import { configOfType, typeNames } from '../lib/config/by-type.js';
 import type { Config } from '../lib/config/config.js';
 import { alternatives } from '../lib/model/wording.js';
 import { UsageError } from '../lib/errors.js';
 import { checkKnown } from './options.js';
 
-/** Declares `--type` on a command that works on one device type. */
-export function addTypeOption(command: Command): Command {
-  return command.option('--type <name>', 'the device type, where there are several');
-}
-
-/** Declares `--type` on a command that otherwise covers every device type. */
-export function addTypeFilter(command: Command): Command {
-  return command.option('--type <name>', 'only this device type (default: all)');
-}
+/** For a command that works on one device type, and for one that otherwise covers them all. */
+export const TYPE = { '--type <name>': 'the device type, where there are several' };
+export const TYPE_FILTER = { '--type <name>': 'only this device type (default: all)' };
 
 interface TypeFlags {
   readonly type?: string;

@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { messageOf, UsageError, WeirError } from '../lib/errors.js';
 import { createProgram } from './program.js';
+import { endProgress } from './terminal.js';
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader that has seen enough, such as `head`, is not a failure.
@@ -20,6 +21,7 @@ try {
 }
 
 function report(error: unknown): number {
+  endProgress();
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   console.error(process.env.WEIR_DEBUG ? error : `weir: ${messageOf(error)}`);
   return error instanceof UsageError ? 2 : 1;

@@ -1,11 +1,35 @@
-import { InvalidArgumentError, type Command } from 'commander';
+/** The flags that several commands share, and the parsers of flags' values. */
+import { InvalidArgumentError } from 'commander';
 import type { Tags } from '../lib/model/tags.js';
 import { UsageError } from '../lib/errors.js';
 import { parseTime } from '../lib/ingest/payloads/time.js';
 import { isTimeZone } from '../lib/time-zone.js';
 import { parseDuration } from '../lib/time.js';
 
-/** Parses a flag's value as a whole number within bounds. */
+export const RANGE = {
+  '--from <time>': {
+    help: 'the first reading time to include (UTC unless it says)',
+    parse: instant,
+  },
+  '--to <time>': { help: 'the first reading time to leave out', parse: instant, check: checkRange },
+};
+
+export const TAG = {
+  '--tag <name=value>': { help: 'only those with this tag; may be repeated', parse: tag },
+};
+
+export const SIGNATURE = {
+  '--note <text>': 'why, for the record',
+  '--author <name>': "default: this machine's user",
+};
+
+export const port = { parse: integer(0, 65_535), default: 0 };
+
+export function number(text: string): number {
+  if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError('Give a number, such as -0.25.');
+}
+
 export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? NaN : Number(text);
@@ -15,7 +39,6 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: stri
   };
 }
 
-/** Parses a flag's value as a number within bounds, fractions included. */
 export function decimal(min: number, max: number): (text: string) => number {
   return (text) => {
     const value = Number(text);
@@ -24,7 +47,7 @@ export function decimal(min: number, max: number): (text: string) => number {
   };
 }
 
-/** Parses a flag's value as a length of time, in milliseconds. */
+/** In milliseconds. */
 export function duration(text: string): number {
   const milliseconds = parseDuration(text);
   if (milliseconds) return milliseconds;
@@ -34,11 +57,6 @@ export function duration(text: string): number {
 /** Gathers the values of a flag that may be repeated. */
 export function repeatable(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];
-}
-
-/** Declares `--tag`, whose values are gathered by name. */
-export function addTagOption(command: Command): Command {
-  return command.option('--tag <name=value>', 'only those with this tag; may be repeated', tag);
 }
 
 function tag(text: string, earlier: Tags = {}): Tags {
@@ -55,17 +73,7 @@ export function examples(...lines: string[]): string {
   return [`\nExample${lines.length > 1 ? 's' : ''}:`, ...lines].join('\n  ');
 }
 
-/** For the `--help` of a command whose flags all belong to its subcommands. */
-export function subcommandHint(example: string): string {
-  return `\nEach of these has its own flags and help, as in \`weir ${example} --help\`.`;
-}
-
-/** The file that `--config` names, before or after the subcommand. */
-export function configPath(command: Command): string | undefined {
-  return command.optsWithGlobals<{ config?: string }>().config;
-}
-
-/** Parses a flag's value as a time, in milliseconds since 1970. Without a zone it is in UTC. */
+/** In milliseconds since 1970. A time without a zone is in UTC. */
 export function instant(text: string): number {
   const time = parseTime(text);
   // A bare year would otherwise be read as seconds since 1970.
@@ -73,21 +81,16 @@ export function instant(text: string): number {
   throw new InvalidArgumentError('Give a date or a time, such as 2026-01-05 or 2026-01-05T10:00Z.');
 }
 
-/** The flags that pick a span of reading times. */
-export function addRangeOptions(command: Command): Command {
-  return command
-    .option('--from <time>', 'the first reading time to include (UTC unless it says)', instant)
-    .option('--to <time>', 'the first reading time to leave out', instant)
-    .hook('preAction', () => {
-      const { from = -Infinity, to = Infinity } = command.opts<{ from?: number; to?: number }>();
-      if (from >= to) throw new UsageError('--from must be earlier than --to.');
-    });
+function checkRange({ from = -Infinity, to = Infinity }): void {
+  if (from >= to) throw new UsageError('--from must be earlier than --to.');
 }
 
 /** Refuses a name that is not among the `known` ones, such as a misspelt partition. */
 export function checkKnown(flag: string, name: string | undefined, known: readonly string[]): void {
   if (name === undefined || known.includes(name)) return;
-  throw new UsageError(`${flag} must be one of ${known.join(', ')}; "${name}" is not.`);
+  throw new UsageError(
+    `${flag} must be one of ${[...new Set(known)].join(', ')}; "${name}" is not.`,
+  );
 }
 
 export function zone(text: string): string {

@@ -5,6 +5,7 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UsageError, WeirError } from '../lib/errors.js';
 import { cleanUpOnSignals, removeAtExit } from '../lib/exit.js';
+import { endProgress } from './terminal.js';
 
 const DISK_FULL = ['ENOSPC', 'EDQUOT'];
 
@@ -16,6 +17,7 @@ export async function writeWhole<T>(
   path: string,
   write: (output: Writable) => Promise<T>,
 ): Promise<T> {
+  endProgress();
   if (path === '-') return write(process.stdout);
 
   // A device, a pipe or a link, such as /dev/stdout, must be written to and not replaced.

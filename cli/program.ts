@@ -1,67 +1,45 @@
 import { Command } from 'commander';
 import { packageVersion } from '../lib/package.js';
-import { declareAdopt } from './commands/adopt.js';
-import { declareConsole } from './commands/console.js';
-import { declareCost } from './commands/cost.js';
-import { declareCurrent } from './commands/current.js';
-import { declareDemo } from './commands/demo.js';
-import { declareDevices } from './commands/devices.js';
-import { declareDoctor } from './commands/doctor.js';
-import { declareCorrect, declareEdits, declareFlag } from './commands/edits.js';
-import { declareExport } from './commands/export.js';
-import { declareImport } from './commands/import.js';
-import { declareIncidents } from './commands/incidents.js';
-import { declareInit } from './commands/init.js';
-import { declareLocal } from './commands/local.js';
-import { declareMigrate } from './commands/migrate.js';
-import { declareModel } from './commands/model.js';
-import { declareMute } from './commands/mute.js';
-import { declareObserve } from './commands/observe.js';
-import { declareQuarantine } from './commands/quarantine.js';
-import { declareQuery } from './commands/query.js';
-import { declareRedrive } from './commands/redrive.js';
-import { declareReplay } from './commands/replay.js';
-import { declareReport } from './commands/report.js';
-import { declareSeed } from './commands/seed.js';
-import { declareSend } from './commands/send.js';
-import { declareSet } from './commands/set.js';
-import { declareStatus } from './commands/status.js';
-import { declareSubscribe } from './commands/subscribe.js';
-import { declareSummarise } from './commands/summarise.js';
-import { declareTeach } from './commands/teach.js';
-import { declareWebhooks } from './commands/webhooks.js';
+import { adopt } from './commands/adopt.js';
+import { webConsole } from './commands/console.js';
+import { cost } from './commands/cost.js';
+import { demo } from './commands/demo.js';
+import { current, devices } from './commands/devices.js';
+import { doctor } from './commands/doctor.js';
+import { correct, edits, flag } from './commands/edits.js';
+import { exportReadings } from './commands/export.js';
+import { importReadings } from './commands/import.js';
+import { incidents } from './commands/incidents.js';
+import { init } from './commands/init.js';
+import { local } from './commands/local.js';
+import { migrate } from './commands/migrate.js';
+import { model } from './commands/model.js';
+import { mute, observe } from './commands/overrides.js';
+import { quarantine } from './commands/quarantine.js';
+import { query } from './commands/query.js';
+import { redrive } from './commands/redrive.js';
+import { replay } from './commands/replay.js';
+import { report } from './commands/report.js';
+import { seed } from './commands/seed.js';
+import { send } from './commands/send.js';
+import { set } from './commands/set.js';
+import { status } from './commands/status.js';
+import { subscribe } from './commands/subscribe.js';
+import { summarise } from './commands/summarise.js';
+import { teach } from './commands/teach.js';
+import { webhooks } from './commands/webhooks.js';
 
 /**
- * Each file under commands/ declares one subcommand, and imports anything heavy (CDK, the
- * emulators, the AWS SDK) inside its action, so that no command pays for another's.
+ * A command imports anything heavy (CDK, the emulators, the AWS SDK) only when it runs, so that no
+ * command pays for another's.
  */
 const COMMANDS = {
-  'Try it out:': [declareDemo, declareReplay, declareTeach, declareSummarise, declareCost],
-  'Set up a stack:': [declareInit, declareSeed, declareLocal, declareImport, declareSend],
-  'Operate a stack:': [
-    declareStatus,
-    declareIncidents,
-    declareDevices,
-    declareCurrent,
-    declareConsole,
-    declareQuarantine,
-    declareFlag,
-    declareCorrect,
-    declareSet,
-    declareModel,
-    declareEdits,
-    declareExport,
-    declareReport,
-    declareQuery,
-    declareSubscribe,
-    declareMute,
-    declareWebhooks,
-    declareObserve,
-    declareAdopt,
-    declareRedrive,
-    declareDoctor,
-    declareMigrate,
-  ],
+  'Try it out:': [demo, replay, teach, summarise, cost],
+  'Set up a stack:': [init, seed, local, importReadings, send],
+  'Watch a stack:': [status, incidents, devices, current, webConsole, subscribe],
+  'Review its data:': [quarantine, flag, correct, model, edits],
+  'Read its data:': [exportReadings, report, query],
+  'Operate it:': [set, mute, webhooks, observe, adopt, redrive, doctor, migrate],
 };
 
 export function createProgram(): Command {

@@ -1,7 +1,7 @@
 /** How a command writes readings: `weir export` and `weir replay --out` share these flags. */
 import { lstatSync } from 'node:fs';
 import { basename, extname } from 'node:path';
-import { Option, type Command } from 'commander';
+import { setFlagsFromString } from 'node:v8';
 import { UsageError } from '../lib/errors.js';
 import {
   EXPORT_FORMATS,
@@ -14,7 +14,7 @@ import type { TableOptions, TableSchema } from '../lib/publish/table.js';
 import { writeText, writeWhole } from './output-file.js';
 import { note } from './terminal.js';
 
-export interface OutputFlags extends Omit<TableOptions, 'onNote'> {
+interface OutputFlags extends Omit<TableOptions, 'onNote'> {
   readonly out?: string;
   readonly format?: ExportFormat;
 }
@@ -26,29 +26,21 @@ export type ReadingsWriter = (
   origin: Origin,
 ) => Promise<number>;
 
-/** Declares the flags that make up `OutputFlags`, but for `--time-zone`. */
-export function addOutputOptions(command: Command, outHelp: string): Command {
-  const format = new Option('--format <format>', "default: by the file's extension, else csv");
-  const names = (text: string, earlier: readonly string[] = []): string[] => [
-    ...earlier,
-    ...text.split(',').filter(Boolean),
-  ];
-  return command
-    .option('-o, --out <path>', outHelp)
-    .addOption(format.choices(EXPORT_FORMATS))
-    .option('--raw', 'add NAME_raw and NAME_reason, and the readings that were rejected whole')
-    .option('--every <interval>', 'a row for each device and interval, such as 1h, 1d or 1mo')
-    .option('--sum <variables>', 'with --every: sum these, such as rain', names)
-    .option(
-      '--on-change <variables>',
-      "with --every: weight these by time, or '' for none (default: found from the times)",
-      names,
-    )
-    .option(
-      '--fill <length>',
-      'add NAME_estimate and NAME_error in gaps up to this long, such as 6h',
-    );
-}
+/** Each command adds `--out` and `--time-zone`, in its own words. */
+export const OUTPUT_FLAGS = {
+  '--format <format>': {
+    help: "default: by the file's extension, else csv",
+    choices: EXPORT_FORMATS,
+  },
+  '--raw': 'add NAME_raw and NAME_reason, and the readings that were rejected whole',
+  '--every <interval>': 'a row for each device and interval, such as 1h, 1d or 1mo',
+  '--sum <variables>': { help: 'with --every: sum these, such as rain', parse: names },
+  '--on-change <variables>': {
+    help: "with --every: weight these by time, or '' for none (default: found from the times)",
+    parse: names,
+  },
+  '--fill <length>': 'add NAME_estimate and NAME_error in gaps up to this long, such as 6h',
+};
 
 /** Checks the flags at once, so that a mistake in them is told before the work is done. */
 export async function readingsWriter(flags: OutputFlags): Promise<ReadingsWriter> {
@@ -60,26 +52,40 @@ export async function readingsWriter(flags: OutputFlags): Promise<ReadingsWriter
   const { dataPackage } = await import('../lib/publish/provenance.js');
   checkTableOptions(flags);
   return async (readings, schema, origin) => {
-    const table = tableOf(
-      readings,
-      { ...schema, limits: origin.config },
-      { ...flags, onNote: note },
+    const limited = { ...schema, limits: origin.config };
+    const table = tableOf(readings, limited, { ...flags, onNote: note });
+    const described = dataPackage(
+      { path: basename(out), format },
+      table.columns,
+      schema,
+      flags,
+      origin,
     );
-    const metadata = JSON.stringify(
-      dataPackage({ path: basename(out), format }, table.columns, schema, flags, origin),
-      null,
-      2,
-    );
+    const metadata = JSON.stringify(described, null, 2);
     const written = await writeWhole(out, (output) =>
       writeTable(table, { format, output, metadata }),
     );
+    const beside = `${out.slice(0, out.length - extname(out).length)}.datapackage.json`;
     if (format !== 'parquet' && out !== '-' && lstatSync(out).isFile())
-      await writeText(
-        `${out.slice(0, out.length - extname(out).length)}.datapackage.json`,
-        `${metadata}\n`,
-      );
+      await writeText(beside, `${metadata}\n`);
     return written;
   };
+}
+
+/**
+ * Has V8 collect garbage sooner, for a command that streams. By default it sizes the heap for the
+ * machine: the young generation grows to 48 MB (192 MB in Node 24), and the old one to four times
+ * what is live. Call it before loading large modules, which is when the young generation first grows.
+ *
+ * Both flags are read at each collection, so they can be set in a running process.
+ */
+export function keepHeapSmall(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=30');
+}
+
+function names(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(',').filter(Boolean)];
 }
 
 function formatOf(path: string): ExportFormat {

@@ -1,9 +1,16 @@
 import { count, counted } from '../lib/model/wording.js';
+import { iso } from '../lib/time.js';
 
 export { count, counted };
 
+const CLEAR_LINE = '\r\u001b[K';
+
+/** When progress was last shown, or began. Undefined once anything else has been written. */
+let progressAt: number | undefined;
+
 /** Results go to standard output. */
 export function print(text = ''): void {
+  endProgress();
   process.stdout.write(`${text}\n`);
 }
 
@@ -11,12 +18,41 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value));
 }
 
-/** Progress, inferences and warnings go to standard error. */
-export function note(text: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${printable(text)}\n`);
+/** Prints the value if `--json` was given, and otherwise the text. */
+export function printResult(
+  flags: { readonly json?: boolean },
+  value: unknown,
+  text: string,
+): void {
+  print(flags.json ? JSON.stringify(value) : text);
 }
 
-const CLEAR_LINE = '\r\u001b[K';
+/** Inferences and warnings go to standard error. */
+export function note(text: string): void {
+  endProgress();
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** One line that is rewritten on a terminal; elsewhere a line every few seconds. Quick work is silent. */
+export function progress(text: string): void {
+  const { isTTY, columns } = process.stderr;
+  progressAt ??= Date.now();
+  if (Date.now() - progressAt < (isTTY ? 200 : 5000)) return;
+  progressAt = Date.now();
+  const line = printable(text);
+  process.stderr.write(isTTY ? CLEAR_LINE + line.slice(0, (columns || 80) - 1) : `${line}\n`);
+}
+
+/** Takes the line of progress off the terminal. `print` and `note` do so by themselves. */
+export function endProgress(): void {
+  if (progressAt !== undefined && process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+  progressAt = undefined;
+}
+
+/** A time to the second. */
+export function moment(time: number): string {
+  return iso(time).replace(/\.\d+Z$/, 'Z');
+}
 
 /** Shows control characters as escapes, so that a device's name cannot drive the terminal. */
 export function printable(text: string): string {
@@ -43,32 +79,7 @@ export function tableOf<T>(
   columns: Record<string, false | ((item: T) => string | number)>,
 ): string {
   const shown = Object.entries(columns).flatMap(([name, cell]) => (cell ? { name, cell } : []));
+  const header = shown.map(({ name }) => name);
   const rows = items.map((item) => shown.map(({ cell }) => cell(item)));
-  return table(
-    shown.map(({ name }) => name),
-    rows,
-  );
-}
-
-export interface Progress {
-  update(text: string): void;
-  done(): void;
-}
-
-/** One line that is rewritten on a terminal; elsewhere a line every few seconds. Quick work is silent. */
-export function progress(): Progress {
-  const { isTTY, columns } = process.stderr;
-  const interval = isTTY ? 200 : 5000;
-  let shownAt = Date.now();
-  return {
-    update(text) {
-      if (Date.now() - shownAt < interval) return;
-      shownAt = Date.now();
-      const line = printable(text);
-      process.stderr.write(isTTY ? CLEAR_LINE + line.slice(0, (columns || 80) - 1) : `${line}\n`);
-    },
-    done() {
-      if (isTTY) process.stderr.write(CLEAR_LINE);
-    },
-  };
+  return table(header, rows);
 }

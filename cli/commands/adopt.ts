@@ -1,25 +1,19 @@
-import type { Command } from 'commander';
-import { addStackOptions, openTypeOf } from '../connect.js';
-import { addTypeOption } from '../device-type.js';
-import { examples } from '../options.js';
+import { command } from '../command.js';
+import { ONE_TYPE, openType } from '../connect.js';
 import { print, printable, printJson } from '../terminal.js';
 
-export function declareAdopt(program: Command): void {
-  addStackOptions(addTypeOption(program.command('adopt')))
-    .description('Approve the new regime that `weir status` shows')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('weir adopt --stack weir-plant'))
-    .action(runAdopt);
-}
-
-async function runAdopt(flags: { json?: boolean }, command: Command): Promise<void> {
-  const stack = await openTypeOf(command);
-  const { adopt } = await import('../../lib/client/index.js');
-  const adopted = await adopt(stack);
-  if (flags.json) return printJson({ adopted });
-  print(`Adopted: ${printable(adopted.detail)}.`);
-  const type = stack.config.weir.deviceTypes.length > 1 ? ` --type ${stack.config.type}` : '';
-  print(
-    `To judge again what was rejected meanwhile: weir quarantine release --all --reason outlier${type}`,
-  );
-}
+export const adopt = command('adopt', {
+  summary: 'Approve the new regime that `weir status` shows',
+  takes: { ...ONE_TYPE, '--json': 'print JSON' },
+  examples: ['weir adopt --stack weir-plant'],
+  async run(flags) {
+    const { client, stack } = await openType(flags);
+    const adopted = await client.adopt(stack);
+    if (flags.json) return printJson({ adopted });
+    print(`Adopted: ${printable(adopted.detail)}.`);
+    const type = stack.config.weir.deviceTypes.length > 1 ? ` --type ${stack.config.type}` : '';
+    print(
+      `To judge again what was rejected meanwhile: weir quarantine release --all --reason outlier${type}`,
+    );
+  },
+});

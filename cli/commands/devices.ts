@@ -1,111 +1,109 @@
+/** `weir devices` and `weir current`. */
 import { createInterface } from 'node:readline/promises';
-import { Option, type Command } from 'commander';
-import type { DeviceFilter } from '../../lib/client/index.js';
+import type { DeviceInfo } from '../../lib/client/index.js';
 import { UsageError } from '../../lib/errors.js';
-import { addStackOptions, openChecked, openTypeOf } from '../connect.js';
-import { addTypeFilter, addTypeOption } from '../device-type.js';
-import { addSignatureOptions } from '../operator/edits.js';
-import { deviceJson, deviceTable, formatRelearned } from '../operator/health.js';
-import { addListOptions, printList, type ListFlags } from '../operator/listing.js';
-import { examples, instant, subcommandHint } from '../options.js';
-import { count, note, print, printable, printJson } from '../terminal.js';
+import { kindInWords } from '../../lib/model/incident.js';
+import { quantity } from '../../lib/model/wording.js';
+import { published } from '../../lib/formats/incident-message.js';
+import { iso } from '../../lib/time.js';
+import { command, group } from '../command.js';
+import { ALL_TYPES, ONE_TYPE, open, openType } from '../connect.js';
+import { LISTING, printList, typeColumn } from '../listing.js';
+import { instant, SIGNATURE } from '../options.js';
+import { count, moment, note, printable, printResult, table, tableOf } from '../terminal.js';
+import { formatRelearned } from './incidents.js';
 
-interface Flags {
-  type?: string;
-  json?: boolean;
-}
+const ONE_DEVICE = { '<device>': 'its name', ...ONE_TYPE, '--json': 'print JSON' };
 
-export function declareDevices(program: Command): void {
-  const devices = program
-    .command('devices')
-    .description('List devices with their last readings; recalibrate, retire or erase one')
-    .addHelpText('after', subcommandHint('devices list'))
-    .addHelpText('after', examples('weir devices --state failing', 'weir devices retire room-7'));
+const list = command('list', {
+  summary: 'List them by name',
+  isDefault: true,
+  takes: {
+    ...ALL_TYPES,
+    '--group <name>': 'only those of one group',
+    '--name <pattern>': 'only these names; * stands for any text',
+    '--state <state>': {
+      help: 'failing has an open incident',
+      choices: ['failing', 'healthy', 'retired'],
+    },
+    ...LISTING,
+  },
+  examples: ["weir devices list --name 'freezer-*' --json"],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const as = { json: deviceJson, table: deviceTable, none: 'No device matches.' };
+    await printList(client.devices(stack, flags), flags, as);
+  },
+});
 
-  addListOptions(addStackOptions(addTypeFilter(devices.command('list', { isDefault: true }))))
-    .description('List them by name (the default)')
-    .option('--name <pattern>', 'only these names; * stands for any text')
-    .addOption(
-      new Option('--state <state>', 'failing has an open incident').choices([
-        'failing',
-        'healthy',
-        'retired',
-      ]),
-    )
-    .addHelpText('after', examples("weir devices list --name 'freezer-*' --json"))
-    .action(runList);
+const recalibrated = command('recalibrated', {
+  summary: 'Say that it was moved or recalibrated: release its values and learn the new level',
+  alias: 'moved',
+  takes: {
+    ...ONE_DEVICE,
+    ...SIGNATURE,
+    '--variable <name>': 'only one of its sensors',
+    '--since <time>': { help: 'release from then (default: since it moved)', parse: instant },
+  },
+  examples: ['weir devices recalibrated room-7 --variable co2'],
+  async run({ device, ...flags }) {
+    const { client, stack } = await open(flags);
+    const result = await client.recalibrate(stack, device, flags);
+    const text = `${printable(device)} will learn its new level. ${formatRelearned(result)}`;
+    printResult(flags, result, text);
+  },
+});
 
-  const onDevice = (name: string): Command =>
-    addStackOptions(addTypeOption(devices.command(name)))
-      .argument('<device>', 'its name')
-      .option('--json', 'print JSON');
+const retire = command('retire', {
+  summary: 'Close its incidents and stop expecting it, until it sends again',
+  takes: ONE_DEVICE,
+  examples: ['weir devices retire room-7'],
+  async run({ device, ...flags }) {
+    const { client, stack } = await open(flags);
+    const closed = await client.retireDevice(stack, device, flags);
+    const text = `${printable(device)} is retired. Incidents closed: ${count(closed.length)}.`;
+    printResult(flags, { closed }, text);
+  },
+});
 
-  addSignatureOptions(onDevice('recalibrated'))
-    .alias('moved')
-    .description(
-      'Say that it was moved or recalibrated: release its values and learn the new level',
-    )
-    .option('--variable <name>', 'only one of its sensors')
-    .option('--since <time>', 'release from then (default: since it moved)', instant)
-    .addHelpText('after', examples('weir devices recalibrated room-7 --variable co2'))
-    .action(runRecalibrated);
+const erase = command('erase', {
+  summary: 'Delete all that is stored of it, for good',
+  takes: { ...ONE_DEVICE, '--confirm <device>': 'its name again, in place of the question' },
+  examples: ['weir devices erase room-7'],
+  async run({ device, ...flags }) {
+    const { client, stack } = await openType(flags);
+    const confirm = flags.confirm ?? (await askForName(device, stack.config.weir.name));
+    const erased = await client.eraseDevice(stack, device, { ...flags, confirm });
+    const text =
+      `Erased ${printable(device)}. Readings: ${count(erased.readings)}, in the quarantine: ${count(erased.quarantined)}, ` +
+      `incidents: ${count(erased.incidents)}, held readings: ${count(erased.held)}.`;
+    printResult(flags, erased, text);
+    if (erased.storing && !flags.json)
+      note('Readings were being stored meanwhile. If it sent any just now, erase it again.');
+  },
+});
 
-  onDevice('retire')
-    .description('Close its incidents and stop expecting it, until it sends again')
-    .addHelpText('after', examples('weir devices retire room-7'))
-    .action(runRetire);
+export const devices = group('devices', {
+  summary: 'List devices with their last readings; recalibrate, retire or erase one',
+  examples: ['weir devices --state failing', 'weir devices retire room-7'],
+  commands: [list, recalibrated, retire, erase],
+});
 
-  onDevice('erase')
-    .description('Delete all that is stored of it, for good')
-    .option('--confirm <device>', 'its name again, in place of the question')
-    .addHelpText('after', examples('weir devices erase room-7'))
-    .action(runErase);
-}
-
-async function runList(flags: DeviceFilter & ListFlags, command: Command): Promise<void> {
-  const stack = await openChecked(command);
-  const { devices } = await import('../../lib/client/index.js');
-  const as = { json: deviceJson, table: deviceTable, none: 'No device matches.' };
-  await printList(devices(stack, flags), flags, as);
-}
-
-async function runRecalibrated(
-  device: string,
-  flags: Flags & { variable?: string; since?: number },
-  command: Command,
-): Promise<void> {
-  const { recalibrate } = await import('../../lib/client/index.js');
-  const result = await recalibrate(await openChecked(command), device, flags);
-  if (flags.json) printJson(result);
-  else print(`${printable(device)} will learn its new level. ${formatRelearned(result)}`);
-}
-
-async function runRetire(device: string, flags: Flags, command: Command): Promise<void> {
-  const { retireDevice } = await import('../../lib/client/index.js');
-  const closed = await retireDevice(await openChecked(command), device, flags);
-  if (flags.json) printJson({ closed });
-  else print(`${printable(device)} is retired. Incidents closed: ${count(closed.length)}.`);
-}
-
-async function runErase(
-  device: string,
-  flags: Flags & { confirm?: string },
-  command: Command,
-): Promise<void> {
-  const view = await openTypeOf(command);
-  const { eraseDevice } = await import('../../lib/client/index.js');
-  const confirm = flags.confirm ?? (await askForName(device, view.config.weir.name));
-  const erased = await eraseDevice(view, device, { type: view.config.type, confirm });
-  if (flags.json) return printJson(erased);
-
-  const { readings, quarantined, incidents, held, storing } = erased;
-  print(
-    `Erased ${printable(device)}. Readings: ${count(readings)}, in the quarantine: ${count(quarantined)}, ` +
-      `incidents: ${count(incidents)}, held readings: ${count(held)}.`,
-  );
-  if (storing)
-    note('Readings were being stored meanwhile. If it sent any just now, erase it again.');
-}
+export const current = command('current', {
+  summary: "Show the last good value of each of a device's variables, with its time",
+  takes: ONE_DEVICE,
+  examples: ['weir current room-7'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const { type, current } = await client.deviceInfo(stack, flags.device, flags);
+    const rows = stack.ofType(type).config.variables.map((variable) => {
+      if (!Object.hasOwn(current, variable.name)) return [variable.name, '-', '-', '-'];
+      const { value, time, quality } = current[variable.name];
+      return [variable.name, quantity(variable, value), moment(time), quality];
+    });
+    printResult(flags, currentJson(current), table(['variable', 'value', 'time', 'quality'], rows));
+  },
+});
 
 async function askForName(device: string, weir: string): Promise<string> {
   if (!process.stdin.isTTY) {
@@ -116,4 +114,48 @@ async function askForName(device: string, weir: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const question = `This deletes all of ${printable(device)}'s data from ${weir}, for good. Type its name to go on: `;
   return terminal.question(question).finally(() => terminal.close());
+}
+
+function deviceTable(devices: readonly DeviceInfo[]): string {
+  return tableOf(devices, {
+    device: ({ device }) => device,
+    type: typeColumn(devices),
+    group: devices.some(({ group }) => group !== null) && (({ group }) => group ?? '-'),
+    'last heard': ({ lastHeard }) => moment(lastHeard),
+    health: healthOf,
+    'last reading': readingOf,
+  });
+}
+
+function healthOf({ incidents, muted, retiredAt }: DeviceInfo): string {
+  if (retiredAt !== null) return 'retired';
+  const faults = incidents.map((one) => [one.variable ?? [], kindInWords(one)].flat().join(' '));
+  return `${faults.join(', ') || 'ok'}${muted ? ' (muted)' : ''}`;
+}
+
+function readingOf({ lastReading }: DeviceInfo): string {
+  if (!lastReading) return '-';
+  const cells = Object.entries(lastReading.values).map(([name, value]) => {
+    const quality = lastReading.qualities[name];
+    return `${name}=${value ?? '?'}${quality === 'good' ? '' : ` (${quality})`}`;
+  });
+  return cells.join(' ');
+}
+
+function deviceJson(device: DeviceInfo): object {
+  const { lastHeard, lastReading, current, incidents, retiredAt } = device;
+  return {
+    ...device,
+    lastHeard: iso(lastHeard),
+    lastReading: lastReading && { ...lastReading, time: iso(lastReading.time) },
+    current: currentJson(current),
+    incidents: incidents.map(published),
+    retiredAt: retiredAt === null ? null : iso(retiredAt),
+  };
+}
+
+function currentJson(current: DeviceInfo['current']): object {
+  return Object.fromEntries(
+    Object.entries(current).map(([name, last]) => [name, { ...last, time: iso(last.time) }]),
+  );
 }

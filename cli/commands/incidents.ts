@@ -1,79 +1,95 @@
-import { Option, type Command } from 'commander';
-import type { IncidentFilter } from '../../lib/client/index.js';
+import type { IncidentRecord, Relearned } from '../../lib/client/index.js';
 import { INCIDENT_KINDS } from '../../lib/config/kinds.js';
+import { kindInWords } from '../../lib/model/incident.js';
 import { published } from '../../lib/formats/incident-message.js';
-import { addStackOptions, openChecked, openStackOf } from '../connect.js';
-import { addTypeFilter } from '../device-type.js';
-import { addSignatureOptions, printEdit } from '../operator/edits.js';
-import { formatRelearned, incidentTable } from '../operator/health.js';
-import { addListOptions, printList, type ListFlags } from '../operator/listing.js';
-import { addRangeOptions, examples, subcommandHint } from '../options.js';
-import { print, printJson } from '../terminal.js';
+import { command, group } from '../command.js';
+import { ALL_TYPES, open, STACK } from '../connect.js';
+import { LISTING, printList, typeColumn } from '../listing.js';
+import { RANGE, SIGNATURE } from '../options.js';
+import { count, moment, printResult, tableOf } from '../terminal.js';
+import { printEdit } from './edits.js';
 
-type Signed = { author?: string; note?: string; json?: boolean };
-type Flags = IncidentFilter & ListFlags & { open?: boolean; closed?: boolean };
+const ONE_INCIDENT = { '<id>': 'from the list', ...SIGNATURE, '--json': 'print JSON', ...STACK };
 
-export function declareIncidents(program: Command): void {
-  const incidents = program
-    .command('incidents')
-    .description('List alarms and the faults of sensors, and acknowledge or settle one')
-    .addHelpText('after', subcommandHint('incidents list'))
-    .addHelpText('after', examples('weir incidents --open', 'weir incidents accept ID'));
+const list = command('list', {
+  summary: 'List them, most recently opened first',
+  isDefault: true,
+  takes: {
+    ...ALL_TYPES,
+    ...RANGE,
+    '--open': 'only those that are open',
+    '--closed': { help: 'only those that have closed', conflicts: ['open'] },
+    '--kind <kind>': { help: 'only one kind', choices: INCIDENT_KINDS },
+    '--group <name>': 'only those of one group',
+    '--device <name>': 'only those of one device',
+    '--variable <name>': 'only those of one variable',
+    ...LISTING,
+  },
+  examples: ['weir incidents list --kind stuck --from 2026-01-05'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const state = flags.open ? 'open' : flags.closed ? 'closed' : undefined;
+    const as = { json: published, table: incidentTable, none: 'No incident matches.' };
+    await printList(client.incidents(stack, { ...flags, state }), flags, as);
+  },
+});
 
-  const list = addStackOptions(addTypeFilter(incidents.command('list', { isDefault: true })));
-  addListOptions(addRangeOptions(list))
-    .description('List them, most recently opened first (the default)')
-    .option('--open', 'only those that are open')
-    .addOption(new Option('--closed', 'only those that have closed').conflicts('open'))
-    .addOption(new Option('--kind <kind>', 'only one kind').choices(INCIDENT_KINDS))
-    .option('--device <name>', 'only those of one device')
-    .option('--variable <name>', 'only those of one variable')
-    .addHelpText('after', examples('weir incidents list --kind stuck --from 2026-01-05'))
-    .action(runList);
+const acknowledge = command('acknowledge', {
+  summary: 'Say that you are seeing to it. It stays open',
+  alias: 'ack',
+  takes: ONE_INCIDENT,
+  examples: ['weir incidents acknowledge 0k3f9x2m1qa'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const incident = await client.acknowledgeIncident(stack, flags.id, flags);
+    printResult(flags, published(incident), incidentTable([incident]));
+  },
+});
 
-  const settling = (name: string): Command =>
-    addSignatureOptions(addStackOptions(incidents.command(name)))
-      .argument('<id>', 'from the list')
-      .option('--json', 'print JSON')
-      .addHelpText('after', examples(`weir incidents ${name} 0k3f9x2m1qa`));
-  settling('acknowledge')
-    .alias('ack')
-    .description('Say that you are seeing to it. It stays open')
-    .action(runAcknowledge);
-  settling('accept')
-    .description('Say that it was real: close it, release its values and learn the new level')
-    .action(runAccept);
-  settling('fault')
-    .description("Say that it was the sensor's fault: flag its values as bad, until it recovers")
-    .action(runFault);
-}
+const accept = command('accept', {
+  summary: 'Say that it was real: close it, release its values and learn the new level',
+  takes: ONE_INCIDENT,
+  examples: ['weir incidents accept 0k3f9x2m1qa'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const result = await client.acceptIncident(stack, flags.id, flags);
+    printResult(flags, result, formatRelearned(result));
+  },
+});
 
-async function runList(flags: Flags, command: Command): Promise<void> {
-  const stack = await openChecked(command);
-  const { incidents } = await import('../../lib/client/index.js');
-  const state = flags.open ? 'open' : flags.closed ? 'closed' : undefined;
-  await printList(incidents(stack, { ...flags, state }), flags, {
-    json: published,
-    table: incidentTable,
-    none: 'No incident matches.',
+const fault = command('fault', {
+  summary: "Say that it was the sensor's fault: flag its values as bad, until it recovers",
+  takes: ONE_INCIDENT,
+  examples: ['weir incidents fault 0k3f9x2m1qa'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    printEdit(flags, await client.confirmFault(stack, flags.id, flags));
+  },
+});
+
+export const incidents = group('incidents', {
+  summary: 'List alarms and the faults of sensors, and acknowledge or settle one',
+  examples: ['weir incidents --open', 'weir incidents accept ID'],
+  commands: [list, acknowledge, accept, fault],
+});
+
+export function incidentTable(incidents: readonly IncidentRecord[]): string {
+  const isAnyClosed = incidents.some(({ closedAt }) => closedAt !== null);
+  return tableOf(incidents, {
+    id: ({ id }) => id,
+    type: typeColumn(incidents),
+    device: ({ device }) => device,
+    kind: kindInWords,
+    started: ({ startedAt }) => moment(startedAt),
+    closed: isAnyClosed && (({ closedAt }) => (closedAt === null ? 'open' : moment(closedAt))),
+    settled: incidents.some(({ settled }) => settled) && (({ settled = '-' }) => settled),
+    'seen to by':
+      incidents.some(({ acknowledged }) => acknowledged) &&
+      (({ acknowledged }) => acknowledged?.author ?? '-'),
+    detail: ({ detail }) => detail,
   });
 }
 
-async function runAcknowledge(id: string, flags: Signed, command: Command): Promise<void> {
-  const { acknowledgeIncident } = await import('../../lib/client/index.js');
-  const incident = await acknowledgeIncident(await openStackOf(command), id, flags);
-  if (flags.json) printJson(published(incident));
-  else print(incidentTable([incident]));
-}
-
-async function runAccept(id: string, flags: Signed, command: Command): Promise<void> {
-  const { acceptIncident } = await import('../../lib/client/index.js');
-  const result = await acceptIncident(await openStackOf(command), id, flags);
-  if (flags.json) printJson(result);
-  else print(formatRelearned(result));
-}
-
-async function runFault(id: string, flags: Signed, command: Command): Promise<void> {
-  const { confirmFault } = await import('../../lib/client/index.js');
-  printEdit(await confirmFault(await openStackOf(command), id, flags), flags);
+export function formatRelearned({ closed, released }: Relearned): string {
+  return `Incidents closed: ${count(closed.length)}. Values released: ${count(released)}.`;
 }

@@ -1,28 +1,15 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
 import { packagePath } from '../../lib/package.js';
-import type { FileOptions } from '../../lib/ingest/files/read/index.js';
-import type { TlsFiles } from '../init/broker.js';
-import { addFileOptions, FILES_HELP, openInputFile } from '../input-file.js';
-import { configPath, examples, integer, repeatable } from '../options.js';
+import { command, under, type Given } from '../command.js';
+import { FILE_FLAGS, FILES_HELP, openInputFile } from '../input-file.js';
+import { integer, repeatable } from '../options.js';
 import { checkOutputs, unwritable } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 import { print, printJson } from '../terminal.js';
-
-interface InitOptions extends FileOptions, TlsFiles {
-  readonly listen?: string;
-  readonly topic?: string[];
-  readonly seconds?: number;
-  readonly messages?: number;
-  readonly name?: string;
-  readonly partitions?: string[];
-  readonly out?: string;
-  readonly force?: boolean;
-  readonly json?: boolean;
-}
 
 const DEFAULT_NAME = 'sensors';
 /** How long to listen, and for how many messages at most, unless the flags say. */
@@ -30,92 +17,85 @@ const SECONDS = 60;
 const MESSAGES = 50_000;
 const LISTEN_FLAGS = ['topic', 'seconds', 'messages', 'ca', 'cert', 'key'] as const;
 
-export function declareInit(program: Command): void {
-  const command = program
-    .command('init')
-    .description('Write a configuration inferred from a sample of readings, or from an MQTT broker')
-    .argument('[files...]', FILES_HELP)
-    .option('--name <name>', "names the stack and its topics (default: from the file's name)")
-    .option(
-      '--partitions <n or names>',
-      `how many, or their names (default: ${DEFAULT_PARTITIONS})`,
-      partitionNames,
-    )
-    .option('--out <path>', 'where to write it, or - for standard output (default: as --config)')
-    .option('--force', 'replace a configuration that exists')
-    .option('--json', 'print the configuration too, and nothing else');
-  const listening = [
-    new Option('--listen <url>', 'mqtt://host or mqtts://user@host, with WEIR_MQTT_PASSWORD'),
-    new Option('--topic <filter>', 'what to subscribe to; may be repeated (default: #)').argParser(
-      topicFilters,
-    ),
-    new Option('--seconds <n>', `how long to listen (default: ${SECONDS})`).argParser(
-      integer(1, 86_400),
-    ),
-    new Option('--messages <n>', `stop after this many (default: ${MESSAGES})`).argParser(
-      integer(1, 200_000),
-    ),
-    new Option('--ca <file>', "the certificate of the broker's authority"),
-    new Option('--cert <file>', "the client's certificate"),
-    new Option('--key <file>', "the client's private key"),
-  ];
-  for (const option of listening) command.addOption(option.helpGroup('Listening to a broker:'));
-  addFileOptions(command)
-    .addHelpText(
-      'after',
-      examples(
-        'weir init readings.csv',
-        'weir init history.xlsx --name plant --partitions 2 --missing=-200',
-        'weir init exports/',
-        "weir init --listen mqtt://localhost --topic 'zigbee2mqtt/#' --seconds 300",
-      ),
-    )
-    .action(init);
-}
+const TAKES = {
+  '[files...]': FILES_HELP,
+  '--name <name>': "names the stack and its topics (default: from the file's name)",
+  '--partitions <n or names>': {
+    help: `how many, or their names (default: ${DEFAULT_PARTITIONS})`,
+    parse: partitionNames,
+  },
+  '--out <path>': 'where to write it, or - for standard output (default: as --config)',
+  '--force': 'replace a configuration that exists',
+  '--json': 'print the configuration too, and nothing else',
+  ...under('Listening to a broker:', {
+    '--listen <url>': 'mqtt://host or mqtts://user@host, with WEIR_MQTT_PASSWORD',
+    '--topic <filter>': {
+      help: 'what to subscribe to; may be repeated (default: #)',
+      parse: filters,
+    },
+    '--seconds <n>': {
+      help: `how long to listen (default: ${SECONDS})`,
+      parse: integer(1, 86_400),
+    },
+    '--messages <n>': {
+      help: `stop after this many (default: ${MESSAGES})`,
+      parse: integer(1, 200_000),
+    },
+    '--ca <file>': "the certificate of the broker's authority",
+    '--cert <file>': "the client's certificate",
+    '--key <file>': "the client's private key",
+  }),
+  ...FILE_FLAGS,
+};
 
-async function init(paths: string[], options: InitOptions, command: Command): Promise<void> {
-  checkSource(paths, options);
-  const { DEFAULT_CONFIG_PATH } = await import('../../lib/ingest/config-file.js');
-  const out = options.out ?? configPath(command) ?? DEFAULT_CONFIG_PATH;
-  const input =
-    options.listen === undefined
-      ? await inferFromFiles(paths, options, out)
-      : await inferFromBroker(options.listen, options, out);
-  await check(input);
-  if (out === '-') return print(JSON.stringify(input, null, 2));
+type Flags = Given<typeof TAKES>;
 
-  write(out, `${JSON.stringify({ $schema: schemaFrom(out), ...input }, null, 2)}\n`, options.force);
-  if (options.json) return printJson(input);
-  print(`Wrote ${out}. Add each variable's unit and range there if you know them.`);
-  print(`Next: \`weir replay FILE --config ${out}\` to try it, or \`weir local\` to run it.`);
-}
+export const init = command('init', {
+  summary: 'Write a configuration inferred from a sample of readings, or from an MQTT broker',
+  takes: TAKES,
+  examples: [
+    'weir init readings.csv',
+    'weir init history.xlsx --name plant --partitions 2 --missing=-200',
+    'weir init exports/',
+    "weir init --listen mqtt://localhost --topic 'zigbee2mqtt/#' --seconds 300",
+  ],
+  async run(flags) {
+    checkSource(flags);
+    const { DEFAULT_CONFIG_PATH } = await import('../../lib/ingest/config-file.js');
+    const out = flags.out ?? flags.config ?? DEFAULT_CONFIG_PATH;
+    const input =
+      flags.listen === undefined
+        ? await inferFromFiles(flags, out)
+        : await inferFromBroker(flags.listen, flags, out);
+    await check(input);
+    if (out === '-') return print(JSON.stringify(input, null, 2));
 
-async function inferFromFiles(paths: string[], options: InitOptions, out: string): Promise<object> {
+    write(out, `${JSON.stringify({ $schema: schemaFrom(out), ...input }, null, 2)}\n`, flags.force);
+    if (flags.json) return printJson(input);
+    print(`Wrote ${out}. Add each variable's unit and range there if you know them.`);
+    print(`Next: \`weir replay FILE --config ${out}\` to try it, or \`weir local\` to run it.`);
+  },
+});
+
+async function inferFromFiles(flags: Flags, out: string): Promise<object> {
+  const { files, partitions = numbered(DEFAULT_PARTITIONS) } = flags;
   const { fromFiles } = await import('../init/from-files.js');
-  const file = await openInputFile(paths, options);
+  const file = await openInputFile(files, flags);
   if (out !== '-') checkOutputs(file.paths, [out]);
-  return fromFiles(
-    file,
-    options.name ?? nameFrom(paths.length === 1 ? paths[0] : dirname(paths[0])),
-    options.partitions ?? numbered(DEFAULT_PARTITIONS),
-  );
+  const name = flags.name ?? nameFrom(files.length === 1 ? files[0] : dirname(files[0]));
+  return fromFiles(file, name, partitions);
 }
 
-async function inferFromBroker(url: string, options: InitOptions, out: string): Promise<object> {
-  const {
-    name = DEFAULT_NAME,
-    topic: topics = ['#'],
-    seconds = SECONDS,
-    messages = MESSAGES,
-    partitions = numbered(DEFAULT_PARTITIONS),
-  } = options;
+async function inferFromBroker(url: string, flags: Flags, out: string): Promise<object> {
+  const { name = DEFAULT_NAME, partitions = numbered(DEFAULT_PARTITIONS) } = flags;
+  const { topic: topics = ['#'], seconds = SECONDS, messages = MESSAGES } = flags;
   const { brokerAt } = await import('../init/broker.js');
   const { fromBroker } = await import('../init/from-broker.js');
   // Whatever can fail does so before the wait, and not after it.
-  const broker = brokerAt(url, options);
+  const broker = brokerAt(url, flags);
   await check({ name, partitions, variables: { any: {} } });
   if (out !== '-') checkOutputs([], [out]);
-  if (out !== '-' && !options.force && existsSync(out)) throw existsAlready(out);
+  if (out !== '-' && !flags.force && existsSync(out)) throw existsAlready(out);
   return { name, ...(await fromBroker(broker, { topics, seconds, messages }, partitions)) };
 }
 
@@ -129,18 +109,18 @@ async function check(input: object): Promise<void> {
   }
 }
 
-function checkSource(paths: readonly string[], options: InitOptions): void {
-  if (paths.some((path) => /^mqtts?:\/\//i.test(path))) {
+function checkSource({ files, listen, ...flags }: Flags): void {
+  if (files.some((path) => /^mqtts?:\/\//i.test(path))) {
     throw new UsageError("Give a broker's address with --listen.");
   }
-  if ((options.listen === undefined) === (paths.length === 0)) {
+  if ((listen === undefined) === (files.length === 0)) {
     throw new UsageError('Name the files to read, or a broker with --listen, but not both.');
   }
-  const stray = LISTEN_FLAGS.find((flag) => options[flag] !== undefined);
-  if (stray && options.listen === undefined) throw new UsageError(`--${stray} needs --listen.`);
+  const stray = LISTEN_FLAGS.find((flag) => flags[flag] !== undefined);
+  if (stray && listen === undefined) throw new UsageError(`--${stray} needs --listen.`);
 }
 
-function topicFilters(text: string, earlier?: readonly string[]): string[] {
+function filters(text: string, earlier?: readonly string[]): string[] {
   if (text !== '' && /^(([^/+#]*|\+)\/)*([^/+#]*|[+#])$/.test(text))
     return repeatable(text, earlier);
   throw new InvalidArgumentError('Give an MQTT topic filter, such as sensors/# or tele/+/SENSOR.');

@@ -1,48 +1,71 @@
-import { Option, type Command } from 'commander';
-import type { QuarantineFilter, Stack } from '../../lib/client/index.js';
+import { Option } from 'commander';
+import type { Quarantined, Released, Stack } from '../../lib/client/index.js';
 import { mergeSorted, take } from '../../lib/collections.js';
 import { UsageError, WeirError } from '../../lib/errors.js';
-import { iso } from '../../lib/time.js';
-import { addStackOptions, openTypesOf } from '../connect.js';
-import { addTypeFilter } from '../device-type.js';
-import { addSignatureOptions } from '../operator/edits.js';
-import { printList } from '../operator/listing.js';
-import { formatReleases, quarantineTable, type TypedEntry } from '../operator/quarantine.js';
-import {
-  addRangeOptions,
-  addTagOption,
-  checkKnown,
-  examples,
-  integer,
-  subcommandHint,
-} from '../options.js';
-import { count, note, print, printJson, progress } from '../terminal.js';
+import { exactTime, iso } from '../../lib/time.js';
+import { command, group, type Given } from '../command.js';
+import { ALL_TYPES, open, type Opened } from '../connect.js';
+import { LISTING, printList, typeColumn } from '../listing.js';
+import { checkKnown, integer, RANGE, SIGNATURE, TAG } from '../options.js';
+import { count, note, printable, printResult, progress, tableOf } from '../terminal.js';
 
-interface Flags extends Omit<QuarantineFilter, 'tags'> {
-  tag?: QuarantineFilter['tags'];
-  all?: boolean;
-  json?: boolean;
-}
+type TypedEntry = Quarantined & { readonly type: string };
 
-const FILTERS = [
-  'device',
-  'variable',
-  'tag',
-  'reason',
-  'verdict',
-  'kind',
-  'partition',
-  'from',
-  'to',
-] as const;
+/** How many characters of a message that could not be read are listed. */
+const PAYLOAD_PREVIEW = 60;
 
-const FORCE_HINT = 'If they were real, --force stores all that can be read.';
+const FILTERS = {
+  ...RANGE,
+  ...TAG,
+  '--device <name>': 'only those of one device',
+  '--variable <name>': 'only those with a finding about one variable',
+  '--partition <name>': 'only those sent to one partition',
+  '--reason <code>': 'only those with one reason, such as outlier or range',
+  '--verdict <verdict>': {
+    help: 'rejected did not fit; invalid could not be read',
+    choices: ['rejected', 'invalid'],
+  },
+  '--kind <kind>': {
+    help: 'only whole readings, values withheld from stored readings, or facts',
+    choices: ['reading', 'value', 'fact'],
+  },
+} as const;
 
-const LIST_NOTES = `
+const list = command('list', {
+  summary: 'List them, most recently received first',
+  isDefault: true,
+  takes: {
+    ...ALL_TYPES,
+    ...FILTERS,
+    ...LISTING,
+    '--limit <n>': { help: 'how many to list', parse: integer(1), default: 50 },
+  },
+  notes: `
 With --json, an entry has its values and findings. A message that could not be
-read has its bytes instead, as base64 in "payload".`;
+read has its bytes instead, as base64 in "payload".`,
+  examples: ['weir quarantine list --reason outlier --from 2026-01-05'],
+  async run(flags) {
+    await printList(await matching(await open(flags), flags), flags, {
+      json: (entry) => ({ ...entry, time: iso(entry.time), receivedAt: iso(entry.receivedAt) }),
+      table: quarantineTable,
+      none: 'Nothing in the quarantine matches.',
+    });
+  },
+});
 
-const RELEASE_NOTES = `
+const release = command('release', {
+  summary: 'Judge them again, and store those that pass',
+  takes: {
+    '[ids...]': 'from the list',
+    ...ALL_TYPES,
+    ...FILTERS,
+    ...SIGNATURE,
+    '--all': 'release every reading and value that the filters match',
+    '--force': 'they were real: store them with no mark, whatever the gate finds',
+    '--relabel': "a unit was configured wrongly: take the numbers to be in today's, unconverted",
+    '--json': 'print a JSON array',
+  },
+  notes: `
 Each is read with today's configuration and judged by today's snapshot. A
 reading goes to a partition, and a value back into its own reading. Facts stay.
 A release is an edit: weir edits lists it, and can undo it.
@@ -53,119 +76,77 @@ flatline passes once its variable has no such limit. The finding of a learned
 check, such as stuck, passes as suspect once its variable has "enforce": false,
 and shifted, noisy or device-fault does so unless the variable is "strict".
 What a person or its sender marked as bad never passes. Not even --force stores what cannot
-be read.`;
+be read.`,
+  examples: ['weir quarantine release --all --device mote-1 --force'],
+  async run({ ids, ...flags }) {
+    const isFiltered = Object.keys(FILTERS).some((syntax) => new Option(syntax).name() in flags);
+    if (ids.length > 0 ? flags.all || isFiltered : !flags.all) {
+      throw new UsageError('Give either the ids to release, or --all with any filters.');
+    }
+    const opened = await open(flags);
+    const found = flags.all ? await take(await matching(opened, flags)) : [];
+    const wanted = found.filter(({ kind }) => kind !== 'fact' || flags.kind === 'fact');
+    const chosen = [...ids, ...wanted.map(({ id }) => id)];
 
-export function declareQuarantine(program: Command): void {
-  const quarantine = program
-    .command('quarantine')
-    .description(
-      'List refused readings and withheld values with their reasons, and release chosen ones',
-    )
-    .addHelpText('after', subcommandHint('quarantine list'))
-    .addHelpText(
-      'after',
-      examples('weir quarantine --device mote-1', 'weir quarantine release --all --device mote-1'),
-    );
+    const onProgress = (done: number): void =>
+      progress(`${count(done)} of ${count(chosen.length)}`);
+    const results = await opened.client.release(opened.stack, chosen, { ...flags, onProgress });
+    printResult(flags, results, formatReleases(results));
+    if (!flags.force && results.some(({ outcome }) => outcome === 'refused'))
+      note('If they were real, --force stores all that can be read.');
 
-  addFilters(quarantine.command('list', { isDefault: true }))
-    .description('List them, most recently received first (the default)')
-    .option('--limit <n>', 'how many to list', integer(1), 50)
-    .option('--all', 'list every one')
-    .option('--json', 'print a JSON array')
-    .addHelpText('after', LIST_NOTES)
-    .addHelpText('after', examples('weir quarantine list --reason outlier --from 2026-01-05'))
-    .action(runList);
+    const missing = results.filter(({ outcome }) => outcome === 'not-found').map(({ id }) => id);
+    if (missing.length > 0) throw new WeirError(`Not in the quarantine: ${missing.join(', ')}`);
+  },
+});
 
-  addSignatureOptions(addFilters(quarantine.command('release')))
-    .description('Judge them again, and store those that pass')
-    .argument('[ids...]', 'from the list')
-    .option('--all', 'release every reading and value that the filters match')
-    .option('--force', 'they were real: store them with no mark, whatever the gate finds')
-    .option(
-      '--relabel',
-      "a unit was configured wrongly: take the numbers to be in today's, unconverted",
-    )
-    .option('--json', 'print a JSON array')
-    .addHelpText('after', RELEASE_NOTES)
-    .addHelpText('after', examples('weir quarantine release --all --device mote-1 --force'))
-    .action(runRelease);
-}
+export const quarantine = group('quarantine', {
+  summary: 'List refused readings and withheld values with their reasons, and release chosen ones',
+  examples: ['weir quarantine --device mote-1', 'weir quarantine release --all --device mote-1'],
+  commands: [list, release],
+});
 
-function addFilters(command: Command): Command {
-  return addTagOption(addRangeOptions(addStackOptions(addTypeFilter(command))))
-    .option('--device <name>', 'only those of one device')
-    .option('--variable <name>', 'only those with a finding about one variable')
-    .option('--partition <name>', 'only those sent to one partition')
-    .option('--reason <code>', 'only those with one reason, such as outlier or range')
-    .addOption(
-      new Option('--verdict <verdict>', 'rejected did not fit; invalid could not be read').choices([
-        'rejected',
-        'invalid',
-      ]),
-    )
-    .addOption(
-      new Option(
-        '--kind <kind>',
-        'only whole readings, values withheld from stored readings, or facts',
-      ).choices(['reading', 'value', 'fact']),
-    );
-}
-
-/** The entries of all these device types, most recently received first. */
+/** The entries of the chosen device types, most recently received first. */
 async function matching(
-  views: readonly Stack[],
-  { tag: tags, ...filter }: Flags,
+  { client, views }: Opened,
+  { tag: tags, ...filter }: Given<typeof FILTERS>,
 ): Promise<AsyncIterable<TypedEntry>> {
-  const { quarantined, storedSchema } = await import('../../lib/client/index.js');
-  const schemas = await Promise.all(views.map(storedSchema));
+  const schemas = await Promise.all(views.map(client.storedSchema));
+  const partitions = schemas.flatMap((schema) => schema.partitions);
   const variables = schemas.flatMap((schema) => schema.variables.map(({ name }) => name));
-  checkKnown(
-    '--partition',
-    filter.partition,
-    schemas.flatMap(({ partitions }) => partitions),
-  );
-  checkKnown('--variable', filter.variable, [...new Set(variables)]);
+  checkKnown('--partition', filter.partition, partitions);
+  checkKnown('--variable', filter.variable, variables);
 
   async function* entriesOf(view: Stack): AsyncGenerator<TypedEntry> {
-    const { type } = view.config;
-    for await (const entry of quarantined(view, { ...filter, tags })) yield { ...entry, type };
+    for await (const entry of client.quarantined(view, { ...filter, tags }))
+      yield { ...entry, type: view.config.type };
   }
   return mergeSorted(views.map(entriesOf), (a, b) => a.id > b.id);
 }
 
-async function runList(flags: Flags & { limit: number }, command: Command): Promise<void> {
-  await printList(await matching(await openTypesOf(command), flags), flags, {
-    json: (entry) => ({ ...entry, time: iso(entry.time), receivedAt: iso(entry.receivedAt) }),
-    table: quarantineTable,
-    none: 'Nothing in the quarantine matches.',
+function quarantineTable(entries: readonly TypedEntry[]): string {
+  return tableOf(entries, {
+    id: ({ id }) => id,
+    time: ({ time }) => exactTime(time),
+    type: typeColumn(entries),
+    device: ({ device }) => device ?? '-',
+    reason: ({ reason }) => reason,
+    detail: ({ detail, payload }) => (payload ? `${detail}: ${preview(payload)}` : detail),
   });
 }
 
-async function runRelease(
-  ids: string[],
-  flags: Flags & { force?: boolean; relabel?: boolean; author?: string; note?: string },
-  command: Command,
-): Promise<void> {
-  const filtered = FILTERS.some((name) => flags[name] !== undefined);
-  if (ids.length > 0 ? flags.all || filtered : !flags.all) {
-    throw new UsageError('Give either the ids to release, or --all with any filters.');
-  }
-  const views = await openTypesOf(command);
-  const { release } = await import('../../lib/client/index.js');
-  const found = flags.all ? await take(await matching(views, flags)) : [];
-  const wanted = found.filter(({ kind }) => kind !== 'fact' || flags.kind === 'fact');
-  const chosen = [...ids, ...wanted.map(({ id }) => id)];
+function preview(base64: string): string {
+  const text = Buffer.from(base64, 'base64').toString();
+  return text.length > PAYLOAD_PREVIEW ? `${text.slice(0, PAYLOAD_PREVIEW)}…` : text;
+}
 
-  const line = progress();
-  const results = await release(views[0], chosen, {
-    ...flags,
-    onProgress: (done) => line.update(`${count(done)} of ${count(chosen.length)}`),
-  });
-  line.done();
-  if (flags.json) printJson(results);
-  else print(formatReleases(results));
-  if (!flags.force && results.some(({ outcome }) => outcome === 'refused')) note(FORCE_HINT);
-
-  const missing = results.filter(({ outcome }) => outcome === 'not-found').map(({ id }) => id);
-  if (missing.length > 0) throw new WeirError(`Not in the quarantine: ${missing.join(', ')}`);
+function formatReleases(results: readonly Released[]): string {
+  const total = (outcome: Released['outcome']): string =>
+    count(results.filter((result) => result.outcome === outcome).length);
+  return [
+    ...results.flatMap((result) =>
+      result.outcome === 'refused' ? printable(`${result.id} stays: ${result.detail}`) : [],
+    ),
+    `${total('released')} released, ${total('already-released')} released before, ${total('refused')} still refused.`,
+  ].join('\n');
 }

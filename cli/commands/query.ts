@@ -1,47 +1,45 @@
 import { pipeline } from 'node:stream/promises';
-import { Option, type Command } from 'commander';
-import type { QueryResult } from '../../lib/client/index.js';
-import type { Value } from '../../lib/model/reading.js';
+import type { QueryResult, Skipping } from '../../lib/client/index.js';
 import { cleanUpOnSignals } from '../../lib/exit.js';
-import { Skipping } from '../../lib/store/lake/filter.js';
-import { addStackOptions, openStackOf } from '../connect.js';
-import { examples } from '../options.js';
-import { describeSkipping } from '../skipping.js';
-import { count, note, table } from '../terminal.js';
+import type { Value } from '../../lib/model/reading.js';
+import { command } from '../command.js';
+import { open, STACK } from '../connect.js';
+import { count, counted, note, table } from '../terminal.js';
 
 /** A table is laid out in memory. More rows than this are for a file. */
 const TABLE_ROWS = 1000;
 
 type Batches = AsyncIterable<QueryResult>;
 
-export function declareQuery(program: Command): void {
-  addStackOptions(program.command('query'))
-    .description('Run SQL on the lake, where each device type is a table')
-    .argument('<sql>', "a query in DuckDB's dialect")
-    .option('--json', 'print an array of rows')
-    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
-    .addHelpText(
-      'after',
-      examples(
-        'weir query "SELECT device, max(co2) FROM readings GROUP BY device"',
-        'weir query "FROM room WHERE time BETWEEN now() - INTERVAL 1 DAY AND now()" --csv',
-      ),
-    )
-    .action(runQuery);
-}
+export const query = command('query', {
+  summary: 'Run SQL on the lake, where each device type is a table',
+  takes: {
+    '<sql>': "a query in DuckDB's dialect",
+    '--json': 'print an array of rows',
+    '--csv': { help: 'print CSV', conflicts: ['json'] },
+    ...STACK,
+  },
+  examples: [
+    'weir query "SELECT device, max(co2) FROM readings GROUP BY device"',
+    'weir query "FROM room WHERE time BETWEEN now() - INTERVAL 1 DAY AND now()" --csv',
+  ],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    cleanUpOnSignals();
+    const skipping = new client.Skipping();
+    const format = flags.json ? asJson : flags.csv ? asCsv : asTable;
+    await pipeline(format(client.query(stack, flags.sql, skipping)), process.stdout);
+    note(describeSkipping(skipping));
+  },
+});
 
-async function runQuery(
-  sql: string,
-  flags: { json?: boolean; csv?: boolean },
-  command: Command,
-): Promise<void> {
-  const stack = await openStackOf(command);
-  const { query } = await import('../../lib/client/query.js');
-  cleanUpOnSignals();
-  const skipping = new Skipping();
-  const format = flags.json ? asJson : flags.csv ? asCsv : asTable;
-  await pipeline(format(query(stack, sql, skipping)), process.stdout);
-  note(describeSkipping(skipping));
+export function describeSkipping({ read, skipped }: Skipping): string {
+  const [files, rows] = [read.files + skipped.files, read.rows + skipped.rows];
+  const percent = rows && Math.floor((100 * skipped.rows) / rows);
+  return (
+    `Read ${count(read.files)} of ${counted(files, 'file')} of the lake, and skipped ` +
+    `${count(skipped.rows)} of ${counted(rows, 'row')} (${percent}%).`
+  );
 }
 
 async function* asJson(batches: Batches): AsyncGenerator<string> {

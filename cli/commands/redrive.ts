@@ -1,28 +1,19 @@
-import type { Command } from 'commander';
 import { WeirError } from '../../lib/errors.js';
-import { addStackOptions, openStackOf } from '../connect.js';
-import { examples } from '../options.js';
-import { count, counted, print, printJson, progress } from '../terminal.js';
+import { command } from '../command.js';
+import { open, STACK } from '../connect.js';
+import { count, counted, printResult, progress } from '../terminal.js';
 
-export function declareRedrive(program: Command): void {
-  addStackOptions(program.command('redrive'))
-    .description('Send dead letters back to their queues, once the fault is mended')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('weir redrive --stack weir-plant'))
-    .action(runRedrive);
-}
-
-async function runRedrive(flags: { json?: boolean }, command: Command): Promise<void> {
-  const stack = await openStackOf(command);
-  const { redrive } = await import('../../lib/client/index.js');
-  const line = progress();
-  const result = await redrive(stack, ({ moved }) => line.update(`${count(moved)} sent back`));
-  line.done();
-  if (flags.json) printJson(result);
-  else print(`Dead letters sent back: ${count(result.moved)}.`);
-  if (result.left > 0) {
+export const redrive = command('redrive', {
+  summary: 'Send dead letters back to their queues, once the fault is mended',
+  takes: { '--json': 'print JSON', ...STACK },
+  examples: ['weir redrive --stack weir-plant'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const result = await client.redrive(stack, (moved) => progress(`${count(moved)} sent back`));
+    printResult(flags, result, `Dead letters sent back: ${count(result.moved)}.`);
+    if (result.left === 0) return;
     throw new WeirError(
       `The dead-letter queue keeps ${counted(result.left, 'message')}. One stays if it is not Weir's, its device type has been removed, or its queue refuses it.`,
     );
-  }
-}
+  },
+});

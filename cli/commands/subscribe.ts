@@ -1,188 +1,135 @@
 import { once } from 'node:events';
-import type { Command } from 'commander';
 import type { Following, Listener } from '../../lib/client/follow.js';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { SUMMARY_LIMITS } from '../../lib/limits.js';
 import { SubscriptionError } from '../../lib/summaries/subscriber.js';
+import type { Subscription } from '../../lib/config/subscription.js';
 import { iso } from '../../lib/time.js';
-import { addStackOptions, openStackOf } from '../connect.js';
-import { examples, integer, subcommandHint } from '../options.js';
+import { command, group, type Given } from '../command.js';
+import { open, STACK } from '../connect.js';
+import { integer } from '../options.js';
 import { formatSummary } from '../summarise/format.js';
-import { addTermOptions, termsOf, type TermFlags } from '../summarise/terms.js';
-import { note, print, printable, printJson, table } from '../terminal.js';
+import { termFlags, termsOf } from '../summarise/terms.js';
+import { note, print, printable, printResult, table } from '../terminal.js';
 
-interface FollowFlags {
-  count?: number;
-  json?: boolean;
-}
+const TERMS = {
+  '<entity>': 'an id, an IRI, keywords, or * for all',
+  ...termFlags(50),
+  '--max-wait <seconds>': {
+    help: 'close a window this long after its first event (default: 60)',
+    parse: integer(1, SUMMARY_LIMITS.maxWait),
+  },
+  '--from-current': "begin with each matching device's last good values",
+};
 
-interface LiveTermFlags extends TermFlags {
-  maxWait?: number;
-  fromCurrent?: boolean;
-}
+const FOLLOWING = {
+  '--count <n>': { help: 'stop after this many notifications', parse: integer(1) },
+  '--json': 'print one notification a line',
+  ...STACK,
+};
 
-interface AddFlags extends LiveTermFlags {
-  subscriber: string;
-  id?: string;
-  to?: string;
-  expiresIn?: number;
-  json?: boolean;
-}
-
-export function declareSubscribe(program: Command): void {
-  const subscribe = program
-    .command('subscribe')
-    .description('Watch an entity, or add, list, remove and follow subscriptions')
-    .addHelpText('after', subcommandHint('subscribe watch'))
-    .addHelpText(
-      'after',
-      examples(
-        'weir subscribe "rice university" --max-wait 5',
-        'weir subscribe add pump-7 --subscriber ops',
-        'weir subscribe list',
-      ),
+const watch = command('watch', {
+  summary: "Show an entity's summaries until Ctrl-C",
+  isDefault: true,
+  takes: { ...TERMS, ...FOLLOWING },
+  examples: ['weir subscribe watch pump-7'],
+  async run({ entity, maxWait, fromCurrent, ...flags }) {
+    const { client, stack } = await open(flags);
+    const terms = { entity, maxWait, fromCurrent, ...termsOf(flags) };
+    await show(`Watching ${entity}`, flags, (listener) =>
+      client.watch(stack, terms, listener).catch(asUsage),
     );
-  const declare = (name: string, description: string, example: string): Command =>
-    addStackOptions(subscribe.command(name, { isDefault: name === 'watch' }))
-      .description(description)
-      .addHelpText('after', examples(`weir subscribe ${name} ${example}`));
+  },
+});
 
-  addFollowOptions(
-    addLiveTerms(
-      declare('watch', "Show an entity's summaries until Ctrl-C (the default)", 'pump-7'),
-    ),
-  ).action(runWatch);
+const add = command('add', {
+  summary: 'Add a subscription that stays',
+  takes: {
+    ...TERMS,
+    '--subscriber <name>': { help: 'whose it is: a level of the summaries topic', required: true },
+    '--id <id>': 'its name, which replaces another of that name (default: from the entity)',
+    '--to <destination>': 'mqtt, none or a configured destination (default: mqtt)',
+    '--expires-in <seconds>': { help: 'when it ends (default: never)', parse: integer(1) },
+    '--json': 'print it as JSON',
+    ...STACK,
+  },
+  examples: ['weir subscribe add pump-7 --subscriber ops --k 3'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const { entity, subscriber, id, to: destination, expiresIn, maxWait, fromCurrent } = flags;
+    const request = { entity, subscriber, id, destination, expiresIn, maxWait, fromCurrent };
+    const added = await client.subscribe(stack, { ...request, ...termsOf(flags) }).catch(asUsage);
+    const text = `${subscriber} has the subscription ${added.id}, to ${added.destination}.`;
+    printResult(flags, subscriptionJson(added), printable(text));
+  },
+});
 
-  addLiveTerms(declare('add', 'Add a subscription that stays', 'pump-7 --subscriber ops --k 3'))
-    .requiredOption('--subscriber <name>', 'whose it is: a level of the summaries topic')
-    .option('--id <id>', 'its name, which replaces another of that name (default: from the entity)')
-    .option('--to <destination>', 'mqtt, none or a configured destination (default: mqtt)')
-    .option('--expires-in <seconds>', 'when it ends (default: never)', integer(1))
-    .option('--json', 'print it as JSON')
-    .action(runAdd);
+const list = command('list', {
+  summary: 'List the subscriptions',
+  takes: {
+    '--subscriber <name>': "only one subscriber's",
+    '--json': 'print a JSON array',
+    ...STACK,
+  },
+  examples: ['weir subscribe list --subscriber ops'],
+  async run(flags) {
+    const { client, stack } = await open(flags);
+    const all = await client.listSubscriptions(stack);
+    const chosen = all.filter(({ subscriber }) => subscriber === (flags.subscriber ?? subscriber));
+    const header = 'subscriber,id,entity,k,window,max wait,ranking,to,made by,expires'.split(',');
+    const rows = chosen.map((s) => [
+      ...[s.subscriber, s.id, s.entity, s.k, s.windowSize, s.maxWait],
+      ...[s.ranking, s.destination, s.origin, s.expiresAt === null ? 'never' : iso(s.expiresAt)],
+    ]);
+    const text = rows.length > 0 ? table(header, rows) : 'There are no subscriptions.';
+    printResult(flags, chosen.map(subscriptionJson), text);
+  },
+});
 
-  declare('list', 'List the subscriptions', '--subscriber ops')
-    .option('--subscriber <name>', "only one subscriber's")
-    .option('--json', 'print a JSON array')
-    .action(runList);
+const remove = command('remove', {
+  summary: 'Remove a subscription, and drop its open windows',
+  takes: { '<subscriber>': 'whose it is', '<id>': 'from the list', ...STACK },
+  examples: ['weir subscribe remove ops pump-7'],
+  async run({ subscriber, id, ...flags }) {
+    const { client, stack } = await open(flags);
+    if (!(await client.unsubscribe(stack, subscriber, id))) throw absent(subscriber, id);
+    print(printable(`Removed ${subscriber}/${id}.`));
+  },
+});
 
-  declare('remove', 'Remove a subscription, and drop its open windows', 'ops pump-7')
-    .argument('<subscriber>')
-    .argument('<id>', 'from the list')
-    .action(runRemove);
+const follow = command('follow', {
+  summary: "Show a subscriber's notifications until Ctrl-C: a live view, with no guarantee",
+  takes: {
+    '<subscriber>': 'whose they are',
+    '[id]': 'only those of one subscription',
+    ...FOLLOWING,
+  },
+  examples: ['weir subscribe follow ops'],
+  async run({ subscriber, id, ...flags }) {
+    const { client, stack } = await open(flags);
+    const all = await client.listSubscriptions(stack);
+    if (!all.some((s) => s.subscriber === subscriber && s.id === (id ?? s.id)))
+      throw absent(subscriber, id);
+    await show(`Following ${subscriber}`, { ...flags, id }, (listener) =>
+      client.follow(stack, subscriber, listener),
+    );
+  },
+});
 
-  addFollowOptions(
-    declare(
-      'follow',
-      "Show a subscriber's notifications until Ctrl-C: a live view, with no guarantee",
-      'ops',
-    ),
-  )
-    .argument('<subscriber>')
-    .argument('[id]', 'only those of one subscription')
-    .action(runFollow);
-}
+export const subscribe = group('subscribe', {
+  summary: 'Watch an entity, or add, list, remove and follow subscriptions',
+  examples: [
+    'weir subscribe "rice university" --max-wait 5',
+    'weir subscribe add pump-7 --subscriber ops',
+    'weir subscribe list',
+  ],
+  commands: [watch, add, list, remove, follow],
+});
 
-function addLiveTerms(command: Command): Command {
-  return addTermOptions(command, 50)
-    .argument('<entity>', 'an id, an IRI, keywords, or * for all')
-    .option(
-      '--max-wait <seconds>',
-      'close a window this long after its first event (default: 60)',
-      integer(1, SUMMARY_LIMITS.maxWait),
-    )
-    .option('--from-current', "begin with each matching device's last good values");
-}
-
-function liveTermsOf(flags: LiveTermFlags): object {
-  return { ...termsOf(flags), maxWait: flags.maxWait, fromCurrent: flags.fromCurrent };
-}
-
-function addFollowOptions(command: Command): Command {
-  return command
-    .option('--count <n>', 'stop after this many notifications', integer(1))
-    .option('--json', 'print one notification a line');
-}
-
-async function runWatch(
-  entity: string,
-  flags: LiveTermFlags & FollowFlags,
-  command: Command,
-): Promise<void> {
-  const stack = await openStackOf(command);
-  const { watch } = await import('../../lib/client/follow.js');
-  const terms = { entity, ...liveTermsOf(flags) };
-  await show(`Watching ${entity}`, flags, (listener) =>
-    watch(stack, terms, listener).catch(asUsage),
-  );
-}
-
-async function runAdd(entity: string, flags: AddFlags, command: Command): Promise<void> {
-  const stack = await openStackOf(command);
-  const { subscribe } = await import('../../lib/client/subscriptions.js');
-  const { subscriber, id, to: destination, expiresIn } = flags;
-  const request = { entity, subscriber, id, destination, expiresIn, ...liveTermsOf(flags) };
-  const added = await subscribe(stack, request).catch(asUsage);
-  if (flags.json) printJson(withIsoTime(added));
-  else print(printable(`${subscriber} has the subscription ${added.id}, to ${added.destination}.`));
-}
-
-async function runList(
-  flags: { subscriber?: string; json?: boolean },
-  command: Command,
-): Promise<void> {
-  const { listSubscriptions } = await import('../../lib/client/subscriptions.js');
-  const all = (await listSubscriptions(await openStackOf(command)))
-    .filter(({ subscriber }) => subscriber === (flags.subscriber ?? subscriber))
-    .map(withIsoTime);
-  if (flags.json) return printJson(all);
-  if (all.length === 0) return print('There are no subscriptions.');
-  const header = 'subscriber,id,entity,k,window,max wait,ranking,to,made by,expires'.split(',');
-  const rows = all.map((s) => [
-    ...[s.subscriber, s.id, s.entity, s.k, s.windowSize, s.maxWait],
-    ...[s.ranking, s.destination, s.origin, s.expiresAt ?? 'never'],
-  ]);
-  print(table(header, rows));
-}
-
-async function runRemove(
-  subscriber: string,
-  id: string,
-  _: object,
-  command: Command,
-): Promise<void> {
-  const { unsubscribe } = await import('../../lib/client/subscriptions.js');
-  if (!(await unsubscribe(await openStackOf(command), subscriber, id)))
-    throw absent(subscriber, id);
-  print(printable(`Removed ${subscriber}/${id}.`));
-}
-
-async function runFollow(
-  subscriber: string,
-  id: string | undefined,
-  flags: FollowFlags,
-  command: Command,
-): Promise<void> {
-  const stack = await openStackOf(command);
-  const { follow } = await import('../../lib/client/follow.js');
-  const { listSubscriptions } = await import('../../lib/client/subscriptions.js');
-  const all = await listSubscriptions(stack);
-  if (!all.some((s) => s.subscriber === subscriber && s.id === (id ?? s.id))) {
-    throw absent(subscriber, id);
-  }
-  await show(`Following ${subscriber}`, flags, (listener) =>
-    follow(stack, subscriber, {
-      ...listener,
-      onNotification: (n) =>
-        n.subscription === (id ?? n.subscription) && listener.onNotification(n),
-    }),
-  );
-}
-
-/** Prints notifications until there are enough or the user has seen enough. */
+/** Prints notifications, or those of the subscription `id`, until `count` have come or Ctrl-C. */
 async function show(
   what: string,
-  { count = Infinity, json }: FollowFlags,
+  { count = Infinity, id, ...flags }: Given<typeof FOLLOWING> & { readonly id?: string },
   start: (listener: Listener) => Promise<Following>,
 ): Promise<void> {
   const done = new AbortController();
@@ -190,8 +137,8 @@ async function show(
   let shown = 0;
   const following = await start({
     onNotification(notification) {
-      if (shown >= count) return;
-      print(json ? JSON.stringify(notification) : `${formatSummary(notification)}\n`);
+      if (shown >= count || (id !== undefined && notification.subscription !== id)) return;
+      printResult(flags, notification, `${formatSummary(notification)}\n`);
       if (++shown === count) done.abort();
     },
     onError: (error) => note(`Cannot reach the stack, and trying again: ${messageOf(error)}`),
@@ -202,9 +149,7 @@ async function show(
   await following.stop();
 }
 
-function withIsoTime<T extends { expiresAt: number | null }>(
-  subscription: T,
-): Omit<T, 'expiresAt'> & { expiresAt: string | null } {
+function subscriptionJson(subscription: Subscription): object {
   const { expiresAt } = subscription;
   return { ...subscription, expiresAt: expiresAt === null ? null : iso(expiresAt) };
 }

@@ -1,8 +1,7 @@
 import { groupBy } from '../../lib/collections.js';
-import type { Config } from '../../lib/config/config.js';
 import { sum } from '../../lib/maths/numbers.js';
 import { count, table } from '../terminal.js';
-import type { Estimate } from './estimate.js';
+import { estimateAll, type TypeTrial } from './estimate.js';
 import { PRICES } from './prices.js';
 import type { Traffic } from './traffic.js';
 import type { Charge } from './usage.js';
@@ -33,7 +32,9 @@ export interface Bill {
   readonly charges: (Charge & { part: Part; dollars: number })[];
 }
 
-export function toBill(estimate: Estimate, traffic: Traffic, ...types: Config[]): Bill {
+export function toBill(trials: readonly TypeTrial[], traffic: Traffic): Bill {
+  const types = trials.map(({ trial }) => trial.config);
+  const estimate = estimateAll(trials);
   const { readings, inboxBatch, shards } = estimate;
   const dollars = (factor: number): Bill['monthly'] => {
     const parts = PARTS.map((part) => [part, estimate[part].dollars * factor] as const);

@@ -7,8 +7,7 @@ import { packagePath } from '../../lib/package.js';
 import { isReading, type Reading } from '../../lib/model/reading.js';
 import type { FileOptions, Row } from '../../lib/ingest/files/read/index.js';
 import { chosenType } from '../device-type.js';
-import { openInputFile } from '../input-file.js';
-import { rounds } from '../operator/rounds.js';
+import { openInputFile, rounds } from '../input-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 
 const PARTITIONS = numbered(DEFAULT_PARTITIONS);

@@ -42,15 +42,13 @@ export async function stream(
           { onNotification },
         )
       : undefined;
-  const line = progress();
   let sent = 0;
   try {
     await publish(demo, source.rounds, async (rows) => {
       await local.drain({ signal });
-      line.update(`${counted((sent += rows.length), 'reading')} sent`);
+      progress(`${counted((sent += rows.length), 'reading')} sent`);
     });
   } finally {
-    line.done();
     await watching?.stop();
   }
 }

@@ -31,7 +31,6 @@ export async function listen({ address, options }: Broker, limits: Listening): P
     reconnectPeriod: 0,
   });
   const heard: Message[] = [];
-  const line = progress();
   let bytes = 0;
   let isListening = false;
   let timer: NodeJS.Timeout | undefined;
@@ -86,7 +85,7 @@ export async function listen({ address, options }: Broker, limits: Listening): P
         const payload = new Uint8Array(sent.subarray(0, LIMITS.payloadBytes + 1));
         heard.push({ topic, payload, receivedAt: Date.now() });
         bytes += topic.length + payload.length;
-        line.update(`${counted(heard.length, 'message')} heard`);
+        progress(`${counted(heard.length, 'message')} heard`);
         if (isFull())
           resolve(
             `Stopped at the limit of ${counted(limits.messages, 'message')} or ${MEGABYTES} MB.`,
@@ -97,7 +96,6 @@ export async function listen({ address, options }: Broker, limits: Listening): P
   } finally {
     clearTimeout(timer);
     process.off('SIGINT', interrupt);
-    line.done();
     client.end(true);
   }
   if (heard.length > 0) return heard;

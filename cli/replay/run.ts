@@ -6,51 +6,34 @@ import type { Replay } from '../../lib/run/replay.js';
 import { readConfigFile } from '../../lib/ingest/config-file.js';
 import { parseConfig, type Config, type FleetInput } from '../../lib/config/config.js';
 import { withOnlyType } from '../../lib/config/device-types.js';
-import type { GateSettings } from '../../lib/config/gate.js';
 import type { Incident } from '../../lib/model/incident.js';
 import { marksOf } from '../../lib/model/mark.js';
 import { isReading } from '../../lib/model/reading.js';
 import { UsageError } from '../../lib/errors.js';
 import { DEFAULT_TYPE } from '../../lib/names.js';
 import { Tally } from '../../lib/model/tally/tally.js';
-import type { FileOptions, ReadingsFile } from '../../lib/ingest/files/read/index.js';
+import type { ReadingsFile } from '../../lib/ingest/files/read/index.js';
 import { list, type Notify } from '../../lib/ingest/files/read/notes.js';
 import { chosenType } from '../device-type.js';
 import { openInputFile } from '../input-file.js';
 import { formatOutcome } from '../outcome.js';
 import { checkOutputs } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
-import { readingsWriter, type OutputFlags, type ReadingsWriter } from '../readings-output.js';
-import { keepHeapSmall } from '../small-heap.js';
+import { keepHeapSmall, readingsWriter, type ReadingsWriter } from '../readings-output.js';
 import { readModelFile } from '../teach/model-file.js';
 import { count, counted, note, print, printJson, progress, table } from '../terminal.js';
 import { CleanedReadings } from './cleaned-readings.js';
 import { DecisionsFile } from './decisions-file.js';
 import { FinalReplay, plainVerdict, type FinalDecision } from './final-replay.js';
+import type { ReplayFlags } from './flags.js';
 import { formatIncidents, writeIncidents } from './incidents.js';
-
-type GateFlags = Pick<
-  GateSettings,
-  'warmup' | 'rejectRate' | 'profile' | 'enforce' | 'observeOnly' | 'seed'
->;
-
-export interface ReplayFlags extends FileOptions, OutputFlags, Partial<GateFlags> {
-  readonly config?: string;
-  readonly type?: string;
-  readonly model?: string;
-  readonly partitions?: number;
-  readonly exchangeEvery?: number;
-  readonly decisions?: string;
-  readonly incidents?: string;
-  readonly report?: string;
-  readonly json?: boolean;
-}
 
 const EXAMPLES = 5;
 /** A report takes the readings in order. Beyond this many, they wait on disk. */
 const WAITING_READINGS = 10_000;
 
-export async function replayFile(paths: readonly string[], flags: ReplayFlags): Promise<void> {
+export async function replayFiles(flags: ReplayFlags): Promise<void> {
+  const { files: paths } = flags;
   if (flags.every ?? flags.fill) keepHeapSmall();
   const writer = await writerFor(flags);
   const given = flags.config === undefined ? undefined : readConfigFile(flags.config);
@@ -158,21 +141,14 @@ function withFlags(input: FleetInput, type: string, flags: ReplayFlags): Config 
 }
 
 async function feed(file: ReadingsFile, replay: Replay): Promise<void> {
-  const shown = progress();
   let rows = 0;
-  try {
-    for await (const batch of file.batches) {
-      for (const row of batch) replay.push(row, row.row);
-      rows += batch.length;
-      const share = file.progress();
-      shown.update(
-        `${counted(rows, 'row')}${share === null ? '' : `, ${Math.floor(100 * share)}%`}`,
-      );
-    }
-    replay.finish();
-  } finally {
-    shown.done();
+  for await (const batch of file.batches) {
+    for (const row of batch) replay.push(row, row.row);
+    rows += batch.length;
+    const share = file.progress();
+    progress(`${counted(rows, 'row')}${share === null ? '' : `, ${Math.floor(100 * share)}%`}`);
   }
+  replay.finish();
 }
 
 /** Says what the counts alone would hide. */

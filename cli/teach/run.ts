@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { readConfigFile } from '../../lib/ingest/config-file.js';
 import { parseConfig } from '../../lib/config/config.js';
 import type { Teaching } from '../../lib/engine/taught/teach.js';
@@ -7,32 +6,26 @@ import type { FileOptions, Row } from '../../lib/ingest/files/read/index.js';
 import { isReading } from '../../lib/model/reading.js';
 import { teachModel } from '../../lib/run/teach.js';
 import { iso } from '../../lib/time.js';
-import { openTypeOf } from '../connect.js';
+import { openType, type StackFlags } from '../connect.js';
 import { chosenType } from '../device-type.js';
 import { openInputFile } from '../input-file.js';
-import { configPath } from '../options.js';
 import { checkOutputs, writeText } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 import { print, printJson } from '../terminal.js';
 import { formatTeaching } from './report.js';
 
-export interface TeachFlags extends FileOptions {
+export interface TeachFlags extends FileOptions, StackFlags {
   readonly out: string;
-  readonly type?: string;
   readonly from?: number;
   readonly to?: number;
   readonly json?: boolean;
 }
 
-export async function runTeach(
-  paths: readonly string[],
-  flags: TeachFlags,
-  command: Command,
-): Promise<void> {
-  const config = configPath(command);
+export async function runTeach(paths: readonly string[], flags: TeachFlags): Promise<void> {
+  const { config } = flags;
   checkOutputs([...paths, ...(config === undefined ? [] : [config])], [flags.out]);
   const teaching =
-    paths.length > 0 ? await fromFiles(paths, flags, config) : await fromStack(flags, command);
+    paths.length > 0 ? await fromFiles(paths, flags, config) : await fromStack(flags);
   const { model, laterFrom, ...rest } = teaching;
   if (model) await writeText(flags.out, `${JSON.stringify(model)}\n`);
   if (flags.json)
@@ -40,10 +33,9 @@ export async function runTeach(
   else print(formatTeaching(teaching, flags.out));
 }
 
-async function fromStack({ from, to }: TeachFlags, command: Command): Promise<Teaching> {
-  const stack = await openTypeOf(command);
-  const { teachFromEdits } = await import('../../lib/client/index.js');
-  return teachFromEdits(stack, { from, to, type: stack.config.type });
+async function fromStack(flags: TeachFlags): Promise<Teaching> {
+  const { client, stack } = await openType(flags);
+  return client.teachFromEdits(stack, flags);
 }
 
 async function fromFiles(

@@ -27,3 +27,6 @@ export { applyModel, installModel, modelInForce, removeModel, teachFromEdits } f
 export { testWebhooks, type WebhookTest } from './webhooks.js';
 export { deviceSeries, type SeriesPoint } from './series.js';
 export { detail, status, type Detail, type DeviceStatus, type Status } from './status.js';
+export { follow, watch } from './follow.js';
+export { originOf } from './provenance.js';
+export { listSubscriptions, subscribe, unsubscribe } from './subscriptions.js';

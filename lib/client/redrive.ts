@@ -38,7 +38,7 @@ export interface Redriven {
 /** Sends dead letters back to their queues. Each is deleted only once its queue has taken it. */
 export async function redrive(
   stack: Stack,
-  onProgress?: (soFar: Redriven) => void,
+  onProgress?: (moved: number) => void,
 ): Promise<Redriven> {
   const deadLetters = queues.shared(stack.config.weir.name, 'dead-letters');
   const left = new Set<string | undefined>();
@@ -53,7 +53,7 @@ export async function redrive(
     budget -= received.length;
     for (const letter of received) if (!sent.includes(letter)) left.add(letter.MessageId);
     moved += sent.length;
-    onProgress?.({ moved, left: left.size });
+    onProgress?.(moved);
   }
   return { moved, left: left.size };
 }

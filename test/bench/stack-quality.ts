@@ -35,13 +35,12 @@ async function throughStack({ names, readings }: Labelled, exchangeEvery: number
     return client.publishAsync(topic, Buffer.from(payload), { qos: 1 });
   };
 
-  const shown = progress();
   try {
     const rows = [...readings.entries()];
     for (const chunk of [rows.slice(0, WARMUP), ...chunks(rows.slice(WARMUP), exchangeEvery)]) {
       await Promise.all(chunk.map(publish));
       await local.drain();
-      shown.update(`Row ${count(chunk[0][0])} of ${count(rows.length)}`);
+      progress(`Row ${count(chunk[0][0])} of ${count(rows.length)}`);
     }
     const stack = await connect({ stackName: local.stackName, ...sdkSettings(local) });
     const judged = await take(stored(stack, { raw: true }));
@@ -54,7 +53,6 @@ async function throughStack({ names, readings }: Labelled, exchangeEvery: number
         return { score: score ?? Infinity, rejected, fault: readings[Number(id)].fault };
       });
   } finally {
-    shown.done();
     await client.endAsync(true);
     await local.stop();
   }

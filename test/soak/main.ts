@@ -54,14 +54,12 @@ const flags = new Command('npm run soak --')
   .parse()
   .opts();
 
-const shown = progress();
 const report = await soak({
   readings: flags.readings,
   seed: flags.seed,
   sabotage: flags.sabotage ? loseRows : undefined,
-  onProgress: (sent) => shown.update(`Sent ${count(sent)} of ${count(flags.readings)} readings`),
+  onProgress: (sent) => progress(`Sent ${count(sent)} of ${count(flags.readings)} readings`),
 });
-shown.done();
 
 if (flags.json) {
   printJson(report);

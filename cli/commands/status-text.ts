@@ -2,10 +2,14 @@
 import type { Status } from '../../lib/client/index.js';
 import { refusalsOf } from '../../lib/model/device-counts.js';
 import { DEFAULT_TYPE } from '../../lib/names.js';
+import { alarmsFirst } from '../../lib/model/incident.js';
+import { ofType } from '../listing.js';
 import { formatOutcome } from '../outcome.js';
 import { count, counted, printable, table, tableOf } from '../terminal.js';
-import { formatAttention } from './health.js';
+import { incidentTable } from './incidents.js';
+import { describeMute, describeObserve } from './overrides.js';
 
+const LISTED_INCIDENTS = 10;
 const LISTED_DEVICES = 10;
 /** Any healthy device has a refusal now and then. One is listed above this share of its readings. */
 const TROUBLED_SHARE = 0.05;
@@ -24,11 +28,11 @@ export function formatStatus(status: Status): string {
 export function formatStatuses(types: readonly Status[]): string {
   const [{ name, queues }] = types;
   const counts = ['accepted', 'rejected', 'invalid', 'withheld', 'ignored'] as const;
-  const rows = types.map((own) => [
-    own.type,
-    ...counts.map((field) => own[field]),
-    own.queues.inbox + own.queues.store,
-    stateOf(own),
+  const rows = types.map((status) => [
+    status.type,
+    ...counts.map((field) => status[field]),
+    status.queues.inbox + status.queues.store,
+    stateOf(status),
   ]);
   return [
     formatAttention(types),
@@ -40,6 +44,33 @@ export function formatStatuses(types: readonly Status[]): string {
     ...(queues.deadLetters > 0 ? [deadLetterAdvice(queues.deadLetters)] : []),
     "`weir status --type NAME` shows a type's partitions and worst devices.",
   ].join('\n');
+}
+
+/** What `weir status` leads with: open incidents, overrides and changed settings. */
+function formatAttention(types: readonly Status[]): string {
+  const open = types
+    .flatMap(({ incidents }) => incidents)
+    .sort((a, b) => alarmsFirst(a, b) || b.openedAt - a.openedAt);
+  const moreThan = types.some(({ moreIncidents }) => moreIncidents) ? 'More than ' : '';
+  const lines =
+    open.length === 0
+      ? ['No open incidents.']
+      : [
+          `${moreThan}${counted(open.length, 'open incident')}:`,
+          incidentTable(open.slice(0, LISTED_INCIDENTS)),
+        ];
+  if (open.length > LISTED_INCIDENTS) lines.push('`weir incidents --open` lists them all.');
+  return [...lines, ...new Set(types.flatMap((status) => [...changeLines(status)]))].join('\n');
+}
+
+function* changeLines({ type, overrides, changedSettings }: Status): Generator<string> {
+  const shown = (value: unknown): string => (value === null ? 'not set' : JSON.stringify(value));
+  if (overrides.observeUntil !== null) yield describeObserve(overrides.observeUntil);
+  yield* overrides.mutes.map(describeMute);
+  for (const { setting, value, deployed, edit } of changedSettings) {
+    const change = `${setting}${ofType(type)} is ${shown(value)} (deployed: ${shown(deployed)})`;
+    yield printable(`Changed by edit ${edit}: ${change}.`);
+  }
 }
 
 function stateOf({ warmup, snapshot, model }: Status): string {

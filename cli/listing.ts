@@ -1,32 +1,24 @@
-import type { Command } from 'commander';
-import { take } from '../../lib/collections.js';
-import { DEFAULT_TYPE } from '../../lib/names.js';
-import { integer } from '../options.js';
-import { count, note, print, printJson } from '../terminal.js';
+/** What the commands that list things share. */
+import { take } from '../lib/collections.js';
+import { DEFAULT_TYPE } from '../lib/names.js';
+import type { Given } from './command.js';
+import { integer } from './options.js';
+import { count, note, print, printJson } from './terminal.js';
 
 const DEFAULT_LIMIT = 50;
 
-export interface ListFlags {
-  readonly limit?: number;
-  readonly all?: boolean;
-  readonly json?: boolean;
-}
-
-export function addListOptions(command: Command): Command {
-  return command
-    .option('--group <name>', 'only those of one group')
-    .option(
-      '--limit <n>',
-      `how many to list (default: ${DEFAULT_LIMIT}, or with --json all)`,
-      integer(1),
-    )
-    .option('--all', 'list every one')
-    .option('--json', 'print a JSON array');
-}
+export const LISTING = {
+  '--limit <n>': {
+    help: `how many to list (default: ${DEFAULT_LIMIT}, or with --json all)`,
+    parse: integer(1),
+  },
+  '--all': 'list every one',
+  '--json': 'print a JSON array',
+};
 
 export async function printList<T>(
   source: AsyncIterable<T> | Iterable<T>,
-  flags: ListFlags,
+  flags: Given<typeof LISTING>,
   as: { json: (item: T) => object; table: (items: readonly T[]) => string; none: string },
 ): Promise<void> {
   const limit = flags.all ? Infinity : (flags.limit ?? (flags.json ? Infinity : DEFAULT_LIMIT));
@@ -44,4 +36,9 @@ export function typeColumn<T extends { readonly type: string }>(
   items: readonly T[],
 ): false | ((item: T) => string) {
   return items.some(({ type }) => type !== DEFAULT_TYPE) && (({ type }) => type);
+}
+
+/** Follows a name, unless its device type is the default. */
+export function ofType(type: string): string {
+  return type === DEFAULT_TYPE ? '' : ` of type ${type}`;
 }
