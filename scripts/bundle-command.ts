@@ -5,6 +5,7 @@ import { licences } from './bundle-web.js';
 
 /** What every command that reads a file needs. The other packages are loaded from node_modules. */
 const BUNDLED = [
+  '@date-fns/tz',
   'commander',
   'iconv-lite',
   'js-quantities',

@@ -12,15 +12,6 @@ export interface Announcement {
   readonly commandTopic?: string;
 }
 
-/** Each key, and its abbreviation. */
-const KEYS = {
-  state: ['state_topic', 'stat_t'],
-  command: ['command_topic', 'cmd_t'],
-  template: ['value_template', 'val_tpl'],
-  unit: ['unit_of_measurement', 'unit_of_meas'],
-  stateClass: ['state_class', 'stat_cla'],
-};
-
 export function announcementsIn({ samples }: Channel): Announcement[] {
   const json = samples.at(-1)?.root;
   if (!isObject(json)) return [];
@@ -29,21 +20,21 @@ export function announcementsIn({ samples }: Channel): Announcement[] {
   return entities.filter(isObject).flatMap((entity) => read({ ...json, ...entity }) ?? []);
 }
 
+/** Each key may be abbreviated, and `~` stands for a base topic. */
 function read(entity: JsonObject): Announcement | undefined {
-  const text = (keys: readonly string[]): string | undefined =>
-    keys
-      .map((key) => entity[key])
-      .find((value): value is string => typeof value === 'string' && value !== '');
-  const topic = (keys: readonly string[]): string | undefined =>
-    text(keys)?.replace(/^~|~$/, () => text(['~']) ?? '');
-  const [stateTopic, commandTopic] = [topic(KEYS.state), topic(KEYS.command)];
+  const text = (...keys: string[]): string | undefined =>
+    keys.map((key) => (typeof entity[key] === 'string' ? entity[key] : '')).find(Boolean);
+  const base = (): string => text('~') ?? '';
+  const stateTopic = text('state_topic', 'stat_t')?.replace(/^~|~$/, base);
+  const commandTopic = text('command_topic', 'cmd_t')?.replace(/^~|~$/, base);
   if (!stateTopic && !commandTopic) return undefined;
-  const steps = /value_json((?:\.\w+|\[['"][^'"]+['"]\])+)/.exec(text(KEYS.template) ?? '')?.[1];
+  const template = text('value_template', 'val_tpl') ?? '';
+  const steps = /value_json((?:\.\w+|\[['"][^'"]+['"]\])+)/.exec(template)?.[1];
   return {
     stateTopic,
     commandTopic,
     path: steps?.replace(/\[['"]([^'"]+)['"]\]/g, '.$1').slice(1),
-    unit: text(KEYS.unit),
-    isTotal: text(KEYS.stateClass) === 'total_increasing',
+    unit: text('unit_of_measurement', 'unit_of_meas'),
+    isTotal: text('state_class', 'stat_cla') === 'total_increasing',
   };
 }

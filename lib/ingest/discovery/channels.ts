@@ -1,6 +1,6 @@
 import { groupBy, isMost } from '../../collections.js';
 import type { PayloadSettings } from '../../config/payload.js';
-import { dialectsFor } from '../payloads/dialects/index.js';
+import { dialectsFor, formatOf } from '../payloads/dialects/index.js';
 import type { Birth } from '../payloads/formats/births.js';
 import { birthsReader } from '../payloads/formats/births-reader.js';
 import { BodyReader } from '../payloads/formats/body.js';
@@ -10,7 +10,7 @@ import { isObject, isScalar } from '../payloads/json/json.js';
 import type { Message } from '../../model/message.js';
 import { Problem } from '../payloads/problem.js';
 import type { Sample } from '../payloads/samples/sample.js';
-import { formatOf, namedValuePaths, recordsPath } from './layouts.js';
+import { namedValuePaths, recordsPath } from './layouts.js';
 import { isQuantity } from './words.js';
 
 /** One topic, and what was heard on it. */
@@ -79,12 +79,8 @@ export function channelsIn(heard: readonly Message[]): Channel[] {
     if (samples.length === 0) {
       const isEvent = (json: unknown): boolean =>
         dialects.everySample(json, { receivedAt })?.at(0)?.isHousekeeping === true;
-      return {
-        ...channel,
-        kind: isMost(documents, isEvent) ? 'events' : 'unknown',
-        payload,
-        samples,
-      };
+      const kind = isMost(documents, isEvent) ? 'events' : 'unknown';
+      return { ...channel, kind, payload, samples };
     }
     const paths = dialect ? undefined : namedValuePaths(samples);
     const isValue = paths?.value === 'value' && !paths.variable && owners.has(parentOf(topic));

@@ -1,5 +1,6 @@
 import { chunks, range } from '../../collections.js';
 import { parseConfig, type Config, type ConfigInput } from '../../config/config.js';
+import { globMatcher } from '../../config/glob.js';
 import type { DeviceTypeInput } from '../../config/schema.js';
 import { isReading, type Reading } from '../../model/reading.js';
 import { proposeVariableTypes } from '../files/read/columns/variable-types.js';
@@ -13,7 +14,6 @@ import { originReader, type Origin } from '../payloads/topics.js';
 import type { Announcement } from './announcements.js';
 import { birthsIn, type Channel } from './channels.js';
 import { templatesOf, type Family } from './families.js';
-import { gatewayPatterns } from './gateways.js';
 import { timePathOf } from './metadata.js';
 import { ownerOf } from './templates.js';
 import { contentsOf } from './variables.js';
@@ -52,24 +52,17 @@ export function proposeType(
   const { variables, tags, leftOut } = contentsOf(family, layout, context.announcements);
   if (Object.keys(variables).length === 0) return undefined;
   const templates = templatesOf(family);
-  const inputWith = (gateways: string[]): TypeInput => {
-    const payload = {
-      ...layout,
-      ...(tags.length > 0 && { tags }),
-      ...(gateways.length > 0 && { gateways }),
-    };
-    return {
-      partitions: partitionsOf(name, family, context.partitions),
-      variables,
-      ...(Object.keys(payload).length > 0 && { payload }),
-    };
+  const payload = { ...layout, ...(tags.length > 0 && { tags }) };
+  const partitions = partitionsOf(name, family, context.partitions);
+  let input: TypeInput = {
+    partitions,
+    variables,
+    ...(Object.keys(payload).length > 0 && { payload }),
   };
-
-  let input = inputWith([]);
   let trial = tryOut(input, templates, context.heard);
   const gateways = gatewaysIn(trial, channels);
   if (gateways.length > 0) {
-    input = inputWith(gateways);
+    input = { ...input, payload: { ...payload, gateways } };
     trial = tryOut(input, templates, context.heard);
   }
 
@@ -129,6 +122,21 @@ function gatewaysIn({ decoded }: Trial, channels: readonly Channel[]): string[] 
   }
   const others = [...senders].filter((sender) => !gateways.has(sender));
   return gatewayPatterns([...gateways], others);
+}
+
+/** More gateways than this are a fleet that will grow, and get a pattern in place of a list. */
+const LISTED_GATEWAYS = 8;
+
+/** @param others The senders that spoke only for themselves. No pattern takes in any of them. */
+function gatewayPatterns(gateways: readonly string[], others: readonly string[]): string[] {
+  // A pattern cannot escape a star, and `?` is the least that matches one.
+  const names = gateways.map((name) => name.replaceAll('*', '?')).sort();
+  if (names.length <= LISTED_GATEWAYS) return names;
+  const [first, last] = [[...names[0]], [...names[names.length - 1]]];
+  const shared = first.findIndex((character, i) => character !== last[i]);
+  const stem = first.slice(0, shared < 0 ? undefined : shared).join('');
+  const pattern = `${stem.replace(/\d+$/, '')}*`;
+  return others.some(globMatcher([pattern])) ? names : [pattern];
 }
 
 function hasSeveralDevices({ samples }: Channel): boolean {

@@ -1,39 +1,11 @@
 /** Finds the `payload` settings under which one topic's documents can be read. */
 import { isMost } from '../../collections.js';
 import { kindOf, textOf } from '../files/read/table/cells.js';
-import { deviceShadow } from '../payloads/dialects/device-shadow.js';
-import type { Dialect } from '../payloads/dialects/dialect.js';
-import { homeAssistant } from '../payloads/dialects/home-assistant.js';
-import { lorawan } from '../payloads/dialects/lorawan.js';
-import { ngsi, orionNotification } from '../payloads/dialects/ngsi.js';
-import { senml } from '../payloads/dialects/senml.js';
-import { siteWiseEntries, siteWiseValue } from '../payloads/dialects/sitewise.js';
 import { tasmota } from '../payloads/dialects/tasmota.js';
-import { telegraf, telegrafBatch } from '../payloads/dialects/telegraf.js';
-import type { FormatName } from '../../config/payload-formats.js';
-import { isList, isObject, type JsonObject } from '../payloads/json/json.js';
-import { valueAt } from '../payloads/json/path.js';
-import { NAME_KEYS } from '../payloads/samples/named-value.js';
+import { isList, isObject, valueAt, type JsonObject } from '../payloads/json/json.js';
+import { NAME_KEYS } from '../payloads/samples/variable-finder.js';
 import type { Sample } from '../payloads/samples/sample.js';
 import { isQuantity, wordsIn } from './words.js';
-
-/** The formats that a document can be told to be in, each with the dialects that give it away. */
-const KNOWN_FORMATS: readonly [FormatName, ...Dialect<unknown>[]][] = [
-  ['senml', senml],
-  ['influx', telegraf, telegrafBatch],
-  ['sitewise', siteWiseEntries, siteWiseValue],
-  ['lorawan', lorawan],
-  ['shadow', deviceShadow],
-  ['home-assistant', homeAssistant],
-  ['ngsi', ngsi, orionNotification],
-];
-
-/** The format of most of the documents, or undefined for plain JSON. */
-export function formatOf(documents: readonly unknown[]): FormatName | undefined {
-  return KNOWN_FORMATS.find(([, ...dialects]) =>
-    isMost(documents, (json) => dialects.some((dialect) => dialect.recognises(json))),
-  )?.[0];
-}
 
 /** How far down in a document its records are sought. */
 const RECORDS_DEPTH = 3;

@@ -5,7 +5,6 @@ import { kindOfColumn, type ColumnProfile } from '../files/read/columns/profile.
 import { isBlank, textOf } from '../files/read/table/cells.js';
 import { deviceTimeReader } from '../payloads/device-time.js';
 import { Fields, type MetadataKey } from '../payloads/samples/fields.js';
-import type { Sample } from '../payloads/samples/sample.js';
 import type { Channel } from './channels.js';
 
 /** Describes named values as the columns of a file are, so that the same rules apply to both. */
@@ -14,21 +13,14 @@ export function profilesOf(
 ): ColumnProfile[] {
   return [...groupBy(values, ([name]) => name)].map(([name, entries], index) => {
     const cells = entries.map(([, cell]) => cell).filter((cell) => !isBlank(cell));
-    return {
-      name,
-      index,
-      cells,
-      texts: cells.map(textOf),
-      kind: kindOfColumn(cells),
-      isRare: false,
-    };
+    return { name, index, cells, texts: cells.map(textOf), kind: kindOfColumn(cells) };
   });
 }
 
 /** The fields that most samples have, or none if they have `key` in a usual place. */
-function candidates(samples: readonly Sample[], key: MetadataKey): ColumnProfile[] {
-  if (isMost(samples, (sample) => new Fields(sample).metadata(key, undefined).value !== undefined))
-    return [];
+function candidates(channels: readonly Channel[], key: MetadataKey): ColumnProfile[] {
+  const samples = channels.flatMap((channel) => channel.samples);
+  if (isMost(samples, (sample) => new Fields(sample).metadata(key).value !== undefined)) return [];
   return profilesOf(samples.flatMap(({ fields }) => [...fields])).filter(
     ({ cells }) => cells.length > samples.length / 2,
   );
@@ -44,8 +36,7 @@ const MAY_NAME_DEVICE =
 
 export function devicePathOf(channels: readonly Channel[]): string | undefined {
   const [{ payload }] = channels;
-  const samples = channels.flatMap((channel) => channel.samples);
-  const columns = candidates(samples, 'device').filter(({ name }) => name !== payload.variable);
+  const columns = candidates(channels, 'device').filter(({ name }) => name !== payload.variable);
   const has = (wanted: string): boolean => columns.some(({ name }) => name === wanted);
   // Radio receivers such as rtl_433 hear many models, whose ids may be the same.
   if (has('model') && has('id')) return '{model}-{id}';
@@ -74,10 +65,7 @@ export function timePathOf(channels: readonly Channel[]): string | undefined {
       channels.filter(({ messages }) => messages.length > 1),
       ({ samples }) => new Set(samples.map(({ fields }) => textOf(fields.get(name)))).size > 1,
     );
-  return candidates(
-    channels.flatMap(({ samples }) => samples),
-    'time',
-  ).find(
+  return candidates(channels, 'time').find(
     ({ name, kind, texts }) =>
       (kind === 'date' || (MAY_BE_TIME.test(name) && !/(up|run)_?time/i.test(name))) &&
       isMost(texts, isTime) &&

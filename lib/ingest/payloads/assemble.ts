@@ -14,6 +14,8 @@ export interface ReadingParts {
   /** What each value was read from. The finding about an unreadable one quotes it. */
   readonly sent?: readonly unknown[];
   readonly marks?: readonly (SenderMark | undefined)[];
+  /** A missing value that is marked bad was withheld, as in an export, and keeps its finding. */
+  readonly hasWithheld?: boolean;
   readonly tags?: Readonly<Record<string, string>>;
 }
 
@@ -29,7 +31,7 @@ interface ValueNames {
 export function assemble(parts: ReadingParts, names?: ValueNames): Reading | Unreadable {
   const device = parts.device instanceof Problem ? null : parts.device;
   const time = parts.time instanceof Problem ? null : parts.time;
-  const problem = asProblem(parts.device) ?? asProblem(parts.time) ?? asProblem(parts.id);
+  const problem = [parts.device, parts.time, parts.id].find(isProblem);
   if (problem) return { device, time, ...problem };
 
   const failed = parts.values.find(isProblem);
@@ -47,10 +49,6 @@ export function assemble(parts: ReadingParts, names?: ValueNames): Reading | Unr
   return tags && Object.keys(tags).length > 0 ? { ...reading, tags } : reading;
 }
 
-function asProblem(part: unknown): Problem | undefined {
-  return part instanceof Problem ? part : undefined;
-}
-
 const NO_VALUES = new Problem('no-values', 'none of the variables has a value');
 
 /** The finding about the first of a reading's values that could not be read, if there is one. */
@@ -58,21 +56,16 @@ export function firstUnreadable({ inputFindings }: Reading): Finding | undefined
   return inputFindings?.find(({ reason }) => reason === 'unreadable');
 }
 
-function findingsIn({ values, sent, marks }: ReadingParts, { variables }: ValueNames): Finding[] {
+function findingsIn(parts: ReadingParts, { variables }: ValueNames): Finding[] {
+  const { values, sent, marks, hasWithheld } = parts;
   return values.flatMap((value, index): Finding | [] => {
     const about = { variable: variables[index].name, expected: null };
     if (isProblem(value)) {
-      const { detail } = value;
-      return {
-        ...about,
-        quality: 'bad',
-        reason: 'unreadable',
-        value: startOf(sent?.[index]),
-        detail,
-      };
+      const quoted = { value: startOf(sent?.[index]), detail: value.detail };
+      return { ...about, quality: 'bad', reason: 'unreadable', ...quoted };
     }
     const mark = marks?.[index];
-    if (!mark || value === null) return [];
+    if (!mark || (value === null && !(hasWithheld && mark.quality === 'bad'))) return [];
     const detail = `${about.variable} ${mark.detail}`;
     return { ...about, quality: mark.quality, reason: 'sender', value, detail };
   });

@@ -36,14 +36,13 @@ export class DeviceReader {
   }
 
   sourceOf(origin: Origin, samples: readonly Sample[]): Source {
-    if (samples.length <= 1) return origin;
     const varying = varyingTags(samples.flatMap(({ series }) => series ?? []));
     const guesses = samples.filter(({ isDeviceGuessed, series }) => isDeviceGuessed && !series);
     const hasSeveralGuesses = guesses.some(({ device }) => device !== guesses[0].device);
     return { ...origin, varying, hasSeveralGuesses };
   }
 
-  /** For a reading in Weir's own form, which may say that it has no device. */
+  /** For a reading in the form that `weir send` publishes, which may say that it has no device. */
   ofFinished(named: string | null, source: Source): Whose<string | null> {
     if (this.settings.device !== false) {
       return { device: named, refusal: this.senders.refusal(source, named) };

@@ -6,14 +6,13 @@ import { LIMITS } from '../../limits.js';
 import { assemble } from './assemble.js';
 import { deviceTimeReader } from './device-time.js';
 import { DeviceReader, type Source } from './device-reader.js';
-import type { FinishedReading, ReaderSetup } from './dialects/dialect.js';
 import type { DialectRegistry } from './dialects/registry.js';
+import { finishedReader, isFinished, type FinishedReading } from './dialects/weir.js';
 import type { Element } from './json/elements.js';
 import { encodeText, isList, isObject, isScalar, writeJson } from './json/json.js';
 import { isProblem, Problem, quote } from './problem.js';
 import { Fields } from './samples/fields.js';
 import { flatten } from './samples/flatten.js';
-import { withNamedValue } from './samples/named-value.js';
 import type { FrameDecoder, Sample } from './samples/sample.js';
 import { VariableFinder } from './samples/variable-finder.js';
 import type { Origin } from './topics.js';
@@ -22,13 +21,6 @@ import { valueReader, type ValueReader } from './values/values.js';
 
 /** An unreadable reading carries its bytes: the whole message, or its own part of a batch. */
 export type DecodedReading = Reading | (Unreadable & { readonly payload: Uint8Array });
-
-/** An element, and what a dialect made of it. It has neither if no dialect reads it. */
-interface Opened {
-  readonly element: Element;
-  readonly finished?: FinishedReading;
-  readonly samples?: readonly Sample[];
-}
 
 interface Outcome {
   readonly read: Reading | Unreadable;
@@ -42,11 +34,11 @@ export class ElementReader {
   private readonly devices: DeviceReader;
   private readonly readTime: ReturnType<typeof deviceTimeReader>;
   private readonly readers: readonly ValueReader[];
-  private readonly readFinished: (json: unknown) => FinishedReading | undefined;
+  private readonly readFinished: ReturnType<typeof finishedReader>;
   private readonly tagPaths: readonly (readonly [name: string, path: string])[];
 
   constructor(
-    private readonly config: ReaderSetup & Pick<Config, 'payload'>,
+    private readonly config: Pick<Config, 'variables' | 'payload'>,
     private readonly dialects: DialectRegistry,
     private readonly decodeFrame?: FrameDecoder,
   ) {
@@ -54,7 +46,7 @@ export class ElementReader {
     this.devices = new DeviceReader(config.payload, this.finder);
     this.readTime = deviceTimeReader(config.payload);
     this.readers = config.variables.map((variable) => valueReader(variable));
-    this.readFinished = dialects.readingReader(config);
+    this.readFinished = finishedReader(config);
     this.tagPaths = payloadTags(config.payload);
   }
 
@@ -64,25 +56,30 @@ export class ElementReader {
     origin: Origin,
     receivedAt: number,
   ): DecodedReading[] | undefined {
-    const opened: Opened[] = [];
-    const all: Sample[] = [];
+    const samplesOf: (readonly Sample[] | undefined)[] = [];
     let count = 0;
     for (const element of elements) {
-      const finished = this.readFinished(element.json);
-      const samples = finished ? undefined : this.samplesIn(element, origin, receivedAt);
-      // A wrapper's own fields may turn out to hold no value.
+      const samples = this.samplesIn(element, origin, receivedAt);
+      // One more is allowed, since a wrapper's own fields may turn out to hold no value.
       if ((count += samples?.length ?? 1) > LIMITS.readingsPerMessage + 1) return undefined;
-      opened.push({ element, finished, samples });
-      if (samples) all.push(...samples);
+      samplesOf.push(samples);
     }
-    const source = this.devices.sourceOf(origin, all);
-    const readings: DecodedReading[] = [];
-    for (const one of opened) readings.push(...this.readElement(one, source, receivedAt));
+    const source =
+      count > 1
+        ? this.devices.sourceOf(
+            origin,
+            samplesOf.flatMap((own) => own ?? []),
+          )
+        : origin;
+    const readings = elements.flatMap((element, i) =>
+      this.readElement(element, samplesOf[i], source, receivedAt),
+    );
     return readings.length > LIMITS.readingsPerMessage ? undefined : readings;
   }
 
   private readElement(
-    { element, finished, samples }: Opened,
+    element: Element,
+    samples: readonly Sample[] | undefined,
     source: Source,
     receivedAt: number,
   ): DecodedReading[] {
@@ -97,7 +94,7 @@ export class ElementReader {
 
     const { json } = element;
     if (json instanceof Problem) return refuse(json);
-    if (finished) return [withBytes(this.fromFinished(finished, source))];
+    if (isFinished(json)) return [withBytes(this.fromFinished(this.readFinished(json), source))];
     if (!samples) return [withBytes(this.fromBareValues(json, source))];
 
     const outcomes = samples.map((sample) => this.fromSample(sample, source, receivedAt));
@@ -116,7 +113,7 @@ export class ElementReader {
     { variable }: Origin,
     receivedAt: number,
   ): readonly Sample[] | undefined {
-    if (samples || json instanceof Problem) return samples;
+    if (samples || json instanceof Problem || isFinished(json)) return samples;
     if (variable !== undefined && isScalar(json)) {
       return [{ root: {}, fields: new Map([[variable, json]]), device: null, time: null }];
     }
@@ -134,17 +131,13 @@ export class ElementReader {
 
   private fromSample(given: Sample, source: Source, receivedAt: number): Outcome {
     const { finder, config } = this;
-    const decoded = this.withFrameDecoded(given, receivedAt);
-    const sample = withNamedValue(decoded, config.payload, finder, source.variable);
+    const sample = finder.withNamedValue(this.withFrameDecoded(given, receivedAt), source.variable);
     const fields = new Fields(sample, this.dialects.valuePaths);
     const { device, refusal, tags: ownTags = [] } = this.devices.ofSample(sample, fields, source);
     const time = this.readTime(finder.metadata(fields, 'time').value);
-    const found = finder.find(fields);
-    const problem = sample.problem ?? finder.unreadList(fields, found);
+    const { sent, marks, problem } = finder.valuesIn(fields);
     if (problem) return { read: assemble({ device, time, values: [problem] }), refusal };
 
-    const sent = found.map(({ value }) => value);
-    const beside = finder.marksBeside(fields, found);
     const tags = this.tagPaths.map(([name, path]) => [name, fields.at(path)] as const);
     const parts = {
       device,
@@ -152,8 +145,8 @@ export class ElementReader {
       id: readText('id', finder.readingId(fields, time !== null)),
       values: sent.map((value, i) => (isProblem(value) ? value : this.readers[i](value))),
       sent,
-      marks: found.map(({ path = '' }, i) => sample.marks?.get(path) ?? beside[i]),
-      // The topic's come last and so win, since a policy can vouch for them.
+      marks,
+      // The topic's tags come last and so win, since an IoT policy can vouch for a topic.
       tags: readTags([...tags, ...ownTags, ...source.tags]),
     };
     return { read: assemble(parts, config), refusal };

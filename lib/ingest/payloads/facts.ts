@@ -2,7 +2,7 @@ import type { PayloadSettings } from '../../config/payload.js';
 import type { Fact, FactKind, FactValue, UnreadableFact } from '../../model/fact.js';
 import { deviceTimeReader } from './device-time.js';
 import { DIALECTS } from './dialects/index.js';
-import { readJsonPayload } from './json/elements.js';
+import { jsonElements, payloadText, sizeProblem } from './json/elements.js';
 import { INPUT_LIMITS } from './limits.js';
 import type { Message } from '../../model/message.js';
 import { Problem, quote } from './problem.js';
@@ -28,7 +28,8 @@ export function decodeFacts(
   settings: TimeSettings & Pick<PayloadSettings, 'gateways'> = {},
 ): (Fact | UnreadableFact)[] {
   const publisher = topic.slice(topic.lastIndexOf('/') + 1);
-  const elements = readJsonPayload(payload, DIALECTS);
+  const text = sizeProblem(payload) ?? payloadText(payload);
+  const elements = text instanceof Problem ? text : jsonElements(text, payload, DIALECTS);
   if (elements instanceof Problem) return [{ publisher, ...elements, payload }];
 
   const read = factsReader(settings, new Senders(settings));

@@ -3,9 +3,9 @@ import { isReading } from '../../model/reading.js';
 import { LIMITS } from '../../limits.js';
 import { dialectsFor } from './dialects/index.js';
 import { lorawan } from './dialects/lorawan.js';
-import { weir } from './dialects/weir.js';
+import { isFinished } from './dialects/weir.js';
 import { ElementReader, type DecodedReading } from './element-reader.js';
-import type { Birth } from './formats/births.js';
+import type { WithBirths } from './formats/births.js';
 import { BodyReader } from './formats/body.js';
 import * as plugins from './formats/plugins.js';
 import { elementsOf, type Element } from './json/elements.js';
@@ -15,13 +15,9 @@ import { Problem } from './problem.js';
 import { filterOf, overlap } from '../../topic-filter.js';
 import { originReader, type Origin } from './topics.js';
 
-export type { DecodedReading };
-
-export interface ReadingsMessage extends Message {
+export interface ReadingsMessage extends WithBirths {
   /** The partition whose inbox received the message. */
   readonly partition: string;
-  /** Sparkplug births to choose from. Without them, the decoder uses those that it has read. */
-  readonly births?: readonly Birth[];
 }
 
 type DecoderSetup = Pick<Config, 'weir' | 'partitions' | 'variables' | 'payload'>;
@@ -84,7 +80,7 @@ function isUnderstood(
 ): boolean {
   if (elements instanceof Problem) return elements.reason !== 'malformed';
   const isKnown = ({ json, samples }: Element): boolean =>
-    samples !== undefined || lorawan.recognises(json) || weir.recognises(json);
+    samples !== undefined || lorawan.recognises(json) || isFinished(json);
   if (results.length === 0 || variable !== undefined || elements.some(isKnown)) return true;
   // Any bytes may spell a bare number, so only named values count.
   const hasNames = ({ json }: Element): boolean => [json].flat().some(isObject);

@@ -15,8 +15,12 @@ export interface KnownLayout {
   readonly missing?: (column: string) => RegExp | undefined;
   /** The lines, besides a header, that come between the sections of a file. */
   readonly between?: RegExp;
-  /** Takes the `device` and the `variable` out of the first column. The value is then in `state`. */
+  /** The cell that shows a row without values to record one of the logger's own events. */
+  readonly event?: string;
+  /** Takes the `device` and the `variable` out of the first column, where a row is one value. */
   readonly series?: RegExp;
+  /** The name of the column with that value. */
+  readonly value?: string;
   /** The zone of its times. */
   readonly zone?: string;
   /** What it means by the abbreviations that several zones share. */
@@ -57,6 +61,7 @@ export const KNOWN_LAYOUTS: readonly KnownLayout[] = [
       /^(?:Ch: ?\d+ - )?(?<name>.+?)(?:(?:, | +\(|\()(?!LGR|#)(?<unit>[^(),]+)\)?)?(?:,? ?\((?:LGR|#).*|, .*)?$/i,
     leaveOut:
       /^(#|Coupler|Host Connect|Button|St(art|opp)ed|End Of File|(Good|Bad) Batt|New Interval|Power (Reset|Warn)|EOF)/i,
+    event: 'Logged',
   },
   {
     name: 'HOBOlink',
@@ -70,6 +75,7 @@ export const KNOWN_LAYOUTS: readonly KnownLayout[] = [
     // An entity is `sensor.DEVICE_VARIABLE`, where the variable is one word, or one of those listed.
     series:
       /^\w+\.(?:(?<device>.+?)_)??(?<variable>(?:(?:battery|signal|wind|power|carbon|dew|water|soil|rain|air|energy|current)_(?=level|strength|speed|gust|direction|factor|dioxide|monoxide|point|moisture|rate|quality|today|total|consumption|voltage))?[^_]+(?:_\d+)?)$/,
+    value: 'state',
     missing: () => /^(unavailable|unknown)$/,
     leaveOut: /^entity_id$/,
   },

@@ -1,11 +1,5 @@
-import { TAUGHT, type Finding, type Label } from '../../../model/finding.js';
-import {
-  isReading,
-  type LabelledReading,
-  type Reading,
-  type Unreadable,
-  type Value,
-} from '../../../model/reading.js';
+import { TAUGHT, type Label } from '../../../model/finding.js';
+import { isReading, type LabelledReading, type Unreadable } from '../../../model/reading.js';
 import { holdsNumbers } from '../../../config/kinds.js';
 import { assemble, firstUnreadable, type ReadingParts } from '../../payloads/assemble.js';
 import { Problem } from '../../payloads/problem.js';
@@ -20,14 +14,7 @@ import type { Roles } from './columns/roles.js';
 import { list } from './notes.js';
 import type { Context } from './options.js';
 import { isBlank, SUMMARY, textOf } from './table/cells.js';
-import {
-  isEdited,
-  textOfRow,
-  type Cells,
-  type FileMark,
-  type Table,
-  type TableRow,
-} from './table/table.js';
+import { isEdited, textOfRow, type Cells, type Table, type TableRow } from './table/table.js';
 import type { Times } from './times/times.js';
 
 type Result = LabelledReading | Unreadable;
@@ -47,7 +34,10 @@ interface Plan extends Context {
   readonly device?: string;
 }
 
-/** Stands for the unit of a variable that has none, so that one which the survey missed is not dropped in silence. */
+/**
+ * The unit to convert to, for a variable that was inferred to have none. No value converts to it, so one
+ * with a unit that the survey missed is withheld, and these words end the message that says why.
+ */
 const NO_UNIT = 'a plain number. Give the variable its unit in a configuration';
 
 export async function* readRows(plan: Plan): AsyncGenerator<Row[]> {
@@ -59,7 +49,7 @@ export async function* readRows(plan: Plan): AsyncGenerator<Row[]> {
     const rows: Row[] = [];
     for (const tableRow of batch) {
       const result = read(tableRow);
-      const skipped = isEdited(table) && whatIsSkipped(tableRow, result, plan.roles);
+      const skipped = isEdited(table) && whatIsSkipped(tableRow, result, plan);
       if (skipped) notify(`A row ${skipped}, and is skipped.`);
       else if (isReading(result)) rows.push(numbered(result, ++row));
       else rows.push({ ...result, text: textOfRow(tableRow), row: ++row });
@@ -79,10 +69,15 @@ function numbered(reading: LabelledReading, row: number): Row {
 }
 
 /** Recognises a logger's record of an event, and a spreadsheet's row of totals. */
-function whatIsSkipped({ cells }: TableRow, result: Result, roles: Roles): string | false {
+function whatIsSkipped(
+  { cells }: TableRow,
+  result: Result,
+  { table, roles }: Plan,
+): string | false {
   const hasTimes = roles.time.length > 0;
   const isEmpty = !isReading(result) && result.reason === 'no-values';
-  if (isEmpty && cells.includes('Logged')) return "records only a logger's event";
+  if (isEmpty && table.layout?.event && cells.includes(table.layout.event))
+    return "records only a logger's event";
   const isOdd = isReading(result) ? firstUnreadable(result) : !isEmpty;
   if (roles.isExport || (!isOdd && result.time !== null)) return false;
   const label = textOf(cells.find((cell) => !isBlank(cell)));
@@ -107,8 +102,8 @@ function rowReader(plan: Plan): (tableRow: TableRow) => Result {
   const raws = indices.map((index) => (options.readsLabels ? roles.raws?.get(index) : undefined));
   const sources = indices.map((index, i) => raws[i]?.[0] ?? index);
   const variables = bindings.map(({ variable }) => variable);
-  // Copies of one array are all of one kind to the compiler, whatever is put in them.
-  const blank = variables.map((): Value | Problem => null);
+  // V8 stores the copies of one array alike, which keeps the code that reads them fast.
+  const blank = variables.map((): ReadingParts['values'][number] => null);
 
   return ({ cells, marks, time, problem }) => {
     if (problem) return { device: plan.device ?? null, time: null, ...problem };
@@ -129,36 +124,17 @@ function rowReader(plan: Plan): (tableRow: TableRow) => Result {
       values,
       sent,
       marks: options.readsLabels ? undefined : (marked as ReadingParts['marks']),
+      hasWithheld: isExport,
       tags: tags.length > 0 ? readTags(tags.map((read) => read(cells))) : undefined,
     };
     const result = assemble(parts, { variables });
-    if (options.readsLabels && marked && isReading(result)) {
-      const labelOf = (mark: FileMark | undefined, i: number): Label =>
-        !mark ||
-        mark.quality === 'suspect' ||
-        (mark.quality === 'bad' && cells[raws[i]?.[1] ?? -1] === TAUGHT)
-          ? null
-          : mark.quality;
-      return { ...result, labels: marked.map(labelOf) };
-    }
-    const mayHaveWithheld = isExport && isReading(result) && parts.marks?.some(Boolean);
-    return mayHaveWithheld ? withWithheld(result, parts, variables) : result;
+    if (!options.readsLabels || !marked || !isReading(result)) return result;
+    const labels = marked.map((mark, i): Label => {
+      const isTaught = mark?.quality === 'bad' && cells[raws[i]?.[1] ?? -1] === TAUGHT;
+      return !mark || mark.quality === 'suspect' || isTaught ? null : mark.quality;
+    });
+    return { ...result, labels };
   };
-}
-
-/** An export has a blank where a value was withheld, which stays known as withheld. */
-function withWithheld(
-  reading: Reading,
-  { marks }: ReadingParts,
-  variables: { name: string }[],
-): Reading {
-  const inputFindings = variables.flatMap(({ name: variable }, i): Finding | [] => {
-    const known = reading.inputFindings?.find((finding) => finding.variable === variable);
-    if (known || marks?.[i]?.quality !== 'bad') return known ?? [];
-    const detail = `${variable} ${marks[i].detail}`;
-    return { variable, quality: 'bad', reason: 'sender', value: null, expected: null, detail };
-  });
-  return inputFindings.length > 0 ? { ...reading, inputFindings } : reading;
 }
 
 function readerFor({ variable, column, decimal }: Binding, plan: Plan): ValueReader {

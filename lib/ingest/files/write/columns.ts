@@ -11,11 +11,7 @@ export const TAG_PREFIX = 'tag_';
 
 /** Variables keep their names. Where one is called `time`, the record's own time is `weir_time`. */
 export function recordColumns(variables: readonly string[]): RecordColumns {
-  return nameEach(variables, (field, isTaken) => {
-    let name: string = field;
-    while (isTaken(name)) name = PREFIX + name;
-    return name;
-  });
+  return nameEach(columnNamer(variables));
 }
 
 /** Names further columns. A name that is taken, in any case, gets a prefix until it is free. */
@@ -31,14 +27,10 @@ export function columnNamer(names: readonly string[]): (wanted: string, prefix?:
 
 /** Which of a file's columns are the record's own, if the file is an export. */
 export function findRecordColumns(columns: readonly string[]): RecordColumns | undefined {
-  if (!RECORD_FIELDS.every((field) => columns.some((name) => fold(name) === field))) {
-    return undefined;
-  }
-  return nameEach(columns, (field, isTaken) => {
-    let name: string = field;
-    while (isTaken(PREFIX + name)) name = PREFIX + name;
-    return name;
-  });
+  const names = new Set(columns.map(fold));
+  const mostPrefixed = (name: string): string =>
+    names.has(PREFIX + name) ? mostPrefixed(PREFIX + name) : name;
+  return RECORD_FIELDS.every((field) => names.has(field)) ? nameEach(mostPrefixed) : undefined;
 }
 
 /** The tag that a column of an export holds, if it holds one: `tag_flag` beside `flag` is `flag`. */
@@ -48,13 +40,8 @@ export function tagIn(column: string, columns: readonly string[]): string {
   return isRenamed ? rest : column;
 }
 
-function nameEach(
-  names: readonly string[],
-  choose: (field: string, isTaken: (name: string) => boolean) => string,
-): RecordColumns {
-  const taken = new Set(names.map(fold));
-  const entries = RECORD_FIELDS.map((field) => [field, choose(field, (name) => taken.has(name))]);
-  return Object.fromEntries(entries) as RecordColumns;
+function nameEach(nameOf: (field: string) => string): RecordColumns {
+  return Object.fromEntries(RECORD_FIELDS.map((field) => [field, nameOf(field)])) as RecordColumns;
 }
 
 /** A spreadsheet runs a cell that starts so as a formula. An apostrophe before it makes it text. */

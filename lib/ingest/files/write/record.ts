@@ -96,12 +96,8 @@ export function exportColumns({ variables, tags = [], raw }: ExportSchema): Expo
     ...variables.flatMap((variable) => {
       const { name } = variable;
       const always = { value: name, quality: distinct(`${name}_quality`) };
-      return variableColumns(
-        variable,
-        raw
-          ? { ...always, raw: distinct(`${name}_raw`), reason: distinct(`${name}_reason`) }
-          : always,
-      );
+      const more = raw && { raw: distinct(`${name}_raw`), reason: distinct(`${name}_reason`) };
+      return variableColumns(variable, { ...always, ...more });
     }),
   ];
 }

@@ -1,5 +1,3 @@
-import type { Config } from '../../../config/config.js';
-import type { Reading, Unreadable } from '../../../model/reading.js';
 import type { JsonObject } from '../json/json.js';
 import type { RawFact } from '../samples/raw-facts.js';
 import type { Sample } from '../samples/sample.js';
@@ -27,14 +25,9 @@ export interface Dialect<Document = JsonObject> {
    */
   facts?(document: Document): RawFact[] | undefined;
 
-  /** For a dialect that carries finished readings, to which no path or guess may be applied. */
-  readingReader?(config: ReaderSetup): { read(document: Document): FinishedReading };
-
   /** The paths under which a document has its values. A configured path may start with one. */
   readonly valuePaths?: readonly string[];
 }
-
-export type ReaderSetup = Pick<Config, 'variables'>;
 
 /** What a dialect may need to know besides the document. */
 export interface DialectContext {
@@ -54,6 +47,3 @@ export interface Enclosed {
   /** What the quarantine keeps, if `json` alone would not be read the same way again. */
   readonly excerpt?: JsonObject;
 }
-
-/** An unreadable one has a `payload` if the quarantine should keep that in place of the document. */
-export type FinishedReading = Reading | (Unreadable & { readonly payload?: Uint8Array });

@@ -1,5 +1,4 @@
-import { isObject, type JsonObject } from '../json/json.js';
-import { valueAt } from '../json/path.js';
+import { isObject, valueAt, type JsonObject } from '../json/json.js';
 import { flatten } from '../samples/flatten.js';
 import { withUnit } from '../values/quantity.js';
 import type { Dialect } from './dialect.js';

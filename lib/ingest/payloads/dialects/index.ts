@@ -1,3 +1,4 @@
+import { isMost } from '../../../collections.js';
 import type { PayloadSettings } from '../../../config/payload.js';
 import type { FormatName } from '../../../config/payload-formats.js';
 import { deviceShadow } from './device-shadow.js';
@@ -13,7 +14,6 @@ import { siteWiseEntries, siteWiseValue } from './sitewise.js';
 import { statement } from './statement.js';
 import { tasmota } from './tasmota.js';
 import { telegraf, telegrafBatch } from './telegraf.js';
-import { weir } from './weir.js';
 import { wrappedList } from './wrapped-list.js';
 
 type Dialects = readonly Dialect<unknown>[];
@@ -59,7 +59,6 @@ export function dialectsFor({
   decoder,
 }: PayloadSettings): DialectRegistry {
   return new DialectRegistry([
-    weir,
     ...(records === undefined ? [] : [recordsAt(records)]),
     ...BY_FORMAT[format],
     ...(decoder === undefined ? [] : [plainJson]),
@@ -68,3 +67,21 @@ export function dialectsFor({
 
 /** Every dialect, for input that no configuration describes. */
 export const DIALECTS = dialectsFor({});
+
+/** The formats that a document can be told to be in, each with the dialects that give it away. */
+const EVIDENT_FORMATS: readonly [FormatName, ...Dialects][] = [
+  ['senml', senml],
+  ['influx', telegraf, telegrafBatch],
+  ['sitewise', siteWiseEntries, siteWiseValue],
+  ['lorawan', lorawan],
+  ['shadow', deviceShadow],
+  ['home-assistant', homeAssistant],
+  ['ngsi', ngsi, orionNotification],
+];
+
+/** The format of most of the documents, or undefined for plain JSON. */
+export function formatOf(documents: readonly unknown[]): FormatName | undefined {
+  return EVIDENT_FORMATS.find(([, ...dialects]) =>
+    isMost(documents, (json) => dialects.some((dialect) => dialect.recognises(json))),
+  )?.[0];
+}

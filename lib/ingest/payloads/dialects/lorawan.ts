@@ -2,8 +2,7 @@
  * LoRaWAN uplinks, as each network server wraps them. Radio metadata is not among the values. Joins,
  * acknowledgements and the server's other events are housekeeping, as are uplinks on port 0.
  */
-import { isObject, parseJson, type JsonObject } from '../json/json.js';
-import { valueAt } from '../json/path.js';
+import { isObject, parseJson, valueAt, type JsonObject } from '../json/json.js';
 import { Problem } from '../problem.js';
 import { flatten } from '../samples/flatten.js';
 import type { Sample } from '../samples/sample.js';

@@ -1,9 +1,8 @@
 import { isList, isObject, isScalar, type JsonObject } from '../json/json.js';
 import { USUAL_KEYS } from '../samples/fields.js';
 import { flatten } from '../samples/flatten.js';
-import { byMoment } from '../samples/moments.js';
+import { byMoment, type Sample } from '../samples/sample.js';
 import { factsInFields, type RawFact } from '../samples/raw-facts.js';
-import type { Sample } from '../samples/sample.js';
 import { parseTime } from '../time.js';
 import type { Dialect } from './dialect.js';
 import { wrappedList } from './wrapped-list.js';

@@ -1,5 +1,4 @@
-import { isList, isObject, type JsonObject } from '../json/json.js';
-import { valueAt } from '../json/path.js';
+import { isList, isObject, valueAt, type JsonObject } from '../json/json.js';
 import type { Dialect } from './dialect.js';
 import { surroundings } from './wrapped-list.js';
 

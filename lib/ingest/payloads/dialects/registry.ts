@@ -2,12 +2,15 @@ import { isList } from '../json/json.js';
 import { Problem } from '../problem.js';
 import { factsInSample, type RawFact } from '../samples/raw-facts.js';
 import type { Sample } from '../samples/sample.js';
-import type { Dialect, DialectContext, Enclosed, FinishedReading, ReaderSetup } from './dialect.js';
+import type { Dialect, DialectContext } from './dialect.js';
 
 interface FactsContext extends DialectContext {
   /** The subject of the facts in a document that names no device. */
   readonly publisher: string;
 }
+
+type Question = 'samples' | 'records' | 'facts';
+type Answer<Q extends Question> = ReturnType<NonNullable<Dialect[Q]>>;
 
 const UNKNOWN_RECORD: Sample = {
   root: {},
@@ -29,15 +32,6 @@ export class DialectRegistry {
     return isList(document) && this.recognises(document);
   }
 
-  /** Reads documents that carry finished readings, and gives undefined for any other. */
-  readingReader(config: ReaderSetup): (document: unknown) => FinishedReading | undefined {
-    const readers = this.dialects.flatMap((dialect) =>
-      dialect.readingReader ? [{ dialect, reader: dialect.readingReader(config) }] : [],
-    );
-    return (document) =>
-      readers.find(({ dialect }) => dialect.recognises(document))?.reader.read(document);
-  }
-
   /**
    * The samples in a document, or undefined if no dialect reads it. Housekeeping is left out, unless
    * it has a variable's key.
@@ -52,11 +46,11 @@ export class DialectRegistry {
 
   /** Like `samples`, with all the housekeeping. */
   everySample(document: unknown, context: DialectContext): Sample[] | undefined {
-    const records = this.recordsIn(document, context);
-    if (!records) return this.samplesInRecord(document, context);
+    const records = this.ask('records', document, context);
+    if (!records) return this.ask('samples', document, context);
     // V8 is several times slower to spread an object and then add keys to it.
     return records.flatMap(({ json, device, excerpt, isPart }) =>
-      (this.samplesInRecord(json, context) ?? [UNKNOWN_RECORD]).map((sample) =>
+      (this.ask('samples', json, context) ?? [UNKNOWN_RECORD]).map((sample) =>
         Object.assign({}, sample, {
           device: device ?? sample.device,
           series: device === undefined ? sample.series : undefined,
@@ -69,40 +63,26 @@ export class DialectRegistry {
 
   /** The facts in a document, or undefined if no dialect reads it. */
   facts(document: unknown, context: FactsContext): Iterable<RawFact> | undefined {
-    if (!this.recognises(document)) return undefined;
-    const records = this.recordsIn(document, context)?.map(({ json }) => json);
-    return this.factsInRecords(records ?? [document], context);
+    return this.recognises(document) ? this.factsIn(document, context) : undefined;
   }
 
   /** A generator, so that no more records are read once the caller has reached its limit on facts. */
-  private *factsInRecords(records: readonly unknown[], context: FactsContext): Generator<RawFact> {
-    for (const record of records) yield* this.factsInRecord(record, context);
-  }
-
-  /** Unless a dialect has facts of its own to give, each value of each sample is one. */
-  private factsInRecord(record: unknown, context: FactsContext): RawFact[] {
-    for (const dialect of this.dialects) {
-      const facts = dialect.facts && dialect.recognises(record) && dialect.facts(record);
-      if (facts) return facts;
+  private *factsIn(document: unknown, context: FactsContext): Generator<RawFact> {
+    for (const { json } of this.ask('records', document, context) ?? [{ json: document }]) {
+      // Unless a dialect has facts of its own to give, each value of each sample is one.
+      const facts = this.ask('facts', json, context);
+      const samples = facts ? [] : (this.ask('samples', json, context) ?? []);
+      yield* facts ?? samples.flatMap((sample) => factsInSample(sample, context.publisher));
     }
-    const samples = this.samplesInRecord(record, context) ?? [];
-    return samples.flatMap((sample) => factsInSample(sample, context.publisher));
   }
 
-  private samplesInRecord(record: unknown, context: DialectContext): Sample[] | undefined {
+  private ask<Q extends Question>(question: Q, json: unknown, context: DialectContext): Answer<Q> {
     for (const dialect of this.dialects) {
-      if (!dialect.samples || !dialect.recognises(record)) continue;
-      const samples = dialect.samples(record, context);
-      if (samples) return samples;
+      const answer =
+        dialect[question] && dialect.recognises(json) && dialect[question](json, context);
+      if (answer) return answer as Answer<Q>;
     }
-    return undefined;
-  }
-
-  private recordsIn(document: unknown, context: DialectContext): Enclosed[] | undefined {
-    const wrapper = this.dialects.find(
-      (dialect) => 'records' in dialect && dialect.recognises(document),
-    );
-    return wrapper?.records?.(document, context);
+    return undefined as Answer<Q>;
   }
 
   private recognises(document: unknown): boolean {

@@ -1,15 +1,17 @@
+/**
+ * Weir's own form, in which `weir send` publishes the rows of a file. They have been read once
+ * already, so no path, missing-value code or guess at a time's unit applies to them.
+ */
 import type { Config } from '../../../config/config.js';
 import type { Finding } from '../../../model/finding.js';
 import type { Reading, Unreadable } from '../../../model/reading.js';
-import { assemble, type ReadingParts } from '../assemble.js';
-import { encodeText, isList, isObject, type JsonObject } from '../json/json.js';
-import { valueAt } from '../json/path.js';
+import { assemble } from '../assemble.js';
+import { encodeText, isList, isObject, valueAt, type JsonObject } from '../json/json.js';
 import { Problem, quote } from '../problem.js';
 import { readTags, readText } from '../values/text.js';
 import { valueReader } from '../values/values.js';
-import type { Dialect, FinishedReading } from './dialect.js';
 
-/** The key that marks this dialect. Its value is the dialect's version. */
+/** The key that marks this form. Its value is the form's version. */
 const MARKER = '$weir';
 
 /** Characters kept of an unreadable row: few enough to fit in a message even if all are escaped. */
@@ -21,43 +23,46 @@ const DETAIL_LENGTH = 1000;
 /** The latest instant that a Date can hold, in milliseconds since 1970. */
 const END_OF_TIME = 8.64e15;
 
-/**
- * Weir's own dialect, in which `weir send` publishes the rows of a file. They have been read once
- * already, so no path, missing-value code or guess at a time's unit applies to them.
- */
-export const weir: Dialect = {
-  recognises: (json): json is JsonObject => isObject(json) && json[MARKER] === 1,
+/** An unreadable one has a `payload` if the quarantine should keep that in place of the message. */
+export type FinishedReading = Reading | (Unreadable & { readonly payload?: Uint8Array });
 
-  readingReader(config) {
-    const { variables } = config;
-    const readers = variables.map((variable) => valueReader({ ...variable, missing: [] }));
-    const read = (json: JsonObject): FinishedReading => {
-      const sent = variables.map(({ name }) =>
-        isObject(json.values) ? valueAt(json.values, name) : undefined,
-      );
-      const parts = {
-        device: readText('device', json.device),
-        time: readTime(json.time),
-        id: readText('id', json.id),
-        values: readers.map((read, i) => read(sent[i])),
-        sent,
-        tags: readTags(isObject(json.tags) ? Object.entries(json.tags) : []),
-      };
-      const carried = variables.map(({ name }) => findingAbout(name, json.findings));
-      const reading = assemble(withFindings(parts, carried), config);
-      return decodeUnreadable(json, reading) ?? reading;
+export function isFinished(json: unknown): json is JsonObject {
+  return isObject(json) && json[MARKER] === 1;
+}
+
+export function finishedReader(
+  config: Pick<Config, 'variables'>,
+): (json: JsonObject) => FinishedReading {
+  const { variables } = config;
+  const readers = variables.map((variable) => valueReader({ ...variable, missing: [] }));
+  return (json) => {
+    // Findings are put back as the problems and marks that they were, so the stack's own policy applies.
+    const findings = variables.map(({ name }) => findingAbout(name, json.findings));
+    const failures = findings.map((found) => (found?.reason === 'unreadable' ? found : undefined));
+    const values = isObject(json.values) ? json.values : {};
+    const sent = variables.map(({ name }) => valueAt(values, name));
+    const parts = {
+      device: readText('device', json.device),
+      time: readTime(json.time),
+      id: readText('id', json.id),
+      values: failures.map((failure, i) =>
+        failure ? new Problem('bad-value', failure.detail) : readers[i](sent[i]),
+      ),
+      sent: failures.map((failure, i) => (failure ? (failure.value ?? undefined) : sent[i])),
+      marks: findings.some(Boolean) ? findings : undefined,
+      tags: readTags(isObject(json.tags) ? Object.entries(json.tags) : []),
     };
-    return { read };
-  },
-};
+    const reading = assemble(parts, config);
+    return decodeUnreadable(json, reading) ?? reading;
+  };
+}
 
 /** What is read of a finding that `encodeReadings` wrote. The rest follows from the reading. */
 type CarriedFinding = Pick<Finding, 'quality' | 'reason' | 'value' | 'detail'>;
 
 function findingAbout(variable: string, findings: unknown): CarriedFinding | undefined {
   if (!isList(findings)) return undefined;
-  const finding = findings.find((item) => isObject(item) && item.variable === variable);
-  if (!isObject(finding)) return undefined;
+  const finding = findings.filter(isObject).find((item) => item.variable === variable) ?? {};
   const { quality, reason, value } = finding;
   const detail = readText('detail', finding.detail, DETAIL_LENGTH);
   if (quality !== 'bad' && quality !== 'suspect') return undefined;
@@ -65,23 +70,6 @@ function findingAbout(variable: string, findings: unknown): CarriedFinding | und
     return undefined;
   const words = reason === 'sender' ? detail.replace(`${variable} `, '') : detail;
   return { quality, reason, value: typeof value === 'string' ? value : null, detail: words };
-}
-
-/** Puts findings back as the problems and marks that they were, so the stack's own policy applies. */
-function withFindings(
-  parts: ReadingParts,
-  findings: readonly (CarriedFinding | undefined)[],
-): ReadingParts {
-  if (!findings.some(Boolean)) return parts;
-  const unreadable = findings.map((found) => (found?.reason === 'unreadable' ? found : undefined));
-  return {
-    ...parts,
-    values: unreadable.map((found, i) =>
-      found ? new Problem('bad-value', found.detail) : parts.values[i],
-    ),
-    sent: unreadable.map((found, i) => (found ? (found.value ?? undefined) : parts.sent?.[i])),
-    marks: findings.map((found) => (found?.reason === 'sender' ? found : undefined)),
-  };
 }
 
 function readTime(time: unknown): number | null | Problem {

@@ -3,6 +3,7 @@
  * never asks for a rebirth, so a node that was born before Weir listened must be restarted.
  */
 
+import type { Message } from '../../../model/message.js';
 import { MINUTE, SECOND } from '../../../time.js';
 
 /** The reason of a message that can be read once its birth is known. */
@@ -20,6 +21,11 @@ export interface BirthKey {
 export interface Birth extends BirthKey {
   readonly receivedAt: number;
   readonly payload: Uint8Array;
+}
+
+export interface WithBirths extends Message {
+  /** The births to choose from. Without them, a decoder uses those that it has read. */
+  readonly births?: readonly Birth[];
 }
 
 /** When a message was sent, by its sender's clock, and when the broker received it. */
@@ -60,45 +66,4 @@ export function isEndedBy(node: Birth, device: Birth): boolean {
   ];
   const hasOvertaken = arrivedEarlier <= LATE_BIRTH && datedLater >= 0 && datedLater <= LATE_BIRTH;
   return arrivedEarlier > 0 && !hasOvertaken;
-}
-
-/** Enough for data that is read late, from a node that keeps reconnecting. */
-const BIRTHS_PER_SENDER = 16;
-/** Bytes of births, over all senders: some thousands of usual ones. */
-const MEMORY_BYTES = 16 * 1024 * 1024;
-
-/** The births that one decoder has read. When it is full, the sender longest unheard is forgotten. */
-export class BirthMemory {
-  private readonly bySender = new Map<string, readonly Birth[]>();
-  private bytes = 0;
-
-  of(sender: string): readonly Birth[] {
-    const births = this.remove(sender);
-    if (births.length > 0) this.put(sender, births);
-    return births;
-  }
-
-  add(birth: Birth): void {
-    this.put(birth.sender, [...this.remove(birth.sender), birth].slice(-BIRTHS_PER_SENDER));
-    for (const sender of this.bySender.keys()) {
-      if (this.bytes <= MEMORY_BYTES) break;
-      this.remove(sender);
-    }
-  }
-
-  private put(sender: string, births: readonly Birth[]): void {
-    this.bySender.set(sender, births);
-    this.bytes += sizeOf(births);
-  }
-
-  private remove(sender: string): readonly Birth[] {
-    const births = this.bySender.get(sender) ?? [];
-    this.bySender.delete(sender);
-    this.bytes -= sizeOf(births);
-    return births;
-  }
-}
-
-function sizeOf(births: readonly Birth[]): number {
-  return births.reduce((sum, { sender, payload }) => sum + sender.length + payload.length, 0);
 }

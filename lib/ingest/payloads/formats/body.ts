@@ -7,10 +7,9 @@ import {
   payloadText,
   type Element,
 } from '../json/elements.js';
-import type { Message } from '../../../model/message.js';
 import { Problem } from '../problem.js';
 import type { Origin } from '../topics.js';
-import { BirthMemory, type Birth } from './births.js';
+import type { WithBirths } from './births.js';
 import { readLines } from './line-protocol.js';
 import type { FormatName } from '../../../config/payload-formats.js';
 import { sparkplugTest } from './needed.js';
@@ -30,7 +29,7 @@ export interface Body {
 export class BodyReader {
   private readonly format: FormatName;
   private readonly isSparkplug: (topic: string) => boolean;
-  private readonly memory = new BirthMemory();
+  private readSparkplug: ((message: WithBirths) => Element | Problem) | undefined;
 
   constructor(
     config: Pick<Config, 'partitions' | 'payload'>,
@@ -40,8 +39,8 @@ export class BodyReader {
     this.isSparkplug = sparkplugTest(config);
   }
 
-  read(message: Message & { readonly births?: readonly Birth[] }, origin: Origin): Body {
-    const { payload, topic, births } = message;
+  read(message: WithBirths, origin: Origin): Body {
+    const { payload, topic } = message;
     const tooLarge = sizeProblem(payload);
     if (tooLarge) return { elements: tooLarge };
     if (!this.isSparkplug(topic)) return { elements: this.elementsIn(payload, origin) };
@@ -49,9 +48,7 @@ export class BodyReader {
     const { kind, sender: device } = plugins.sparkplug.readTopic(topic);
     if (kind === 'housekeeping') return { elements: [] };
     if (startsAsJson(payload)) return { device, elements: this.elementsIn(payload, origin) };
-    const birth = births ? undefined : plugins.sparkplug.brings(message);
-    if (birth) this.memory.add(birth);
-    const element = plugins.sparkplug.read(message, (sender) => births ?? this.memory.of(sender));
+    const element = (this.readSparkplug ??= plugins.sparkplug.reader())(message);
     return { device, elements: element instanceof Problem ? element : [element] };
   }
 

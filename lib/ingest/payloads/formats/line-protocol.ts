@@ -4,12 +4,13 @@ import { encodeText, type JsonObject } from '../json/json.js';
 import { Problem, quote } from '../problem.js';
 
 // A backslash escapes the next character, so each pattern can match in only one way.
-const MEASUREMENT = /(?:[^\\, ]|\\.)+/y;
-const TAG = /,((?:[^\\,= ]|\\.)+)=((?:[^\\, ]|\\.)+)/y;
-const FIELD = /((?:[^\\,= ]|\\.)+)=("(?:[^\\"]|\\.)*"|[^", ]+)/y;
-const SPACES = / +/y;
-const COMMA = /,/y;
-const END = /(?: +(-?\d{1,19}))?$/y;
+const MEASUREMENT = /(?:[^\\, ]|\\.)+/;
+const TAG = /,((?:[^\\,= ]|\\.)+)=((?:[^\\, ]|\\.)+)/g;
+const FIELD = /((?:[^\\,= ]|\\.)+)=("(?:[^\\"]|\\.)*"|[^", ]+)/g;
+const LINE = new RegExp(
+  `^(?<name>${MEASUREMENT.source})(?<tags>(?:${TAG.source})*)` +
+    ` +(?<fields>${FIELD.source}(?:,${FIELD.source})*)(?: +(?<timestamp>-?\\d{1,19}))?$`,
+);
 
 const NUMBER = /^[+-]?(?:\d+[iu]|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)$/;
 
@@ -27,33 +28,17 @@ export function readLines(text: string): Element[] {
 
 /** A line as Telegraf writes the same point in JSON, so that one dialect reads both. */
 function readLine(line: string): JsonObject | undefined {
-  let position = 0;
-  const take = (pattern: RegExp): RegExpExecArray | null => {
-    pattern.lastIndex = position;
-    const match = pattern.exec(line);
-    if (match) position = pattern.lastIndex;
-    return match;
-  };
-
-  const measurement = take(MEASUREMENT);
-  const tags: [string, string][] = [];
-  for (let tag = take(TAG); tag; tag = take(TAG)) tags.push([unescape(tag[1]), unescape(tag[2])]);
-  if (!measurement || !take(SPACES)) return undefined;
-
-  const fields: [string, unknown][] = [];
-  do {
-    const field = take(FIELD);
-    if (!field) return undefined;
-    fields.push([unescape(field[1]), fieldValue(field[2])]);
-  } while (take(COMMA));
-
-  const end = take(END);
-  if (!end) return undefined;
+  const parts = LINE.exec(line)?.groups;
+  if (!parts) return undefined;
+  const pairs = (text: string, pair: RegExp, read: (value: string) => unknown): JsonObject =>
+    Object.fromEntries(
+      [...text.matchAll(pair)].map(([, key, value]) => [unescape(key), read(value)]),
+    );
   return {
-    name: unescape(measurement[0]),
-    tags: Object.fromEntries(tags),
-    fields: Object.fromEntries(fields),
-    timestamp: end[1],
+    name: unescape(parts.name),
+    tags: pairs(parts.tags, TAG, unescape),
+    fields: pairs(parts.fields, FIELD, fieldValue),
+    timestamp: parts.timestamp,
   };
 }
 

@@ -20,15 +20,6 @@ export interface Element {
 
 const decoder = new TextDecoder('utf-8', { fatal: true });
 
-/** Parses a message's JSON, and takes a batch apart so that one bad element fails alone. */
-export function readJsonPayload(
-  payload: Uint8Array,
-  dialects: DialectRegistry,
-): Element[] | Problem {
-  const text = sizeProblem(payload) ?? payloadText(payload);
-  return text instanceof Problem ? text : jsonElements(text, payload, dialects);
-}
-
 export function sizeProblem({ length }: Uint8Array): Problem | undefined {
   if (length <= LIMITS.payloadBytes) return undefined;
   return new Problem('too-large', `the payload is over ${LIMITS.payloadBytes} bytes`);
@@ -53,7 +44,10 @@ export function elementsOf(
   return json.map((element) => ({ json: element, bytes: () => encodeText(writeJson([element])) }));
 }
 
-/** @param text The payload, decoded. */
+/**
+ * Parses a message's JSON, and takes a batch apart so that one bad element fails alone.
+ * @param text The payload, decoded.
+ */
 export function jsonElements(
   text: string,
   payload: Uint8Array,
@@ -67,7 +61,7 @@ export function jsonElements(
   return json.map((element, index) => ({
     json: element,
     bytes() {
-      texts ??= splitJson(text.slice(1));
+      texts ??= splitJson(text.slice(1)).values;
       // An inner array keeps its outer brackets, or it would be split as a batch when read again.
       return encodeText(isList(element) ? `[${texts[index]}]` : texts[index]);
     },
@@ -82,11 +76,8 @@ export function isBatch(json: unknown, dialects: DialectRegistry): json is reado
 /** JSON Lines in one message, as Telegraf sends a batch. */
 function objectsInSequence(text: string): Element[] | undefined {
   if (!text.startsWith('{') || !text.endsWith('}')) return undefined;
-  const elements: Element[] = [];
-  for (const piece of splitJson(text)) {
-    const json = parseJson(piece);
-    if (json instanceof Problem || !isObject(json)) return undefined;
-    elements.push({ json, bytes: () => encodeText(piece) });
-  }
-  return elements;
+  const { values, rest } = splitJson(text);
+  const elements = values.map((one) => ({ json: parseJson(one), bytes: () => encodeText(one) }));
+  const areObjects = elements.every(({ json }) => isObject(json) && !(json instanceof Problem));
+  return areObjects && rest === '' ? elements : undefined;
 }

@@ -15,6 +15,22 @@ export function isScalar(value: unknown): boolean {
   return typeof value !== 'object' || value === null;
 }
 
+/** The value at a path such as `a.b[0]` or `a.b.0`. A key may have dots of its own, as `PM2.5` has. */
+export function valueAt(json: unknown, path: string): unknown {
+  if (isScalar(json)) return undefined;
+  const holder = json as JsonObject;
+  if (Object.hasOwn(holder, path)) return holder[path];
+  const dotted = path.replace(/\[(\d+)\]/g, '.$1').replace(/^\./, '');
+  for (let dot = dotted.indexOf('.'); dot >= 0; dot = dotted.indexOf('.', dot + 1)) {
+    const key = dotted.slice(0, dot);
+    const found = Object.hasOwn(holder, key)
+      ? valueAt(holder[key], dotted.slice(dot + 1))
+      : undefined;
+    if (found !== undefined) return found;
+  }
+  return Object.hasOwn(holder, dotted) ? holder[dotted] : undefined;
+}
+
 const LONG_INTEGER = /[:,[]\s*\d{16,20}\s*[,\]}]/;
 
 /** Parses JSON, or gives a Problem. It also accepts trailing commas, and a bare `nan` or `inf`. */

@@ -1,6 +1,5 @@
 import { groupBy } from '../../../collections.js';
-import { isObject, isScalar } from '../json/json.js';
-import { valueAt } from '../json/path.js';
+import { isObject, isScalar, valueAt } from '../json/json.js';
 import { Problem } from '../problem.js';
 import { hexadecimalIn } from '../values/bytes.js';
 import { Quantity, withoutUnit } from '../values/quantity.js';
@@ -17,6 +16,7 @@ export const USUAL_KEYS = {
 
 export type MetadataKey = keyof typeof USUAL_KEYS;
 
+/** The paths in a sample's `allPaths` or `fields`, by their last step. */
 const indexes = new WeakMap<object, Map<string, string[]>>();
 
 /** Looks up fields in one sample. Letter case is ignored if nothing matches exactly. */
@@ -26,7 +26,7 @@ export class Fields {
 
   /** @param valuePaths Where dialects have their values, such as `state.reported`. */
   constructor(
-    private readonly sample: Sample,
+    readonly sample: Sample,
     valuePaths: readonly string[] = [],
   ) {
     this.valuePaths = sample.valuesAt ? [...sample.valuesAt, ...valuePaths] : valuePaths;
@@ -67,11 +67,7 @@ export class Fields {
   }
 
   /** The device, time or id as it was sent, and the field that held it, if any. */
-  metadata(
-    name: MetadataKey,
-    setting: string | false | undefined,
-    variableKeys?: ReadonlySet<string>,
-  ): Found {
+  metadata(name: MetadataKey, setting?: string | false, variableKeys?: ReadonlySet<string>): Found {
     if (setting === false) return {};
     const configured = setting === undefined ? undefined : this.at(setting);
     if (configured !== undefined) return { value: withoutUnit(configured), path: setting };
@@ -84,18 +80,13 @@ export class Fields {
     return {};
   }
 
-  /** Whether the sender's paths are known beyond those in this sample. */
-  get knowsAllPaths(): boolean {
-    return this.sample.allPaths !== undefined;
-  }
-
   /** The nested value that is called `name`, provided that only one is. */
   nested(name: string): Found {
     const wanted = fold(name);
     const isNamed = (path: string): boolean =>
       path.endsWith(wanted) && STEP.test(path.at(-wanted.length - 1) ?? '');
     const alike = this.pathsByLastStep().get(lastStep(wanted)) ?? [];
-    if (this.knowsAllPaths && alike.some((path) => fold(path) === wanted)) return {};
+    if (this.sample.allPaths && alike.some((path) => fold(path) === wanted)) return {};
     const paths = alike.filter((path) => isNamed(fold(path)));
     if (!paths.some((path) => this.sample.fields.has(path))) return {};
     if (paths.length <= 1) return this.field(paths[0]);
@@ -150,11 +141,10 @@ export class Fields {
   }
 
   private pathInAnyCase(path: string): string | undefined {
-    return this.sample.fields.has(path) ? path : this.foldedPaths().get(fold(path));
-  }
-
-  private foldedPaths(): Map<string, string> {
-    return (this.folded ??= new Map([...this.sample.fields.keys()].map((key) => [fold(key), key])));
+    const { fields } = this.sample;
+    if (fields.has(path)) return path;
+    this.folded ??= new Map([...fields.keys()].map((key) => [fold(key), key]));
+    return this.folded.get(fold(path));
   }
 }
 

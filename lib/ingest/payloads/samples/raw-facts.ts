@@ -19,9 +19,7 @@ export interface RawFact {
 /** One fact for each value of a sample. Their subject is its device, or else the publisher. */
 export function factsInSample(sample: Sample, publisher: string): RawFact[] {
   const fields = new Fields(sample);
-  const [device, time, id] = (['device', 'time', 'id'] as const).map((key) =>
-    fields.metadata(key, undefined),
-  );
+  const [device, time, id] = (['device', 'time', 'id'] as const).map((key) => fields.metadata(key));
   const named = sample.series ? sample.series.owner?.[1] : device.value;
   const subject = (named === undefined ? undefined : device.value) ?? publisher;
   const values = new Map(sample.fields);

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../collections.js';
 import type { Problem } from '../problem.js';
 import type { SenderMark } from './marks.js';
 import type { Series } from './series.js';
@@ -43,3 +44,16 @@ export interface Frame {
 
 /** Gives the object, or the list of objects, that a frame's bytes stand for, or a Problem. */
 export type FrameDecoder = (frame: Frame, receivedAt: number) => unknown;
+
+/** Gathers the values that share a time. A name that comes twice at one time starts another group. */
+export function byMoment<T extends { readonly name: string; readonly time?: unknown }>(
+  values: readonly T[],
+): T[][] {
+  return [...groupBy(values, ({ time }) => time).values()].flatMap((together) => {
+    const groups: T[][] = [];
+    for (const repeats of groupBy(together, ({ name }) => name).values()) {
+      repeats.forEach((value, index) => (groups[index] ??= []).push(value));
+    }
+    return groups;
+  });
+}

@@ -241,6 +241,11 @@ describe('a bad row fails alone, with its text', () => {
     },
   );
 
+  it('an element of a JSON array, beside what Python writes for a missing number', async () => {
+    const { values } = await read('[\n{"a":1,"b":NaN},\n{"a":oops},\n{"a":2,"b":3,}\n]');
+    expect(values).toEqual([[1, null], 'malformed', [2, 3]]);
+  });
+
   it('the cut-off end of a JSON array', async () => {
     expect((await read('[{"a":1},\n{"a":2},\n{"a"')).values).toEqual([[1], [2], 'malformed']);
   });

@@ -91,6 +91,13 @@ describe('a JSON file follows the payload settings', () => {
     ]);
   });
 
+  it('refuses a record with a variable in a list that is not read, as a stack does', async () => {
+    expect(await under({}, { t: 1 }, { t: 2, probes: [{ h: 3 }, { h: 4 }] })).toMatchObject([
+      { values: [1, null] },
+      { reason: 'ambiguous', detail: expect.stringContaining('h is in the list probes') },
+    ]);
+  });
+
   it('drops the moments of an entity that hold no variable', async () => {
     const at = (observedAt) => ({ type: 'Property', value: 1, observedAt });
     const entity = {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { encodeReadings, topicLevel } from '../../../../lib/ingest/payloads/index.js';
-import { JsonSplitter } from '../../../../lib/ingest/payloads/json/splitter.js';
+import { splitJson } from '../../../../lib/ingest/payloads/json/splitter.js';
 import { bytesOf, configWith, decoderWith, factsIn, SHAPES } from './support.js';
 
 const variables = {
@@ -116,10 +116,9 @@ it('splits an array into its elements wherever the text is cut', () => {
   fc.assert(
     fc.property(fc.array(fc.jsonValue()), fc.nat(), (values, at) => {
       const text = JSON.stringify(values, null, 1).slice(1);
-      const splitter = new JsonSplitter();
-      const pieces = [text.slice(0, at % text.length), text.slice(at % text.length)].flatMap(
-        (piece) => splitter.push(piece),
-      );
+      const first = splitJson(text.slice(0, at % text.length));
+      const second = splitJson(first.rest + text.slice(at % text.length));
+      const pieces = [...first.values, ...second.values];
       expect(JSON.stringify(pieces.map((piece) => JSON.parse(piece)))).toBe(JSON.stringify(values));
     }),
   );

@@ -57,11 +57,10 @@ export function bind(
   }
   const numeric = columns.map((column, i) => (holdsNumbers(variables[i]) ? column : undefined));
   const marks = options.decimal ? [] : findDecimalMarks(table, numeric, notify);
-  const decimal = (i: number): DecimalMark | undefined => options.decimal ?? marks[i];
   const bindings = variables.map((variable, i) => ({
     variable,
     column: columns[i],
-    decimal: decimal(i),
+    decimal: options.decimal ?? marks[i],
   }));
   return { input, bindings };
 }

@@ -19,7 +19,7 @@ export interface ColumnProfile extends Column {
   readonly texts: readonly string[];
   readonly kind: Kind;
   /** Only one or two of many records have this field, so it is more likely a typo than a variable. */
-  readonly isRare: boolean;
+  readonly isRare?: boolean;
   /** A sample of the whole rows, with one for each of this column's first few different values. */
   readonly rows?: readonly Cells[];
 }
@@ -72,7 +72,7 @@ export class ColumnSample {
     for (const cell of this.even.items) rare.delete(cell);
     const cells = [...this.even.items, ...rare].filter((cell) => !isMissing(textOf(cell), isCode));
     const texts = cells.map(textOf);
-    return { ...column, index, cells, texts, kind: kindOfColumn(cells), isRare: false };
+    return { ...column, index, cells, texts, kind: kindOfColumn(cells) };
   }
 }
 

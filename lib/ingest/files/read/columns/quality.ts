@@ -105,24 +105,20 @@ export function takeMarks(
   const candidates = pool.free.filter(
     (column) => subjectsOf(column).length > 0 && areMarks(column),
   );
-  const forRow = isExport
-    ? []
-    : candidates.filter(({ name }) => ROW_QUALITY.includes(looseName(name)));
+  const forRow = candidates.filter(
+    ({ name }) => !isExport && ROW_QUALITY.includes(looseName(name)),
+  );
   const marks = new Map<number, ColumnProfile[]>();
   for (const { name, written = name, index } of candidates.length > 0 ? all : []) {
-    const isAbout = (column: ColumnProfile): boolean =>
-      subjectsOf(column).includes(looseName(name));
-    const own = isExport
-      ? candidates.filter((column) => column === exportedAs(`${written}_quality`, candidates))
-      : candidates.filter(isAbout);
+    const own = candidates.filter((column) =>
+      isExport
+        ? column === exportedAs(`${written}_quality`, candidates)
+        : subjectsOf(column).includes(looseName(name)),
+    );
     const aggregate = own.filter((column) => /(agg|rollup|primary)\w*$/i.test(column.name));
     const counted = [...(aggregate.length > 0 ? aggregate : own), ...forRow];
-    if (counted.length > 0)
-      marks.set(
-        index,
-        counted.map((column) => pool.take(column)),
-      );
-    for (const column of own) pool.take(column);
+    if (counted.length > 0) marks.set(index, counted);
+    for (const column of [...own, ...forRow]) pool.take(column);
   }
   return marks;
 }

@@ -31,7 +31,9 @@ export async function delimitedGrid(
     habit ? lines.map((line) => line.replace(habit[0], habit[1])) : lines;
   const separator = given ?? /^"?sep=(.)"?$/i.exec(head[0])?.[1] ?? findSeparator(plain(head));
   return {
-    ...{ name: file.name, format: 'delimited', separator },
+    name: file.name,
+    format: 'delimited',
+    separator,
     async *rows(pass) {
       const splitter = new RowSplitter(separator);
       for await (const lines of file.lines(pass)) yield splitter.push(plain(lines));
@@ -125,11 +127,8 @@ class RowSplitter {
   }
 
   private parse(lines: readonly string[]): Papa.ParseResult<string[]> {
-    const result = this.parser.parse(
-      `${this.tidy(lines.join('\n'))}\n`,
-      0,
-      false,
-    ) as Papa.ParseResult<string[]>;
+    const text = `${this.tidy(lines.join('\n'))}\n`;
+    const result = this.parser.parse(text, 0, false) as Papa.ParseResult<string[]>;
     // The empty row after the last line ending.
     result.data.pop();
     return result;

@@ -56,19 +56,10 @@ export async function openTable(bytes: Bytes, context: Context): Promise<Table> 
 /** ERDDAP writes `{ "table": { "columnNames", "columnUnits", "rows" } }`, and pandas `{ "columns", "data" }`. */
 function rowsUnderNames(json: unknown): Table['rows'] | undefined {
   if (!isObject(json)) return undefined;
-  const {
-    columnNames,
-    columns,
-    columnUnits,
-    rows,
-    data = rows,
-    index,
-  } = isObject(json.table) ? json.table : json;
-  const grid = [
-    columnNames ?? columns,
-    ...(columnUnits ? [columnUnits] : []),
-    ...(isList(data) ? data : [null]),
-  ];
+  const table = isObject(json.table) ? json.table : json;
+  const { columnNames = table.columns, columnUnits, data = table.rows, index } = table;
+  if (!isList(data)) return undefined;
+  const grid = [columnNames, ...(columnUnits ? [columnUnits] : []), ...data];
   if (!grid.every(isList) || !grid[0].every(isScalar)) return undefined;
   return rowsInMemory(isList(index) ? grid.map((row, i) => [index[i - 1], ...row]) : grid);
 }

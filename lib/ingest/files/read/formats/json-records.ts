@@ -3,7 +3,7 @@ import { WeirError } from '../../../../errors.js';
 import { DIALECTS } from '../../../payloads/dialects/index.js';
 import { isBatch } from '../../../payloads/json/elements.js';
 import { parseJson } from '../../../payloads/json/json.js';
-import { JsonSplitter, splitJson } from '../../../payloads/json/splitter.js';
+import { splitJson } from '../../../payloads/json/splitter.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
 import { trim } from '../../../../text.js';
 import type { Pass } from '../input/bytes.js';
@@ -31,6 +31,11 @@ export function jsonRecords(file: TextFile, dialects = DIALECTS): JsonRecords | 
     throw new WeirError(`${file.name} has a JSON record with more than ${excess}. ${remedy}.`);
   }
 
+  function refuseLong(text: string): string {
+    const limit = INPUT_LIMITS.recordLength;
+    return text.length > limit ? refuse(`${count(limit)} characters`) : text;
+  }
+
   function parse(text: string): unknown {
     if (text.length < LARGE_RECORD) return parseJson(text);
     let [values, empty] = [0, 0];
@@ -50,7 +55,11 @@ export function jsonRecords(file: TextFile, dialects = DIALECTS): JsonRecords | 
     if (text === '' || text === '[]' || isComment(text)) return [];
     const json = parse(text);
     if (!isBatch(json, dialects)) return { line, text, json };
-    return splitJson(text.slice(1)).map((text, index) => ({ line, text, json: json[index] }));
+    return splitJson(text.slice(1)).values.map((text, index) => ({
+      line,
+      text,
+      json: json[index],
+    }));
   }
 
   async function* fromLines(pass: Pass): AsyncGenerator<JsonRecord[]> {
@@ -60,26 +69,31 @@ export function jsonRecords(file: TextFile, dialects = DIALECTS): JsonRecords | 
     }
   }
 
-  /** One array, which is streamed, or objects one after another. */
-  async function* fromDocument(pass: Pass): AsyncGenerator<JsonRecord[]> {
-    const splitter = new JsonSplitter();
-    let [line, skip] = [0, file.head.indexOf(first) + Number(first.startsWith('['))];
-    // An array that a dialect reads whole, such as a SenML pack, is gathered into one record.
-    let pack: string | undefined;
-    function take(texts: string[]): JsonRecord[] {
-      if (line === 0 && dialects.isPack(texts.slice(0, 2).map(parse))) pack ??= '';
-      if (pack !== undefined) pack += texts.map((text) => `,${text}`).join('');
-      const limit = INPUT_LIMITS.recordLength;
-      if (splitter.held + (pack?.length ?? 0) > limit) refuse(`${count(limit)} characters`);
-      if (pack === undefined) return texts.flatMap((text) => recordsIn(text, ++line, pass));
-      line = 1;
-      return [];
-    }
+  /** The text of each value in one array, or of objects one after another. */
+  async function* valuesOfDocument(pass: Pass): AsyncGenerator<string[]> {
+    let skip = file.head.indexOf(first) + Number(first.startsWith('['));
+    let [held, unended] = ['', 0];
     for await (const chunk of file.chunks(pass)) {
-      yield take(splitter.push(chunk.slice(skip)));
+      held += chunk.slice(skip);
       skip = Math.max(0, skip - chunk.length);
+      // A long value is searched for its end only when its text has doubled, which keeps the time linear.
+      if (held.length < 2 * unended) continue;
+      const { values, rest } = splitJson(held);
+      [held, unended] = [rest, refuseLong(rest).length];
+      yield values.map(refuseLong);
     }
-    yield take(splitter.end().filter((text) => !isComment(text) && trim(text) !== ''));
+    const { values, rest } = splitJson(held);
+    yield [...values, rest].filter((text) => !isComment(text) && trim(text)).map(refuseLong);
+  }
+
+  async function* fromDocument(pass: Pass): AsyncGenerator<JsonRecord[]> {
+    // An array that a dialect reads whole, such as a SenML pack, is gathered into one record.
+    let [line, pack] = [0, ''];
+    for await (const texts of valuesOfDocument(pass)) {
+      const isPack = pack !== '' || (line === 0 && dialects.isPack(texts.slice(0, 2).map(parse)));
+      if (isPack) pack = refuseLong(pack + texts.map((text) => `,${text}`).join(''));
+      else yield texts.flatMap((text) => recordsIn(text, ++line, pass));
+    }
     if (pack) yield [recordsIn(`[${pack.slice(1)}]`, 1, pass)].flat();
   }
 

@@ -4,7 +4,6 @@ import { isList, isObject, isScalar, writeJson } from '../../../payloads/json/js
 import { Problem, quote } from '../../../payloads/problem.js';
 import { Fields } from '../../../payloads/samples/fields.js';
 import { flatten } from '../../../payloads/samples/flatten.js';
-import { withNamedValue } from '../../../payloads/samples/named-value.js';
 import type { Sample } from '../../../payloads/samples/sample.js';
 import { VariableFinder } from '../../../payloads/samples/variable-finder.js';
 import { fold } from '../../../../text.js';
@@ -52,13 +51,15 @@ export function jsonTable(
     return index;
   }
 
-  function cellsOf(sample: Sample): Pick<TableRow, 'cells' | 'marks'> {
+  function cellsOf(sample: Sample): Pick<TableRow, 'cells' | 'marks' | 'problem'> {
     refuseMany(sample.fields.size);
     const fields = new Fields(sample, dialects.valuePaths);
-    const found = finder?.find(fields) ?? [];
-    const cells = found.map(({ value }) => value);
-    const beside = finder?.marksBeside(fields, found);
-    const marks = found.map(({ path = '' }, i) => sample.marks?.get(path) ?? beside?.[i]);
+    const {
+      sent: cells = [],
+      marks = [],
+      problem = sample.problem,
+    } = finder?.valuesIn(fields) ?? {};
+    if (problem) return { cells: [], problem };
     for (const [path, mark] of sample.marks ?? []) marks[columnOf(path, sample)] = mark;
     for (const [path, value] of sample.fields) cells[columnOf(path, sample)] = value;
     // An object or an array where others have a value is a bad value, and not a missing one.
@@ -81,7 +82,7 @@ export function jsonTable(
     }
     if (isObject(json) && isLong) return [{ fields: flatten(json), root: json }];
     const samples = dialects.samples(json, { receivedAt: 0, isVariableKey: finder?.isVariableKey });
-    return finder ? samples?.map((one) => withNamedValue(one, settings, finder)) : samples;
+    return finder ? samples?.map((one) => finder.withNamedValue(one)) : samples;
   }
 
   function rowsOf({ line, text, json }: JsonRecord): TableRow[] {
@@ -97,11 +98,12 @@ export function jsonTable(
     const rows = samples.map((sample): TableRow => ({
       line,
       text: sample.excerpt === undefined ? text : writeJson(sample.excerpt),
-      ...(sample.problem ? { cells: [], problem: sample.problem } : cellsOf(sample)),
+      ...cellsOf(sample),
     }));
-    if (!finder || rows.length === 1) return rows;
+    if (!config || rows.length === 1) return rows;
     const isEmpty = rows.map(
-      ({ cells, problem }) => !problem && finder.paths.every((_, i) => (cells[i] ?? null) === null),
+      ({ cells, problem }) =>
+        !problem && config.variables.every((_, i) => (cells[i] ?? null) === null),
     );
     return isEmpty.includes(false)
       ? rows.filter((_, i) => !samples[i].isPart || !isEmpty[i])

@@ -1,12 +1,11 @@
-import { closeSync, openSync, statSync } from 'node:fs';
-import { parquetMetadataAsync, parquetScan, parquetSchema } from 'hyparquet';
+import { asyncBufferFromFile, parquetMetadataAsync, parquetScan, parquetSchema } from 'hyparquet';
 import type { AsyncBuffer, SchemaElement, SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { messageOf, WeirError } from '../../../../errors.js';
 import { isObject } from '../../../payloads/json/json.js';
 import { shortestFloat } from '../../../payloads/values/numbers.js';
 import type { Bytes } from '../input/bytes.js';
-import { readRange, ScratchFile } from '../input/scratch-file.js';
+import { ScratchFile } from '../input/scratch-file.js';
 import { list, type Notify } from '../notes.js';
 import { columnsNamed } from '../table/column-names.js';
 import { refuseWide, type Table, type TableRow } from '../table/table.js';
@@ -21,7 +20,7 @@ export async function parquetTable(bytes: Bytes, notify: Notify): Promise<Table>
   const { name } = bytes;
   // Parquet is read from its end, which neither a pipe nor gzip allows.
   const scratch = new ScratchFile();
-  const file = bytes.path ? fileAt(bytes.path) : await scratch.copy(bytes.chunks('final'));
+  const file = await (bytes.path ? asyncBufferFromFile(bytes.path) : copyTo(scratch, bytes));
   function fail(error: unknown): never {
     scratch.close();
     const what = 'a Parquet file that is damaged, or of a kind that cannot be read';
@@ -73,17 +72,13 @@ export async function parquetTable(bytes: Bytes, notify: Notify): Promise<Table>
   return { name, format: 'typed', columns, rows, progress, close: () => scratch.close() };
 }
 
-function fileAt(path: string): AsyncBuffer {
-  const byteLength = statSync(path).size;
-  function slice(start: number, end = byteLength): ArrayBuffer {
-    const descriptor = openSync(path, 'r');
-    try {
-      return readRange(descriptor, start, Math.min(end, byteLength)).buffer;
-    } finally {
-      closeSync(descriptor);
-    }
-  }
-  return { byteLength, slice };
+async function copyTo(scratch: ScratchFile, bytes: Bytes): Promise<AsyncBuffer> {
+  for await (const chunk of bytes.chunks('final')) scratch.append(chunk);
+  const { size } = scratch;
+  return {
+    byteLength: size,
+    slice: (start, end = size) => scratch.read(start, Math.min(end, size)).buffer,
+  };
 }
 
 /** A column, or the fields of one that is a struct. */

@@ -1,4 +1,3 @@
-import { isAscii } from 'node:buffer';
 import { createRequire } from 'node:module';
 import iconv from 'iconv-lite';
 import { count } from '../../../../model/wording.js';
@@ -6,6 +5,9 @@ import { UsageError, WeirError } from '../../../../errors.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
 import type { FileOptions } from '../options.js';
 import { firstBytes, openBytes, type Bytes, type Pass } from './bytes.js';
+
+// Its CommonJS build is one file, and loads four times as fast as its modules.
+const { chardet } = createRequire(import.meta.url)('jschardet') as typeof import('jschardet');
 
 export interface TextFile extends Omit<Bytes, 'chunks'> {
   /** Enough of the start to tell the format. */
@@ -51,10 +53,8 @@ export async function openText(source: string | Bytes, options: FileOptions): Pr
   return { ...bytes, head, chunks, lines: (pass) => splitLines(name, chunks(pass)) };
 }
 
+/** A file that starts in ASCII may go on in UTF-8. */
 function encodingOf(start: Buffer): string {
-  // The library takes a tenth of a second to load, and most files need none of it.
-  if (isAscii(start) && !start.includes(0)) return 'utf-8';
-  const { chardet } = createRequire(import.meta.url)('jschardet') as typeof import('jschardet');
   const { encoding } = chardet.detect(start, { includeEncodings: ENCODINGS });
   return encoding?.replace('ascii', 'utf-8') ?? 'utf-8';
 }

@@ -60,10 +60,8 @@ export async function pivot(
     const name = (!broken && nameOf(cells)) || '';
     const problem = broken ?? (name ? undefined : NO_VARIABLE);
     if (name && !variables.has(name)) {
-      variables.set(name, {
-        column: long.columns.length + variables.size,
-        sample: new ColumnSample(),
-      });
+      const column = long.columns.length + variables.size;
+      variables.set(name, { column, sample: new ColumnSample() });
       refuseWide(long.name, variables.size, 'variables', ' If those are devices, pass --device.');
     }
     const { column = -1, sample } = variables.get(name) ?? {};

@@ -79,9 +79,7 @@ export function findHeader(file: string, head: readonly Row[], given?: number): 
     const above = rows.slice(0, dataAt < 0 ? Infinity : dataAt).filter(({ problem }) => !problem);
     const widest = Math.max(
       width,
-      ...below()
-        .filter(hasValues)
-        .map(({ cells }) => cells.length),
+      ...below().map((row) => (hasValues(row) ? row.cells.length : 0)),
     );
     const fits = ({ cells }: Row): boolean =>
       cells.length >= width - 1 && filledWidth(cells) <= widest;
@@ -107,10 +105,8 @@ export function findHeader(file: string, head: readonly Row[], given?: number): 
   const data = below(header.line);
   // Lines with words such as `Avg` and `Min` may come before the units, and after them.
   const isWordy = (row: Row): boolean => hasUnits(row) || (hasWords(row) && !hasValues(row));
-  const extra = data.slice(
-    0,
-    [...data, undefined].findIndex((row) => !row || !isWordy(row)),
-  );
+  const firstData = data.findIndex((row) => !isWordy(row));
+  const extra = data.slice(0, firstData < 0 ? Infinity : firstData);
   // Where rows have times, a line without one is no bad row, and one known unit in it is enough.
   const hasTimes = sample.at(0)?.cells.some((cell) => kindOf(cell) === 'date');
   const mayHaveUnits = (row: Row): boolean => !!hasTimes && textsIn(row).some(isKnownUnit);

@@ -1,12 +1,12 @@
 /** Sparkplug B: Protocol Buffers on topics of the form `spBv1.0/group/KIND/node[/device]`. */
+import { LRUCache } from 'lru-cache';
 import { EARLIEST_TIME } from '../../device-time.js';
 import type { Element } from '../../json/elements.js';
 import type { Message } from '../../../../model/message.js';
 import { isProblem, Problem } from '../../problem.js';
-import { byMoment } from '../../samples/moments.js';
-import type { Sample } from '../../samples/sample.js';
+import { byMoment, type Sample } from '../../samples/sample.js';
 import { withUnit } from '../../values/quantity.js';
-import { birthAt, type Birth, type BirthKey } from '../births.js';
+import { birthAt, type Birth, type BirthKey, type WithBirths } from '../births.js';
 import { SPARKPLUG_NAMESPACE } from '../../../../config/payload-formats.js';
 import { declarationsIn, measurementsIn, type Declarations, type Measurement } from './metrics.js';
 import { readPayload, type Payload } from './wire.js';
@@ -17,7 +17,12 @@ interface SparkplugTopic {
   readonly sender?: string;
 }
 
-export const sparkplug = { readTopic, brings, needs, read };
+/** Enough for data that is read late, from a node that keeps reconnecting. */
+const BIRTHS_PER_SENDER = 16;
+/** Bytes of births that one reader remembers, over all senders: some thousands of usual ones. */
+const BIRTHS_BYTES = 16 * 1024 * 1024;
+
+export const sparkplug = { readTopic, brings, needs, reader };
 
 function readTopic(topic: string): SparkplugTopic {
   if (!topic.startsWith(SPARKPLUG_NAMESPACE)) return { kind: 'data' };
@@ -60,13 +65,27 @@ function parse(bytes: Uint8Array): Payload | Problem {
   }
 }
 
+function reader(): (message: WithBirths) => Element | Problem {
+  const bySender = new LRUCache<string, readonly Birth[]>({
+    maxSize: BIRTHS_BYTES,
+    sizeCalculation: (births) =>
+      births.reduce((sum, { sender, payload }) => sum + sender.length + payload.length + 1, 0),
+  });
+  return (message) => {
+    const known = message.births ?? bySender.get(readTopic(message.topic).sender ?? '') ?? [];
+    const birth = message.births ? undefined : brings(message);
+    if (birth) bySender.set(birth.sender, [...known, birth].slice(-BIRTHS_PER_SENDER));
+    return read(message, known);
+  };
+}
+
 /** A birth's values are read too, since a value that never changes is sent nowhere else. */
-function read(message: Message, birthsOf: (sender: string) => readonly Birth[]): Element | Problem {
+function read(message: Message, known: readonly Birth[]): Element | Problem {
   const payload = parse(message.payload);
   if (payload instanceof Problem) return payload;
   const { kind, sender = '' } = readTopic(message.topic);
   const timing = { time: sentAt(payload, message), receivedAt: message.receivedAt };
-  const births = birthsOf(sender).filter((birth) => birth.sender === sender);
+  const births = known.filter((birth) => birth.sender === sender);
   const declared =
     kind === 'birth' ? declarationsIn(payload.metrics) : declarationsOf(birthAt(births, timing));
   const measurements = measurementsIn(payload.metrics, declared);
