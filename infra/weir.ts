@@ -170,7 +170,8 @@ export class Weir extends Construct {
   private addGateRole(shared: Shared): Role {
     const { name } = this.config;
     const role = functionRole(this, 'GateRole', shared);
-    grantPartitionQueues(role, name, 'shards', [...CONSUME, ...POSTPONE]);
+    grantPartitionQueues(role, name, 'shards', [...CONSUME, ...POSTPONE, ...SEND]);
+    grantTable(role, this.tables.ledger, 'Query');
     grantShards(role, shared);
     shared.lake.grantObjects(role, 'shards/*', 's3:PutObject');
     grantTable(role, this.tables.quarantine, 'BatchGetItem', 'Query');

@@ -59,7 +59,7 @@ export async function judgeTaught(
   let hasFound = false;
   for (const { shard, revision } of await shards.list()) {
     if (!hasTime()) break;
-    const checkpoints = await shards.read(shard, shard, revision);
+    const checkpoints = await shards.read(shard, revision);
     const waiting = checkpoints
       .flatMap(({ devices }) => [...devices].map(([name, packed]) => unpackDevice(name, packed)))
       .filter(({ lastSeen, taught }) => lastSeen >= pass.since && lastSeen !== taught?.doneWith);

@@ -11,19 +11,8 @@ import type { Invocation } from '../batch.js';
 import { progressOf, tickOf } from '../exchange/hearing.js';
 import { storeMessages } from '../../store/store-messages.js';
 import type { Checkpoint } from '../../store/shards/checkpoint.js';
-import {
-  itemsOf,
-  parcelOf,
-  parcelReadings,
-  parcelsOf,
-  shardMessage,
-} from '../../store/shards/packing.js';
-import {
-  addressOfItem,
-  type Item,
-  type Parcel,
-  type ShardMessage,
-} from '../../store/shards/parcel.js';
+import { parcelReadings, parcelsOf, shardMessage } from '../../store/shards/packing.js';
+import { type Item, type Parcel, type ShardMessage } from '../../store/shards/parcel.js';
 import type { ShardFleet } from '../../store/shards/shard-fleet.js';
 import { arrivalOf } from './arrivals.js';
 import { withoutCopies, type Stores } from './copies.js';
@@ -71,18 +60,16 @@ export async function advance(
   const { services, model, messages, sortedBy, sample } = advancing;
   const { config, gate, head } = model;
   const now = Date.now();
-  const untaken = messages.filter(
-    ({ id, sortedUntil }) => sortedUntil === undefined && !checkpoint.taken.includes(id),
+  const untaken = untakenOf(messages, checkpoint);
+  const arrived = untaken.flatMap(({ parcel, sentAt }) =>
+    parcel ? { ...parcel, sortedAt: sentAt } : [],
   );
   const mostReadings = PARCELS_A_STEP * parcelReadings(config);
   const {
     due,
     held: waiting,
     damaged,
-  } = settle([...checkpoint.held, ...untaken.flatMap((own) => parcelIn(own, shard))], {
-    sortedBy: gate ? sortedBy : null,
-    mostReadings,
-  });
+  } = settle([...checkpoint.held, ...arrived], { sortedBy: gate ? sortedBy : null, mostReadings });
 
   const fleet = await services.devices.fleetOf(
     checkpoint,
@@ -114,12 +101,7 @@ export async function advance(
   const update = {
     tally: outcomes.tally.toData(),
     duplicates: kept.length - fresh.length,
-    // A message that a shard's halves both take is counted by the first.
-    ignored: sum(
-      untaken.map(({ shard: to, ignored = 0 }) =>
-        shard.slice(to.length).includes('1') ? 0 : ignored,
-      ),
-    ),
+    ignored: sum(untaken.map(({ ignored = 0 }) => ignored)),
     progress: progressOf(due),
     worstDevices: outcomes.worstDevices,
     sample: sample(outcomes.steps.flatMap(({ judged }) => judged)),
@@ -136,22 +118,12 @@ export async function advance(
   return { changed: { devices, held, hasUnwatched, taken, recent, outbox }, outcomes };
 }
 
-/** A parcel's items with their addresses. It is unpacked once, however many shards it goes to. */
-const addressed = new WeakMap<Parcel, Map<Item, string>>();
-
-/** A message can be for a shard that has split since it was sent. */
-function parcelIn(
-  { parcel, sentAt: sortedAt, shard: sentTo }: Received,
-  shard: string,
-): Checkpoint['held'] {
-  if (!parcel) return [];
-  const held = { ...parcel, sortedAt };
-  if (sentTo === shard) return [held];
-  const own =
-    addressed.get(parcel) ?? new Map(itemsOf(parcel).map((item) => [item, addressOfItem(item)]));
-  addressed.set(parcel, own);
-  const items = [...own].filter(([, address]) => address.startsWith(shard)).map(([item]) => item);
-  return items.length > 0 ? [{ ...parcelOf(items), sortedAt }] : [];
+/** Leaves out those that the shard has had before, and ticks, which bring nothing to keep. */
+export function untakenOf(
+  messages: readonly Received[],
+  { taken }: Pick<Checkpoint, 'taken'>,
+): Received[] {
+  return messages.filter(({ id, sortedUntil }) => sortedUntil === undefined && !taken.includes(id));
 }
 
 /** Each device takes a step of its own, so that one which makes the engine fail holds up no other. */

@@ -17,6 +17,7 @@ import type { Stores } from './copies.js';
 import { countOutcomes } from './metrics.js';
 import { unwatched } from './early-alarms.js';
 import { modelReader } from '../../store/model.js';
+import { passOn } from './pass-on.js';
 import { sampler } from './sampler.js';
 
 /** A message that has failed this often becomes a dead letter, so that it holds up its shard no longer. */
@@ -125,30 +126,24 @@ function shardGate(
       return comesAgain && items < parcelReadings(model.config);
     };
 
-    const steps = new Map<string, Advanced | undefined>();
-    const held = new Map<string, number[]>();
-    const isBehind = (): boolean =>
-      [...held.values()].flat().some((sortedAt) => sortedAt <= sortedBy);
+    const [{ shard }] = messages;
+    let advanced: Advanced | undefined;
+    let sortedAt: number[] = [];
+    const isBehind = (): boolean => sortedAt.some((time) => time <= sortedBy);
     do {
-      await services.shards.update(messages[0].shard, async (checkpoint, shard) => {
-        const advanced = await advance(checkpoint, shard, {
+      const split = await services.shards.update(shard, async (checkpoint) => {
+        advanced = await advance(checkpoint, shard, {
           ...advancing,
           sortedBy: isPutOff(checkpoint) ? -Infinity : sortedBy,
         });
-        steps.set(shard, advanced);
-        const { held: parcels } = advanced?.changed ?? checkpoint;
-        const waiting = model.gate ? parcels : unwatched(model.config, parcels);
-        held.set(
-          shard,
-          waiting.map(({ sortedAt }) => sortedAt),
-        );
+        const { held } = advanced?.changed ?? checkpoint;
+        sortedAt = (model.gate ? held : unwatched(model.config, held)).map((own) => own.sortedAt);
         return advanced?.changed;
       });
-      for (const advanced of steps.values())
-        if (advanced) countOutcomes(advanced.outcomes, invocation);
+      if (split) return void (await passOn(services, messages, split));
+      if (advanced) countOutcomes(advanced.outcomes, invocation);
     } while (!comesAgain && isBehind() && invocation.hasTime());
 
-    const sortedAt = [...held.values()].flat();
     if (sortedAt.length === 0) return undefined;
     const settledAt = sortedAt.reduce((a, b) => Math.max(a, b)) + settleTime;
     return hasMore || isBehind() ? 0 : Math.max(0, Math.ceil((settledAt - Date.now()) / SECOND));

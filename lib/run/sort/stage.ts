@@ -5,8 +5,8 @@ import { typeConfigs } from '../../config/by-type.js';
 import { parseObject } from '../../formats/encodings.js';
 import { DEFAULT_TYPE, queues } from '../../names.js';
 import { Work, type QueuedMessage, type Stage } from '../batch.js';
-import { parcelsOf, shardMessage } from '../../store/shards/packing.js';
-import { addressOfItem, shardAt, WHOLE } from '../../store/shards/parcel.js';
+import { shardMessage, sortInto } from '../../store/shards/packing.js';
+import { shardAt, WHOLE } from '../../store/shards/parcel.js';
 import { intake, type Opened } from './intake.js';
 
 /**
@@ -63,14 +63,10 @@ function messagesOf(
   const origins = new Map(
     slice.flatMap(({ message, items }) => items.map((item) => [item, message] as const)),
   );
-  const byShard = groupBy(origins.keys(), (item) => shardAt(addressOfItem(item), shards));
-  const parcels = [...byShard].flatMap(([shard, own]) =>
-    parcelsOf(config, own).map(([parcel, items]) => ({
-      shard,
-      parcel,
-      origins: items.map((item) => origins.get(item) as QueuedMessage),
-    })),
-  );
+  const parcels = sortInto(config, shards, origins.keys()).map(({ items, ...message }) => ({
+    ...message,
+    origins: items.map((item) => origins.get(item) as QueuedMessage),
+  }));
   // Messages that held only housekeeping are counted with the first parcel, or else by themselves.
   const ignored = slice.filter(({ items }) => items.length === 0).map(({ message }) => message);
   const [first = { shard: shardAt(WHOLE.padEnd(16, '0'), shards), origins: [] }, ...others] =

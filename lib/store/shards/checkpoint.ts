@@ -23,8 +23,8 @@ export interface Checkpoint {
   readonly recent: readonly Fingerprints[];
   /** What the step that wrote it has to send. It is sent before any further step. */
   readonly outbox: Outbox;
-  /** Set once the shard has given way to its two halves, and `done` once they exist. */
-  readonly split?: 'begun' | 'done';
+  /** Set once the shard has given way to parts, whose names have so many more bits. It is done once they exist. */
+  readonly split?: { readonly bits: number; readonly isDone: boolean };
 }
 
 /** A step unpacks only the devices that it touches. */

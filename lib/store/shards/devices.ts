@@ -29,7 +29,7 @@ export class Devices {
   async readMany(names: readonly string[]): Promise<Device[]> {
     const found = new Map<string, Device>();
     const read = async ({ shard, revision, own }: Group): Promise<void> => {
-      for (const { devices } of await this.shards.read(shard, shard, revision)) {
+      for (const { devices } of await this.shards.read(shard, revision)) {
         for (const name of own) {
           const packed = devices.get(name);
           if (packed) found.set(name, unpackDevice(name, packed));
@@ -63,15 +63,18 @@ export class Devices {
       checkpoint: Checkpoint,
     ) => Partial<Checkpoint> | void,
   ): Promise<void> {
-    const changeShard = ({ shard, own: all }: Group): Promise<void> =>
-      this.shards.update(shard, async (checkpoint, leaf) => {
-        const own = all.filter((name) => addressOf(name).startsWith(leaf));
-        if (own.length === 0) return undefined;
+    const changeShard = async ({ shard, own }: Group): Promise<void> => {
+      const split = await this.shards.update(shard, async (checkpoint) => {
         const fleet = await this.fleetOf(checkpoint, own);
         const changed = change(fleet, own, checkpoint);
         const { devices, ...sent } = fleet.close(Date.now());
         return { ...changed, devices, outbox: { ...EMPTY_OUTBOX, ...sent } };
       });
+      if (!split) return;
+      const parts = new Set(split.parts);
+      for (const [part, some] of groupBy(own, (name) => shardAt(addressOf(name), parts)))
+        await changeShard({ shard: part, own: some });
+    };
     await pMap(await this.byShard(names), changeShard, SHARDS_AT_ONCE);
   }
 

@@ -1,13 +1,15 @@
 /** Packs items into parcels, and addresses messages to a shard's queue. */
 import type { Outgoing } from '../../aws/queues.js';
-import { chunks } from '../../collections.js';
+import { chunks, groupBy } from '../../collections.js';
 import type { Config } from '../../config/config.js';
 import { pack, stamp, unpack } from '../../formats/encodings.js';
 import { itemsFormat, shardMessageFormat } from './formats/index.js';
 import { hash53 } from '../../hash.js';
 import { queues, typeField } from '../../names.js';
 import {
+  addressOfItem,
   isSentReading,
+  shardAt,
   type HeldParcel,
   type Item,
   type Parcel,
@@ -39,6 +41,18 @@ export function parcelsOf<T extends Item>(
     return isTooLarge ? chunks(some, Math.ceil(some.length / 2)).flatMap(packed) : [[parcel, some]];
   };
   return chunks(items, parcelReadings(config)).flatMap(packed);
+}
+
+/** Packs each shard's items into as few parcels as fit. */
+export function sortInto(
+  config: Config,
+  shards: ReadonlySet<string>,
+  items: Iterable<Item>,
+): { shard: string; parcel: Parcel; items: Item[] }[] {
+  const byShard = groupBy(items, (item) => shardAt(addressOfItem(item), shards));
+  return [...byShard].flatMap(([shard, all]) =>
+    parcelsOf(config, all).map(([parcel, own]) => ({ shard, parcel, items: own })),
+  );
 }
 
 /** @throws DamagedRecordError */

@@ -96,7 +96,7 @@ export function addressOfItem(item: Item): string {
   return item.device === null ? bitsOf(fingerprintOf(item)) : addressOf(item.device);
 }
 
-/** @param shards During a split, they include both the old one and its halves. */
+/** @param shards During a split, they include both the old one and its parts. */
 export function shardAt(address: string, shards: ReadonlySet<string>): string {
   let shard = address;
   while (shard !== WHOLE && !shards.has(shard)) shard = shard.slice(0, -1);

@@ -1,4 +1,6 @@
-/** A device type's shards. Each has a checkpoint in S3 and a line in the directory, and splits in two when it grows large. */
+/** A device type's shards. Each has a checkpoint in S3 and a line in the directory, and splits when it grows large. */
+import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
 import type { Config } from '../../config/config.js';
 import type { DirectoryTable, Listing } from '../../aws/directory.js';
 import type { Services } from '../../aws/services.js';
@@ -7,8 +9,8 @@ import { CONFLICT, retryOnConflict } from '../../retry.js';
 import { folders } from '../lake/paths.js';
 import { EMPTY_CHECKPOINT, EMPTY_OUTBOX, listingOf, type Checkpoint } from './checkpoint.js';
 import { sendOutbox } from './outbox.js';
-import { keeping } from './packing.js';
-import { addressOf, addressOfItem, MOST_BITS, WHOLE } from './parcel.js';
+import { MOST_BITS, WHOLE } from './parcel.js';
+import { divide, partsOf } from './split.js';
 
 /**
  * A checkpoint is written whole for each step, so a shard splits once its devices take this much. Writing
@@ -19,6 +21,8 @@ const MOST_DEVICE_BYTES = 4_000_000;
 /** How many checkpoints a process keeps in memory. */
 const REMEMBERED = 8;
 
+const PARTS_AT_ONCE = { concurrency: 8 };
+
 const RETRIES = { attempts: 20, failure: "Others kept writing a shard's checkpoint. Try again." };
 
 export interface ShardServices extends Services {
@@ -26,10 +30,12 @@ export interface ShardServices extends Services {
 }
 
 /** Gives the fields to change, or nothing to write nothing. It is called again if another writer got in first. */
-export type Change = (
-  checkpoint: Checkpoint,
-  shard: string,
-) => Promise<Partial<Checkpoint> | undefined>;
+export type Change = (checkpoint: Checkpoint) => Promise<Partial<Checkpoint> | undefined>;
+
+/** What is left of a shard that has split. */
+export interface Split extends Pick<Checkpoint, 'taken'> {
+  readonly parts: readonly string[];
+}
 
 interface Loaded {
   readonly checkpoint: Checkpoint;
@@ -37,7 +43,7 @@ interface Loaded {
 }
 
 export class Shards {
-  private readonly remembered = new Map<string, Loaded>();
+  private readonly remembered = new LRUCache<string, Loaded>({ max: REMEMBERED });
 
   constructor(private readonly services: ShardServices) {}
 
@@ -45,42 +51,34 @@ export class Shards {
     return this.services.directory.list();
   }
 
-  /** The checkpoint that has an address, or whatever has become of a shard. */
-  async read(shard: string, address = shard, revision?: number): Promise<Checkpoint[]> {
+  /** A shard's checkpoint, or those of the parts that it has split into. */
+  async read(shard: string, revision?: number): Promise<Checkpoint[]> {
     const { checkpoint } = await this.load(shard, revision);
     if (!checkpoint.split) return [checkpoint];
-    const halves = await Promise.all(
-      halvesOf(shard, address).map((half) => this.read(half, address)),
-    );
-    return halves.flat().some(({ revision: own }) => own === 0) ? [checkpoint] : halves.flat();
+    const names = partsOf(shard, checkpoint.split.bits);
+    const parts = (await pMap(names, (part) => this.read(part), PARTS_AT_ONCE)).flat();
+    return parts.some(({ revision: own }) => own === 0) ? [checkpoint] : parts;
   }
 
-  /**
-   * Changes a shard, or each of those that it has split into, and sends what the change gives.
-   *
-   * @param address Leaves out the halves that do not lead to it.
-   */
-  async update(shard: string, change: Change, address = shard): Promise<void> {
-    const { directory } = this.services;
-    const isSplit = await retryOnConflict(RETRIES, async (conflicts) => {
-      const listed = await directory.get(shard);
+  /** Changes a shard, and sends what the change gives. One that has split, or must split first, is not changed. */
+  update(shard: string, change: Change): Promise<Split | undefined> {
+    return retryOnConflict(RETRIES, async (conflicts) => {
+      const listed = await this.services.directory.get(shard);
       const found = await this.load(shard, conflicts === 0 ? listed?.revision : undefined);
       const isSent = found.checkpoint.split || found.checkpoint.revision <= (listed?.revision ?? 0);
       const loaded = isSent ? found : await this.finish(shard, found);
       if (!loaded) return CONFLICT;
       const { checkpoint } = loaded;
-      if (checkpoint.split || this.isTooLarge(shard, checkpoint))
-        return this.split(shard, loaded, listed);
+      const bits = checkpoint.split?.bits ?? this.bitsLacking(shard, checkpoint);
+      if (bits > 0) return this.split(shard, loaded, bits);
 
-      const changed = await change(checkpoint, shard);
-      if (!changed) return false;
+      const changed = await change(checkpoint);
+      if (!changed) return undefined;
       const saved = await this.save(shard, loaded, changed);
       if (!saved) return CONFLICT;
       await this.finish(shard, saved);
-      return false;
+      return undefined;
     });
-    for (const half of isSplit ? halvesOf(shard, address) : [])
-      await this.update(half, change, address);
   }
 
   /** Sends the outbox, and saves what is left of it as it goes. @returns Nothing if another writer has taken that over. */
@@ -94,38 +92,36 @@ export class Shards {
     return loaded;
   }
 
-  private isTooLarge(shard: string, { devices }: Checkpoint): boolean {
+  /** How many times the shard has to halve. */
+  private bitsLacking(shard: string, { devices }: Checkpoint): number {
     const bits = shard.length - WHOLE.length;
     let bytes = 0;
     for (const { data } of devices.values()) bytes += data.length;
-    return bits < bitsFor(this.services.config, bytes * 2 ** bits);
+    return bitsFor(this.services.config, bytes * 2 ** bits) - bits;
   }
 
-  /** The checkpoint is frozen first, so whoever finds it so can make the same halves, and complete the split. */
+  /** The checkpoint is frozen first, so whoever finds it so can make the same parts, and complete the split. */
   private async split(
     shard: string,
     loaded: Loaded,
-    listed?: Listing,
-  ): Promise<true | typeof CONFLICT> {
+    bits: number,
+  ): Promise<Split | typeof CONFLICT> {
     const { directory } = this.services;
     const frozen = loaded.checkpoint.split
       ? loaded
-      : await this.save(shard, loaded, { split: 'begun' });
+      : await this.save(shard, loaded, { split: { bits, isDone: false } });
     if (!frozen) return CONFLICT;
-    const { devices, held, taken, recent, split } = frozen.checkpoint;
-    for (const half of split === 'begun' ? halvesOf(shard) : []) {
-      const own = {
-        devices: new Map([...devices].filter(([name]) => addressOf(name).startsWith(half))),
-        held: held.flatMap((parcel) =>
-          keeping(parcel, (item) => addressOfItem(item).startsWith(half)),
-        ),
+    const { taken, split } = frozen.checkpoint;
+    if (!split?.isDone) {
+      const create = async ([part, checkpoint]: [string, Checkpoint]): Promise<void> => {
+        await this.save(part, { checkpoint: EMPTY_CHECKPOINT }, checkpoint);
+        await directory.put(listingOf(part, { ...checkpoint, revision: 1 }));
       };
-      await this.save(half, { checkpoint: EMPTY_CHECKPOINT }, { ...own, taken, recent });
-      await directory.put(listingOf(half, { ...EMPTY_CHECKPOINT, ...own, revision: 1 }));
+      await pMap(divide(shard, frozen.checkpoint, bits), create, PARTS_AT_ONCE);
+      await this.save(shard, frozen, { ...EMPTY_CHECKPOINT, taken, split: { bits, isDone: true } });
     }
-    if (split === 'begun') await this.save(shard, frozen, { ...EMPTY_CHECKPOINT, split: 'done' });
-    if (listed) await directory.remove(shard);
-    return true;
+    await directory.remove(shard);
+    return { parts: partsOf(shard, bits), taken };
   }
 
   /** @param revision What the directory has. A remembered checkpoint of that revision spares the fetch. */
@@ -157,10 +153,7 @@ export class Shards {
   }
 
   private remember(shard: string, loaded: Loaded): Loaded {
-    this.remembered.delete(shard);
     this.remembered.set(shard, loaded);
-    for (const oldest of [...this.remembered.keys()].slice(0, -REMEMBERED))
-      this.remembered.delete(oldest);
     return loaded;
   }
 
@@ -173,10 +166,4 @@ export class Shards {
 export function bitsFor({ weir }: Config, deviceBytes: number): number {
   const shards = Math.max(weir.deployment.shards, deviceBytes / MOST_DEVICE_BYTES);
   return Math.min(Math.ceil(Math.log2(shards)), MOST_BITS);
-}
-
-function halvesOf(shard: string, address = shard): string[] {
-  return [`${shard}0`, `${shard}1`].filter(
-    (half) => half.startsWith(address) || address.startsWith(half),
-  );
 }

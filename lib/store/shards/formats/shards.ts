@@ -82,7 +82,7 @@ const checkpoint = z.object({
   outbox: text,
   learned: list(bytes),
   hasUnwatched: z.boolean().optional(),
-  split: z.enum(['begun', 'done']).optional(),
+  split: z.object({ bits: number, isDone: z.boolean() }).optional(),
 });
 
 export const checkpointV1: Codec<Checkpoint, Uint8Array> = {
