@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import {
   existsSync,
   mkdirSync,
@@ -72,6 +72,9 @@ export function parseS3(request: IncomingMessage, Body: Buffer): Omit<Call<Objec
  * objects would not, and any Parquet reader can open them. Every bucket exists, and none is versioned.
  */
 export class Buckets {
+  /** Each object's ETag, once one has been asked for. A hash would mean reading the whole file again. */
+  private readonly tags = new Map<string, string>();
+
   private constructor(private readonly folder: string) {}
 
   /** Clears away what a killed process was in the middle of writing. */
@@ -95,16 +98,22 @@ export class Buckets {
 
     const path = join(this.folder, name);
     if (Body) {
-      const tag = (IfMatch ?? IfNoneMatch) && isFile(path) ? tagOf(readFileSync(path)) : undefined;
+      const tag = (IfMatch ?? IfNoneMatch) && isFile(path) ? this.tagOf(name) : undefined;
       if (tag !== IfMatch)
         return refusal('s3', 'PreconditionFailed', 'The condition does not hold.', 412);
       this.write(name, Body);
-      return { status: 200, body: '', tag: tagOf(Body) };
+      return { status: 200, body: '', tag: this.tagOf(name) };
     }
     if (!isFile(path)) return refusal('s3', 'NoSuchKey', 'The specified key does not exist.', 404);
     const [first, last] = Range?.match(/\d+/g)?.map(Number) ?? [0, Infinity];
     const body = readFileSync(path).subarray(first, last + 1);
-    return Range ? { status: 206, body } : { status: 200, body, tag: tagOf(body) };
+    return Range ? { status: 206, body } : { status: 200, body, tag: this.tagOf(name) };
+  }
+
+  private tagOf(name: string): string {
+    const tag = this.tags.get(name) ?? `"${randomUUID()}"`;
+    this.tags.set(name, tag);
+    return tag;
   }
 
   /** An object appears whole or not at all. */
@@ -113,12 +122,14 @@ export class Buckets {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(partial, bytes);
     renameSync(partial, path);
+    this.tags.delete(name);
   }
 
   /** S3 has no empty folders. */
   private remove(name: string): Reply {
     if (isFile(join(this.folder, name))) {
       rmSync(join(this.folder, name));
+      this.tags.delete(name);
       for (let parent = dirname(name); parent !== '.'; parent = dirname(parent)) {
         if (readdirSync(join(this.folder, parent)).length > 0) break;
         rmdirSync(join(this.folder, parent));
@@ -149,10 +160,6 @@ export class Buckets {
 /** Whether a name stays inside the folder, on any system. */
 function isPlainPath(name: string): boolean {
   return name.split('/').every((part) => !/^\.{0,2}$|[\\:\0]/.test(part));
-}
-
-function tagOf(bytes: Buffer): string {
-  return `"${createHash('md5').update(bytes).digest('hex')}"`;
 }
 
 function isFile(path: string): boolean {

@@ -122,3 +122,23 @@ test('shards that split keep each device with its past, and each message that wa
   const marked = (await stored()).filter(({ marks }) => marks?.[0].reason === 'spike');
   expect(marked.map(({ device }) => device).sort()).toEqual(fleet.toSorted());
 });
+
+test("a backlog for a shard that splits is passed on in a few messages, and its parts' checkpoints are left alone", async () => {
+  const fleet = range(40).map((i) => `cool-${i}`);
+  const { stack, publish, deliver, drain, waiting, outcome } = await site({
+    ...PLANT,
+    deployment: { shards: 1 },
+  });
+  for (const n of range(30)) {
+    clock.now = payloadAt('cool-1', n).time;
+    for (const device of fleet) await publish(device, payloads(device, n, n + 1));
+    await deliver('inbox');
+  }
+  stack.config.weir.deployment.shards = 4;
+  for (const batch of chunks(waiting('shards'), 10)) await deliver('shards', batch);
+
+  expect((await stack.shards.list()).map(({ revision }) => revision)).toEqual([1, 1, 1, 1]);
+  expect(waiting('shards')).toHaveLength(3 * 4);
+  await drain();
+  expect(await outcome()).toMatchObject({ stored: 40 * 30, counted: 40 * 30 });
+});
