@@ -1,5 +1,5 @@
 /** `weir flag`, `weir correct` and `weir edits`. */
-import { QUALITIES } from '../../lib/model/annotation.js';
+import { QUALITIES } from '../../lib/model/finding.js';
 import { editJson, effectOf, type EditRecord } from '../../lib/model/edit-record.js';
 import { exactTime } from '../../lib/time.js';
 import { command, group } from '../command.js';

@@ -4,7 +4,7 @@ import { viewLake } from '../../lib/client/lake.js';
 import { estimatesFor } from '../../lib/client/review/estimates.js';
 import { SensorHistory } from '../../lib/client/review/history.js';
 import { ReviewQueue } from '../../lib/client/review/queue.js';
-import { QUALITIES } from '../../lib/model/annotation.js';
+import { QUALITIES } from '../../lib/model/finding.js';
 import { idOf, name, type Api, type Route } from './api.js';
 
 /** What has been read is remembered for this many sensors and queues, at about 25 bytes for each value. */

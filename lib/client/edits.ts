@@ -9,13 +9,13 @@ import { UsageError } from '../errors.js';
 import {
   EVERY_DEVICE,
   overlaps,
-  QUALITIES,
   type Annotation,
   type Draft,
   type Flag,
   type Signature,
   type Stretch,
 } from '../model/annotation.js';
+import { QUALITIES } from '../model/finding.js';
 import type { EditRecord } from '../model/edit-record.js';
 import type { Edits } from '../model/edits.js';
 import { scan } from '../store/lake/scan.js';

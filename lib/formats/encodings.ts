@@ -1,7 +1,7 @@
 /** The ways that a record and its version travel together. */
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { deflateRawSync, deflateSync, inflateRawSync, inflateSync } from 'node:zlib';
 import type * as z from 'zod';
-import type { Codec, Format } from './format.js';
+import { Format, type Codec } from './format.js';
 
 /**
  * A record that is stored just as it is used. Reading gives back the stored value and not the
@@ -25,6 +25,15 @@ export function deflatedJson<T>(inner: Codec<T>): Codec<T, Uint8Array> {
   };
 }
 
+/** For rows, which are many: it is quick, and unlike raw deflate it has a checksum. */
+export function deflated<T>(schema: z.ZodType<T>): Codec<T, Uint8Array> {
+  const codec = checked(schema);
+  return {
+    read: (bytes) => codec.read(JSON.parse(inflateSync(bytes as Uint8Array).toString())),
+    write: (contents) => deflateSync(JSON.stringify(contents), { level: 3 }),
+  };
+}
+
 /**
  * Deflated JSON. A write is billed by the kilobyte, and DynamoDB's own numbers cannot hold every
  * value that a sensor can send.
@@ -35,6 +44,16 @@ export function packJson(value: unknown): Uint8Array {
 
 export function unpackJson(bytes: unknown): unknown {
   return JSON.parse(inflateRawSync(bytes as Uint8Array).toString());
+}
+
+/** The first version of a record that is stored as plain fields, as a message is. */
+export function plainFormat<T>(name: string, schema: z.ZodType<T>): Format<T, T> {
+  return Format.first(name, checked(schema));
+}
+
+/** The first version of a record that is stored as deflated JSON, as most items of a table are. */
+export function packedFormat<T>(name: string, schema: z.ZodType<T>): Format<T, Uint8Array> {
+  return Format.first(name, deflatedJson(checked(schema)));
 }
 
 /** A record as two attributes of a table's item. */

@@ -1,34 +1,38 @@
+import * as z from 'zod';
 import { groupBy } from '../collections.js';
 import type { Webhook } from '../config/webhooks.js';
 import { shortHash } from '../hash.js';
+import * as is from './fields.js';
 import { severityOf } from './incident.js';
-import { eventOf, noticeKey, type IncidentRecord } from './notice.js';
+import { eventOf, incidentSchema, noticeKey, type IncidentRecord } from './notice.js';
 
 /** This many incidents fit an MQTT message and an email. A bulletin counts the rest. */
 const LISTED = 50;
 
 /** Notices that have become one notification. From then on its id and its contents are fixed. */
-export interface Bulletin {
-  readonly id: string;
+export const bulletinSchema = z.object({
+  id: is.text,
   /** The `noticeKey` of each. */
-  readonly notices: readonly string[];
+  notices: is.list(is.text),
   /** How many devices they are about. */
-  readonly devices: number;
-  readonly types: readonly string[];
-  readonly groups: readonly string[];
+  devices: is.number,
+  types: is.list(is.text),
+  groups: is.list(is.text),
   /** The first of them, as many as fit a message. All have the same kind, rule and event. */
-  readonly incidents: readonly IncidentRecord[];
-}
+  incidents: is.list(incidentSchema),
+});
+export type Bulletin = is.Of<typeof bulletinSchema>;
 
 /** One request that a webhook is owed. */
-export interface WebhookMessage {
-  readonly kind: 'webhook';
+export const webhookMessageSchema = z.object({
+  kind: z.literal('webhook'),
   /** Its name in the configuration. */
-  readonly webhook: string;
-  readonly bulletin: Bulletin;
+  webhook: is.text,
+  bulletin: bulletinSchema,
   /** For a test: the id under which its outcome is to be reported. It is tried only once. */
-  readonly probe?: string;
-}
+  probe: is.text.optional(),
+});
+export type WebhookMessage = is.Of<typeof webhookMessageSchema>;
 
 export function bulletinOf(incidents: readonly IncidentRecord[]): Bulletin {
   const keys = incidents.map((incident) => noticeKey(incident)).sort();

@@ -1,17 +1,21 @@
-import type { Mark } from './mark.js';
+import * as z from 'zod';
 import { shortHash } from '../hash.js';
+import * as is from './fields.js';
 import type { Resolved } from './resolve.js';
 
-/** One of the things that `weir status` counts. */
-export type Counted =
-  | { readonly accepted: string }
-  | { readonly rejected: string }
-  | { readonly flagged: string }
-  | { readonly invalid: string }
-  | { readonly mark: Mark };
+/** One of the things that `weir status` counts: a reading by its partition or its reason, or a value by its mark. */
+const countedSchema = z.union([
+  z.object({ accepted: is.text }),
+  z.object({ rejected: is.text }),
+  z.object({ flagged: is.text }),
+  z.object({ invalid: is.text }),
+  z.object({ mark: is.mark }),
+]);
+export type Counted = z.infer<typeof countedSchema>;
 
-/** The device is hashed, so that no name outlives an erasure. */
-export type EditCount = readonly [device: string, counted: Counted, change: number];
+/** A device, what is counted, and the change. The device is hashed, so that no name outlives an erasure. */
+export const editCountSchema = z.tuple([is.text, countedSchema, is.number]);
+export type EditCount = z.infer<typeof editCountSchema>;
 
 /**
  * By how much edits and imports have changed the counts that the gates made on arrival. The seal works these out

@@ -1,6 +1,6 @@
 /** An edit as users get it. */
 import { iso } from '../time.js';
-import type { Flag, Signature, Stretch } from './annotation.js';
+import type { Correction, Flag, Signature, Stretch } from './annotation.js';
 import { count } from './wording.js';
 
 export interface EditRecord extends Stretch, Signature {
@@ -53,4 +53,14 @@ export function effectOf(edit: EditRecord): string {
 export function editJson(edit: EditRecord): object {
   const { from, to, at } = edit;
   return { ...edit, from: iso(from), to: to === null ? null : iso(to), at: iso(at) };
+}
+
+/** What a correction makes of a number that was read at `time`. */
+export function calibrated(
+  value: number,
+  time: number,
+  terms: Pick<Stretch & Correction, 'from' | 'to' | 'scale' | 'offset' | 'drift'>,
+): number {
+  const { from, to, scale, offset, drift } = terms;
+  return value * scale + offset + drift * (to === null ? 0 : (time - from) / (to - from));
 }

@@ -4,17 +4,18 @@ import {
   isEdit,
   overlaps,
   type Annotation,
-  type Application,
-  type ApplicationPart,
-  type Draft,
+  type AnnotationOf,
   type Edit,
-  type Hindsight,
-  type ModelChange,
-  type SettingChange,
 } from './annotation.js';
 import type { Row } from './row.js';
 
 const NONE: readonly never[] = [];
+
+type ByDevice<T> = ReadonlyMap<string | null, readonly T[]>;
+
+function byDevice<T extends Annotation>(annotations: readonly T[]): ByDevice<T> {
+  return groupBy(annotations, ({ device }) => device);
+}
 
 /** The annotations of one device type at one moment, and the edits that they leave in force. */
 export class Edits {
@@ -25,18 +26,18 @@ export class Edits {
   /** Oldest first, each with the end that its sensor's recovery gave it. */
   readonly inForce: readonly Edit[];
   /** The changes of settings that have not been undone, oldest first. */
-  readonly settings: readonly (Annotation & SettingChange)[];
+  readonly settings: readonly AnnotationOf<'set'>[];
   /** Likewise the changes of the taught model, and its applications to history. */
-  readonly models: readonly (Annotation & ModelChange)[];
-  readonly applications: readonly (Annotation & Application)[];
+  readonly models: readonly AnnotationOf<'model'>[];
+  readonly applications: readonly AnnotationOf<'apply'>[];
   /** For each annotation that is undone, the undo's sequence. */
   readonly undoneBy = new Map<number, number>();
   /** For each flag whose sensor has recovered, when. */
   readonly ends = new Map<number, number>();
-  private readonly byDevice: ReadonlyMap<string | null, readonly Edit[]>;
-  private readonly allByDevice: ReadonlyMap<string | null, readonly Annotation[]>;
-  private readonly hindsight: ReadonlyMap<string | null, readonly Draft<Hindsight>[]>;
-  private readonly applied: ReadonlyMap<string | null, readonly ApplicationPart[]>;
+  private readonly byDevice: ByDevice<Edit>;
+  private readonly allByDevice: ByDevice<Annotation>;
+  private readonly hindsight: ByDevice<AnnotationOf<'hindsight'>>;
+  private readonly applied: ByDevice<AnnotationOf<'taught'>>;
   private readonly earlier = new Map<number, Edits>();
 
   /** @param annotations Oldest first. */
@@ -61,16 +62,11 @@ export class Edits {
     this.models = standing.filter((own) => own.kind === 'model');
     this.applications = standing.filter((own) => own.kind === 'apply');
     const applied = new Set(this.applications.map(({ application }) => application));
-    this.applied = groupBy(
-      all.filter((own) => own.kind === 'taught').filter((own) => applied.has(own.application)),
-      ({ device }) => device,
-    );
-    this.byDevice = groupBy(this.inForce, ({ device }) => device);
-    this.hindsight = groupBy(
-      all.filter((own) => own.kind === 'hindsight'),
-      ({ device }) => device,
-    );
-    this.allByDevice = groupBy(all, ({ device }) => device);
+    const parts = all.filter((own) => own.kind === 'taught');
+    this.applied = byDevice(parts.filter((own) => applied.has(own.application)));
+    this.byDevice = byDevice(this.inForce);
+    this.hindsight = byDevice(all.filter((own) => own.kind === 'hindsight'));
+    this.allByDevice = byDevice(all);
   }
 
   of(device: string | null): readonly Edit[] {
@@ -78,12 +74,12 @@ export class Edits {
   }
 
   /** The checks' own annotations of a device, oldest first. */
-  hindsightOf(device: string | null): readonly Draft<Hindsight>[] {
+  hindsightOf(device: string | null): readonly AnnotationOf<'hindsight'>[] {
     return this.hindsight.get(device) ?? NONE;
   }
 
   /** What applied models have found in a device's history. */
-  appliedTo(device: string | null): readonly ApplicationPart[] {
+  appliedTo(device: string | null): readonly AnnotationOf<'taught'>[] {
     return this.applied.get(device) ?? NONE;
   }
 
@@ -91,16 +87,17 @@ export class Edits {
     return this.all.slice(this.all.findLastIndex((own) => own.sequence <= sequence) + 1);
   }
 
-  /** Every annotation whose stretch has the row, whether it is in force or not. */
-  about({ device, time }: Pick<Row, 'device' | 'time'>): Annotation[] {
-    const { allByDevice } = this;
-    return [...(allByDevice.get(device) ?? NONE), ...(allByDevice.get(EVERY_DEVICE) ?? NONE)]
-      .filter((own) => overlaps(own, time))
-      .sort((a, b) => a.sequence - b.sequence);
+  /** The sequence of the last annotation whose stretch has the row, whether it is in force or not. 0 if there is none. */
+  lastAbout({ device, time }: Pick<Row, 'device' | 'time'>, kind?: Annotation['kind']): number {
+    const isAbout = (own: Annotation): boolean =>
+      overlaps(own, time) && own.kind === (kind ?? own.kind);
+    const last = (name: string | null): number =>
+      this.allByDevice.get(name)?.findLast(isAbout)?.sequence ?? 0;
+    return Math.max(last(device), last(EVERY_DEVICE));
   }
 
   isEditedAfter(sequence: number, row: Row): boolean {
-    return this.about(row).some((own) => own.sequence > sequence);
+    return this.lastAbout(row) > sequence;
   }
 
   /** The edits as they stood when `sequence` was the last. */

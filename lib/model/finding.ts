@@ -20,6 +20,9 @@ export const NO_FINDINGS: readonly Finding[] = [];
 /** The reason of the findings that a taught model gives. */
 export const TAUGHT = 'taught';
 
+/** What a person can flag a value as. */
+export const QUALITIES = ['bad', 'suspect', 'good'] as const;
+
 /** What a person has said of a value. Null if nobody has looked, or they were unsure. */
 export type Label = 'good' | 'bad' | null;
 

@@ -1,9 +1,12 @@
 /** Incidents as a stack keeps them, and on their way to the operator. */
+import * as z from 'zod';
+import { INCIDENT_KINDS, SEVERITIES } from '../config/kinds.js';
+import * as is from './fields.js';
 import type { Incident } from './incident.js';
 
 /** Why an operator closed an incident. */
-export const RESOLUTIONS = ['real', 'recalibrated', 'retired'] as const;
-export type Resolution = (typeof RESOLUTIONS)[number];
+const resolution = z.enum(['real', 'recalibrated', 'retired']);
+export type Resolution = z.infer<typeof resolution>;
 
 /** An incident as it was when it opened, was acknowledged or closed. */
 export type IncidentChange = Incident & { readonly resolution?: Resolution };
@@ -15,6 +18,25 @@ export type IncidentRecord = IncidentChange & {
   /** What a person has said of its values, unless that has been undone. */
   readonly settled?: 'real' | 'fault';
 };
+
+export const incidentSchema: z.ZodType<IncidentRecord> = z.object({
+  id: is.text,
+  type: is.text,
+  group: is.textOrNull,
+  device: is.text,
+  variable: is.textOrNull,
+  kind: z.enum(INCIDENT_KINDS),
+  startedAt: is.number,
+  openedAt: is.number,
+  closedAt: is.numberOrNull,
+  readings: is.number,
+  detail: is.text,
+  expected: is.band,
+  rule: is.text.optional(),
+  severity: z.enum(SEVERITIES).optional(),
+  acknowledged: z.object({ author: is.text, at: is.number, note: is.text }).optional(),
+  resolution: resolution.optional(),
+});
 
 /** What can be told of an incident, in the order in which it happens. */
 export const EVENTS = ['opened', 'acknowledged', 'closed'] as const;
@@ -29,22 +51,20 @@ export function noticeKey(incident: Incident): string {
   return `${incident.id}-${eventOf(incident)}`;
 }
 
-/** An event that nobody has been told of yet. */
-export interface Notice {
-  readonly incident: IncidentRecord;
-  /** Until then it waits for others of its kind, so that they make one notification. */
-  readonly sendAt: number;
-}
+/** An event that nobody has been told of yet. Until `sendAt` it waits for others of its kind, to make one notification. */
+export const noticeSchema = z.object({ incident: incidentSchema, sendAt: is.number });
+export type Notice = is.Of<typeof noticeSchema>;
 
 /** While it lasts, incidents are recorded and nobody is notified. */
-export interface Mute {
-  readonly type: string;
-  readonly scope: 'device' | 'group';
-  readonly name: string;
-  readonly from: number;
-  readonly until: number;
-  readonly note?: string;
-}
+export const muteSchema = z.object({
+  type: is.text,
+  scope: z.enum(['device', 'group']),
+  name: is.text,
+  from: is.number,
+  until: is.number,
+  note: is.text.optional(),
+});
+export type Mute = is.Of<typeof muteSchema>;
 
 export function isMuted(
   mutes: readonly Mute[],

@@ -1,22 +1,26 @@
+import * as z from 'zod';
+import * as is from './fields.js';
+
 /** The small record that says which model and overview are current. Every batch reads it. */
-export interface SnapshotHead {
+export const snapshotHeadSchema = z.object({
   /** 0 before anything has been written. */
-  readonly revision: number;
+  revision: is.number,
   /** Names the model that gates judge by. Absent during the warm-up. */
-  readonly model?: string;
+  model: is.text.optional(),
   /** Names the overview that operators see. */
-  readonly overview?: string;
+  overview: is.text.optional(),
   /** When an exchange last ran. */
-  readonly exchangedAt?: number;
+  exchangedAt: is.number.optional(),
   /** During the warm-up, how many readings are held. */
-  readonly held?: number;
+  held: is.number.optional(),
   /** The first model was made of what was received by the one time and read by the other. That is not learned again. */
-  readonly fittedAt?: number;
-  readonly fittedTime?: number;
+  fittedAt: is.number.optional(),
+  fittedTime: is.number.optional(),
   /** The usual time between exchanges, and the last time that they stopped and began again. */
-  readonly usualGap?: number;
-  readonly pausedAt?: number;
-  readonly resumedAt?: number;
+  usualGap: is.number.optional(),
+  pausedAt: is.number.optional(),
+  resumedAt: is.number.optional(),
   /** Until then an operator has switched the gates to observe-only. */
-  readonly observeUntil?: number;
-}
+  observeUntil: is.number.optional(),
+});
+export type SnapshotHead = is.Of<typeof snapshotHeadSchema>;

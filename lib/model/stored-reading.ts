@@ -110,14 +110,13 @@ export function changesSince(known: number, now: Resolved, edits: Edits): Outgoi
   if (isRejected(then) && isRejected(now)) return [];
   const [before, after] = [outgoing(then), outgoing(now)];
   // A seal that is repeated then sends the same, whatever has been said of other rows meanwhile.
-  const about = edits.about(row);
-  const revision = about.at(-1)?.sequence ?? edits.through;
+  const revision = edits.lastAbout(row) || edits.through;
   const amendments = Object.keys(after.values)
     .filter((variable) => stateOf(before, variable) !== stateOf(after, variable))
     .map((variable) => amendment(after, variable, revision));
   if (!isRejected(then)) return amendments;
   // If an undo rejected it again, they have had its key before, and will drop the whole as a repeat.
-  const wasUndone = about.some(({ kind }) => kind === 'undo');
+  const wasUndone = edits.lastAbout(row, 'undo') > 0;
   return wasUndone ? [after, ...amendments] : [after];
 }
 

@@ -2,12 +2,12 @@ import type { Services } from '../aws/services.js';
 import type { Config } from '../config/config.js';
 import { valueOf, withSetting } from '../config/live-settings.js';
 import { ConfigError } from '../errors.js';
-import { NO_STRETCH, type Annotation, type SettingChange } from '../model/annotation.js';
+import { NO_STRETCH, type AnnotationOf } from '../model/annotation.js';
 import type { Edits } from '../model/edits.js';
 
 type Source = Pick<Services, 'config' | 'annotations'>;
 
-type Change = Annotation & SettingChange;
+type Change = AnnotationOf<'set'>;
 
 export interface InForce {
   readonly config: Config;

@@ -5,7 +5,7 @@ import { chunks, groupBy, halvedToFit } from '../collections.js';
 import type { Config } from '../config/config.js';
 import { feedTemplate } from '../config/feed-topic.js';
 import { levelNames } from '../topic-filter.js';
-import type { Health } from '../model/health.js';
+import type { Health } from '../model/messages.js';
 import { stamp } from '../formats/encodings.js';
 import { storeFormat } from '../formats/index.js';
 import type { Row } from '../model/row.js';

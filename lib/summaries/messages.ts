@@ -1,60 +1,140 @@
+/** What a stack stores and queues for its summaries. */
+import * as z from 'zod';
+import { RANKINGS, type Subscription } from '../config/subscription.js';
+import * as is from '../model/fields.js';
 import type { IdentifiedEvent } from './event.js';
-import type { Subscription } from '../config/subscription.js';
 import type { Notification } from './notification.js';
+import type { Subscriber } from './subscriber.js';
 import type { WindowState } from './window.js';
 
+const subscription: z.ZodType<Subscription> = z.object({
+  subscriber: is.text,
+  id: is.text,
+  entity: is.text,
+  k: is.number,
+  windowSize: is.number,
+  ranking: z.enum(RANKINGS),
+  maxWait: is.number,
+  pinned: is.list(is.text),
+  onlyChanges: is.boolean,
+  fromCurrent: is.boolean.optional(),
+  destination: is.text,
+  expiresAt: is.numberOrNull,
+});
+
+export const subscriberSchema: z.ZodType<Subscriber> = z.object({
+  name: is.text,
+  held: is.list(z.object({ origin: z.enum(['operator', 'mqtt']), at: is.number, subscription })),
+  removed: is.list(z.object({ id: is.text, at: is.number })),
+  followedUntil: is.number,
+  started: is.list(is.text).optional(),
+});
+
+const statement = z.object({
+  subject: is.text,
+  property: is.text,
+  value: z.union([is.computed, is.text, is.boolean]),
+  unit: is.text.optional(),
+});
+
+const fact = statement.extend({
+  kind: z.enum(['scalar', 'member', 'iri', 'text']),
+  time: is.numberOrNull,
+  id: is.text.optional(),
+  publisher: is.text,
+});
+
+const event = z.object({ fact, at: is.number, order: is.number, receivedAt: is.numberOrNull });
+
+const summaryFact = statement.extend({
+  time: is.text.optional(),
+  publisher: is.text.optional(),
+  min: is.computed.optional(),
+  max: is.computed.optional(),
+  count: is.number.optional(),
+});
+
+export const notificationSchema: z.ZodType<Notification> = z.object({
+  id: is.text,
+  subscriber: is.text,
+  subscription: is.text,
+  entity: is.text,
+  sequence: is.number,
+  closedBy: z.enum(['count', 'time', 'size', 'end']),
+  events: is.number,
+  facts: is.list(summaryFact),
+});
+
 /** A part of one subscriber's work on some facts, which waits on the overflow queue. */
-export interface OverflowMessage {
-  readonly kind: 'overflow';
+export const overflowSchema = z.object({
+  kind: z.literal('overflow'),
   /** How many invocations have passed the work on, from 1. */
-  readonly hops: number;
-  readonly subscriber: string;
+  hops: is.number,
+  subscriber: is.text,
   /** The windows to update are those of these subscriptions, by id, over these entities. */
-  readonly subscriptions: readonly string[];
-  readonly entities: readonly string[];
-  readonly events: readonly IdentifiedEvent[];
-}
+  subscriptions: is.list(is.text),
+  entities: is.list(is.text),
+  events: is.list<IdentifiedEvent>(
+    z.object({ event, receivedAt: is.number, fingerprint: is.number }),
+  ),
+});
 
 /** Asks for a subscription to be given current values. It too waits on the overflow queue. */
-export interface StartMessage {
-  readonly kind: 'start';
-  readonly subscriber: string;
-  readonly id: string;
+export const startSchema = z.object({
+  kind: z.literal('start'),
+  subscriber: is.text,
+  id: is.text,
   /** When that was asked for. */
-  readonly at: number;
+  at: is.number,
   /** Some of the devices that match. Absent until they have been looked for. */
-  readonly part?: { readonly type: string; readonly devices: readonly string[] };
-}
+  part: z.object({ type: is.text, devices: is.list(is.text) }).optional(),
+});
 
 /** A closed window's notification, on the deliveries queue. */
-export interface SummaryMessage {
-  readonly kind: 'summary';
-  readonly destination: string;
-  readonly notification: Notification;
-}
+const summary = z.object({
+  kind: z.literal('summary'),
+  destination: is.text,
+  notification: notificationSchema,
+});
 
 /** Waits on the deliveries queue until a window's `maxWait` has run out. */
-export interface TimerMessage {
-  readonly kind: 'timer';
+const timer = z.object({
+  kind: z.literal('timer'),
   /** As it was when the window opened. */
-  readonly subscription: Subscription;
-  readonly entity: string;
+  subscription,
+  entity: is.text,
   /** How many windows had closed before this one. */
-  readonly window: number;
-  readonly dueAt: number;
-}
+  window: is.number,
+  dueAt: is.number,
+});
 
-export type DeliveryMessage = SummaryMessage | TimerMessage;
+export const deliverySchema = z.discriminatedUnion('kind', [summary, timer]);
+
+const windowState: z.ZodType<WindowState> = z.object({
+  closed: is.number,
+  notified: is.number,
+  openedAt: is.numberOrNull,
+  entries: is.list(z.object({ event, count: is.number, range: is.band, changed: is.boolean })),
+  latest: is.list(z.tuple([is.number, z.tuple([is.number, is.number, is.number])])),
+  digests: z.tuple([is.number, is.number]).nullable(),
+});
 
 /** What is kept between invocations for one subscription over one entity. */
-export interface StoredWindow {
-  readonly state?: WindowState;
+export const windowSchema = z.object({
+  state: windowState.optional(),
   /** Messages to send. Each is saved with the change that caused it, and removed once sent. */
-  readonly outbox: readonly DeliveryMessage[];
+  outbox: is.list(deliverySchema),
   /** The fingerprints of the events counted lately. Older ones are archived beside the window. */
-  readonly fingerprints: readonly number[];
+  fingerprints: is.numberColumn,
   /** The latest receive time of any event counted. */
-  readonly newest: number;
+  newest: is.number,
   /** The latest receive time of any archived event. An event received later is not archived. */
-  readonly archivedUntil: number;
-}
+  archivedUntil: is.number,
+});
+
+export type OverflowMessage = is.Of<typeof overflowSchema>;
+export type StartMessage = is.Of<typeof startSchema>;
+export type SummaryMessage = is.Of<typeof summary>;
+export type TimerMessage = is.Of<typeof timer>;
+export type DeliveryMessage = SummaryMessage | TimerMessage;
+export type StoredWindow = is.Of<typeof windowSchema>;

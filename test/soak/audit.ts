@@ -216,7 +216,7 @@ export function auditNotifications(
   edits: readonly Edits[],
 ) {
   const isChanged = (device: string, time: number) =>
-    edits.some((own) => own.about({ device, time }).length > 0);
+    edits.some((own) => own.lastAbout({ device, time }) > 0);
   const copies = [...groupBy(deliveries, ({ id }) => id).values()];
   const expected = [
     ...range(workload.facts).map((value) => [PUBLISHED_ENTITY, value].join()),

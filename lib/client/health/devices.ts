@@ -141,7 +141,7 @@ async function editor(
     if (!edited.has(device)) return described;
     const counted = (await (counts ??= openView().then(editCounts))).applyTo(device, described);
     const { lastReading: last } = info;
-    const isEdited = last && edits.about({ device, time: last.time }).length > 0;
+    const isEdited = last && edits.lastAbout({ device, time: last.time }) > 0;
     return isEdited
       ? { ...counted, lastReading: await asEdited(await openView(), device, last) }
       : counted;

@@ -1,34 +1,10 @@
+import * as z from 'zod';
 import type { Config } from '../../config/config.js';
 import type { Variable } from '../../config/variables.js';
-import type { Value } from '../reading.js';
-import { withChanges, type UnitHistory, type WithUnits } from '../units/recorded.js';
 import { refusalsOf, type DeviceCounts as AllCounts } from '../device-counts.js';
-import { Tally, type TallyData } from './tally.js';
-
-/**
- * What operators see of a stack. The exchange keeps it, at a fixed size, so that looking costs the
- * same however large the tables are.
- */
-export interface Overview {
-  readonly tally: TallyData;
-  readonly duplicates: number;
-  /** Messages that held only housekeeping. Absent means 0. */
-  readonly ignored?: number;
-  /** Every variable that readings have been stored with, so that an export has a column for it. */
-  readonly variables: readonly Variable[];
-  /** A value that was stored with no unit is in its variable's first one here. */
-  readonly units: UnitHistory;
-  /** The devices with the most refusals, and those in the longest runs of them. */
-  readonly worstDevices: readonly DeviceCounts[];
-  /** Recently accepted readings, oldest first. */
-  readonly sample: readonly Sampled[];
-  /** One entry for each of the latest exchanges that had anything to merge. */
-  readonly activity: readonly Activity[];
-  /** The last merged delta of each writer whose deltas may still exist, or be written again. */
-  readonly merged: readonly string[];
-  /** Until `weir migrate` has run, an earlier release's readings are not in the lake. */
-  readonly isUnmigrated?: boolean;
-}
+import * as is from '../fields.js';
+import { withChanges } from '../units/recorded.js';
+import { Tally, tallySchema } from './tally.js';
 
 /** Counts by which to rank a device. They can lag behind its own. `refused` includes withheld values. */
 export type DeviceCounts = [device: string, readings: number, refused: number, run: number];
@@ -37,39 +13,72 @@ export function countsOf(device: string, state: AllCounts): DeviceCounts {
   return [device, state.accepted + state.rejected + state.invalid, refusalsOf(state), state.run];
 }
 
-export interface Sampled extends WithUnits {
-  readonly partition: string;
-  readonly device: string | null;
-  readonly time: number;
-  readonly flagged: boolean;
-  readonly values: Record<string, Value>;
-}
+const sampled = z.object({
+  partition: is.text,
+  device: is.textOrNull,
+  time: is.number,
+  flagged: is.boolean,
+  values: is.valuesByName,
+  units: is.unitsByName.optional(),
+});
 
 /** The verdicts on what arrived between two exchanges. */
-export interface Activity {
-  readonly from: number;
-  readonly to: number;
-  readonly accepted: number;
-  readonly rejected: number;
-  readonly invalid: number;
+const activitySchema = z.object({
+  from: is.number,
+  to: is.number,
+  accepted: is.number,
+  rejected: is.number,
+  invalid: is.number,
   /** Of the accepted, those that observe-only mode would have rejected. Absent for none. */
-  readonly flagged?: number;
+  flagged: is.number.optional(),
   /** Values of the accepted readings. */
-  readonly withheld?: number;
-}
+  withheld: is.number.optional(),
+});
+
+const totals = z.object({
+  tally: tallySchema,
+  duplicates: is.number,
+  /** Messages that held only housekeeping. Absent means 0. */
+  ignored: is.number.optional(),
+  /** The devices with the most refusals, and those in the longest runs of them. */
+  worstDevices: is.list<DeviceCounts>(z.tuple([is.text, is.number, is.number, is.number])),
+  /** Recently accepted readings, oldest first. */
+  sample: is.list(sampled),
+});
+
+const named = z.object({ name: is.text, type: is.text });
+
+/**
+ * What operators see of a stack. The exchange keeps it, at a fixed size, so that looking costs the
+ * same however large the tables are.
+ */
+export const overviewSchema = totals.extend({
+  /** Every variable that readings have been stored with, so that an export has a column for it. */
+  variables: is.list(z.custom<Variable>((stored) => named.safeParse(stored).success)),
+  /** A value that was stored with no unit is in its variable's first one here. */
+  units: is.list(z.object({ variable: is.text, unit: is.text, since: is.number })),
+  /** One entry for each of the latest exchanges that had anything to merge. */
+  activity: is.list(activitySchema),
+  /** The last merged delta of each writer whose deltas may still exist, or be written again. */
+  merged: is.list(is.text),
+  /** Until `weir migrate` has run, an earlier release's readings are not in the lake. */
+  isUnmigrated: is.boolean.optional(),
+});
 
 /** What one invocation adds to the overview. */
-export type OverviewUpdate = Pick<
-  Overview,
-  'tally' | 'duplicates' | 'ignored' | 'worstDevices' | 'sample'
-> & {
-  /** It tells of no traffic. */
-  readonly isRelease?: boolean;
+export const updateSchema = totals.extend({
+  /** It comes from a release, and so tells of no traffic. */
+  isRelease: is.boolean.optional(),
   /** For each inbox, the earliest receive time of the messages that a gate took from it. */
-  readonly progress?: readonly (readonly [partition: string, receivedAt: number])[];
+  progress: is.list(z.tuple([is.text, is.computed]).readonly()).optional(),
   /** A device that an operator has erased. */
-  readonly erased?: string;
-};
+  erased: is.text.optional(),
+});
+
+export type Overview = is.Of<typeof overviewSchema>;
+export type OverviewUpdate = is.Of<typeof updateSchema>;
+export type Sampled = is.Of<typeof sampled>;
+export type Activity = is.Of<typeof activitySchema>;
 
 const WORST_DEVICES = 50;
 const SAMPLE_READINGS = 600;

@@ -1,16 +1,19 @@
+import * as z from 'zod';
 import { clamp, finite } from '../../maths/numbers.js';
+import * as is from '../fields.js';
 
 /**
  * Count, mean and sum of squared deviations. Unlike raw sums of squares, this form keeps the
  * variance of values near 1e8 accurate. Every part is finite, whatever finite values it is given.
  */
-export interface RunningStats {
-  n: number;
-  mean: number;
-  m2: number;
+export const statsSchema = z.object({
+  n: is.number,
+  mean: is.computed,
+  m2: is.computed,
   /** Where the sum is too large or too small for a number, it is `m2` times the square of this. */
-  scale?: number;
-}
+  scale: is.number.optional(),
+});
+export type RunningStats = z.infer<typeof statsSchema>;
 
 /** Whether a difference can be squared, and added up for ever, within a number's range. */
 function isOrdinary(difference: number): boolean {

@@ -1,34 +1,41 @@
+import * as z from 'zod';
 import type { Config } from '../../config/config.js';
 import { NO_MARKS, storedValues, type Mark } from '../mark.js';
 import type { Value, Verdict } from '../reading.js';
 import { unitOf } from '../units/recorded.js';
 import { holdsNumbers } from '../../config/kinds.js';
 import type { Counted } from '../edit-counts.js';
-import { MarkCounts, type MarkCount } from './mark-counts.js';
+import * as is from '../fields.js';
 import {
   addStats,
   addValue,
   emptyStats,
   standardDeviation,
+  statsSchema,
   type RunningStats,
 } from './running-stats.js';
 
 type TallySetup = Pick<Config, 'partitions' | 'variables'>;
 
 /** A variable has statistics of its own for each unit that it has been in. */
-export type VariableStats = [variable: string, RunningStats & { readonly unit?: string }];
+const variableStats = z.tuple([is.text, statsSchema.extend({ unit: is.text.optional() })]);
+export type VariableStats = z.infer<typeof variableStats>;
 
 /** A tally as plain JSON. Everything is by name, so it outlives a change of configuration. */
-export interface TallyData {
-  readonly rejected: number;
-  readonly invalid: number;
-  readonly flagged: number;
-  readonly reasons: [reason: string, count: number][];
-  readonly marks: readonly MarkCount[];
-  readonly partitions: [name: string, count: number, VariableStats[]][];
-}
+export const tallySchema = z.object({
+  rejected: is.number,
+  invalid: is.number,
+  flagged: is.number,
+  reasons: z.array(z.tuple([is.text, is.number])),
+  marks: is.list(is.mark.extend({ count: is.number })),
+  /** Each partition's name, its count of readings, and its statistics. */
+  partitions: z.array(z.tuple([is.text, is.number, z.array(variableStats)])),
+});
+export type TallyData = is.Of<typeof tallySchema>;
 
-export interface PartitionOutcome {
+export type MarkCount = TallyData['marks'][number];
+
+interface PartitionOutcome {
   readonly name: string;
   readonly count: number;
   /** For each numeric variable; null where the partition holds no value of it. */
@@ -67,7 +74,8 @@ interface Contents {
 export class Tally {
   private readonly counts = { rejected: 0, invalid: 0, flagged: 0 };
   private readonly reasons = new Map<string, number>();
-  private readonly marks = new MarkCounts();
+  /** A count can be negative in a delta, which takes some back. */
+  private readonly marks = new Map<string, MarkCount>();
   private readonly partitions = new Map<string, Contents>();
 
   constructor(private readonly setup: TallySetup) {}
@@ -83,7 +91,7 @@ export class Tally {
     this.contents(verdict.partition).count++;
     // A flagged reading counts whole, as a rejected one does.
     const counted = verdict.reason === null ? marks : marks.filter(({ withheld }) => withheld);
-    for (const mark of counted) this.marks.add(mark, 1);
+    for (const mark of counted) this.countMark(mark, 1);
     this.addValues(verdict.partition, storedValues(this.setup.variables, values, counted));
   }
 
@@ -98,7 +106,7 @@ export class Tally {
 
   /** Changes one count, as an edit has. The partitions' statistics stay those of what was accepted on arrival. */
   adjust(counted: Counted, change: number): void {
-    if ('mark' in counted) this.marks.add(counted.mark, change);
+    if ('mark' in counted) this.countMark(counted.mark, change);
     else if ('accepted' in counted) this.contents(counted.accepted).count += change;
     else {
       const [[verdict, reason]] = Object.entries(counted) as [keyof Tally['counts'], string][];
@@ -112,7 +120,7 @@ export class Tally {
     this.counts.invalid += other.invalid;
     this.counts.flagged += other.flagged;
     for (const [reason, count] of other.reasons) this.countReason(reason, count);
-    for (const mark of other.marks) this.marks.add(mark, mark.count);
+    for (const mark of other.marks) this.countMark(mark, mark.count);
     for (const [name, count, variables] of other.partitions) {
       const contents = this.contents(name);
       contents.count += count;
@@ -127,7 +135,7 @@ export class Tally {
     return {
       ...this.counts,
       reasons: [...this.reasons],
-      marks: this.marks.toData(),
+      marks: [...this.marks.values()],
       partitions: [...this.partitions].map(([name, { count, byKey }]) => [
         name,
         count,
@@ -143,14 +151,16 @@ export class Tally {
     const { partitions, variables } = this.setup;
     const names = new Set([...partitions.map(({ name }) => name), ...this.partitions.keys()]);
     const outcomes = [...names].map((name) => this.describe(name));
-    const accepted = outcomes.reduce((sum, { count }) => sum + count, 0);
-    const reasons = [...this.reasons].filter(([, count]) => count > 0);
+    const accepted = total(outcomes);
+    const marks = commonestFirst(this.marks, ({ count }) => count).map(([, mark]) => mark);
     return {
       rows: accepted + this.counts.rejected + this.counts.invalid,
       accepted,
       ...this.counts,
-      reasons: Object.fromEntries(reasons.sort(([a, m], [b, n]) => n - m || (a < b ? -1 : 1))),
-      ...this.marks.outcome(),
+      reasons: Object.fromEntries(commonestFirst(this.reasons, (count) => count)),
+      withheld: total(marks.filter(({ withheld }) => withheld)),
+      suspect: total(marks.filter(({ quality }) => quality === 'suspect')),
+      marks,
       variables: variables.map((variable) => ({
         name: variable.name,
         type: variable.type,
@@ -189,9 +199,27 @@ export class Tally {
     return contents;
   }
 
+  private countMark({ variable, quality, reason, withheld }: Mark, added: number): void {
+    const key = JSON.stringify([variable, quality, reason, withheld]);
+    const count = (this.marks.get(key)?.count ?? 0) + added;
+    if (count === 0) this.marks.delete(key);
+    else this.marks.set(key, { variable, quality, reason, withheld, count });
+  }
+
   private countReason(reason: string, count: number): void {
     this.reasons.set(reason, (this.reasons.get(reason) ?? 0) + count);
   }
+}
+
+function total(entries: readonly { count: number }[]): number {
+  return entries.reduce((sum, { count }) => sum + count, 0);
+}
+
+/** Leaves out what has no count above 0. */
+function commonestFirst<T>(entries: Map<string, T>, countOf: (entry: T) => number): [string, T][] {
+  return [...entries]
+    .filter(([, entry]) => countOf(entry) > 0)
+    .sort(([a, m], [b, n]) => countOf(n) - countOf(m) || (a < b ? -1 : 1));
 }
 
 /** A variable's statistics in one unit. They start empty if `byKey` has none yet. */

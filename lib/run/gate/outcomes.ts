@@ -1,6 +1,6 @@
 /** What a step's verdicts give: rows for the store, entries for the quarantine, and statistics for the exchange. */
 import type { Config } from '../../config/config.js';
-import type { Health } from '../../model/health.js';
+import type { Health } from '../../model/messages.js';
 import { countFlagged, countWithheld } from '../../model/mark.js';
 import type { Quarantined } from '../../model/quarantined.js';
 import { isReading, type Verdict } from '../../model/reading.js';

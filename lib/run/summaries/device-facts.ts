@@ -1,7 +1,6 @@
 import type { Config } from '../../config/config.js';
 import type { Fact } from '../../model/fact.js';
-import type { Health } from '../../model/health.js';
-import type { DeviceFactsMessage } from '../../model/messages.js';
+import type { Health, DeviceFactsMessage } from '../../model/messages.js';
 import { unitIn, unitsOf, type Units } from '../../model/units/recorded.js';
 import { hash53 } from '../../hash.js';
 import type { OutgoingReading } from '../../model/stored-reading.js';

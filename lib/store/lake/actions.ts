@@ -1,10 +1,9 @@
 /** The entries of a Delta Lake log, as its protocol defines them, and as far as Weir uses them. */
 import { randomUUID } from 'node:crypto';
 import { parseObject, stamp, unstamp } from '../../formats/encodings.js';
-import { fileFormat } from './formats.js';
+import { fileFormat, type LakeFile } from './file.js';
 import { iso } from '../../time.js';
 import { OWN_COLUMNS, type ColumnSet, type LakeColumn } from './columns.js';
-import type { LakeFile } from './file.js';
 import { PARTITION_COLUMN } from './paths.js';
 
 /** Each action has one of these. */

@@ -1,38 +1,44 @@
 /** What is recorded of a Parquet file: in the table's log, and in its own footer. */
-import type { Value } from '../../model/values.js';
+import * as z from 'zod';
+import { plainFormat } from '../../formats/encodings.js';
+import * as is from '../../model/fields.js';
 import type { Row } from '../../model/row.js';
-import type { Extent, Range, Summary } from './summary.js';
+import type { Value } from '../../model/values.js';
+import { extentSchema, rangeSchema, summarySchema } from './summary.js';
 
-export interface LakeFile extends Summary {
+/** Each variable's name, its count of clean numbers, and the middles of equal shares of them. */
+const spread = is.list(z.tuple([is.text, is.number, is.list(is.number)]).readonly());
+
+const file = summarySchema.extend({
   /** Relative to the table's folder. */
-  readonly path: string;
-  readonly bytes: number;
+  path: is.text,
+  bytes: is.number,
   /** Whether its readings were taken at about the time that they arrived. */
-  readonly isTimely: boolean;
+  isTimely: is.boolean,
   /** The `meaning` of each of its column sets, by the name of the set's first column. */
-  readonly meanings: Readonly<Record<string, string>>;
+  meanings: z.record(is.text, is.text),
   /** By column, for the score and each clean number. A column that has only nulls is left out. */
-  readonly ranges: Readonly<Record<string, Range>>;
-  readonly spread?: Spread;
-}
+  ranges: z.record(is.text, rangeSchema),
+  spread: spread.optional(),
+});
 
-/** Each variable's count of clean numbers, and the middles of equal shares of them. */
-export type Spread = readonly (readonly [
-  variable: string,
-  count: number,
-  points: readonly number[],
-])[];
+/** `names` has the first and the last of its devices' names. */
+const rowGroup = extentSchema.extend({ names: z.tuple([is.text, is.text]) });
 
-export interface Footer {
-  /** The column of each variable's raw values, and their unit. */
-  readonly variables: readonly (readonly [name: string, column: string, unit: string | null])[];
-  readonly groups: readonly RowGroup[];
-}
+const footer = z.object({
+  /** Each variable's name, the column of its raw values, and their unit. */
+  variables: is.list(z.tuple([is.text, is.text, is.textOrNull]).readonly()),
+  groups: is.list(rowGroup),
+});
 
-export interface RowGroup extends Extent {
-  /** The first and the last of its devices' names. */
-  readonly names: Range<string>;
-}
+export const fileFormat = plainFormat('lake file', file);
+/** This versions the Parquet file's columns, too. */
+export const footerFormat = plainFormat("lake file's footer", footer);
+
+export type Spread = is.Of<typeof spread>;
+export type LakeFile = is.Of<typeof file>;
+export type RowGroup = is.Of<typeof rowGroup>;
+export type Footer = is.Of<typeof footer>;
 
 /** What many rows have in common, and so takes no room in a dictionary's column. */
 export type Origin = readonly [topic: string, home: string | null, keptDays: number | null];

@@ -3,16 +3,22 @@
  * is put only if absent, so it happens whole or not at all, and of two rival writers one loses.
  */
 import { randomUUID } from 'node:crypto';
+import * as z from 'zod';
 import { take } from '../../collections.js';
-import { stamp, unstamp } from '../../formats/encodings.js';
-import { commitFormat } from './formats.js';
-import type { EditCount } from '../../model/edit-counts.js';
+import { plainFormat, stamp, unstamp } from '../../formats/encodings.js';
+import { editCountSchema, type EditCount } from '../../model/edit-counts.js';
 import { addOf, fileOf, PROTOCOL, type Action, type Metadata, type Remove } from './actions.js';
 import { decodeCheckpoint, encodeCheckpoint } from './checkpoint.js';
 import type { LakeFile } from './file.js';
 import type { Lake } from './lake.js';
 import { getIfPresent } from '../../aws/objects.js';
 import { folders, versionName, versionOf } from './paths.js';
+
+/** Weir's own part of a commit. */
+const commitFormat = plainFormat(
+  'commit',
+  z.object({ editCounts: z.array(editCountSchema).readonly() }),
+);
 
 /** At least this many of the latest commits stay in the log. */
 const KEPT_COMMITS = 100;

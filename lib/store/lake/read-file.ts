@@ -5,11 +5,17 @@ import type { Tags } from '../../model/tags.js';
 import { unitsFrom, withUnit } from '../../model/units/recorded.js';
 import type { Value } from '../../model/values.js';
 import { parseObject, unstamp } from '../../formats/encodings.js';
-import { footerFormat } from './formats.js';
+import {
+  footerFormat,
+  type Arrival,
+  type Footer,
+  type LakeFile,
+  type Origin,
+  type RowGroup,
+} from './file.js';
 import type { Row } from '../../model/row.js';
 import { stemOf } from '../rows.js';
 import { ROW_COLUMNS } from './columns.js';
-import type { Arrival, Footer, LakeFile, Origin, RowGroup } from './file.js';
 import type { Lake } from './lake.js';
 import type { ByteRange } from '../../aws/objects.js';
 import { folders } from './paths.js';

@@ -1,13 +1,18 @@
 /** Rows wait for the seal in staged batches, each one object: a line that sums them up, and then the rows. */
 import { randomBytes } from 'node:crypto';
-import { parseObject, stamp, unstamp } from '../../formats/encodings.js';
-import { rowsFormat, stagedFormat } from './formats.js';
+import { deflated, parseObject, plainFormat, stamp, unstamp } from '../../formats/encodings.js';
+import { Format } from '../../formats/format.js';
+import { list } from '../../model/fields.js';
 import type { Resolved } from '../../model/resolve.js';
-import type { Row } from '../../model/row.js';
+import { rowSchema, type Row } from '../../model/row.js';
 import { timeKey } from '../../formats/keys.js';
 import type { Objects } from '../../aws/objects.js';
 import { folders } from './paths.js';
-import { summaryOf, type Summary } from './summary.js';
+import { summaryOf, summarySchema, type Summary } from './summary.js';
+
+/** A batch has one version for both of its parts. */
+const stagedFormat = plainFormat('staged batch', summarySchema);
+const rowsFormat = Format.first('staged batch', deflated(list(rowSchema)));
 
 const NEWLINE = 0x0a;
 

@@ -1,4 +1,6 @@
 /** What can be known of some rows without reading them: of a file, a row group or a staged batch. */
+import * as z from 'zod';
+import * as is from '../../model/fields.js';
 import { unitIn } from '../../model/units/recorded.js';
 import type { Value } from '../../model/values.js';
 import { shortHash } from '../../hash.js';
@@ -10,32 +12,38 @@ const LISTED_DEVICES = 200;
 /** The least and the greatest. */
 export type Range<T = number> = readonly [T, T];
 
-export type ValueType = 'number' | 'boolean' | 'text';
+export const rangeSchema: z.ZodType<Range> = z.tuple([is.number, is.number]);
 
 /** A variable's values of one type and unit. */
-export type Kind = readonly [variable: string, type: ValueType, unit: string | null];
+const kind = z.tuple([is.text, z.enum(['number', 'boolean', 'text']), is.textOrNull]).readonly();
 
 /** A short hash of each device, from which no name can be told. Null if they are too many. */
-export type DeviceList = readonly string[] | null;
+const deviceList = is.list(is.text).nullable();
 
-export interface Extent {
-  readonly rows: number;
-  readonly times: Range;
-  readonly received: Range;
-  readonly devices: DeviceList;
+export const extentSchema = z.object({
+  rows: is.number,
+  times: rangeSchema,
+  received: rangeSchema,
+  devices: deviceList,
   /** The devices that have anything in the quarantine. */
-  readonly quarantined: DeviceList;
-}
+  quarantined: deviceList,
+});
 
-export interface Summary extends Extent {
-  readonly partition: string;
+export const summarySchema = extentSchema.extend({
+  partition: is.text,
   /** The sequence of the last annotation that was known when the rows were resolved. */
-  readonly editsThrough: number;
+  editsThrough: is.number,
   /** When the first row expires. Null if none does. */
-  readonly expiresAt: number | null;
-  readonly kinds: readonly Kind[];
-  readonly tags: readonly string[];
-}
+  expiresAt: is.numberOrNull,
+  kinds: is.list(kind),
+  tags: is.list(is.text),
+});
+
+export type Kind = is.Of<typeof kind>;
+export type ValueType = Kind[1];
+export type Extent = is.Of<typeof extentSchema>;
+export type Summary = is.Of<typeof summarySchema>;
+type DeviceList = Extent['devices'];
 
 /** @param rows At least one. */
 export function extentOf(rows: readonly Resolved[]): Extent {

@@ -6,14 +6,20 @@ import { unitIn } from '../../model/units/recorded.js';
 import { columnData, parquetSchema } from '../../ingest/files/write/parquet.js';
 import type { ExportColumn } from '../../ingest/files/write/record.js';
 import { stamp } from '../../formats/encodings.js';
-import { footerFormat } from './formats.js';
+import {
+  footerFormat,
+  type Arrival,
+  type Footer,
+  type LakeFile,
+  type Origin,
+  type RowGroup,
+} from './file.js';
 import type { Resolved } from '../../model/resolve.js';
 import { inTimeOrder, valueIn, type Row } from '../../model/row.js';
 import { compareText } from '../../text.js';
 import { rawReadingOf } from '../../model/stored-reading.js';
 import { DAY, MINUTE } from '../../time.js';
 import { columnSets, meaningsOf, OWN_COLUMNS, ROW_COLUMNS, type ColumnSet } from './columns.js';
-import type { Arrival, Footer, LakeFile, Origin, RowGroup } from './file.js';
 import type { Schema } from './schema.js';
 import { extentOf, rangeOf, summaryOf, type Range } from './summary.js';
 

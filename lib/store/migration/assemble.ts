@@ -3,7 +3,7 @@ import type { Mark } from '../../model/mark.js';
 import { unitIn, withUnit } from '../../model/units/recorded.js';
 import { valueIn, type Row, type RowFinding } from '../../model/row.js';
 import { rowKey } from '../rows.js';
-import { blockKey } from '../../formats/v1/blocks.js';
+import { blockKey } from '../../formats/blocks.js';
 import { ROLES, type Piece } from './pieces.js';
 
 /** @param unsorted All of one key. */

@@ -9,7 +9,7 @@ import { unpackJson, unstamp } from '../../formats/encodings.js';
 import { timeOfKey } from '../../formats/keys.js';
 import type { Objects } from '../../aws/objects.js';
 import { UNMIGRATED } from '../lake/paths.js';
-import { earlierStoreFormat } from '../../formats/v1/blocks.js';
+import { earlierStoreFormat } from '../../formats/blocks.js';
 import { piecesOfBlock, type Piece } from './pieces.js';
 
 /** Each has a folder for each device type. */

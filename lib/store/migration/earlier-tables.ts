@@ -18,7 +18,7 @@ import { quarantineFormat } from '../../formats/index.js';
 import { DEFAULT_TYPE } from '../../names.js';
 import { typePrefix } from '../../formats/keys.js';
 import { DAY, SECOND } from '../../time.js';
-import { blockFormat } from '../../formats/v1/blocks.js';
+import { blockFormat } from '../../formats/blocks.js';
 import { piecesOfBlock, piecesOfEntry, type EarlierEntry, type Piece } from './pieces.js';
 
 type TypedItem = DataItem & { readonly type: string };

@@ -8,7 +8,7 @@ import type { Quarantined } from '../../model/quarantined.js';
 import type { WithUnits } from '../../model/units/recorded.js';
 import type { Row } from '../../model/row.js';
 import type { OutgoingReading } from '../../model/stored-reading.js';
-import { blockKey } from '../../formats/v1/blocks.js';
+import { blockKey } from '../../formats/blocks.js';
 
 export interface Piece extends Partial<Pick<Row, 'topic' | 'home' | 'keptDays'>> {
   readonly type: string;

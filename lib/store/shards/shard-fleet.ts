@@ -1,7 +1,7 @@
 /** A checkpoint's devices as a `Fleet` for the engine, and back. */
 import { groupBy } from '../../collections.js';
 import type { Config } from '../../config/config.js';
-import type { Health } from '../../model/health.js';
+import type { Health } from '../../model/messages.js';
 import { noticeKey, type IncidentChange } from '../../model/notice.js';
 import { newDevice, type Device } from '../../engine/device.js';
 import { Fleet, type Shelved } from '../../engine/fleet.js';

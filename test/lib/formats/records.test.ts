@@ -14,7 +14,7 @@ import {
   shardMessageFormat,
 } from '../../../lib/store/shards/formats/index.js';
 import { decodeDelta, encodeDelta } from '../../../lib/formats/model/index.js';
-import { blockFormat } from '../../../lib/formats/v1/blocks.js';
+import { blockFormat } from '../../../lib/formats/blocks.js';
 import { emptyOverview, withUpdates } from '../../../lib/model/tally/overview.js';
 import { Tally } from '../../../lib/model/tally/tally.js';
 import { storedAgain } from '../../support/device.js';

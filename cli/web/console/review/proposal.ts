@@ -1,6 +1,6 @@
 /** An edit that is being prepared, and what it would make of the values. */
 import type { HistoryPoint } from '../../../../lib/client/review/history.js';
-import { calibrated } from '../../../../lib/model/annotation.js';
+import { calibrated } from '../../../../lib/model/edit-record.js';
 
 /** `to` is left out. */
 export interface Span {

@@ -11,9 +11,10 @@ import {
   text,
   textOrNull,
   value,
-} from '../../../formats/fields.js';
+} from '../../../model/fields.js';
 import type { Codec } from '../../../formats/format.js';
-import { deflated, reading } from '../../../formats/v4/rows.js';
+import { readingFields as reading } from '../../../model/row.js';
+import { deflated } from '../../../formats/encodings.js';
 
 const bytes = z.custom<Uint8Array>((stored) => ArrayBuffer.isView(stored));
 

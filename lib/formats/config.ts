@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { parseConfig, type WeirConfig } from '../../config/config.js';
-import type { DeviceType } from '../../config/device-types.js';
-import { lakeSchema } from '../../config/lake.js';
-import { DEFAULT_TYPE } from '../../names.js';
-import { iso } from '../../time.js';
-import type { Codec } from '../format.js';
+import { parseConfig, type WeirConfig } from '../config/config.js';
+import type { DeviceType } from '../config/device-types.js';
+import { lakeSchema } from '../config/lake.js';
+import { DEFAULT_TYPE } from '../names.js';
+import { iso } from '../time.js';
+import type { Codec } from './format.js';
 
 const variableList = z
   .array(z.looseObject({ name: z.string() }))
@@ -27,7 +27,7 @@ const resolved = z.looseObject({
  * A configuration as the release that deployed it resolved it. It is read by parsing it as a
  * user's file again, so a setting that was added since then gets its default from the schema.
  */
-export const configV1: Codec<WeirConfig> = {
+export const configCodec: Codec<WeirConfig> = {
   read(stored) {
     const { summaries, ...sections } = resolved.parse(stored);
     const subscriptions = summaries.subscriptions.map(({ expiresAt, ...terms }) => ({

@@ -3,14 +3,13 @@
  * the readings that one publication brought from one device for one partition.
  */
 import * as z from 'zod';
-import type { DeviceFactsMessage, StoreMessage } from '../../model/messages.js';
-import { unitsFrom, type Units } from '../../model/units/recorded.js';
-import { unpackJson } from '../encodings.js';
-import * as is from '../fields.js';
-import { Format } from '../format.js';
-import { health } from '../v4/rows.js';
-import { shortHash } from '../../hash.js';
-import type { OutgoingReading } from '../../model/stored-reading.js';
+import { healthSchema, type DeviceFactsMessage, type StoreMessage } from '../model/messages.js';
+import { unitsFrom, type Units } from '../model/units/recorded.js';
+import { unpackJson } from './encodings.js';
+import * as is from '../model/fields.js';
+import { Format } from './format.js';
+import { shortHash } from '../hash.js';
+import type { OutgoingReading } from '../model/stored-reading.js';
 
 const header = z.object({
   /** Names the publication, or the quarantine entry that was released. */
@@ -105,7 +104,7 @@ export const blockFormat = threeVersions('block', (bytes) => readingsIn(unpackJs
 const message = z.object({
   deviceType: is.text.optional(),
   blocks: z.array(z.unknown()),
-  health: z.array(health),
+  health: z.array(healthSchema),
 });
 
 export const earlierStoreFormat = threeVersions('message', (stored): StoreMessage => {
