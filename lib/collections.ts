@@ -9,6 +9,16 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Remembers what `make` gives for each object, for as long as that object lives. */
+export function oncePer<Key extends object, T>(make: (key: Key) => T): (key: Key) => T {
+  const made = new WeakMap<Key, T>();
+  return (key) => {
+    let value = made.get(key);
+    if (value === undefined) made.set(key, (value = make(key)));
+    return value;
+  };
+}
+
 /** The distinct values, commonest first, and of those the earliest. */
 export function byFrequency<T>(values: Iterable<T>): [value: T, count: number][] {
   const counts = new Map<T, number>();

@@ -1,4 +1,4 @@
-import type { GateSetup } from '../../lib/engine/ams/setup.js';
+import type { GateSetup } from '../../lib/engine/setup.js';
 import { isReading } from '../../lib/model/reading.js';
 import { Replay, type Decision } from '../../lib/run/replay.js';
 import type { Report } from '../web/data.js';

@@ -1,6 +1,7 @@
-import type { Parameters } from './parameters/index.js';
 import { paceOf, type DeviceHistory } from '../model/history.js';
-import { isEstablished, type Sensor } from '../model/sensor.js';
+import type { Sensor } from '../model/sensor.js';
+import { isEstablished } from './checks/sensor/experience.js';
+import { DRIFT } from './parameters/checks.js';
 
 /** What the model knows of one of a group's sampled devices, for the others to be compared with. */
 export interface Peer {
@@ -32,29 +33,25 @@ export interface PeerSensor {
 }
 
 /** What a device's history tells its peers. */
-export function peerOf(
-  { key, group }: Pick<Peer, 'key' | 'group'>,
-  history: DeviceHistory,
-  parameters: Parameters,
-): Peer {
+export function peerOf({ key, group }: Pick<Peer, 'key' | 'group'>, history: DeviceHistory): Peer {
   const sensors = (history.sensors ?? [])
     .filter((sensor): sensor is Sensor => sensor !== null && sensor.readings > 0)
-    .map((sensor) => peerSensorOf(sensor, parameters));
+    .map(peerSensorOf);
   return { key, group, time: history.time, interval: paceOf(history), lastHeard: 0, sensors };
 }
 
-function peerSensorOf(sensor: Sensor, parameters: Parameters): PeerSensor {
+function peerSensorOf(sensor: Sensor): PeerSensor {
   const { key, low, high, resolution, longestRun, shift, drift } = sensor;
   const isFollowed = drift !== null && sensor.faults === 0;
   return {
     key,
-    established: isEstablished(sensor, parameters.baseline),
+    established: isEstablished(sensor),
     low,
     high,
     resolution,
     longestRun,
     shifted: shift !== null && sensor.run < sensor.faults && !sensor.noisy,
     level: isFollowed ? drift.level - drift.offset : null,
-    deviation: isFollowed && drift.hours > parameters.drift.settlingHours ? drift.deviation : null,
+    deviation: isFollowed && drift.hours > DRIFT.settlingHours ? drift.deviation : null,
   };
 }

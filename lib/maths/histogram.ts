@@ -20,6 +20,12 @@ export function binOf(score: number): number {
   return clamp(Math.floor((asinh - LOWEST) / BIN_WIDTH + 0.5), 0, BINS - 1);
 }
 
+/** @param counts By bin. */
+export function addToHistogram(histogram: Histogram, counts: Map<number, number>): Histogram {
+  counts.forEach((count, bin) => (histogram[bin] += count));
+  return histogram;
+}
+
 export function weightOf(histogram: Histogram): number {
   let total = 0;
   for (let bin = 0; bin < BINS; bin++) total += histogram[bin];

@@ -138,14 +138,6 @@ export function newSensor(key: number, value: number, time: number | null): Sens
   };
 }
 
-/** Whether a sensor's own past is enough to judge by. It is not for one that is new, or mostly rests. */
-export function isEstablished(
-  { readings, resolution, resting }: Sensor,
-  tuning: { readonly leastReadings: number; readonly restingShare: number },
-): boolean {
-  return readings >= tuning.leastReadings && resolution > 0 && resting <= tuning.restingShare;
-}
-
 const keys = new WeakMap<Variable, number>();
 
 /** The key of a variable's sensors. */

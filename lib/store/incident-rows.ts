@@ -1,12 +1,12 @@
 /** Finds the rows that an incident is about. An incident's times are not always those of the readings. */
 import type { Services } from '../aws/services.js';
 import { take } from '../collections.js';
+import { CLOCK, INCIDENT } from '../engine/parameters/health.js';
 import type { IncidentRecord } from '../model/notice.js';
 import type { Value } from '../model/values.js';
 import type { Stretch } from '../model/annotation.js';
 import { findingsOn, type Resolved } from '../model/resolve.js';
 import { markOn, valueIn, type Row } from '../model/row.js';
-import { parametersOf } from '../engine/ams/setup.js';
 import { MINUTE } from '../time.js';
 import { between } from './lake/filter.js';
 import { NEWEST_FIRST, scan } from './lake/scan.js';
@@ -23,7 +23,7 @@ export async function* rowsOfIncident(
   view: LakeView,
   { device, startedAt, closedAt, resolution }: Lasting,
 ): AsyncGenerator<Resolved> {
-  const ahead = parametersOf(config).clock.aheadMinutes * MINUTE;
+  const ahead = CLOCK.aheadMinutes * MINUTE;
   const clockFaults = (await take(health.incidents.query({ device }))).filter(
     ({ kind }) => kind === 'clock',
   );
@@ -65,8 +65,7 @@ export async function stretchOfFault(
     const value = valueIn(raw, variable);
     if (value === null) continue;
     if (!isBack(value)) [back, to] = [0, row.time + 1];
-    else if (++back === parametersOf(services.config).incident.recoveryReadings)
-      return { from, to };
+    else if (++back === INCIDENT.recoveryReadings) return { from, to };
   }
   return { from, to: null };
 }

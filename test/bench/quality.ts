@@ -7,7 +7,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { print } from '../../cli/terminal.js';
-import { varyParameters } from '../../lib/engine/parameters/index.js';
 import { CASE_NAMES } from '../support/cases/index.js';
 import { ablation } from './quality/ablation.js';
 import { cases } from './quality/cases.js';
@@ -16,6 +15,7 @@ import { namesIn } from './quality/files.js';
 import { fleets } from './quality/fleets.js';
 import { caseIncidents, fieldIncidents } from './quality/incidents.js';
 import { readOptions } from './quality/options.js';
+import { varyParameters } from './quality/parameters.js';
 import type { Benchmark } from './quality/report.js';
 import { seeded } from './quality/seeded.js';
 import { SUITES, wholeReadings } from './quality/whole-readings.js';
@@ -42,8 +42,8 @@ if (seeds && generated.length > 0) benchmarks.push(seeded(generated, seeds));
 const suites = SUITES.filter(({ folder }) => isChosen(folder));
 if (benchmarks.length + suites.length === 0) options.usage();
 
-const parameters = varyParameters(vary);
-const trial = { enforce, parameters };
+varyParameters(vary);
+const trial = { enforce };
 if (ablate && benchmarks.length > 0) print(`${ablation(benchmarks, trial)}\n`);
 else for (const benchmark of benchmarks) print(`${benchmark(trial).text}\n`);
-for (const suite of suites) print(`${wholeReadings(root, suite, file, parameters)}\n`);
+for (const suite of suites) print(`${wholeReadings(root, suite, file)}\n`);

@@ -7,7 +7,7 @@ import { quantile, sorted } from '../../maths/numbers.js';
 import type { Signature } from '../../model/annotation.js';
 import { findingsOn, type Resolved } from '../../model/resolve.js';
 import { markOn, valueIn } from '../../model/row.js';
-import { CHECKS } from '../../engine/parameters/checks.js';
+import { STUCK } from '../../engine/parameters/checks.js';
 import { between } from '../../store/lake/filter.js';
 import { NEWEST_FIRST, scan } from '../../store/lake/scan.js';
 import type { LakeView } from '../../store/lake/view.js';
@@ -110,7 +110,7 @@ function chanceRepeats(marked: readonly Marked[], real: readonly Marked[]): Mark
   return real
     .filter(({ reason }) => reason === 'spike')
     .map((jump) => stuck.get(sameAs(jump)) ?? [])
-    .flatMap((repeats) => (repeats.length < CHECKS.stuck.leastReadings ? repeats : []));
+    .flatMap((repeats) => (repeats.length < STUCK.leastReadings ? repeats : []));
 }
 
 /** The latest readings, for as long as the gate marked each value of the variable. */

@@ -4,7 +4,6 @@ import type { DeviceHistory } from '../../model/history.js';
 import type { Value } from '../../model/reading.js';
 import type { MixUp, Sensor } from '../../model/sensor.js';
 import type { Revision } from '../../model/revision.js';
-import type { Parameters } from '../parameters/index.js';
 import type { PeerView } from './sensor/peers.js';
 
 export type SensorRevision = Pick<Revision, 'variable' | 'first' | 'last' | 'replaces' | 'finding'>;
@@ -96,7 +95,6 @@ export interface Break {
 
 /** What all the values of one reading share. */
 export interface ReadingContext {
-  readonly parameters: Parameters;
   readonly time: number | null;
   readonly peers: PeerView;
   /** One for each variable; null for one that is missing, broke a rule or is not judged. */

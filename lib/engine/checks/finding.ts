@@ -1,18 +1,30 @@
+import type { Variable } from '../../config/variables.js';
 import type { Finding } from '../../model/finding.js';
+import type { Value } from '../../model/values.js';
 import { band, quantity } from '../../model/wording.js';
 import type { Observation } from './check.js';
 
-type Band = readonly [low: number, high: number];
+/** A finding whose detail is the variable's name, its value and then `words`. */
+export function findingOf(
+  variable: Variable,
+  value: Value,
+  quality: Finding['quality'],
+  reason: string,
+  words: string,
+  expected: Finding['expected'] = null,
+): Finding {
+  const detail = `${variable.name} ${quantity(variable, value)} ${words}`;
+  return { variable: variable.name, quality, reason, value, expected, detail };
+}
 
-/** A finding about an observed value. `words` follow the variable's name and the value. */
+/** The same for an observed value. */
 export function findingOn(
   { subject: { variable }, value }: Observation,
   quality: Finding['quality'],
   reason: string,
   words: string,
 ): Finding {
-  const detail = `${variable.name} ${quantity(variable, value)} ${words}`;
-  return { variable: variable.name, quality, reason, value, expected: null, detail };
+  return findingOf(variable, value, quality, reason, words);
 }
 
 /**
@@ -20,14 +32,12 @@ export function findingOn(
  * stands in for it, and if that does too, there is none. `cause` says why, if the band alone does not.
  */
 export function outsideBand(
-  observation: Observation,
+  { value, sensor, subject: { variable } }: Observation,
   quality: Finding['quality'],
   reason: string,
-  wanted: Band,
+  wanted: readonly [low: number, high: number],
   cause?: string,
 ): Finding {
-  const { value, sensor, subject } = observation;
-  const { variable } = subject;
   const expected =
     [wanted, [sensor.low, sensor.high]]
       .map(([low, high]) => band(variable, low, high, value))
@@ -35,10 +45,14 @@ export function outsideBand(
   const words = expected
     ? `where ${expected[0]} to ${quantity(variable, expected[1])} was expected`
     : `is out of line with its past`;
-  return {
-    ...findingOn(observation, quality, reason, cause ? `${words}: ${cause}` : words),
+  return findingOf(
+    variable,
+    value,
+    quality,
+    reason,
+    cause ? `${words}: ${cause}` : words,
     expected,
-  };
+  );
 }
 
 /** The sensor's envelope and a step more, and no lower than 0 for a sensor that has never been. */

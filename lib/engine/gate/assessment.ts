@@ -1,9 +1,8 @@
-import { type Scorable, type Scored } from '../ams/scoring/scorer.js';
-import type { Inspection } from '../checks/inspector.js';
 import type { Finding } from '../../model/finding.js';
 import type { DeviceHistory } from '../../model/history.js';
 import type { Reading } from '../../model/reading.js';
-import type { Cohort } from './cohorts.js';
+import type { Scoring } from '../ams/scoring/scorer.js';
+import type { Inspection, Inspector } from '../checks/inspector.js';
 
 /** All that the gate has found out about one reading. */
 export interface Assessment {
@@ -13,17 +12,11 @@ export interface Assessment {
   /** The history that it was compared with: its device's, or for a late reading that of its backlog. */
   readonly past: DeviceHistory | null;
   readonly late: boolean;
-  readonly cohort: Cohort;
+  /** The checks of its device's group, and what they made of it. */
+  readonly inspector: Inspector;
   readonly inspection: Inspection;
-  /** The values that are at no fault, which the fleet's model learns from. */
-  readonly sound: Scoring;
-  /** The values that the verdict is about, which give its score and partition, and which the device's next step is measured from. For most readings this is `sound`. */
+  /** The values that are not at fault. The fleet's model learns from these. */
+  readonly faultless: Scoring;
+  /** The values that give its score and partition, and that the next step starts from. Usually `faultless`. */
   readonly kept: Scoring;
-}
-
-/** Some of a reading's values, and how unusual they are. */
-export interface Scoring {
-  readonly scorable: Scorable;
-  /** Null where nothing was left to score. */
-  readonly scored: Scored | null;
 }

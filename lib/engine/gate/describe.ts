@@ -1,8 +1,8 @@
 import { assessRegime, type Regime } from '../ams/learning/regime.js';
 import { Standardiser } from '../ams/model/point.js';
 import type { Snapshot } from '../ams/model/snapshot.js';
-import type { GateSetup } from '../ams/setup.js';
 import { quantity, rounded } from '../../model/wording.js';
+import type { GateSetup } from '../setup.js';
 import { Gate } from './gate.js';
 
 /** A snapshot as an operator sees it. Plain JSON. */
@@ -51,11 +51,11 @@ export function describeSnapshot(setup: GateSetup, snapshot: Snapshot): Snapshot
 
 function describeRegime(
   standardiser: Standardiser,
-  { status, regimeCandidate, shifts }: Regime,
+  { status, regimeCandidate, moves }: Regime,
 ): RegimeView {
   const changes: RegimeChange[] = [];
   const phrases: string[] = [];
-  for (const { axis, distance, stuck, ...ends } of shifts) {
+  for (const { axis, distance, stuck, ...ends } of moves) {
     const variable = standardiser.columns[axis]?.variable;
     if (!variable || distance < 1) continue;
     const { centre, scale } = standardiser.axes[axis];

@@ -2,7 +2,8 @@
  * From findings to what is stored: the meaning of `gate.enforce`, and of a variable's `enforce` and
  * `strict`. They come last, so a reading is decoded and checked alike under all of them.
  */
-import type { GateSetup } from '../ams/setup.js';
+import type { GateSettings } from '../../config/gate.js';
+import type { Scoring } from '../ams/scoring/scorer.js';
 import { NO_REVISIONS } from '../checks/hindsight.js';
 import type { Inspection } from '../checks/inspector.js';
 import type { Variable } from '../../config/variables.js';
@@ -10,7 +11,7 @@ import { findingFor, isBad, isDeparture, type Finding } from '../../model/findin
 import type { Refused, Value } from '../../model/reading.js';
 import { isMissing } from '../../model/values.js';
 import type { Revision } from '../../model/revision.js';
-import type { Assessment, Scoring } from './assessment.js';
+import type { Assessment } from './assessment.js';
 
 /** A detail names this many variables at most. */
 const MOST_NAMED = 3;
@@ -20,8 +21,8 @@ type Objection = Pick<Refused, 'reason' | 'detail'>;
 const EMPTY: Objection = { reason: 'empty', detail: 'every variable is missing' };
 
 /**
- * A reading's findings: those of the checks, and for an outlier those on the other variables that it
- * is blamed on.
+ * A reading's findings: those of the checks, and for an outlier those of the score, on the variables
+ * that the checks passed.
  */
 export function combineFindings(
   variables: readonly Variable[],
@@ -31,7 +32,7 @@ export function combineFindings(
   if (findings.length === 0) return unusual ?? findings;
   const checked = findings.map((finding): Finding => {
     const i = variables.findIndex(({ name }) => name === finding.variable);
-    // A value that broke a rule is not observed.
+    // Only learned findings are graded, and a value that broke a limit or a rule has no observation.
     return observations[i] ? graded(variables[i], finding) : finding;
   });
   const others = unusual?.filter((own) => !findings.some((f) => f.variable === own.variable));
@@ -40,8 +41,8 @@ export function combineFindings(
 
 /** What a reading shows about its device's earlier values, under the same settings. */
 export function revisionsOf(
-  { observeOnly }: GateSetup['gate'],
-  { reading: { device }, cohort: { variables }, inspection: { revisions } }: Assessment,
+  { observeOnly }: GateSettings,
+  { reading: { device }, inspector: { variables }, inspection: { revisions } }: Assessment,
 ): readonly Revision[] {
   if (revisions.length === 0 || device === null) return NO_REVISIONS;
   return revisions.map(({ finding, ...revision }) => {
@@ -88,34 +89,31 @@ export function withoutIdle(
 
 /**
  * The values that a verdict's score is about. A reading that is judged whole is scored with its
- * spikes in it, so that the score ranks readings as the paper's does. A broken rule needs no score.
+ * spikes in it, so that the score ranks readings as the paper's does. One with an invalid value needs no score.
  */
 export function keptValues(
-  gate: GateSetup['gate'],
+  gate: GateSettings,
   variables: readonly Variable[],
   values: readonly Value[],
   findings: readonly Finding[],
-  { brokeRule }: Inspection,
+  { hasInvalidValue }: Inspection,
 ): readonly Value[] {
   if (gate.enforce === 'value') return without(isBad, variables, values, findings);
-  return brokeRule ? values.map(() => null) : values;
+  return hasInvalidValue ? values.map(() => null) : values;
 }
 
 /** Why a reading is to be rejected whole, or null if it is not. */
 export function objectionTo(
-  gate: GateSetup['gate'],
-  { reading: { values }, cohort: { variables }, findings, kept: { scored } }: Assessment,
+  gate: GateSettings,
+  { reading: { values }, inspector: { variables }, findings, kept: { scored } }: Assessment,
 ): Objection | null {
-  if (findings.length === 0) {
-    return !scored && variables.every((variable, i) => isMissing(variable, values[i]))
-      ? EMPTY
-      : null;
-  }
-  return gate.enforce === 'reading'
+  if (findings.length === 0 && scored) return null;
+  return gate.enforce === 'reading' && findings.length > 0
     ? anyFinding(variables, findings, scored)
     : lacking(variables, values, findings);
 }
 
+/** Under `enforce: reading`, any finding rejects it, except a suspect one on a variable that is not enforced. */
 function anyFinding(
   variables: readonly Variable[],
   findings: readonly Finding[],
@@ -134,23 +132,19 @@ function anyFinding(
   };
 }
 
+/** Otherwise it is rejected only if a required value is bad, or it has no values. */
 function lacking(
   variables: readonly Variable[],
   values: readonly Value[],
   findings: readonly Finding[],
 ): Objection | null {
   for (const variable of variables) {
-    const finding = variable.required && badFinding(findings, variable);
-    if (finding) return finding;
+    const finding = variable.required && findingFor(findings, variable);
+    if (finding && isBad(finding)) return finding;
   }
-  // A reading whose values are all bad is stored without them, so they count as any withheld value does.
+  // An unreadable value is null too, but its reading is stored, so that it counts as a withheld value.
   const isEmpty = variables.every((variable, i) => isMissing(variable, values[i]));
   return isEmpty && !findings.some(isBad) ? EMPTY : null;
-}
-
-function badFinding(findings: readonly Finding[], variable: Variable): Finding | null {
-  const finding = findingFor(findings, variable);
-  return finding && isBad(finding) ? finding : null;
 }
 
 function detailOf(findings: readonly Finding[]): string {

@@ -1,18 +1,18 @@
-import type { Evidence, TrainingExample } from '../ams/learning/evidence.js';
-import { Learner } from '../ams/learning/learner.js';
+import { Learner, type TrainingExample } from '../ams/learning/learner.js';
 import { matchPartitions } from '../ams/model/match-partitions.js';
 import { Model } from '../ams/model/model.js';
 import type { Snapshot } from '../ams/model/snapshot.js';
-import { Scorer } from '../ams/scoring/scorer.js';
-import type { GateSetup } from '../ams/setup.js';
+import { Scorer, type Scoring } from '../ams/scoring/scorer.js';
 import type { Variable } from '../../config/variables.js';
 import { isFault, type Finding } from '../../model/finding.js';
-import { recordTime, type DeviceHistory } from '../../model/history.js';
+import { paceOf, recordTime, type DeviceHistory } from '../../model/history.js';
 import type { Reading, Verdict } from '../../model/reading.js';
 import type { Revision } from '../../model/revision.js';
-import type { Assessment, Scoring } from './assessment.js';
+import { Inspector, inspectorsOf } from '../checks/inspector.js';
+import { PEERS } from '../parameters/checks.js';
+import type { GateSetup } from '../setup.js';
+import type { Assessment } from './assessment.js';
 import { backlogOf, isLate, recordArrival } from './backlog.js';
-import { Cohorts } from './cohorts.js';
 import {
   combineFindings,
   keptValues,
@@ -23,9 +23,8 @@ import {
 } from './enforcement.js';
 import { fleetRange } from './fleet-range.js';
 import { recordCompleteness, withRecentValues } from './partial-readings.js';
-import { evidenceOf, exampleOf } from './training.js';
 
-/** A verdict, with what a learner needs of it. `evidence` is null where nothing was scored. */
+/** A verdict, with what the rest of the engine needs of it. */
 export type Judgement = Verdict & {
   readonly findings: readonly Finding[];
   /** Whether the reading is from a backlog: much older than its device's newest. */
@@ -34,7 +33,6 @@ export type Judgement = Verdict & {
   readonly idle: readonly number[];
   /** What this reading shows about its device's earlier values. */
   readonly revisions: readonly Revision[];
-  readonly evidence: Evidence | null;
   readonly example: TrainingExample;
 };
 
@@ -46,7 +44,7 @@ export class Gate {
   /** A reading with a higher score is an outlier. */
   readonly threshold: number;
   private readonly model: Model;
-  private readonly cohorts: Cohorts;
+  private readonly inspectorOf: (reading: Reading) => Inspector;
   private readonly scorer: Scorer;
 
   /** @param snapshot May have been fitted under other partitions or variables. */
@@ -55,9 +53,8 @@ export class Gate {
     snapshot: Snapshot,
   ) {
     const model = (this.model = new Model(setup, matchPartitions(setup, snapshot)));
-    const { usesHistory } = model.scheme;
-    const fleet = usesHistory ? (variable: Variable) => fleetRange(model, variable) : null;
-    this.cohorts = new Cohorts(setup, { fleet }, snapshot.peers);
+    const fleet = snapshot.paper ? null : (variable: Variable) => fleetRange(model, variable);
+    this.inspectorOf = inspectorsOf(setup, fleet, snapshot.peers);
     this.scorer = new Scorer(model);
     this.threshold = this.scorer.threshold;
   }
@@ -74,44 +71,44 @@ export class Gate {
 
   /** Checks each value of a reading, and scores the whole. */
   assess(reading: Reading, history: DeviceHistory | null): Assessment {
-    const { model, setup } = this;
-    const cohort = this.cohorts.of(reading);
-    const { variables, inspector, peers } = cohort;
-    const late = history !== null && isLate(history, reading.time, model.parameters.backlog);
-    const past = late ? backlogOf(history) : history;
-    const inspection = inspector.inspect(reading, past, peers);
-
     const { time } = reading;
+    const inspector = this.inspectorOf(reading);
+    const { variables } = inspector;
+    const late = history !== null && isLate(history, time);
+    const past = late ? backlogOf(history) : history;
+    const inspection = inspector.inspect(reading, past);
+
     const values = withoutIdle(reading.values, inspection);
-    const soundValues = without(isFault, variables, values, inspection.findings);
-    const sound = this.scoring(soundValues, time, past);
-    const { scorable, scored } = sound;
+    const faultlessValues = without(isFault, variables, values, inspection.findings);
+    const faultless = this.scoring(faultlessValues, time, past);
+    const { scorable, scored } = faultless;
     const unusual = scored?.outlier ? this.scorer.explain(variables, scorable, scored, past) : null;
     const findings = combineFindings(variables, inspection, unusual);
     const kept =
-      soundValues === values
-        ? sound
-        : this.scoring(keptValues(setup.gate, variables, values, findings, inspection), time, past);
-    return { reading, findings, past, late, cohort, inspection, sound, kept };
+      faultlessValues === values
+        ? faultless
+        : this.scoring(
+            keptValues(this.setup.gate, variables, values, findings, inspection),
+            time,
+            past,
+          );
+    return { reading, findings, past, late, inspector, inspection, faultless, kept };
   }
 
   /** Records a reading in the history that it was assessed against. */
-  update(
-    history: DeviceHistory,
-    { reading, past, cohort, inspection, kept: { scorable, scored } }: Assessment,
-  ): void {
-    const { model } = this;
+  update(history: DeviceHistory, { reading, past, inspector, inspection, kept }: Assessment): void {
+    const { scorable, scored } = kept;
     const used = past ?? history;
-    cohort.inspector.update(used, reading, inspection);
+    inspector.update(used, reading, inspection);
     recordCompleteness(used, inspection);
     if (scored) this.scorer.update(used, scorable, scored, inspection.findings.some(isFault));
     else recordTime(used, reading.time);
-    recordArrival(history, used, model.parameters.backlog);
+    recordArrival(history, used);
   }
 
   /** Accepts a reading into a partition, or rejects it. */
   decide(assessment: Assessment, home: string | null): Judgement {
-    const { findings, late, sound, kept } = assessment;
+    const { findings, late, kept } = assessment;
     const { gate } = this.setup;
     const objection = objectionTo(gate, assessment);
     const isRejected = objection !== null && !gate.observeOnly;
@@ -125,8 +122,7 @@ export class Gate {
       late,
       idle: assessment.inspection.marking.idle,
       revisions: revisionsOf(gate, assessment),
-      evidence: sound.scored && evidenceOf(this.model, sound.scored, sound.scorable),
-      example: exampleOf(this.model, assessment),
+      example: exampleOf(assessment),
     } as Judgement;
   }
 
@@ -141,19 +137,23 @@ export class Gate {
   }
 
   private scoring(
-    own: Reading['values'],
+    sentValues: Reading['values'],
     time: number | null,
     past: DeviceHistory | null,
   ): Scoring {
     const { standardiser } = this.model;
-    const values = withRecentValues(this.setup.variables, own, time, past);
-    const sent = standardiser.locate(own);
-    const scorable = {
-      time,
-      values,
-      point: values === own ? sent : standardiser.locate(values),
-      sent,
-    };
+    const values = withRecentValues(this.setup.variables, sentValues, time, past);
+    const sent = standardiser.locate(sentValues);
+    const point = values === sentValues ? sent : standardiser.locate(values);
+    const scorable = { time, values, point, sent };
     return { scorable, scored: sent.known > 0 ? this.scorer.score(scorable, past) : null };
   }
+}
+
+function exampleOf({ past, late, inspector, inspection, faultless }: Assessment): TrainingExample {
+  const { group, peers } = inspector;
+  const pace = past ? paceOf(past) : 0;
+  const share = pace > 0 && peers.interval > 0 ? (PEERS.mostWeight * pace) / peers.interval : 1;
+  const history = !late && inspection.observations.some(Boolean) ? past : null;
+  return { scorable: faultless.scorable, scored: faultless.scored, group, share, history };
 }

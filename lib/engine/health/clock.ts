@@ -2,8 +2,8 @@
  * A device whose times are far from when its messages arrive. A clock that is frozen or runs
  * backwards gets there in time. A backlog is old too, but it catches up, or has live readings in between.
  */
-import { parametersOf } from '../ams/setup.js';
 import { iso, MINUTE } from '../../time.js';
+import { CLOCK } from '../parameters/health.js';
 import { duration } from './wording.js';
 import { end, faultOfDevice, recordGood, recordSymptom } from './faults.js';
 import type { HealthInput, Tracking } from './state.js';
@@ -11,12 +11,11 @@ import type { HealthInput, Tracking } from './state.js';
 /** @returns When the reading was taken: by the device's clock, unless that is not to be believed. */
 export function trackClock(tracking: Tracking, input: HealthInput): number {
   const { device, time, receivedAt, history } = input;
-  const tuning = parametersOf(tracking.setup).clock;
   const fault = faultOfDevice(tracking.health, 'clock');
   const lag = receivedAt - (time ?? receivedAt);
-  const isAhead = -lag > tuning.aheadMinutes * MINUTE;
+  const isAhead = -lag > CLOCK.aheadMinutes * MINUTE;
   const isBehind =
-    lag > tuning.behindMinutes * MINUTE && lag > tuning.behindIntervals * (history?.interval ?? 0);
+    lag > CLOCK.behindMinutes * MINUTE && lag > CLOCK.behindIntervals * (history?.interval ?? 0);
 
   if (time === null || !(isAhead || isBehind)) {
     if (fault?.report) recordGood(tracking, fault, receivedAt);
@@ -26,7 +25,7 @@ export function trackClock(tracking: Tracking, input: HealthInput): number {
 
   const elapsed = receivedAt - (fault?.startedAt ?? receivedAt);
   const startsAgain =
-    fault?.report === null && isBehind && fault.lag - lag > tuning.catchingUp * elapsed;
+    fault?.report === null && isBehind && fault.lag - lag > CLOCK.catchingUp * elapsed;
   if (startsAgain) end(tracking, fault, receivedAt);
   const first = !fault || startsAgain ? null : fault.startedAt - fault.lag;
   const recorded = recordSymptom(tracking, {

@@ -1,14 +1,11 @@
 /** The life of a fault: it is noticed, opens as an incident if it lasts, and closes once it has stayed away. */
-import { parametersOf } from '../ams/setup.js';
 import { TAUGHT } from '../../model/finding.js';
 import type { Incident, IncidentKind } from '../../model/incident.js';
 import { shortHash } from '../../hash.js';
 import { DEFAULT_TYPE } from '../../names.js';
-import type { Parameters } from '../parameters/index.js';
 import { HOUR, MINUTE } from '../../time.js';
+import { INCIDENT } from '../parameters/health.js';
 import type { DeviceHealth, Fault, Tracking } from './state.js';
-
-type Tuning = Parameters['incident'];
 
 /** A variable's kinds, from the vaguest. An open incident's kind moves only onwards, so it cannot flap. */
 const KIND_ORDER: readonly IncidentKind[] = [
@@ -53,9 +50,8 @@ export function faultOfDevice({ faults }: DeviceHealth, kind: IncidentKind): Fau
 }
 
 export function recordSymptom(tracking: Tracking, symptom: Symptom): Fault {
-  const { setup, health } = tracking;
+  const { health } = tracking;
   const { variable, kind, at } = symptom;
-  const tuning = parametersOf(setup).incident;
   const known =
     variable === null ? faultOfDevice(health, kind) : faultOfVariable(health, variable, kind);
   const fault = known ?? begin(health, symptom);
@@ -63,9 +59,9 @@ export function recordSymptom(tracking: Tracking, symptom: Symptom): Fault {
   if (fault.good > 0) fault.lull = Math.max(fault.lull, at - fault.goodSince);
   fault.lastAt = fault.goodSince = Math.max(at, fault.lastAt);
   fault.good = 0;
-  weighKind(fault, symptom, tuning);
+  weighKind(fault, symptom);
 
-  if (!fault.report && (symptom.certain || hasLasted(fault, tuning))) {
+  if (!fault.report && (symptom.certain || hasLasted(fault))) {
     open(tracking, fault, symptom);
   } else if (fault.report && fault.kind === kind) {
     fault.report = { ...fault.report, ...wordsOf(fault, symptom) };
@@ -75,11 +71,10 @@ export function recordSymptom(tracking: Tracking, symptom: Symptom): Fault {
 
 /** Records a reading that does not show the fault. */
 export function recordGood(tracking: Tracking, fault: Fault, at: number): void {
-  const tuning = parametersOf(tracking.setup).incident;
   if (fault.good++ === 0) fault.goodSince = Math.max(at, fault.lastAt);
   const isOver = fault.report
-    ? fault.good >= tuning.recoveryReadings && at - fault.goodSince >= recoveryTime(fault, tuning)
-    : fault.good >= tuning.forgetReadings;
+    ? fault.good >= INCIDENT.recoveryReadings && at - fault.goodSince >= recoveryTime(fault)
+    : fault.good >= INCIDENT.forgetReadings;
   if (isOver) end(tracking, fault, fault.goodSince);
 }
 
@@ -108,27 +103,27 @@ function begin(health: DeviceHealth, { variable, kind, at, since = at }: Symptom
 }
 
 /** The kind is that of most of the recent readings. */
-function weighKind(fault: Fault, { kind, vague, certain }: Symptom, tuning: Tuning): void {
+function weighKind(fault: Fault, { kind, vague, certain }: Symptom): void {
   if (vague) return;
   if (kind === fault.kind) {
-    fault.lead = Math.min(fault.lead + 1, tuning.kindReadings);
+    fault.lead = Math.min(fault.lead + 1, INCIDENT.kindReadings);
     return;
   }
   if (fault.report && KIND_ORDER.indexOf(kind) < KIND_ORDER.indexOf(fault.kind)) return;
   if (--fault.lead <= 0 || certain) Object.assign(fault, { kind, lead: 1 });
 }
 
-function hasLasted({ kind, readings, startedAt, lastAt }: Fault, tuning: Tuning): boolean {
+function hasLasted({ kind, readings, startedAt, lastAt }: Fault): boolean {
   // A backlog brings many old times at once, so only time shows that a clock is wrong.
-  if (readings >= tuning.manyReadings && kind !== 'clock') return true;
-  return readings >= tuning.readings && lastAt - startedAt >= tuning.minutes * MINUTE;
+  if (readings >= INCIDENT.manyReadings && kind !== 'clock') return true;
+  return readings >= INCIDENT.readings && lastAt - startedAt >= INCIDENT.minutes * MINUTE;
 }
 
 /** For how long a sensor must be good to have recovered. It is longer for a fault that comes and goes. */
-function recoveryTime({ startedAt, lastAt, lull }: Fault, tuning: Tuning): number {
+function recoveryTime({ startedAt, lastAt, lull }: Fault): number {
   return Math.max(
-    Math.min(lastAt - startedAt, tuning.recoveryHours * HOUR),
-    Math.min(tuning.lulls * lull, tuning.mostHours * HOUR),
+    Math.min(lastAt - startedAt, INCIDENT.recoveryHours * HOUR),
+    Math.min(INCIDENT.lulls * lull, INCIDENT.mostHours * HOUR),
   );
 }
 

@@ -1,15 +1,19 @@
 /** A variable that has stopped coming while its device goes on. Each is judged by its own rhythm. */
-import { parametersOf } from '../ams/setup.js';
+import { oncePer } from '../../collections.js';
 import type { Variable } from '../../config/variables.js';
 import { isMissing, type Value } from '../../model/values.js';
 import { hash53 } from '../../hash.js';
 import { MINUTE, SECOND } from '../../time.js';
+import { RHYTHM } from '../parameters/health.js';
 import { duration } from './wording.js';
 import { end, faultOfVariable, recordSymptom } from './faults.js';
 import { allowedGap, isKnown, newRhythm, recordGap } from './rhythm.js';
 import type { HealthInput, Occasional, Presence, Tracking } from './state.js';
 
-const layouts = new WeakMap<readonly Variable[], number>();
+const layoutOf = oncePer(
+  (variables: readonly Variable[]) =>
+    hash53(JSON.stringify(variables.map(({ name }) => name))) % 2 ** 21,
+);
 
 /** Starts afresh when the configured variables have changed, and ends the faults of those that are gone. */
 export function matchVariables(tracking: Tracking, now: number): void {
@@ -61,7 +65,7 @@ function recordAbsence(
   seconds: number,
 ): Presence {
   const absence = own.absentSeconds * SECOND;
-  const allowed = allowedAbsence(tracking, own);
+  const allowed = allowedAbsence(own);
   if (!isKnown(own.rhythm) || absence <= allowed) return own;
   // It was overdue before this reading and has no fault, so an operator has closed the incident.
   if (absence - seconds * SECOND > allowed && !faultOfVariable(tracking.health, name))
@@ -77,23 +81,13 @@ function recordAbsence(
 function recordReturn(tracking: Tracking, own: Occasional): Presence {
   const { rhythm, heardAt } = tracking.health;
   const absence = own.absentSeconds * SECOND;
-  if (absence > 0) recordGap(own.rhythm, absence, heardAt ?? 0, allowedAbsence(tracking, own));
+  if (absence > 0) recordGap(own.rhythm, absence, heardAt ?? 0, allowedAbsence(own));
   own.absentSeconds = 0;
   const keepsUp =
     own.rhythm.longest <= rhythm.longest && own.rhythm.experience >= rhythm.experience;
   return keepsUp ? 'always' : own;
 }
 
-function allowedAbsence({ setup }: Tracking, { rhythm }: Occasional): number {
-  const tuning = parametersOf(setup).rhythm;
-  return allowedGap(rhythm, tuning.missingMinutes * MINUTE, tuning);
-}
-
-function layoutOf(variables: readonly Variable[]): number {
-  let layout = layouts.get(variables);
-  if (layout === undefined) {
-    layout = hash53(JSON.stringify(variables.map(({ name }) => name))) % 2 ** 21;
-    layouts.set(variables, layout);
-  }
-  return layout;
+function allowedAbsence({ rhythm }: Occasional): number {
+  return allowedGap(rhythm, RHYTHM.missingMinutes * MINUTE);
 }

@@ -3,8 +3,8 @@
  * four to each doubling from one second, so that a rhythm is stored exactly in three bytes.
  */
 import { clamp } from '../../maths/numbers.js';
-import type { Parameters } from '../parameters/index.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../time.js';
+import { RHYTHM } from '../parameters/health.js';
 
 export interface Rhythm {
   /** Counts the five-minute periods in which it was heard, up to `KNOWN`, and then the days, up to `SEASONED`. */
@@ -16,8 +16,6 @@ export interface Rhythm {
   /** Rises with each gap that is near the usual one, up to `MOST_STEADY`, and falls with each other. */
   steadiness: number;
 }
-
-type Tuning = Parameters['rhythm'];
 
 const PERIOD = 5 * MINUTE;
 /** An hour of messages, or twelve bursts, show a steady rhythm. Any other takes a whole day and night as well. */
@@ -43,11 +41,11 @@ export function isKnown(rhythm: Rhythm): boolean {
 }
 
 /** For how many milliseconds it may be away, which is `least` at least. */
-export function allowedGap(rhythm: Rhythm, least: number, tuning: Tuning): number {
+export function allowedGap(rhythm: Rhythm, least: number): number {
   return Math.max(
-    isKnown(rhythm) ? least : tuning.unknownHours * HOUR,
-    tuning.longestGaps * GAPS[rhythm.longest],
-    tuning.usualGaps * GAPS[rhythm.usual],
+    isKnown(rhythm) ? least : RHYTHM.unknownHours * HOUR,
+    RHYTHM.longestGaps * GAPS[rhythm.longest],
+    RHYTHM.usualGaps * GAPS[rhythm.usual],
   );
 }
 

@@ -1,7 +1,7 @@
 /** A device that has stopped sending. This goes by when messages arrive, whatever times they hold. */
-import { parametersOf } from '../ams/setup.js';
 import type { Incident } from '../../model/incident.js';
 import { MINUTE } from '../../time.js';
+import { RHYTHM } from '../parameters/health.js';
 import { duration, minuteOf } from './wording.js';
 import { end, faultOfDevice, recordSymptom } from './faults.js';
 import { allowedGap, recordGap } from './rhythm.js';
@@ -14,7 +14,7 @@ export function silentAt(setup: HealthSetup, health: DeviceHealth): number | nul
   const group = setup.groups?.find(({ name }) => name === health.group);
   const minutes = group?.health?.silentMinutes ?? setup.weir?.health?.silentMinutes;
   if (minutes === false) return null;
-  return heardAt + (minutes ? Math.ceil(minutes * MINUTE) : learnedSilence(setup, health));
+  return heardAt + (minutes ? Math.ceil(minutes * MINUTE) : learnedSilence(health));
 }
 
 /** Opens a `silent` incident if the device is overdue at `now`, and returns what it opened. */
@@ -32,10 +32,10 @@ export function declareSilent(setup: HealthSetup, health: DeviceHealth, now: num
 
 /** Records that a message has arrived. Any message ends a silence, even one that was received before it was declared. */
 export function recordHeard(tracking: Tracking, receivedAt: number): void {
-  const { setup, health } = tracking;
+  const { health } = tracking;
   const gap = receivedAt - (health.heardAt ?? receivedAt);
   if (health.heardAt !== null && gap <= 0) return;
-  if (gap > 0) recordGap(health.rhythm, gap, receivedAt, learnedSilence(setup, health));
+  if (gap > 0) recordGap(health.rhythm, gap, receivedAt, learnedSilence(health));
   health.heardAt = receivedAt;
   if (!health.overdue) return;
 
@@ -46,7 +46,6 @@ export function recordHeard(tracking: Tracking, receivedAt: number): void {
   end(tracking, fault, receivedAt);
 }
 
-function learnedSilence(setup: HealthSetup, { rhythm }: DeviceHealth): number {
-  const tuning = parametersOf(setup).rhythm;
-  return allowedGap(rhythm, tuning.silentMinutes * MINUTE, tuning);
+function learnedSilence({ rhythm }: DeviceHealth): number {
+  return allowedGap(rhythm, RHYTHM.silentMinutes * MINUTE);
 }

@@ -1,10 +1,10 @@
-import type { GateSetup } from '../ams/setup.js';
 import type { HealthSettings } from '../../config/health.js';
 import type { Finding } from '../../model/finding.js';
 import type { DeviceHistory } from '../../model/history.js';
 import type { Incident, IncidentKind } from '../../model/incident.js';
 import type { Value } from '../../model/values.js';
 import type { Watch } from '../rules/streams.js';
+import type { GateSetup } from '../setup.js';
 import { newRhythm, type Rhythm } from './rhythm.js';
 
 /** The part of a configuration that incidents need. */

@@ -4,7 +4,7 @@ import { isBad, NO_FINDINGS, ruleReason, type Finding } from '../../model/findin
 import type { DeviceHistory, Holding } from '../../model/history.js';
 import type { Reading } from '../../model/reading.js';
 import { isMissing } from '../../model/values.js';
-import { quantity } from '../../model/wording.js';
+import { findingOf } from '../checks/finding.js';
 import type { CompiledRule, Rulebook } from './rulebook.js';
 import { isRunningUp, recordRunUp } from './run-up.js';
 import { STANDING, type Slot } from './slot.js';
@@ -95,9 +95,8 @@ export class Marker {
       const value = values[i];
       const isIdle = this.switched.some((slot) => slot.index === i && slot.isIdle);
       if (!quality || isIdle || isMissing(variable, value)) return [];
-      const detail = `${variable.name} ${quantity(variable, value)} is ${quality} by the rule ${name}: ${settings.when}`;
-      const reason = ruleReason(name);
-      return { variable: variable.name, quality, reason, value, expected: null, detail };
+      const words = `is ${quality} by the rule ${name}: ${settings.when}`;
+      return findingOf(variable, value, quality, ruleReason(name), words);
     });
   }
 }

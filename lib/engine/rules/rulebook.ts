@@ -2,7 +2,7 @@
 import type { Group } from '../../config/groups.js';
 import type { Rule } from '../../config/rules.js';
 import { parseDuration } from '../../time.js';
-import type { GateSetup } from '../ams/setup.js';
+import type { GateSetup } from '../setup.js';
 import { Scope, type Condition } from './scope.js';
 
 export interface CompiledRule {

@@ -1,4 +1,4 @@
-import { finite, quantile, significant, sorted } from '../../maths/numbers.js';
+import { finite, median, quantile, significant, sorted } from '../../maths/numbers.js';
 
 /** A sensor's usual value, how far its values spread, and its usual step. */
 export type Scale = readonly [centre: number, spread: number, step: number];
@@ -18,7 +18,7 @@ export function scaleOf(series: readonly (readonly number[])[]): Scale | undefin
   }
   const levels = sorted(values);
   if (levels.length === 0) return undefined;
-  const step = finite(quantile(sorted(steps), 0.5) ?? 1);
+  const step = finite(median(steps) ?? 1);
   const spread = quantile(levels, 0.95) / 2 - quantile(levels, 0.05) / 2;
   return [
     quantile(levels, 0.5),

@@ -2,7 +2,7 @@
 import { range } from '../../collections.js';
 import { binned, boost, type Boosting, type Tree } from '../../maths/boosting.js';
 import { Forest } from '../../maths/forest.js';
-import { quantile, significant, sorted } from '../../maths/numbers.js';
+import { median, significant } from '../../maths/numbers.js';
 import { seededRandom } from '../../maths/random.js';
 import { isBad } from '../../model/finding.js';
 import { compareText } from '../../text.js';
@@ -132,7 +132,5 @@ function withScales({ devices, variables }: Lesson): SensedDevice[] {
 function usualOf({ all, features }: Examples): number[] {
   const good = range(all.length).filter((i) => all[i].label === 'good');
   const some = good.filter((_, i) => i % Math.ceil(good.length / 1000) === 0);
-  return range(WIDTH).map((f) =>
-    significant(quantile(sorted(some.map((i) => features[i * WIDTH + f])), 0.5), 3),
-  );
+  return range(WIDTH).map((f) => significant(median(some.map((i) => features[i * WIDTH + f])), 3));
 }

@@ -4,14 +4,18 @@ import type { Trial } from '../../support/cases/measure.js';
 import type { Benchmark } from './report.js';
 
 /** A table of the headline figures with every check, and then without each one. */
-export function ablation(benchmarks: Benchmark[], { enforce, parameters }: Required<Trial>) {
-  const runs = [[], ...Object.keys(LEARNED).map((check) => [check])].map((left) => {
-    const name = left.length > 0 ? `without ${left[0]}` : 'all';
+export function ablation(benchmarks: Benchmark[], trial: Trial) {
+  const run = (name: string) => {
     note(`Checks: ${name}`);
-    const checks = { ...parameters.checks, without: [...parameters.checks.without, ...left] };
-    const trial = { enforce, parameters: { ...parameters, checks } };
-    return { name, figures: benchmarks.flatMap((run) => Object.entries(run(trial).headline)) };
-  });
+    return { name, figures: benchmarks.flatMap((own) => Object.entries(own(trial).headline)) };
+  };
+  const runs = [run('all')];
+  for (const [name, check] of Object.entries(LEARNED)) {
+    const { appliesTo } = check;
+    check.appliesTo = () => false;
+    runs.push(run(`without ${name}`));
+    check.appliesTo = appliesTo;
+  }
   return table(
     ['checks', ...runs[0].figures.map(([heading]) => heading)],
     runs.map(({ name, figures }) => [name, ...figures.map(([, figure]) => figure)]),

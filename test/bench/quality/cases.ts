@@ -14,8 +14,8 @@ export async function cases(folder: string, names: string[]): Promise<Benchmark>
   const streams = await Promise.all(
     bounded.map((name) => readStream(folder, name, expected[name].variables)),
   );
-  return ({ parameters }) => {
-    const results = bounded.map((name, i) => checkBounds(streams[i], expected[name], parameters));
+  return () => {
+    const results = bounded.map((name, i) => checkBounds(streams[i], expected[name]));
     const lines = results.flatMap((own, i) =>
       own.map(({ met, text }, k) => [k === 0 ? bounded[i] : '', met ? 'pass' : 'FAIL', text]),
     );

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
 import type { Reading } from '../../../lib/model/reading.js';
 import { Replay } from '../../../lib/run/replay.js';
-import type { Parameters } from '../../../lib/engine/parameters/index.js';
 import { deviation, ranking, spread, verdicts, type Scored } from './measures.js';
 
 const NOT_VARIABLES = ['time', 'datetime', 'device', 'label', 'anomaly', 'changepoint'];
@@ -34,11 +33,7 @@ export function readLabelled(path: string): Labelled {
 }
 
 /** Scores whole readings, then learns. The warm-up keeps its faults, and only later rows count. */
-export function evaluate(
-  { names, readings }: Labelled,
-  gate: ConfigInput['gate'],
-  parameters?: Parameters,
-) {
+export function evaluate({ names, readings }: Labelled, gate: ConfigInput['gate']) {
   const config = parseConfig({
     name: 'bench',
     partitions: ['a', 'b', 'c', 'd'],
@@ -47,17 +42,14 @@ export function evaluate(
   });
   const scored: Scored[] = [];
   const stored = new Map(config.partitions.map(({ name }) => [name, [] as number[][]]));
-  const replay = new Replay(
-    { ...config, parameters },
-    {
-      onDecision({ row, verdict: { score, partition } }) {
-        const { values, fault } = readings[row - 1];
-        if (partition !== null) stored.get(partition)?.push(values);
-        if (row > config.gate.warmup)
-          scored.push({ score: score ?? Infinity, rejected: partition === null, fault });
-      },
+  const replay = new Replay(config, {
+    onDecision({ row, verdict: { score, partition } }) {
+      const { values, fault } = readings[row - 1];
+      if (partition !== null) stored.get(partition)?.push(values);
+      if (row > config.gate.warmup)
+        scored.push({ score: score ?? Infinity, rejected: partition === null, fault });
     },
-  );
+  });
   for (const reading of readings) replay.push(reading);
   replay.finish();
 

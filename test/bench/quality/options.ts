@@ -1,26 +1,26 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { integer } from '../../../cli/options.js';
-import { PARAMETERS, type ParameterChanges } from '../../../lib/engine/parameters/index.js';
 import type { Trial } from '../../support/cases/measure.js';
+import { PARAMETERS, type ParameterGroups } from './parameters.js';
 
 interface Flags {
   only?: string[];
   file: string;
   enforce: Trial['enforce'];
-  vary: ParameterChanges;
+  vary: ParameterGroups;
   seeds?: number;
   ablate?: boolean;
 }
 
 /** A misspelt parameter is refused, because it would look like one that makes no difference. */
-function parameterChanges(text: string): ParameterChanges {
-  let changes: Record<string, object>;
+function parameterChanges(text: string): ParameterGroups {
+  let changes: ParameterGroups;
   try {
     changes = JSON.parse(text);
   } catch {
-    throw new InvalidArgumentError('Give JSON such as {"step":{"reversion":0.2}}.');
+    throw new InvalidArgumentError('Give JSON such as {"STEP":{"reversion":0.2}}.');
   }
-  const namesOf = (groups: Record<string, object>) =>
+  const namesOf = (groups: ParameterGroups) =>
     Object.entries(groups).flatMap(([group, own]) =>
       own instanceof Object ? Object.keys(own).map((name) => `${group}.${name}`) : group,
     );

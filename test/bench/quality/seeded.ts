@@ -5,15 +5,11 @@ import type { Benchmark } from './report.js';
 
 /** The tests' own cases, each under the seeds from 1 to `seeds`. Lists the bounds that were missed. */
 export function seeded(names: string[], seeds: number): Benchmark {
-  return ({ parameters }) => {
+  return () => {
     const missed = names.flatMap((name) =>
       Array.from({ length: seeds }, (_, i) => {
         const generated = generateCase(name, i + 1);
-        return [
-          name,
-          `${i + 1}`,
-          misses(checkBounds(generated, generated.bounds, parameters)).join('; '),
-        ];
+        return [name, `${i + 1}`, misses(checkBounds(generated, generated.bounds)).join('; ')];
       }).filter(([, , text]) => text !== ''),
     );
     const runs = names.length * seeds;

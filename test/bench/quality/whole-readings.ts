@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { table } from '../../../cli/terminal.js';
-import type { Parameters } from '../../../lib/engine/parameters/index.js';
 import { evaluate, readLabelled } from './evaluate.js';
 import { readJson } from './files.js';
 import { mean, verdicts } from './measures.js';
@@ -36,14 +35,13 @@ export function wholeReadings(
   root: string,
   { folder, gate, measure, byFile }: (typeof SUITES)[number],
   part: string,
-  parameters: Parameters,
 ) {
   const peers = readJson<Peers>(join(root, 'peers.json'));
   const files = readdirSync(join(root, folder))
     .filter((name) => name.endsWith('.csv') && name.includes(part))
     .map((name) => `${folder}/${name}`);
   if (files.length === 0) return `${folder} has no such file.`;
-  const results = files.map((file) => evaluate(readLabelled(join(root, file)), gate, parameters));
+  const results = files.map((file) => evaluate(readLabelled(join(root, file)), gate));
   const line = (name: string, own: string[], runs: typeof results) => {
     const { falseRejects, recall, f1 } = verdicts(runs.flatMap(({ scored }) => scored));
     const offline = own.length === 1 ? peers[own[0]]?.offlineKMeansSpread : undefined;

@@ -1,4 +1,3 @@
-import type { Parameters } from '../../../lib/engine/parameters/index.js';
 import { measure, type LabelledStream, type Trial } from './measure.js';
 
 /** Each bound that a case may have: under which setting it holds, on which share, and from which side. */
@@ -21,17 +20,13 @@ export interface BoundResult {
 }
 
 /** Replays a stream once under each setting of `enforce` that has a bound. */
-export function checkBounds(
-  stream: LabelledStream,
-  bounds: Bounds,
-  parameters?: Parameters,
-): BoundResult[] {
+export function checkBounds(stream: LabelledStream, bounds: Bounds): BoundResult[] {
   const measured: Partial<Record<Trial['enforce'], ReturnType<typeof measure>>> = {};
   const percent = (share: number) => `${Number((100 * share).toFixed(3))}%`;
   return Object.entries(BOUNDS).flatMap(([name, { enforce, share, side }]) => {
     const bound = bounds[name as keyof Bounds];
     if (bound === undefined) return [];
-    const actual = (measured[enforce] ??= measure(stream, { enforce, parameters }))[share];
+    const actual = (measured[enforce] ??= measure(stream, { enforce }))[share];
     const met = side === 'at most' ? actual <= bound : actual >= bound;
     return { name, met, text: `${name} ${percent(actual)}, ${side} ${percent(bound)}` };
   });

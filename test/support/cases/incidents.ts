@@ -9,13 +9,13 @@ import type { Fault } from './world.js';
 /** The incidents that `weir replay` finds in a stream, each in its final state. */
 export function incidentsIn(
   { variables, rows, warmup }: LabelledStream,
-  { enforce, parameters }: Trial,
+  { enforce }: Trial,
 ): Incident[] {
   const partitions = numbered(DEFAULT_PARTITIONS);
   const config = parseConfig({ name: 'bench', partitions, variables, gate: { enforce, warmup } });
   const latest = new Map<string, Incident>();
   const onIncident = (incident: Incident) => void latest.set(incident.id, incident);
-  const replay = new Replay({ ...config, parameters }, { onDecision() {}, onIncident });
+  const replay = new Replay(config, { onDecision() {}, onIncident });
   for (const { reading } of rows) replay.push(reading);
   replay.finish();
   replay.openIncidents().forEach(onIncident);

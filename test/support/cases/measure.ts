@@ -2,7 +2,6 @@ import { DEFAULT_PARTITIONS, numbered } from '../../../cli/partitions.js';
 import { FinalReplay } from '../../../cli/replay/final-replay.js';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
 import type { Reading, Unreadable } from '../../../lib/model/reading.js';
-import type { Parameters } from '../../../lib/engine/parameters/index.js';
 
 /** A `bad` value must be withheld and a `good` one stored. Null is not counted. */
 export type Label = 'good' | 'bad' | null;
@@ -17,7 +16,6 @@ export interface LabelledStream {
 
 export interface Trial {
   readonly enforce: 'value' | 'reading';
-  readonly parameters?: Parameters;
 }
 
 /** What became of one labelled value. */
@@ -36,34 +34,31 @@ export interface Outcome {
 /** Replays a stream as `weir replay` does, and reports on the final finding of each labelled value after the warm-up. */
 export function replayLabelled(
   { variables, rows, warmup }: LabelledStream,
-  { enforce, parameters }: Trial,
+  { enforce }: Trial,
   observe: (outcome: Outcome) => void,
 ) {
   const partitions = numbered(DEFAULT_PARTITIONS);
   const config = parseConfig({ name: 'bench', partitions, variables, gate: { enforce, warmup } });
-  const replay = new FinalReplay(
-    { ...config, parameters },
-    {
-      onFinal({ row, reading, verdict }) {
-        if (row <= config.gate.warmup) return;
-        rows[row - 1].labels.forEach((label, j) => {
-          if (label === null) return;
-          const variable = config.variables[j].name;
-          const finding = verdict.findings?.find((found) => found.variable === variable);
-          const withheld = verdict.verdict !== 'accepted' || finding?.quality === 'bad';
-          const marked = withheld || finding !== undefined;
-          observe({
-            reading,
-            variable,
-            bad: label === 'bad',
-            withheld,
-            marked,
-            reason: finding?.reason,
-          });
+  const replay = new FinalReplay(config, {
+    onFinal({ row, reading, verdict }) {
+      if (row <= config.gate.warmup) return;
+      rows[row - 1].labels.forEach((label, j) => {
+        if (label === null) return;
+        const variable = config.variables[j].name;
+        const finding = verdict.findings?.find((found) => found.variable === variable);
+        const withheld = verdict.verdict !== 'accepted' || finding?.quality === 'bad';
+        const marked = withheld || finding !== undefined;
+        observe({
+          reading,
+          variable,
+          bad: label === 'bad',
+          withheld,
+          marked,
+          reason: finding?.reason,
         });
-      },
+      });
     },
-  );
+  });
   for (const { reading } of rows) replay.push(reading);
   replay.finish();
 }

@@ -1,34 +1,35 @@
 import { WeirError } from '../../../errors.js';
 import { addVector, fadeMoments } from '../../../maths/moments.js';
-import { quantile, sorted, sum, trim } from '../../../maths/numbers.js';
+import { median, sum, trim } from '../../../maths/numbers.js';
 import type { Row } from '../../../maths/sample.js';
+import { REGIME } from '../../parameters/learning.js';
+import type { GateSetup } from '../../setup.js';
 import { addCategories } from '../model/categories.js';
 import { matchPartitions } from '../model/match-partitions.js';
 import { Model } from '../model/model.js';
 import { pointAt } from '../model/point.js';
+import { Population } from '../model/population.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { histogramsOf } from '../scoring/calibration.js';
-import { centroidProximity } from '../selection/centroids.js';
+import { centroidProximity } from '../selection/proximity.js';
 import { Selector } from '../selection/selector.js';
-import { parametersOf, type GateSetup } from '../setup.js';
 import { assessRegime } from './regime.js';
 
 /** Folds the candidate's outliers, less the worst, into the partitions nearest to them. */
 export function adopt(setup: GateSetup, snapshot: Snapshot): Snapshot {
   const { sample = [], outliers = 0 } = snapshot.regimeCandidate ?? {};
-  const { trimmed, adoptedShare } = parametersOf(setup).regime;
-  const { population } = new Model(setup, snapshot);
+  const population = new Population(setup, snapshot);
   const selector = new Selector(setup, population.clusters, centroidProximity(population));
-  const medians = snapshot.axes.map((_, j) => quantile(sorted(sample.map(({ z }) => z[j])), 0.5));
-  const rows = trim(sample, trimmed, ({ z }) =>
+  const medians = snapshot.axes.map((_, j) => median(sample.map(({ z }) => z[j])));
+  const rows = trim(sample, REGIME.trimmed, ({ z }) =>
     sum(z.map((value, j) => (value - medians[j]) ** 2 / population.variances[j] || 0)),
   );
 
-  const weight = Math.max(outliers, population.overall.n * adoptedShare);
+  const weight = Math.max(outliers, population.overall.n * REGIME.adoptedShare);
   const clusters = snapshot.clusters.map((cluster) => ({
     ...cluster,
-    moments: fadeMoments(cluster.moments, 1 - adoptedShare),
-    categories: addCategories(new Map(), cluster.categories, 1 - adoptedShare),
+    moments: fadeMoments(cluster.moments, 1 - REGIME.adoptedShare),
+    categories: addCategories(new Map(), cluster.categories, 1 - REGIME.adoptedShare),
   }));
   for (const { z } of rows) {
     const { moments } = clusters[selector.select(pointAt(z), null)];
@@ -46,11 +47,11 @@ export function adopt(setup: GateSetup, snapshot: Snapshot): Snapshot {
   return snapshot.axes.length > 0 ? recalibrate(setup, adopted, sample) : adopted;
 }
 
-/** The recorded levels are those of the old partitions. By them the new regime would stay rejected. */
+/** The recorded levels are those of the old partitions. Kept, they would go on rejecting the new regime. */
 function recalibrate(setup: GateSetup, snapshot: Snapshot, sample: readonly Row[]): Snapshot {
-  const { mixture, parameters } = new Model(setup, snapshot);
+  const { mixture } = new Model(setup, snapshot);
   const scored = sample.map(({ z }) => ({ level: mixture.score(pointAt(z)) }));
-  const { level } = histogramsOf(scored, setup.gate.rejectRate, parameters.calibration);
+  const { level } = histogramsOf(scored, setup.gate.rejectRate);
   return { ...snapshot, scores: { ...snapshot.scores, level } };
 }
 

@@ -1,6 +1,8 @@
-import { fadeHistogram } from '../../../maths/histogram.js';
+import { addToHistogram, fadeHistogram } from '../../../maths/histogram.js';
 import { addMoments, fadeMoments } from '../../../maths/moments.js';
 import { addToSample, trimSample } from '../../../maths/sample.js';
+import { FORGETTING } from '../../parameters/learning.js';
+import type { GateSetup } from '../../setup.js';
 import { addCategories, boundCategories } from '../model/categories.js';
 import { matchPartitions } from '../model/match-partitions.js';
 import { matchVariables } from '../model/match-variables.js';
@@ -9,13 +11,12 @@ import {
   byScore,
   emptyCluster,
   emptyDelta,
+  noScores,
   SCORES,
   type Cluster,
   type Delta,
   type Snapshot,
 } from '../model/snapshot.js';
-import { schemeOf } from '../profiles/index.js';
-import { parametersOf, type GateSetup } from '../setup.js';
 import { adopt } from './adoption.js';
 import { healedAxes } from './healing.js';
 import { withPeers } from './peers.js';
@@ -25,7 +26,7 @@ import { adoptsByItself, assessRegime, notToLearn, watchRegime } from './regime.
 /**
  * Merges what the gates have learned into the next snapshot, and brings it in line with the
  * configuration. The order of the deltas makes no difference. Those made on other axes, just
- * before a variable came or went, are passed over.
+ * before a variable was added or removed, are ignored.
  */
 export function exchange(setup: GateSetup, snapshot: Snapshot, deltas: Iterable<Delta>): Snapshot {
   const limits = sizeLimits(setup);
@@ -41,12 +42,11 @@ export function exchange(setup: GateSetup, snapshot: Snapshot, deltas: Iterable<
   const exchanges = snapshot.exchanges + Number(hasNews);
   let next: Snapshot = { ...matchPartitions(setup, snapshot), newVariables, exchanges };
   if (hasNews) {
-    if (schemeOf(next).followsDrift) next = watchRegime(setup, next, merged);
+    if (!next.paper) next = watchRegime(setup, next, merged);
     const excluded = notToLearn(setup, next);
-    const taught =
-      excluded === 'threshold' ? { ...merged, scores: emptyDelta(next).scores } : merged;
+    const allowed = excluded === 'threshold' ? { ...merged, scores: noScores() } : merged;
     if (excluded !== 'everything')
-      next = withExcursions(setup, learn(setup, next, taught), merged.excursions);
+      next = withExcursions(setup, learn(setup, next, allowed), merged.excursions);
   }
   next = withPeers(setup, next, merged.peers);
   if (adoptsByItself(setup, assessRegime(setup, next))) next = adopt(setup, next);
@@ -98,11 +98,10 @@ function addCluster(into: Cluster, other: Cluster, limits: SizeLimits): void {
 /** Fades the snapshot's statistics, and adds the merged deltas to them. */
 function learn(setup: GateSetup, snapshot: Snapshot, merged: Delta): Snapshot {
   const limits = sizeLimits(setup);
-  const { followsDrift } = schemeOf(snapshot);
-  const { halfLifeReadings, halfLifeExchanges, leastWeight } = parametersOf(setup).forgetting;
+  const { halfLifeReadings, halfLifeExchanges, leastWeight } = FORGETTING;
   const accepted = merged.judged - merged.outliers;
   const halfLives = Math.min(accepted / halfLifeReadings, 1 / halfLifeExchanges);
-  const kept = followsDrift ? 2 ** -halfLives : 1;
+  const kept = snapshot.paper ? 1 : 2 ** -halfLives;
 
   const clusters = snapshot.clusters.map(({ name, moments, categories, sample }) => {
     const factor = Math.min(1, Math.max(kept, leastWeight / moments.n));
@@ -118,19 +117,16 @@ function learn(setup: GateSetup, snapshot: Snapshot, merged: Delta): Snapshot {
     trimSample(cluster.sample, limits.clusterRows);
     return cluster;
   });
-  const categories = addCategories(
-    addCategories(new Map(), snapshot.categories, kept),
-    merged.categories,
-  );
+  const categories = addCategories(new Map(), snapshot.categories, kept);
+  addCategories(categories, merged.categories);
   boundCategories(categories, limits.labels);
-  if (!followsDrift) return { ...snapshot, clusters, categories };
+  if (snapshot.paper) return { ...snapshot, clusters, categories };
 
   const steps = fadeMoments(snapshot.steps, merged.steps.n > 0 ? kept : 1);
   addMoments(steps, merged.steps);
   const scores = byScore((kind) => {
-    const histogram = fadeHistogram(snapshot.scores[kind], merged.scores[kind].size > 0 ? kept : 1);
-    merged.scores[kind].forEach((count, bin) => (histogram[bin] += count));
-    return histogram;
+    const counts = merged.scores[kind];
+    return addToHistogram(fadeHistogram(snapshot.scores[kind], counts.size > 0 ? kept : 1), counts);
   });
   const freshness = snapshot.freshness.map((share, j) => (merged.seen[j] > 0 ? 1 : share * kept));
   return { ...snapshot, clusters, categories, steps, scores, freshness };

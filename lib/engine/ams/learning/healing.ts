@@ -1,9 +1,10 @@
 import { sensorKey } from '../../../model/sensor.js';
-import { addMoments, emptyMoments, variance } from '../../../maths/moments.js';
+import { variance } from '../../../maths/moments.js';
+import { HEALING } from '../../parameters/learning.js';
+import type { GateSetup } from '../../setup.js';
 import { describes, type Axis } from '../model/axes.js';
+import { Population } from '../model/population.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { profileOf, schemeOf } from '../profiles/index.js';
-import { parametersOf, type GateSetup } from '../setup.js';
 
 /** The whole range of the trusted values is taken for this many standard deviations. */
 const DEVIATIONS_IN_RANGE = 4;
@@ -15,24 +16,24 @@ const DEVIATIONS_IN_RANGE = 4;
  * @returns New axes for such variables, from the sensors' envelopes.
  */
 export function healedAxes(setup: GateSetup, snapshot: Snapshot): Axis[] {
-  const { everyExchanges, ranges } = parametersOf(setup).healing;
-  const heals = profileOf(setup).adapts && schemeOf(snapshot).followsDrift;
-  if (!heals || snapshot.exchanges % everyExchanges !== everyExchanges - 1) return [];
-  const overall = emptyMoments(snapshot.axes.length);
-  for (const { moments } of snapshot.clusters) addMoments(overall, moments);
+  const { everyExchanges } = HEALING;
+  if (snapshot.paper || setup.gate.profile !== 'adaptive') return [];
+  if (snapshot.exchanges % everyExchanges !== everyExchanges - 1) return [];
+  const { overall } = new Population(setup, snapshot);
   const sensors = snapshot.peers.flatMap((peer) => peer.sensors);
 
   return snapshot.axes.flatMap((axis, j) => {
     const variable = setup.variables.find((own) => describes(axis, own));
     if (variable?.type !== 'numeric') return [];
-    const key = sensorKey(variable);
-    const own = sensors.filter((sensor) => sensor.key === key && sensor.established);
+    const own = sensors.filter(
+      (sensor) => sensor.key === sensorKey(variable) && sensor.established,
+    );
     if (own.length === 0) return [];
     const low = Math.min(...own.map((sensor) => sensor.low));
     const high = Math.max(...own.map((sensor) => sensor.high));
-    // A scale that is too wide blinds the model by itself, through the variance that is added in its units.
+    // Even with a small variance, too wide a scale hides faults, since `extraVariance` is in its units.
     const spread = axis.scale * Math.max(Math.sqrt(variance(overall, j)), 0.1);
-    if (!(spread > ranges * (high - low) && high > low)) return [];
+    if (!(spread > HEALING.ranges * (high - low) && high > low)) return [];
 
     const scale = (high - low) / DEVIATIONS_IN_RANGE;
     const resolution = Math.min(...own.map((sensor) => sensor.resolution / scale), 1);

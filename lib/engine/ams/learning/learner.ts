@@ -1,28 +1,38 @@
 import { chunks } from '../../../collections.js';
+import type { DeviceHistory } from '../../../model/history.js';
+import { PEERS } from '../../parameters/checks.js';
+import { FORGETTING } from '../../parameters/learning.js';
 import { peerOf, type Peer } from '../../peer.js';
 import type { Reading, Value, Verdict } from '../../../model/reading.js';
 import { numberOf } from '../../../model/values.js';
 import { hash53 } from '../../../hash.js';
-import { binOf } from '../../../maths/histogram.js';
 import { addVector, cell } from '../../../maths/moments.js';
 import { seededRandom, type Random } from '../../../maths/random.js';
-import { addToSample, trimSample } from '../../../maths/sample.js';
+import { addToSample, trimSample, type Row } from '../../../maths/sample.js';
 import { sampleName } from '../model/axes.js';
-import { addLabel, boundCategories } from '../model/categories.js';
+import { boundCategories } from '../model/categories.js';
 import type { Model } from '../model/model.js';
 import type { Point } from '../model/point.js';
 import { sizeLimits, type SizeLimits } from '../model/size-limits.js';
 import { emptyCluster, emptyDelta, type Cluster, type Delta } from '../model/snapshot.js';
 import { fewDevicesDrift } from '../scoring/device-drift.js';
-import { addSteps } from '../scoring/steps.js';
-import type { Evidence, TrainingExample } from './evidence.js';
+import type { Scoring } from '../scoring/scorer.js';
 import { samplePeers } from './peers.js';
 import { deviceKey } from './regime.js';
 
-/** The most that the moments of one delta's partitions may take up, encoded. */
+/** A delta is split once its partitions' moments take this many bytes, encoded. */
 const CLUSTER_BYTES = 64_000;
-/** And the most sensors that its peers may have, at about 60 bytes each. */
+/** It is also split once its peers have this many sensors, at about 60 bytes each. */
 const PEER_SENSORS = 1500;
+
+/** What a learner needs of a judged reading. Its values are without those at fault. */
+export interface TrainingExample extends Scoring {
+  readonly group: string;
+  /** The share of its device's readings to learn from. It is under 1 for one that reports far more often than its peers. */
+  readonly share: number;
+  /** Its device's history, to report to its peers. Null for a reading from a backlog. */
+  readonly history: DeviceHistory | null;
+}
 
 /** Turns judged readings into deltas. Get one from `Gate.learner`. */
 export class Learner {
@@ -35,48 +45,39 @@ export class Learner {
   private random: Random | null = null;
 
   constructor(private readonly model: Model) {
-    const { snapshot, setup, parameters } = model;
+    const { snapshot, setup } = model;
     this.delta = emptyDelta(snapshot);
-    this.fewDevicesDrift = fewDevicesDrift(snapshot.sampledDevices, parameters.deviceDrift);
+    this.fewDevicesDrift = fewDevicesDrift(snapshot.sampledDevices);
     this.limits = sizeLimits(setup);
   }
 
   /** Call it once for a reading, with the judgement of the gate that this learner came from. */
-  add(
-    reading: Reading,
-    judgement: Verdict & {
-      readonly evidence: Evidence | null;
-      readonly example?: TrainingExample;
-    },
-  ): void {
-    const { delta } = this;
-    const { evidence, example, partition } = judgement;
+  add(reading: Reading, { example, partition }: Verdict & { example: TrainingExample }): void {
+    const { delta, model, limits } = this;
+    const { scorable, scored, share, history } = example;
     const key = reading.device === null ? null : deviceKey(reading.device);
-    if (example?.history && key !== null) this.heard.set(key, example);
-    if (example && example.share < 1 && this.draw(reading) >= example.share) return;
-    const values = example?.values ?? reading.values;
-    this.sampleNewVariables(reading, values);
-    if (!evidence) return;
+    if (history && key !== null) this.heard.set(key, example);
+    if (share < 1 && this.draw(reading) >= share) return;
+    this.sampleNewVariables(reading, scorable.values);
+    if (!scored) return;
 
-    const { role, excursion, point } = evidence;
-    const isOutlier = role === 'outlier' || role === 'elsewhere';
-    this.countVerdict(key, evidence, isOutlier);
-    if (excursion && delta.excursions.length < this.limits.excursions)
-      delta.excursions.push(excursion);
-    if (isOutlier) {
-      const row = { key: this.sampleKey(reading), z: point.z.slice() };
-      addToSample(delta.outlierSample, row, this.limits.outlierRows);
-    }
-    if (role === 'elsewhere' || role === 'rare') return;
+    const { point } = scorable;
+    const { exemption, excursion, steps } = scored;
+    const drifting = scored.drift?.drifting ?? false;
+    // A device that has always been apart from the fleet counts towards a new regime, and a known state against one.
+    const isOutlier = exemption ? exemption === 'own-baseline' : scored.outlier;
+    this.countVerdict(key, drifting, isOutlier);
+    if (excursion && delta.excursions.length < limits.excursions) delta.excursions.push(excursion);
+    if (isOutlier) addToSample(delta.outlierSample, this.rowOf(reading, point), limits.outlierRows);
+    if (exemption) return;
 
     // Learning from a device that drifts alone would move the limits along with it.
-    const trusted = !(evidence.drifting && this.fewDevicesDrift);
-    if (trusted) this.countScores(evidence);
+    const trusted = !(drifting && this.fewDevicesDrift);
+    if (trusted) model.calibration.count(delta.scores, scored);
     // Outliers' labels count too, or a new category would be rejected for ever.
-    this.countLabels(delta, point);
+    model.standardiser.countLabels(delta.categories, point);
     if (isOutlier || !trusted || partition === null) return;
-    if (evidence.clippedSteps)
-      addSteps(delta.steps, evidence.clippedSteps, this.model.snapshot.steps);
+    if (steps) model.steps.learn(delta.steps, steps);
     this.addToPartition(reading, point, partition);
   }
 
@@ -104,10 +105,8 @@ export class Learner {
       if (deltas[0].clusters.length >= each) deltas.unshift(emptyDelta(snapshot));
       deltas[0].clusters.push(cluster);
     }
-    const peers = chunks(
-      this.drainPeers(),
-      Math.ceil(PEER_SENSORS / this.model.setup.variables.length),
-    );
+    const { variables } = this.model.setup;
+    const peers = chunks(this.drainPeers(), Math.ceil(PEER_SENSORS / variables.length));
     delta.peers.push(...(peers.shift() ?? []));
     for (const more of peers) deltas.push({ ...emptyDelta(snapshot), peers: more });
     this.clusters.clear();
@@ -117,24 +116,24 @@ export class Learner {
 
   /** Of the devices that were heard, those that are in the snapshot's sample or would enter it. */
   private drainPeers(): Peer[] {
-    const { snapshot, parameters } = this.model;
+    const { snapshot } = this.model;
     const { heard } = this;
     // A peer that has long been silent may have gone, and another must be ready to take its place.
     const candidates: Pick<Peer, 'key' | 'group'>[] = snapshot.peers.filter(
       ({ key, lastHeard }) =>
-        !heard.has(key) && snapshot.exchanges - lastHeard < parameters.peers.silentExchanges,
+        !heard.has(key) && snapshot.exchanges - lastHeard < PEERS.silentExchanges,
     );
     heard.forEach(({ group }, key) => candidates.push({ key, group }));
     const peers: Peer[] = [];
     for (const sampled of samplePeers(candidates, this.limits.peers)) {
       const history = heard.get(sampled.key)?.history;
-      if (history) peers.push(peerOf(sampled, history, parameters));
+      if (history) peers.push(peerOf(sampled, history));
     }
     heard.clear();
     return peers;
   }
 
-  private countVerdict(key: number | null, { drifting }: Evidence, isOutlier: boolean): void {
+  private countVerdict(key: number | null, drifting: boolean, isOutlier: boolean): void {
     const { delta } = this;
     delta.judged++;
     if (isOutlier) delta.outliers++;
@@ -147,50 +146,28 @@ export class Learner {
     const { z } = point;
     let cluster = this.clusters.get(partition);
     if (!cluster) this.clusters.set(partition, (cluster = emptyCluster(partition, z.length)));
-    this.countLabels(cluster, point);
+    this.model.standardiser.countLabels(cluster.categories, point);
     for (let j = 0; j < z.length; j++) if (!Number.isNaN(z[j])) this.delta.seen[j]++;
-    if (this.model.scheme.samplesPartitions) {
-      addToSample(
-        cluster.sample,
-        { key: this.sampleKey(reading), z: z.slice() },
-        this.limits.clusterRows,
-      );
-    }
+    if (this.model.snapshot.paper)
+      addToSample(cluster.sample, this.rowOf(reading, point), this.limits.clusterRows);
     addVector(cluster.moments, point.gaps === '' ? z : this.impute(point, cluster));
   }
 
   /** The expectation step of EM: a missing value counts as its conditional mean and variance. */
   private impute(point: Point, { name, moments }: Cluster): Float64Array {
     const filled = point.z.slice();
-    const { population, snapshot, parameters } = this.model;
-    const { absentVariance } = parameters.forgetting;
-    const partition = population.clusters.findIndex((cluster) => cluster.name === name);
-    for (const { axis, mean, deviation } of this.model.mixture.predictMissing(point, partition)) {
+    const { clusters, snapshot, mixture } = this.model;
+    const partition = clusters.findIndex((cluster) => cluster.name === name);
+    for (const { axis, mean, deviation } of mixture.predictMissing(point, partition)) {
       // The model's deviation includes its ridge and weight, which must not compound.
-      const own = population.clusters[partition].moments;
+      const own = clusters[partition].moments;
       const known = Math.min(deviation ** 2, own.scatter[cell(axis, axis)] / (own.n || 1));
-      const unknown = (1 - snapshot.freshness[axis]) * Math.max(absentVariance - known, 0);
+      const unknown =
+        (1 - snapshot.freshness[axis]) * Math.max(FORGETTING.absentVariance - known, 0);
       filled[axis] = mean;
       moments.scatter[cell(axis, axis)] += known + unknown;
     }
     return filled;
-  }
-
-  private countScores(evidence: Evidence): void {
-    const { scores } = this.delta;
-    const { calibration } = this.model;
-    if (calibration.recordsLevel(evidence.level)) countScore(scores.level, evidence.level);
-    if (calibration.recordsStep(evidence.step)) countScore(scores.step, evidence.step);
-    if (calibration.recordsTotal(evidence.total, evidence.level))
-      countScore(scores.total, evidence.total);
-  }
-
-  private countLabels({ categories }: Delta | Cluster, { labels }: Point): void {
-    const { labelled } = this.model.standardiser;
-    for (let j = 0; j < labels.length; j++) {
-      const label = labels[j];
-      if (label !== null) addLabel(categories, labelled[j].variable.name, label);
-    }
   }
 
   private sampleNewVariables(reading: Reading, values: readonly Value[]): void {
@@ -204,6 +181,10 @@ export class Learner {
     }
   }
 
+  private rowOf(reading: Reading, { z }: Point): Row {
+    return { key: this.sampleKey(reading), z: z.slice() };
+  }
+
   private sampleKey(reading: Reading): number {
     return this.draw(reading) * 2 ** 32;
   }
@@ -215,9 +196,4 @@ export class Learner {
     );
     return this.random();
   }
-}
-
-function countScore(bins: Map<number, number>, score: number): void {
-  const bin = binOf(score);
-  bins.set(bin, (bins.get(bin) ?? 0) + 1);
 }

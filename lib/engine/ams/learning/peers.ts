@@ -1,9 +1,10 @@
 import { groupBy } from '../../../collections.js';
+import { PEERS } from '../../parameters/checks.js';
 import type { Peer } from '../../peer.js';
 import { trimSample } from '../../../maths/sample.js';
+import type { GateSetup } from '../../setup.js';
 import { sizeLimits } from '../model/size-limits.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { parametersOf, type GateSetup } from '../setup.js';
 
 /** The snapshot with the newest report of each sampled device, and without those that have gone. */
 export function withPeers(
@@ -12,13 +13,12 @@ export function withPeers(
   reports: readonly Peer[],
 ): Snapshot {
   if (reports.length === 0) return snapshot;
-  const { silentExchanges, silentIntervals } = parametersOf(setup).peers;
   const { exchanges } = snapshot;
   const oldestFirst = reports.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
   const now = oldestFirst[oldestFirst.length >> 1].time;
   const hasGone = ({ lastHeard, time, interval }: Peer): boolean =>
-    exchanges - lastHeard >= silentExchanges &&
-    (now === null || time === null || Math.abs(now - time) > silentIntervals * interval);
+    exchanges - lastHeard >= PEERS.silentExchanges &&
+    (now === null || time === null || Math.abs(now - time) > PEERS.silentIntervals * interval);
 
   const byKey = new Map<number, Peer>();
   for (const peer of snapshot.peers) if (!hasGone(peer)) byKey.set(peer.key, peer);

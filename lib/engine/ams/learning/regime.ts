@@ -3,23 +3,17 @@ import { hash53 } from '../../../hash.js';
 import { variance } from '../../../maths/moments.js';
 import { quantile, sorted } from '../../../maths/numbers.js';
 import { trimSample } from '../../../maths/sample.js';
-import type { Parameters } from '../../parameters/index.js';
-import { Model } from '../model/model.js';
+import { REGIME } from '../../parameters/learning.js';
+import type { GateSetup } from '../../setup.js';
+import { Population } from '../model/population.js';
 import { sizeLimits, type SizeLimits } from '../model/size-limits.js';
-import {
-  type Delta,
-  type RegimeCandidate,
-  type SampledDevice,
-  type Snapshot,
-} from '../model/snapshot.js';
-import { profileOf } from '../profiles/index.js';
-import { parametersOf, type GateSetup } from '../setup.js';
+import type { Delta, RegimeCandidate, SampledDevice, Snapshot } from '../model/snapshot.js';
 
 /** The standard deviations between a normal distribution's 20th and 80th percentiles. */
 const CENTRAL_DEVIATIONS = 1.68;
 
 /** Where a candidate's outliers lie on one axis, in standard units. */
-export interface Shift {
+export interface AxisMove {
   readonly axis: number;
   readonly from: number;
   readonly to: number;
@@ -34,7 +28,7 @@ export interface Regime {
   readonly status: 'pending' | 'refused';
   readonly regimeCandidate: RegimeCandidate;
   /** Largest first. */
-  readonly shifts: readonly Shift[];
+  readonly moves: readonly AxisMove[];
 }
 
 /** A device's key in samples. It is a hash, so every gate picks the same devices. */
@@ -55,11 +49,10 @@ export function sampleDevices(readings: readonly Reading[], limits: SizeLimits):
 /** Follows which devices are being rejected, and whether most readings are. */
 export function watchRegime(setup: GateSetup, snapshot: Snapshot, merged: Delta): Snapshot {
   const limits = sizeLimits(setup);
-  const tuning = parametersOf(setup).regime;
   const lastHeard = snapshot.exchanges;
   const known = new Map<number, SampledDevice>();
   for (const device of snapshot.sampledDevices) {
-    if (lastHeard - device.lastHeard < tuning.silentExchanges) known.set(device.key, device);
+    if (lastHeard - device.lastHeard < REGIME.silentExchanges) known.set(device.key, device);
   }
   merged.devices.forEach((excess, key) => {
     const lastDrifted = merged.drifting.has(key)
@@ -68,11 +61,8 @@ export function watchRegime(setup: GateSetup, snapshot: Snapshot, merged: Delta)
     known.set(key, { key, lastHeard, mostlyOutliers: excess >= 0, lastDrifted });
   });
   const sampledDevices = trimSample([...known.values()], limits.devices);
-  return {
-    ...snapshot,
-    sampledDevices,
-    regimeCandidate: extend(snapshot.regimeCandidate, merged, limits, tuning),
-  };
+  const regimeCandidate = extend(snapshot.regimeCandidate, merged, limits);
+  return { ...snapshot, sampledDevices, regimeCandidate };
 }
 
 /** The candidate with one more exchange in it, or null if most readings are good again. */
@@ -80,17 +70,16 @@ function extend(
   before: RegimeCandidate | null,
   merged: Delta,
   limits: SizeLimits,
-  tuning: Parameters['regime'],
 ): RegimeCandidate | null {
   const judged = (before?.judged ?? 0) + merged.judged;
   const outliers = (before?.outliers ?? 0) + merged.outliers;
-  // A handful of good readings is too little to call a long run of outliers over.
+  // A handful of good readings does not end a long run of outliers.
   const calm = merged.judged - 2 * merged.outliers;
-  if (calm >= tuning.calmReadings || 2 * outliers < judged || outliers === 0) return null;
+  if (calm >= REGIME.calmReadings || 2 * outliers < judged || outliers === 0) return null;
   // New rows push out old ones, so the sample shows the fleet as it is now.
   const fresh = trimSample([...merged.outlierSample], limits.outlierRows / 2);
   const sample = [...fresh, ...(before?.sample ?? [])].slice(0, limits.outlierRows);
-  const shrink = Math.min(1, (2 * Math.max(tuning.leastOutliers, merged.judged)) / outliers);
+  const shrink = Math.min(1, (2 * Math.max(REGIME.leastOutliers, merged.judged)) / outliers);
   return {
     exchanges: (before?.exchanges ?? 0) + 1,
     judged: judged * shrink,
@@ -102,21 +91,19 @@ function extend(
 /** The new regime, if most devices have been rejected for long enough. */
 export function assessRegime(setup: GateSetup, snapshot: Snapshot): Regime | null {
   const { regimeCandidate } = snapshot;
-  const { leastExchanges, leastOutliers } = parametersOf(setup).regime;
-  if (!regimeCandidate || regimeCandidate.exchanges < leastExchanges) return null;
-  return regimeCandidate.outliers < leastOutliers
-    ? null
-    : examine(setup, snapshot, regimeCandidate);
+  if (!regimeCandidate || regimeCandidate.exchanges < REGIME.leastExchanges) return null;
+  if (regimeCandidate.outliers < REGIME.leastOutliers) return null;
+  return examine(setup, snapshot, regimeCandidate);
 }
 
-export function adoptsByItself(setup: GateSetup, regime: Regime | null): boolean {
+export function adoptsByItself({ gate }: GateSetup, regime: Regime | null): boolean {
   return (
-    profileOf(setup).adapts && setup.gate.adoption === 'automatic' && regime?.status === 'pending'
+    gate.profile === 'adaptive' && gate.adoption === 'automatic' && regime?.status === 'pending'
   );
 }
 
 /**
- * What an exchange must not learn, or a regime that is not to be adopted would get in by degrees.
+ * What an exchange must leave unlearned, so that a regime which may not be adopted does not seep in.
  * Where only some devices are affected, the partitions go on following the others.
  */
 export function notToLearn(
@@ -124,9 +111,8 @@ export function notToLearn(
   snapshot: Snapshot,
 ): 'nothing' | 'threshold' | 'everything' {
   const { regimeCandidate } = snapshot;
-  if (!profileOf(setup).learns) return 'everything';
-  if (!regimeCandidate || regimeCandidate.outliers < parametersOf(setup).regime.tellingOutliers)
-    return 'nothing';
+  if (setup.gate.profile === 'frozen') return 'everything';
+  if (!regimeCandidate || regimeCandidate.outliers < REGIME.tellingOutliers) return 'nothing';
   const regime = examine(setup, snapshot, regimeCandidate);
   if (!regime) return 'threshold';
   return adoptsByItself(setup, regime) ? 'nothing' : 'everything';
@@ -142,9 +128,8 @@ function examine(
   const affected = sampledDevices.filter((device) => device.mostlyOutliers).length;
   if (sampledDevices.length > 0 && 2 * affected <= sampledDevices.length) return null;
 
-  const { stuckDistance, stuckSpread } = parametersOf(setup).regime;
-  const { overall, variances } = new Model(setup, snapshot).population;
-  const shifts = axes.flatMap(({ resolution }, axis) => {
+  const { overall, variances } = new Population(setup, snapshot);
+  const moves = axes.flatMap(({ resolution }, axis) => {
     const values = sorted(regimeCandidate.sample.map(({ z }) => z[axis]));
     if (values.length === 0) return [];
     const [from, to] = [overall.mean[axis], quantile(values, 0.5)];
@@ -153,20 +138,10 @@ function examine(
     const spread = (quantile(values, 0.8) - quantile(values, 0.2)) / CENTRAL_DEVIATIONS / deviation;
     // A variable that seldom moved by a whole step before is not stuck for not moving now.
     const lively = variance(overall, axis) > resolution ** 2 / 2;
-    return [
-      {
-        axis,
-        from,
-        to,
-        distance,
-        stuck: lively && distance > stuckDistance && spread < stuckSpread,
-      },
-    ];
+    const stuck = lively && distance > REGIME.stuckDistance && spread < REGIME.stuckSpread;
+    return { axis, from, to, distance, stuck };
   });
-  shifts.sort((a, b) => b.distance - a.distance);
-  return {
-    status: shifts.some(({ stuck }) => stuck) ? 'refused' : 'pending',
-    regimeCandidate,
-    shifts,
-  };
+  moves.sort((a, b) => b.distance - a.distance);
+  const status = moves.some(({ stuck }) => stuck) ? 'refused' : 'pending';
+  return { status, regimeCandidate, moves };
 }

@@ -1,7 +1,7 @@
 import type { Variable } from '../../../config/variables.js';
 import { hash53 } from '../../../hash.js';
 import { clamp, quantile, sorted, sum } from '../../../maths/numbers.js';
-import type { Parameters } from '../../parameters/index.js';
+import { AXES } from '../../parameters/warm-up.js';
 
 /**
  * How a numeric or ordinal variable becomes a standard value, z = (x − centre) / scale. Every
@@ -44,20 +44,20 @@ export function describes(axis: Axis, variable: Variable): boolean {
   return axis.meaning === meaning || axis.meaning === '' || meaning === '';
 }
 
-/** An axis that was fitted before its variable had a unit takes that on, so that a later change of it is noticed. */
+/** Records a unit that the variable got after its axis was fitted, so that a later change of unit is noticed. */
 export function withMeaning(axis: Axis, variables: readonly Variable[]): Axis {
   const variable = axis.meaning === '' ? variables.find((own) => describes(axis, own)) : undefined;
   const meaning = variable ? meaningOf(variable) : '';
   return meaning === '' ? axis : { ...axis, meaning };
 }
 
-/** What the sample of a variable that has no axis yet is kept under, so that it never mixes two units. */
+/** The key of a variable's sample in `newVariables`. It includes the unit, so that no sample mixes two. */
 export function sampleName(variable: Variable): string {
   const meaning = meaningOf(variable);
   return meaning === '' ? variable.name : `${variable.name}\0${meaning}`;
 }
 
-/** Identifies a list of axes. Statistics and histories are comparable only on the same basis. */
+/** Identifies a list of axes. Statistics and histories can be compared only if their bases are equal. */
 export function basisOf(axes: readonly Axis[]): number {
   return hash53(JSON.stringify(axes.map(({ name, centre, scale }) => [name, centre, scale]))) >>> 2;
 }
@@ -66,16 +66,12 @@ export function standardise({ centre, scale }: Axis, value: number): number {
   return clamp((value - centre) / scale, -FARTHEST, FARTHEST);
 }
 
-/** The median, and a winsorised standard deviation. Needs one value at least. */
-export function fitAxis(
-  variable: Variable,
-  values: readonly number[],
-  tuning: Parameters['axes'],
-): Axis {
+/** The centre is the median, and the scale a winsorised standard deviation. Needs one value at least. */
+export function fitAxis(variable: Variable, values: readonly number[]): Axis {
   const ascending = sorted(values);
   const last = ascending.length - 1;
   const centre = quantile(ascending, 0.5);
-  const tail = last >= 4 ? Math.ceil(tuning.tail * last) : 0;
+  const tail = last >= 4 ? Math.ceil(AXES.tail * last) : 0;
   const body = ascending.map((x) => clamp(x, ascending[tail], ascending[last - tail]));
   const axis = {
     name: variable.name,
@@ -86,13 +82,13 @@ export function fitAxis(
 
   const scale = Math.min(deviation(body), Number.MAX_VALUE);
   if (variable.type === 'ordinal')
-    return { ...axis, scale: scale || 1, resolution: tuning.ordinalResolution / (scale || 1) };
-  const burst = burstSize(ascending, centre, tuning.burstShare);
+    return { ...axis, scale: scale || 1, resolution: AXES.ordinalResolution / (scale || 1) };
+  const burst = burstSize(ascending, centre);
   if (burst > 0)
-    return { ...axis, scale: Math.max(burst, scale), resolution: tuning.burstResolution };
+    return { ...axis, scale: Math.max(burst, scale), resolution: AXES.burstResolution };
   if (scale > 0) return { ...axis, scale, resolution: Math.min(smallestGap(body) / scale, 2) };
-  // Of a constant, only the magnitude is left to go by.
-  return { ...axis, scale: Math.abs(centre) * tuning.constantScale || 1, resolution: 2 };
+  // A constant has no spread, so its scale comes from its magnitude.
+  return { ...axis, scale: Math.abs(centre) * AXES.constantScale || 1, resolution: 2 };
 }
 
 function deviation(ascending: Float64Array): number {
@@ -115,9 +111,9 @@ function smallestGap(ascending: Float64Array): number {
  * The typical departure of a variable that mostly rests at one value, as a rain gauge does; else 0.
  * Its variance says little about how large a real departure is. Fewer than three may be faults.
  */
-function burstSize(ascending: Float64Array, centre: number, share: number): number {
+function burstSize(ascending: Float64Array, centre: number): number {
   const departures = ascending.filter((x) => x !== centre);
   const sizes = sorted([...new Set(departures)].map((x) => Math.abs(x - centre)));
-  if (sizes.length < 3 || departures.length > ascending.length * share) return 0;
+  if (sizes.length < 3 || departures.length > ascending.length * AXES.burstShare) return 0;
   return Math.min(quantile(sizes, 0.5), Number.MAX_VALUE);
 }

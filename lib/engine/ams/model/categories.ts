@@ -1,6 +1,6 @@
 import { shortHash } from '../../../hash.js';
 import { sum } from '../../../maths/numbers.js';
-import type { Parameters } from '../../parameters/index.js';
+import { LABELS } from '../../parameters/scoring.js';
 
 /** How often each label of a nominal or binary variable was seen. */
 export type Counts = Map<string, number>;
@@ -64,7 +64,6 @@ export class LabelModel {
   constructor(
     readonly counts: Counts = new Map(),
     private readonly byPartition: readonly (Counts | undefined)[],
-    private readonly tuning: Parameters['labels'],
   ) {
     this.total = sum(counts.values());
     this.totals = byPartition.map((own) => sum(own?.values() ?? []));
@@ -78,13 +77,13 @@ export class LabelModel {
   /** Where rare labels have been pooled, a new one is as likely as all of those together. */
   chance(label: string): number {
     const { counts } = this;
-    const { unseen } = this.tuning;
+    const { unseen } = LABELS;
     return ((counts.get(label) ?? counts.get(OTHER) ?? 0) + unseen) / (this.total + unseen);
   }
 
-  /** The chance in one partition, shrunk towards `overall`. A label that keeps being refused gains in all. */
+  /** The chance in one partition, shrunk towards `overall`. A label whose readings keep being rejected becomes likelier in every partition. */
   chanceIn(partition: number, label: string, overall: number): number {
-    const { prior } = this.tuning;
+    const { prior } = LABELS;
     const own = this.byPartition[partition];
     const seen = own?.get(label) ?? (own?.get(OTHER) ?? 0) * overall;
     return (

@@ -1,6 +1,6 @@
 import { addMoments, cell, emptyMoments, fadeMoments } from '../../../maths/moments.js';
 import { indexOfMax, sum } from '../../../maths/numbers.js';
-import type { GateSetup } from '../setup.js';
+import type { GateSetup } from '../../setup.js';
 import { addCategories, type Categories } from './categories.js';
 import type { Cluster, Snapshot } from './snapshot.js';
 
@@ -21,23 +21,23 @@ export function matchPartitions({ partitions }: GateSetup, snapshot: Snapshot): 
     const renamed = removed.shift();
     if (renamed) clusters.push({ ...renamed, name });
     else {
-      const widest = indexOfMax(clusters.map(breadth));
+      const widest = indexOfMax(clusters.map(totalScatter));
       clusters.splice(widest, 1, ...split(clusters[widest], name));
     }
   }
   for (const orphan of removed) {
-    const nearest = indexOfMax(clusters.map((cluster) => -separation(cluster, orphan)));
+    const nearest = indexOfMax(clusters.map((cluster) => -squaredDistance(cluster, orphan)));
     clusters[nearest] = join(clusters[nearest], orphan);
   }
   clusters.sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name));
   return { ...snapshot, clusters };
 }
 
-function breadth({ moments: { n, mean, scatter } }: Cluster): number {
+function totalScatter({ moments: { n, mean, scatter } }: Cluster): number {
   return sum(mean.map((_, j) => scatter[cell(j, j)])) + n * 1e-9;
 }
 
-function separation(a: Cluster, b: Cluster): number {
+function squaredDistance(a: Cluster, b: Cluster): number {
   return sum(a.moments.mean.map((mean, j) => (mean - b.moments.mean[j]) ** 2));
 }
 

@@ -1,8 +1,7 @@
 import { emptyHistogram } from '../../../maths/histogram.js';
 import { projectMoments } from '../../../maths/moments.js';
 import type { Row } from '../../../maths/sample.js';
-import { profileOf, schemeOf } from '../profiles/index.js';
-import { parametersOf, type GateSetup } from '../setup.js';
+import type { GateSetup } from '../../setup.js';
 import {
   basisOf,
   describes,
@@ -32,15 +31,9 @@ export function matchVariables(
   for (const [name, sample] of snapshot.newVariables) {
     const variable = variables.find((v) => sampleName(v) === name && hasAxis(v));
     if (!variable || kept.some((axis) => axis.name === variable.name)) continue;
-    if (sample.length < sizeLimits(setup).newValues) newVariables.set(name, sample);
-    else
-      axes.push(
-        fitAxis(
-          variable,
-          sample.map(({ value }) => value),
-          parametersOf(setup).axes,
-        ),
-      );
+    const values = sample.map(({ value }) => value);
+    if (values.length < sizeLimits(setup).newValues) newVariables.set(name, sample);
+    else axes.push(fitAxis(variable, values));
   }
   const labelled = (categories: Categories): Categories =>
     new Map(
@@ -60,7 +53,7 @@ export function matchVariables(
     rows.map(({ key, z }) => ({ key, z: Float64Array.from(from, (j) => z[j] ?? NaN) }));
   const { regimeCandidate } = snapshot;
   // Scores on other axes would set a wrong threshold, but only the adaptive profile learns new ones.
-  const relearns = !unchanged && schemeOf(snapshot).followsDrift && profileOf(setup).adapts;
+  const relearns = !unchanged && !snapshot.paper && setup.gate.profile === 'adaptive';
   return {
     ...snapshot,
     axes: named,

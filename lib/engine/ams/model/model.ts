@@ -1,60 +1,38 @@
-import type { Parameters } from '../../parameters/index.js';
-import { schemeOf } from '../profiles/index.js';
-import type { Scheme } from '../profiles/scheme.js';
+import type { GateSetup } from '../../setup.js';
 import { Calibration } from '../scoring/calibration.js';
 import { Mixture } from '../scoring/mixture.js';
 import { StepModel } from '../scoring/steps.js';
+import { centroidProximity, paperProximity } from '../selection/proximity.js';
 import { Selector } from '../selection/selector.js';
-import { parametersOf, type GateSetup } from '../setup.js';
-import { Standardiser, type Point } from './point.js';
+import type { Point } from './point.js';
 import { Population } from './population.js';
 import type { Snapshot } from './snapshot.js';
 
 /** A snapshot made ready for use under one configuration. Each part is built when it is first needed. */
-export class Model {
-  readonly parameters: Parameters;
-  readonly scheme: Scheme;
-  readonly standardiser: Standardiser;
-  readonly population: Population;
-  private readonly built: {
-    mixture?: Mixture;
-    steps?: StepModel;
-    calibration?: Calibration;
-    selector?: Selector;
-  } = { mixture: undefined, steps: undefined, calibration: undefined, selector: undefined };
+export class Model extends Population {
+  private builtMixture?: Mixture;
+  private builtSteps?: StepModel;
+  private builtCalibration?: Calibration;
+  private selector?: Selector;
 
   constructor(
     readonly setup: GateSetup,
-    readonly snapshot: Snapshot,
+    snapshot: Snapshot,
   ) {
-    this.parameters = parametersOf(setup);
-    this.scheme = schemeOf(snapshot);
-    this.standardiser = Standardiser.for(setup.variables, snapshot.axes);
-    this.population = new Population(this.standardiser, snapshot, this.parameters.labels);
+    super(setup, snapshot);
   }
 
   get mixture(): Mixture {
-    const { population, snapshot, scheme, parameters } = this;
-    return (this.built.mixture ??= new Mixture(
-      population,
-      snapshot,
-      scheme.mixtureForm(parameters),
-      parameters.level,
-    ));
+    return (this.builtMixture ??= new Mixture(this));
   }
 
   get steps(): StepModel {
-    const { population, snapshot, parameters } = this;
-    return (this.built.steps ??= new StepModel(population, snapshot, parameters.step));
+    return (this.builtSteps ??= new StepModel(this));
   }
 
   get calibration(): Calibration {
-    const { snapshot, setup, parameters } = this;
-    return (this.built.calibration ??= new Calibration(
-      snapshot.scores,
-      setup.gate.rejectRate,
-      parameters.calibration,
-    ));
+    const { snapshot, setup } = this;
+    return (this.builtCalibration ??= new Calibration(snapshot.scores, setup.gate.rejectRate));
   }
 
   /**
@@ -62,12 +40,11 @@ export class Model {
    * @param home The partition that the reading was sent to, if any.
    */
   route(point: Point, home: string | null): string {
-    const { setup, scheme, population } = this;
-    this.built.selector ??= new Selector(
-      setup,
-      population.clusters,
-      scheme.proximity(population, this.mixture),
+    this.selector ??= new Selector(
+      this.setup,
+      this.clusters,
+      this.snapshot.paper ? paperProximity(this, this.mixture) : centroidProximity(this),
     );
-    return population.clusters[this.built.selector.select(point, home)].name;
+    return this.clusters[this.selector.select(point, home)].name;
   }
 }

@@ -1,17 +1,18 @@
+import { oncePer } from '../../../collections.js';
 import type { Variable } from '../../../config/variables.js';
 import type { Value } from '../../../model/reading.js';
 import { isMissing, numberOf } from '../../../model/values.js';
 import { zeros } from '../../../maths/vectors.js';
 import { describes, hasAxis, hasLabels, standardise, type Axis } from './axes.js';
-import { labelOf } from './categories.js';
+import { addLabel, labelOf, type Categories } from './categories.js';
 
 /** A reading as the models see it. */
 export interface Point {
-  /** One standard value an axis; NaN where it is missing. */
+  /** One standardised value for each axis; NaN where it is missing. */
   readonly z: Float64Array;
   /** One label for each nominal and binary variable that is judged. */
   readonly labels: (string | null)[];
-  /** The missing axes, one character code each, so that the set can be a map's key. */
+  /** The missing axes, as a string with one character code for each, which can be a map's key. */
   gaps: string;
   /** How many axes and labels are present. */
   known: number;
@@ -35,19 +36,13 @@ export class Standardiser {
   /** Variables that are to be judged, and have no axis yet. */
   readonly newVariables: readonly Column[];
 
-  private static readonly built = new WeakMap<readonly Axis[], Standardiser>();
-
-  /** Most exchanges leave the axes as they were. */
-  static for(variables: readonly Variable[], axes: readonly Axis[]): Standardiser {
-    const known = this.built.get(axes);
-    if (known?.variables === variables) return known;
-    const standardiser = new Standardiser(variables, axes);
-    this.built.set(axes, standardiser);
-    return standardiser;
-  }
+  /** Most exchanges leave the axes as they were, so one is reused. */
+  static readonly for = oncePer((variables: readonly Variable[]) =>
+    oncePer((axes: readonly Axis[]) => new Standardiser(variables, axes)),
+  );
 
   constructor(
-    private readonly variables: readonly Variable[],
+    variables: readonly Variable[],
     readonly axes: readonly Axis[],
   ) {
     const heaviest = Math.max(...variables.map(({ weight }) => weight));
@@ -65,6 +60,14 @@ export class Standardiser {
     const isIt = (column: Column | undefined): boolean => column?.variable.name === name;
     const axis = this.columns.findIndex(isIt);
     return axis >= 0 ? !Number.isNaN(z[axis]) : labels[this.labelled.findIndex(isIt)] !== null;
+  }
+
+  /** Counts a point's labels. */
+  countLabels(into: Categories, { labels }: Point): void {
+    for (let j = 0; j < labels.length; j++) {
+      const label = labels[j];
+      if (label !== null) addLabel(into, this.labelled[j].variable.name, label);
+    }
   }
 
   locate(values: readonly Value[]): Point {
@@ -92,7 +95,7 @@ export function presentAxes(z: Float64Array): number[] {
   return present;
 }
 
-/** A vector alone as a point. */
+/** The point that has these axes and no labels. */
 export function pointAt(z: Float64Array): Point {
   const missing = [...z.keys()].filter((j) => Number.isNaN(z[j]));
   return { z, labels: [], gaps: String.fromCharCode(...missing), known: z.length - missing.length };

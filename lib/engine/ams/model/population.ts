@@ -1,12 +1,13 @@
 import { addMoments, emptyMoments, variance, type Moments } from '../../../maths/moments.js';
 import { vectorOf, zeros } from '../../../maths/vectors.js';
-import type { Parameters } from '../../parameters/index.js';
+import type { GateSetup } from '../../setup.js';
 import { LabelModel } from './categories.js';
-import type { Standardiser } from './point.js';
+import { Standardiser } from './point.js';
 import type { Cluster, Snapshot } from './snapshot.js';
 
 /** The partitions of a snapshot taken together: what scoring and selection both start from. */
 export class Population {
+  readonly standardiser: Standardiser;
   readonly clusters: readonly Cluster[];
   readonly overall: Moments;
   /** The overall variance of each axis, never below what its resolution can show. */
@@ -19,10 +20,10 @@ export class Population {
   readonly labels: readonly LabelModel[];
 
   constructor(
-    readonly standardiser: Standardiser,
-    snapshot: Pick<Snapshot, 'clusters' | 'categories'>,
-    labelTuning: Parameters['labels'],
+    { variables }: GateSetup,
+    readonly snapshot: Snapshot,
   ) {
+    const standardiser = (this.standardiser = Standardiser.for(variables)(snapshot.axes));
     const clusters = (this.clusters = snapshot.clusters);
     const overall = (this.overall = emptyMoments(standardiser.axes.length));
     for (const { moments } of clusters) addMoments(overall, moments);
@@ -36,7 +37,7 @@ export class Population {
     }
     this.labels = standardiser.labelled.map(({ variable: { name } }) => {
       const byPartition = clusters.map(({ categories }) => categories.get(name));
-      return new LabelModel(snapshot.categories.get(name), byPartition, labelTuning);
+      return new LabelModel(snapshot.categories.get(name), byPartition);
     });
   }
 

@@ -1,5 +1,7 @@
-import { profileOf } from '../profiles/index.js';
-import { parametersOf, type GateSetup } from '../setup.js';
+import { oncePer } from '../../../collections.js';
+import { clamp } from '../../../maths/numbers.js';
+import { PEERS } from '../../parameters/checks.js';
+import type { GateSetup } from '../../setup.js';
 
 /**
  * How much a snapshot or a delta keeps, such that 100 partitions of 32 variables fit one DynamoDB item.
@@ -10,7 +12,7 @@ export interface SizeLimits {
   readonly labels: number;
   /** Of each variable, in each partition. */
   readonly clusterLabels: number;
-  /** Sampled readings of each partition. */
+  /** Sampled readings of each partition, which only the paper's Eq. 3 needs. */
   readonly clusterRows: number;
   /** Sampled outliers. */
   readonly outlierRows: number;
@@ -23,22 +25,19 @@ export interface SizeLimits {
   readonly excursions: number;
 }
 
-export function sizeLimits(setup: GateSetup): SizeLimits {
-  const { partitions, variables, gate } = setup;
-  const share = (budget: number, most: number, holders = 1): number =>
-    Math.max(1, Math.min(most, Math.floor(budget / holders / variables.length)));
+export const sizeLimits = oncePer(({ partitions, variables, gate }: GateSetup): SizeLimits => {
+  /** An equal part of a budget, from 1 to `most`. */
+  const share = (budget: number, most: number, among = variables.length): number =>
+    clamp(Math.floor(budget / among), 1, most);
   const labelled = variables.filter(({ type }) => type === 'nominal' || type === 'binary').length;
-  const labels = (budget: number, most: number): number =>
-    Math.max(1, Math.min(most, Math.floor(budget / Math.max(labelled, 1))));
-  const { samplesPartitions } = profileOf(setup).scheme;
   return {
-    labels: labels(1024, 64),
-    clusterLabels: labels(2048 / partitions.length, 32),
-    clusterRows: samplesPartitions ? share(16_384, 64, partitions.length) : 0,
+    labels: share(1024, 64, labelled || 1),
+    clusterLabels: share(2048 / partitions.length, 32, labelled || 1),
+    clusterRows: gate.profile === 'paper' ? share(16_384 / partitions.length, 64) : 0,
     outlierRows: share(4096, 128),
     newValues: Math.min(gate.warmup, share(3200, 200)),
     devices: 64,
-    peers: Math.max(5, share(1024, parametersOf(setup).peers.devices)),
+    peers: Math.max(5, share(1024, PEERS.devices)),
     excursions: 32,
   };
-}
+});

@@ -10,7 +10,7 @@ export interface Cluster {
   readonly name: string;
   readonly moments: Moments;
   readonly categories: Categories;
-  /** Empty, unless the scheme samples partitions. */
+  /** Empty, except under the `paper` profile. */
   readonly sample: Row[];
 }
 
@@ -26,6 +26,13 @@ export function byScore<T>(make: (kind: (typeof SCORES)[number]) => T): ByScore<
   return { level: make('level'), step: make('step'), total: make('total') };
 }
 
+/** For each kind of score, how many fell in each bin of its histogram. */
+export type ScoreCounts = ByScore<Map<number, number>>;
+
+export function noScores(): ScoreCounts {
+  return byScore(() => new Map<number, number>());
+}
+
 /** A value of a variable that has no axis yet. */
 export interface SampledValue {
   /** Random; see `trimSample`. */
@@ -33,7 +40,7 @@ export interface SampledValue {
   readonly value: number;
 }
 
-/** A run of exchanges in which at least half of the readings were outliers. */
+/** What may become a new regime: a run of exchanges in which at least half of the readings were outliers. */
 export interface RegimeCandidate {
   readonly exchanges: number;
   readonly judged: number;
@@ -80,7 +87,7 @@ export interface Snapshot {
   readonly basis: number;
   /** The number of axes that scores are calibrated for. */
   readonly dimension: number;
-  /** For each axis, the share of what is remembered that was learned before it went missing. */
+  /** For each axis, 1 while its values come. It fades to 0 with the statistics while they are missing. */
   readonly freshness: readonly number[];
   /** For each axis, how much it drifted during the warm-up. 0 unless the profile was `frozen`. */
   readonly warmUpDrift: readonly number[];
@@ -91,7 +98,10 @@ export interface Snapshot {
   /** Of the changes from one reading of a device to its next. */
   readonly steps: Moments;
   readonly scores: ByScore<Histogram>;
-  /** Which scheme it was fitted for. Read it through `schemeOf`. */
+  /**
+   * Whether it was fitted for the scheme as published, which judges each vector alone, takes variables
+   * for independent and forgets nothing. Its scores have another scale, so this outlasts a change of profile.
+   */
   readonly paper: boolean;
   /** A sample of the values of each variable that has no axis yet, by its `sampleName`. */
   readonly newVariables: Map<string, SampledValue[]>;
@@ -105,7 +115,7 @@ export interface Snapshot {
 
 /** What one gate learned since its last delta. Deltas merge in any order. */
 export interface Delta {
-  /** Those of the snapshot that the gate judged by. A delta merges only into a snapshot with the same. */
+  /** These two are from the snapshot that the gate used. A delta merges only into a snapshot that has the same. */
   readonly basis: number;
   readonly paper: boolean;
   judged: number;
@@ -115,8 +125,7 @@ export interface Delta {
   readonly clusters: Cluster[];
   readonly categories: Categories;
   readonly steps: Moments;
-  /** How many scores fell in each bin of their histogram. */
-  readonly scores: ByScore<Map<number, number>>;
+  readonly scores: ScoreCounts;
   readonly newVariables: Map<string, SampledValue[]>;
   /** By a hash of the device's name: its outliers less its other readings. */
   readonly devices: Map<number, number>;
@@ -137,7 +146,7 @@ export function emptyDelta({ basis, axes, paper }: Snapshot): Delta {
     clusters: [],
     categories: new Map(),
     steps: emptyMoments(axes.length),
-    scores: byScore(() => new Map<number, number>()),
+    scores: noScores(),
     newVariables: new Map(),
     devices: new Map(),
     drifting: new Map(),

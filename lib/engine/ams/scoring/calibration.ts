@@ -1,16 +1,15 @@
 import {
+  addToHistogram,
   binOf,
   emptyHistogram,
   upperQuantile,
   weightOf,
   type Histogram,
 } from '../../../maths/histogram.js';
-import type { Parameters } from '../../parameters/index.js';
-import { byScore, type ByScore } from '../model/snapshot.js';
+import { CALIBRATION } from '../../parameters/scoring.js';
+import { byScore, noScores, type ByScore, type ScoreCounts } from '../model/snapshot.js';
 
-type Tuning = Parameters['calibration'];
-
-/** Where one kind of score usually lies. */
+/** Where one kind of score usually lies. A spread is the distance from its median to its 90th percentile. */
 class ScoreRange {
   /** Whether enough scores have been recorded to go by. */
   readonly ready: boolean;
@@ -23,9 +22,8 @@ class ScoreRange {
   constructor(
     private readonly histogram: Histogram,
     rejectRate: number,
-    private readonly tuning: Tuning,
   ) {
-    const { leastScores, leastSpread, unknownSpread, fence } = tuning;
+    const { leastScores, leastSpread, unknownSpread, fence } = CALIBRATION;
     const weight = (this.weight = weightOf(histogram));
     const q75 = upperQuantile(histogram, weight, 0.25);
     const q90 = upperQuantile(histogram, weight, 0.1);
@@ -50,8 +48,7 @@ class ScoreRange {
     const limit = upperQuantile(this.histogram, this.weight, shown) + tail(shown);
     // Where many scores are equal the quantile cuts through them, and they must all pass.
     const lower = upperQuantile(this.histogram, this.weight, Math.min(3 * shown, 0.5));
-    const { tie } = this.tuning;
-    const clearance = limit - lower < tie ? tie : 0;
+    const clearance = limit - lower < CALIBRATION.tie ? CALIBRATION.tie : 0;
     return Math.max(limit + clearance, this.median + tail(0.5) / 2);
   }
 }
@@ -64,14 +61,8 @@ export class Calibration {
   /** Brings a level alone to the scale of a total, such that both meet the same threshold. */
   private readonly stretch: number;
 
-  constructor(
-    scores: ByScore<Histogram>,
-    rejectRate: number,
-    private readonly tuning: Tuning,
-  ) {
-    const { level } = (this.ranges = byScore(
-      (kind) => new ScoreRange(scores[kind], rejectRate, tuning),
-    ));
+  constructor(scores: ByScore<Histogram>, rejectRate: number) {
+    const { level } = (this.ranges = byScore((kind) => new ScoreRange(scores[kind], rejectRate)));
     this.threshold = this.thresholdAt(rejectRate);
     this.stretch = this.threshold / this.level(level.limit(rejectRate));
   }
@@ -100,31 +91,30 @@ export class Calibration {
   }
 
   /**
-   * Whether a score belongs in its histogram. Those of rejected readings do, or the threshold could
-   * only fall. Those beyond a fence do not, or a broken sensor would raise it until it got in.
+   * Counts the scores that belong in their histograms. Those of rejected readings do, or the threshold
+   * could only fall. Those beyond a fence do not, or a broken sensor would raise it until it passed.
    */
-  recordsLevel(level: number): boolean {
-    return level < this.ranges.level.fence;
+  count(counts: ScoreCounts, { level, step, total }: ByScore<number>): void {
+    const { ranges } = this;
+    if (level < ranges.level.fence) countScore(counts.level, level);
+    if (step < ranges.step.fence) countScore(counts.step, step);
+    // A total has its level compressed, so even an absurd level can leave it within its fence.
+    const isAbsurd =
+      ranges.level.normalise(level) >= 2 * ranges.level.normalise(ranges.level.fence);
+    if (total < ranges.total.fence && !isAbsurd) countScore(counts.total, total);
   }
 
-  recordsStep(step: number): boolean {
-    return step < this.ranges.step.fence;
-  }
-
-  /** The knee brings a far level inside the total's fence, so the level is asked as well. */
-  recordsTotal(total: number, level: number): boolean {
-    const range = this.ranges.level;
-    return (
-      total < this.ranges.total.fence && range.normalise(level) < 2 * range.normalise(range.fence)
-    );
-  }
-
-  /** A level in spreads above the median, with the knee applied. */
+  /** A level in spreads above the median, compressed logarithmically beyond `levelKnee`. */
   level(level: number): number {
-    const { levelKnee } = this.tuning;
+    const { levelKnee } = CALIBRATION;
     const spreads = this.ranges.level.normalise(level);
     return spreads > 0 ? levelKnee * Math.log1p(spreads / levelKnee) : spreads;
   }
+}
+
+function countScore(bins: Map<number, number>, score: number): void {
+  const bin = binOf(score);
+  bins.set(bin, (bins.get(bin) ?? 0) + 1);
 }
 
 /**
@@ -134,18 +124,14 @@ export class Calibration {
 export function histogramsOf(
   scored: readonly { level: number; step?: number }[],
   rejectRate: number,
-  tuning: Tuning,
 ): ByScore<Histogram> {
   let histograms = byScore(emptyHistogram);
   for (let pass = 0; pass < 3; pass++) {
-    const calibration = new Calibration(histograms, rejectRate, tuning);
-    histograms = byScore(emptyHistogram);
-    for (const { level, step = NaN } of scored) {
-      const total = calibration.total(level, step);
-      if (calibration.recordsLevel(level)) histograms.level[binOf(level)]++;
-      if (calibration.recordsStep(step)) histograms.step[binOf(step)]++;
-      if (calibration.recordsTotal(total, level)) histograms.total[binOf(total)]++;
-    }
+    const calibration = new Calibration(histograms, rejectRate);
+    const counts = noScores();
+    for (const { level, step = NaN } of scored)
+      calibration.count(counts, { level, step, total: calibration.total(level, step) });
+    histograms = byScore((kind) => addToHistogram(emptyHistogram(), counts[kind]));
   }
   return histograms;
 }

@@ -1,8 +1,8 @@
 import type { DeviceHistory, LevelAverages } from '../../../model/history.js';
-import type { Parameters } from '../../parameters/index.js';
+import { DEVICE_DRIFT } from '../../parameters/learning.js';
 import type { SampledDevice } from '../model/snapshot.js';
 
-/** The averages are whole numbers of this fraction of a spread, which pack tightly. */
+/** The averages are stored as whole numbers, of which this many make one spread of the level score. */
 const UNIT = 1000;
 
 export interface DeviceDrift {
@@ -18,11 +18,8 @@ export interface DeviceDrift {
  *
  * @param level The calibrated level score of its newest reading.
  */
-export function deviceDrift(
-  before: LevelAverages,
-  level: number,
-  { recentReadings, usualReadings, threshold, clip }: Parameters['deviceDrift'],
-): DeviceDrift {
+export function deviceDrift(before: LevelAverages, level: number): DeviceDrift {
+  const { recentReadings, usualReadings, threshold, clip } = DEVICE_DRIFT;
   const usual = before[2];
   const readings = Math.min(before[0] + 1, usualReadings);
   const now = UNIT * Math.min(level, usual / UNIT + clip);
@@ -38,21 +35,19 @@ export function deviceDrift(
 
 /**
  * Whether a device has been far from the fleet since its first readings, as a freezer among offices
- * is. A device that was once with the fleet can never become so by moving. Null until it is known.
+ * is. A device that starts with the fleet and then moves away does not count. Null until it is known.
  */
-export function sitsApart(
-  { apart = null, levels: { 0: readings, 1: recent, 2: usual } }: DeviceHistory,
-  tuning: Parameters['deviceDrift'],
-): boolean | null {
-  if (apart !== null) return apart && recent > tuning.rejoined * UNIT;
-  return readings < tuning.recentReadings ? null : usual > tuning.apart * UNIT;
+export function sitsApart({
+  apart = null,
+  levels: { 0: readings, 1: recent, 2: usual },
+}: DeviceHistory): boolean | null {
+  if (apart !== null) return apart && recent > DEVICE_DRIFT.rejoined * UNIT;
+  return readings < DEVICE_DRIFT.recentReadings ? null : usual > DEVICE_DRIFT.apart * UNIT;
 }
 
 /** Whether so few devices have drifted lately that the cause lies in them, and not in the world. */
-export function fewDevicesDrift(
-  devices: readonly SampledDevice[],
-  { rememberedExchanges, loneShare }: Parameters['deviceDrift'],
-): boolean {
+export function fewDevicesDrift(devices: readonly SampledDevice[]): boolean {
+  const { rememberedExchanges, loneShare } = DEVICE_DRIFT;
   const drifting = devices.filter(
     ({ lastHeard, lastDrifted }) =>
       lastDrifted !== null && lastHeard - lastDrifted < rememberedExchanges,

@@ -1,9 +1,10 @@
 import type { Variable } from '../../../config/variables.js';
 import type { Finding } from '../../../model/finding.js';
 import type { Value } from '../../../model/reading.js';
-import { alternatives, band, interval, quantity } from '../../../model/wording.js';
+import { alternatives, band, interval } from '../../../model/wording.js';
 import type { Expectation } from '../../../maths/gaussian.js';
-import type { Parameters } from '../../parameters/index.js';
+import { findingOf } from '../../checks/finding.js';
+import { EXPLANATION } from '../../parameters/scoring.js';
 import { commonestFirst } from '../model/categories.js';
 import type { Model } from '../model/model.js';
 import type { Point } from '../model/point.js';
@@ -12,15 +13,16 @@ import type { Point } from '../model/point.js';
 interface Expected {
   /** The configured variables. No band of expected values goes beyond their limits. */
   readonly variables: readonly Variable[];
-  /** Of each axis that is present, given the others, by the model that objected most. */
+  /** What is expected of each axis given the others, by the score that was highest: level or step. */
   readonly expect: (z: Float64Array) => Expectation[];
-  /** Of each axis by itself, by the device's last believed values. */
+  /** What the device's last values alone expect of each axis. */
   readonly ownPast: readonly Expectation[];
   /** The partition that came closest to explaining the point. */
   readonly partition: number;
 }
 
-interface Suspect extends Pick<Finding, 'variable' | 'value' | 'expected' | 'detail'> {
+interface Suspect {
+  readonly finding: Finding;
   /** In standard deviations, or what a label's surprise amounts to in those. */
   readonly excess: number;
 }
@@ -32,16 +34,13 @@ export function explain(
   point: Point,
   expected: Expected,
 ): Finding[] {
-  const { clearlyOut } = model.parameters.explanation;
   return [
     ...suspectValues(model, values, point, expected),
     ...suspectLabels(model, values, point, expected.partition),
   ]
     .sort((a, b) => b.excess - a.excess)
-    .filter(({ excess }, i) => i === 0 || excess >= clearlyOut)
-    .map(({ variable, value, expected, detail }) => {
-      return { variable, quality: 'suspect', reason: 'outlier', value, expected, detail };
-    });
+    .filter(({ excess }, i) => i === 0 || excess >= EXPLANATION.clearlyOut)
+    .map(({ finding }) => finding);
 }
 
 function excessOf(z: Float64Array, { axis, mean, deviation }: Expectation): number {
@@ -49,16 +48,12 @@ function excessOf(z: Float64Array, { axis, mean, deviation }: Expectation): numb
 }
 
 /** A wild value drags along what is expected of its correlates, so each is set aside in turn. */
-function unexplained(
-  z: Float64Array,
-  expect: Expected['expect'],
-  clearlyOut: number,
-): Expectation[] {
+function unexplained(z: Float64Array, expect: Expected['expect']): Expectation[] {
   const sound = z.slice();
   const found: Expectation[] = [];
   for (let rest = expect(sound); rest.length > 0; rest = expect(sound)) {
     const worst = rest.reduce((a, b) => (excessOf(z, b) > excessOf(z, a) ? b : a));
-    if (found.length > 0 && excessOf(z, worst) < clearlyOut) break;
+    if (found.length > 0 && excessOf(z, worst) < EXPLANATION.clearlyOut) break;
     found.push(worst);
     sound[worst.axis] = NaN;
   }
@@ -71,15 +66,15 @@ function unexplained(
 }
 
 /**
- * Where some values have clearly left the device's own past, only those are at fault. And a band that
- * was reckoned from another wild value, or from the fault's own last reading, gives way to the device's.
+ * If some values have clearly left the device's own past, only those are blamed. An expectation that
+ * disagrees with that past was distorted by another wild value, and is replaced by the device's.
  */
 function againstOwnPast(
   z: Float64Array,
   found: readonly Expectation[],
   ownPast: readonly Expectation[],
-  { clearlyOut, band: halfWidth }: Parameters['explanation'],
 ): readonly Expectation[] {
+  const { clearlyOut, band: halfWidth } = EXPLANATION;
   const departed = ownPast.filter((own) => excessOf(z, own) >= clearlyOut);
   if (departed.length === 0) return found;
   const blamed = found.flatMap((expected) => {
@@ -92,14 +87,12 @@ function againstOwnPast(
 }
 
 function suspectValues(
-  { standardiser, parameters }: Model,
+  { standardiser }: Model,
   values: readonly Value[],
   { z }: Point,
   { variables, expect, ownPast }: Expected,
 ): Suspect[] {
-  const { clearlyOut, band: halfWidth } = parameters.explanation;
-  const found = unexplained(z, expect, clearlyOut);
-  return againstOwnPast(z, found, ownPast, parameters.explanation).flatMap((expected) => {
+  return againstOwnPast(z, unexplained(z, expect), ownPast).flatMap((expected) => {
     const { axis } = expected;
     const column = standardiser.columns[axis];
     if (!column) return [];
@@ -108,7 +101,7 @@ function suspectValues(
     const variable = variables[index];
     const { centre, scale, signed } = standardiser.axes[axis];
     // Mild departures can add up to an outlier. The band then narrows to exclude the worst.
-    const reach = scale * expected.deviation * Math.min(halfWidth, 0.8 * excess || 1);
+    const reach = scale * expected.deviation * Math.min(EXPLANATION.band, 0.8 * excess || 1);
     const middle = centre + scale * expected.mean;
     const low = signed || middle + reach <= 0 ? middle - reach : Math.max(middle - reach, 0);
     const high = middle + reach;
@@ -121,36 +114,29 @@ function suspectValues(
       : `where ${interval(variable, low, high, value)} was expected`;
     return {
       excess,
-      variable: variable.name,
-      value,
-      expected: isInside ? null : ends,
-      detail: `${variable.name} ${quantity(variable, value)} ${words}`,
+      finding: findingOf(variable, value, 'suspect', 'outlier', words, isInside ? null : ends),
     };
   });
 }
 
 function suspectLabels(
-  { standardiser, population }: Model,
+  { standardiser, clusters, labels: labelModels }: Model,
   values: readonly Value[],
   { labels }: Point,
   partition: number,
 ): Suspect[] {
-  return standardiser.labelled.flatMap(({ variable: { name }, index, weight }, j) => {
+  return standardiser.labelled.flatMap(({ variable, index, weight }, j) => {
     const label = labels[j];
     if (label === null) return [];
-    const model = population.labels[j];
+    const model = labelModels[j];
     const surprise = -Math.log(model.chanceIn(partition, label, model.chance(label)));
-    const usual = commonestFirst(
-      population.clusters[partition].categories.get(name) ?? model.counts,
-    );
+    const usual = commonestFirst(clusters[partition].categories.get(variable.name) ?? model.counts);
     const others = usual.filter((other) => other !== label);
     const listed = others.length > 4 ? [...others.slice(0, 3), 'another usual value'] : others;
+    const words = `where ${alternatives(listed) ?? 'another value'} was expected`;
     return {
       excess: Math.sqrt(2 * weight * Math.max(surprise - model.entropy, 0)),
-      variable: name,
-      value: values[index],
-      expected: null,
-      detail: `${name} ${String(values[index])} where ${alternatives(listed) ?? 'another value'} was expected`,
+      finding: findingOf(variable, values[index], 'suspect', 'outlier', words),
     };
   });
 }

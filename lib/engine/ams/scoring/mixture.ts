@@ -1,27 +1,11 @@
 import { leaveOneOut, type Expectation, type Marginal } from '../../../maths/gaussian.js';
 import { Marginals } from '../../../maths/marginals.js';
 import { cell, type Moments } from '../../../maths/moments.js';
-import { indexOfMax, softmax } from '../../../maths/numbers.js';
+import { indexOfMax, softmax, sum } from '../../../maths/numbers.js';
 import { vectorOf, zeros } from '../../../maths/vectors.js';
-import type { Parameters } from '../../parameters/index.js';
+import { LEVEL } from '../../parameters/scoring.js';
 import { ByMissingAxes, presentAxes, type Point } from '../model/point.js';
 import type { Population } from '../model/population.js';
-import type { Snapshot } from '../model/snapshot.js';
-
-/** The choices in which the paper's mixture and Weir's differ. */
-export interface MixtureForm {
-  /** Whether a partition has a full covariance matrix, or only variances. */
-  readonly correlated: boolean;
-  /** The weight, in readings, that the covariance pooled over all partitions has in each one's own. */
-  priorReadings(axes: number): number;
-  /** The variance added to each partition on an axis, as a share of the overall variance. */
-  ridge(warmUpDrift: number): number;
-  /** The partitions' weights, given how many readings each holds. */
-  weights(sizes: readonly number[]): number[];
-  /** The weights in the score of the negative log-density, and of the distance from the overall mean. */
-  readonly mixtureWeight: number;
-  readonly marginalWeight: number;
-}
 
 /** The mixture over one set of present axes. */
 interface Components {
@@ -33,7 +17,10 @@ interface Components {
   readonly present: readonly number[];
 }
 
-/** The level score, which is the paper's violation detector: how unlikely it is that any partition produced a point. */
+/**
+ * The level score, which is the paper's violation detector: how unlikely it is that any partition
+ * produced a point. For a `paper` snapshot it is −ln of the paper's Eq. 2, plus a constant.
+ */
 export class Mixture {
   private readonly components: ByMissingAxes<Components>;
   private readonly partitions: readonly Marginals[];
@@ -44,27 +31,24 @@ export class Mixture {
   private readonly shares: Float64Array;
   private readonly residual: Float64Array;
 
-  constructor(
-    private readonly population: Population,
-    private readonly snapshot: Pick<Snapshot, 'dimension' | 'warmUpDrift' | 'extraVariance'>,
-    private readonly form: MixtureForm,
-    { driftWidening }: Parameters['level'],
-  ) {
-    const { clusters, overall, standardiser } = population;
+  constructor(private readonly population: Population) {
+    const { clusters, overall, standardiser, snapshot } = population;
     this.densities = zeros(clusters.length);
     this.shares = zeros(clusters.length);
     this.residual = zeros(standardiser.axes.length);
     this.variances = vectorOf(
       standardiser.axes.length,
       (j) =>
-        population.variances[j] * (1 + driftWidening * snapshot.warmUpDrift[j]) +
+        population.variances[j] * (1 + LEVEL.driftWidening * snapshot.warmUpDrift[j]) +
         snapshot.extraVariance[j],
     );
     const marginalsOf = ({ mean, scatter, n }: Moments): Marginals =>
       new Marginals(mean, this.covariance(scatter, n));
     this.partitions = clusters.map(({ moments }) => marginalsOf(moments));
     const reference = marginalsOf(overall);
-    const weights = form.weights(clusters.map(({ moments }) => moments.n));
+    const sizes = clusters.map(({ moments }) => moments.n ** LEVEL.sizePower + 1e-9);
+    const total = sum(sizes);
+    const weights = sizes.map((size) => (snapshot.paper ? 1 : size / total));
     this.components = new ByMissingAxes((present) => {
       const { logVolume } = reference.over(present);
       const gaussians = this.partitions.map((partition) => partition.over(present));
@@ -74,23 +58,23 @@ export class Mixture {
       );
       // Fisher: √χ² is close to normal, about √(n − ½), with a spread that does not depend on n.
       const middle = (axes: number): number => Math.sqrt(Math.max(axes - 0.5, 0));
-      const shift = middle(this.snapshot.dimension) - middle(present.length);
+      const shift = middle(snapshot.dimension) - middle(present.length);
       return { gaussians, logPeaks, shift, present };
     });
   }
 
   /** Larger for a more unusual point. */
   score(point: Point): number {
-    const { mixtureWeight, marginalWeight } = this.form;
+    const { overall, standardiser, snapshot } = this.population;
     const surprise = -softmax(this.logDensities(point), this.shares);
+    if (snapshot.paper) return surprise;
     const { shift, present } = this.components.for(point);
-    const { overall, standardiser } = this.population;
     let marginal = 0;
     for (const j of present) {
       marginal +=
         (standardiser.weights[j] * (point.z[j] - overall.mean[j]) ** 2) / this.variances[j];
     }
-    return mixtureWeight * surprise + marginalWeight * shifted(marginal, shift);
+    return LEVEL.mixtureWeight * surprise + LEVEL.marginalWeight * shifted(marginal, shift);
   }
 
   /** A point's log-density under each partition. The next call overwrites the array. */
@@ -136,18 +120,19 @@ export class Mixture {
 
   /** Shrunk towards the pooled covariance, so that a small partition is still well conditioned. */
   private covariance(scatter: Float64Array, n: number): Float64Array {
-    const { population, form } = this;
-    const { pooled, standardiser, variances } = population;
+    const { population } = this;
+    const { pooled, standardiser, variances, snapshot } = population;
     const size = standardiser.axes.length;
-    const prior = form.priorReadings(size);
+    // The weight of the pooled covariance, in readings.
+    const prior = snapshot.paper ? 1 : size + 2;
     const covariance = zeros(scatter.length);
     for (let i = 0, at = 0; i < size; i++) {
       for (let j = 0; j <= i; j++, at++) {
-        if (j < i && !form.correlated) continue;
+        if (j < i && snapshot.paper) continue;
         covariance[at] = (scatter[at] + prior * pooled[at]) / (n + prior);
       }
-      const ridge =
-        population.roundingVariance(i) + form.ridge(this.snapshot.warmUpDrift[i]) * variances[i];
+      const ridgeShare = snapshot.paper ? 0 : LEVEL.ridge + snapshot.warmUpDrift[i];
+      const ridge = population.roundingVariance(i) + ridgeShare * variances[i];
       // A variable of little weight is treated as a noisy one, which in the limit leaves it out.
       covariance[at - 1] = (covariance[at - 1] + ridge) / standardiser.weights[i];
     }

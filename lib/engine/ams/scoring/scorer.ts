@@ -3,11 +3,11 @@ import type { Finding } from '../../../model/finding.js';
 import { intervalsSince, paceOf, recordTime, type DeviceHistory } from '../../../model/history.js';
 import type { Value } from '../../../model/reading.js';
 import type { Expectation } from '../../../maths/gaussian.js';
+import { DEVICE_DRIFT, RARE_STATES } from '../../parameters/learning.js';
 import { isKnownState } from '../learning/rare-states.js';
 import type { Model } from '../model/model.js';
 import type { Point } from '../model/point.js';
 import type { ByScore, Excursion } from '../model/snapshot.js';
-import { profileOf } from '../profiles/index.js';
 import { deviceDrift, sitsApart, type DeviceDrift } from './device-drift.js';
 import { explain } from './explain.js';
 import type { Steps } from './steps.js';
@@ -29,13 +29,20 @@ export interface Scored extends ByScore<number> {
   readonly outlier: boolean;
   /** Whether its level is far from the fleet's, whatever its step. */
   readonly far: boolean;
-  /** Why a reading that is far from the fleet is not held to its level, if it is not. */
-  readonly excuse: 'own-baseline' | 'known-state' | null;
+  /** Why its distance from the fleet does not count: its device has always been apart, or it is in a rare state that recurs. */
+  readonly exemption: 'own-baseline' | 'known-state' | null;
   /** Null for a reading that was scored without its device's history. */
   readonly steps: Steps | null;
   readonly drift: DeviceDrift | null;
   /** The stay far from the fleet that this reading ends, if it does. */
   readonly excursion: Excursion | null;
+}
+
+/** Some of a reading's values, and how unusual they are. */
+export interface Scoring {
+  readonly scorable: Scorable;
+  /** Null where nothing was left to score. */
+  readonly scored: Scored | null;
 }
 
 /** In `history.excursion`: the device is far from the fleet, but a sensor has been at fault meanwhile. */
@@ -52,49 +59,42 @@ export class Scorer {
   private readonly levelStandsAlone: boolean;
 
   constructor(private readonly model: Model) {
-    this.threshold = model.scheme.threshold(model.setup.gate, model.calibration, model.mixture);
-    this.levelStandsAlone = !profileOf(model.setup).learns && model.snapshot.peers.length === 1;
+    const { snapshot, calibration } = model;
+    const { gate } = model.setup;
+    this.threshold =
+      snapshot.paper && gate.densityThreshold !== undefined
+        ? calibration.score(model.mixture.scoreAtDensity(gate.densityThreshold), NaN)
+        : calibration.threshold;
+    this.levelStandsAlone = gate.profile === 'frozen' && snapshot.peers.length === 1;
   }
 
   /** Changes nothing. */
   score({ point, sent, time }: Scorable, history: DeviceHistory | null): Scored {
     const { model, threshold } = this;
-    const { calibration, parameters } = model;
-    const past = model.scheme.usesHistory ? history : null;
+    const { calibration } = model;
+    const past = model.snapshot.paper ? null : history;
     const level = model.mixture.score(point);
     const steps = past && model.steps.score(sent.z, intervalsSince(past, time), past);
     const step = steps ? steps.score : NaN;
     const total = calibration.total(level, step);
     const spreads = calibration.level(level);
-    const drift = past && deviceDrift(past.levels, spreads, parameters.deviceDrift);
+    const drift = past && deviceDrift(past.levels, spreads);
 
-    const far = spreads > parameters.rareStates.far;
+    const far = spreads > RARE_STATES.far;
     let score = calibration.score(level, total);
     if (this.levelStandsAlone) score = Math.max(score, calibration.score(level, NaN));
-    let excuse: Scored['excuse'] = null;
+    let exemption: Scored['exemption'] = null;
     if (score > threshold && past?.apart) {
-      excuse = 'own-baseline';
+      exemption = 'own-baseline';
       const usual = Math.min(level, calibration.ranges.level.median);
-      score =
-        calibration.score(usual, calibration.total(usual, step)) -
-        parameters.deviceDrift.apartMargin;
+      score = calibration.score(usual, calibration.total(usual, step)) - DEVICE_DRIFT.apartMargin;
     } else if (score > threshold && far && isKnownState(model, point.z)) {
-      excuse = 'known-state';
+      exemption = 'known-state';
       score = threshold;
     }
-    const excursion = past && spreads < parameters.rareStates.back ? this.excursionOf(past) : null;
-    return {
-      level,
-      step,
-      total,
-      score,
-      outlier: score > threshold,
-      far,
-      excuse,
-      steps,
-      drift,
-      excursion,
-    };
+    const excursion = past && spreads < RARE_STATES.back ? this.excursionOf(past) : null;
+    const outlier = score > threshold;
+    return { level, step, total, score, outlier, far, exemption, steps, drift, excursion };
   }
 
   /**
@@ -109,11 +109,11 @@ export class Scorer {
   ): Finding[] {
     const { model } = this;
     const partition = model.mixture.likeliest(point);
-    const blamesStep = scored.excuse === 'own-baseline' || model.calibration.blamesStep(scored);
+    const blamesStep = scored.exemption === 'own-baseline' || model.calibration.blamesStep(scored);
     const steps = blamesStep ? scored.steps : null;
     const expect = (z: Float64Array): Expectation[] =>
       steps ? model.steps.expectations(z, steps) : model.mixture.expectations(z, partition);
-    const ownPast = history && scored.steps ? model.steps.believed(history, scored.steps) : [];
+    const ownPast = history && scored.steps ? model.steps.forecasts(history, scored.steps) : [];
     return explain(model, values, point, { variables, expect, ownPast, partition }).filter(
       // A value that was only filled in has been judged already.
       ({ variable }) => sent === point || model.standardiser.has(sent, variable),
@@ -125,25 +125,21 @@ export class Scorer {
    * @param faulty Whether a check found one of its values at fault.
    */
   update(history: DeviceHistory, { sent, time }: Scorable, scored: Scored, faulty: boolean): void {
-    const { steps, drift, outlier, excuse } = scored;
+    const { steps, drift, outlier, exemption } = scored;
     if (!steps || !drift) return;
-    const { model } = this;
     history.levels = drift.averages;
-    history.apart = sitsApart(history, model.parameters.deviceDrift);
+    history.apart = sitsApart(history);
     const before = history.excursion ?? 0;
     history.excursion = !scored.far ? 0 : faulty || before < 0 ? FAULTY_EXCURSION : before + 1;
     recordTime(history, time);
-    model.steps.update(history, sent.z, steps, outlier || excuse === 'known-state');
+    this.model.steps.update(history, sent.z, steps, outlier || exemption === 'known-state');
   }
 
   private excursionOf(history: DeviceHistory): Excursion | null {
     const { excursion: readings = 0, time } = history;
-    if (readings < this.model.parameters.rareStates.leastReadings) return null;
+    if (readings < RARE_STATES.leastReadings) return null;
     const until = time ?? 0;
-    return {
-      z: this.model.steps.lastPoint(history),
-      since: until - readings * paceOf(history),
-      until,
-    };
+    const since = until - readings * paceOf(history);
+    return { z: this.model.steps.lastPoint(history), since, until };
   }
 }

@@ -4,24 +4,24 @@ import { Marginals } from '../../../maths/marginals.js';
 import { addVector, cell, variance, type Moments } from '../../../maths/moments.js';
 import { clamp } from '../../../maths/numbers.js';
 import { vectorOf, zeros } from '../../../maths/vectors.js';
-import type { Parameters } from '../../parameters/index.js';
+import { STEP } from '../../parameters/scoring.js';
 import { ByMissingAxes, presentAxes } from '../model/point.js';
 import type { Population } from '../model/population.js';
-import type { Snapshot } from '../model/snapshot.js';
 
-// A history's track has these five whole numbers for each axis.
-/** The last value that was believed. */
+// `DeviceHistory.track` has these five whole numbers for each axis. A value that came by too large
+// a step is doubted until the next one shows whether it was real.
+/** The last value that was not doubted. */
 const ANCHOR = 0;
 /** How far the last value was from the anchor, if it was doubted. */
 const DOUBTED = 1;
-/** A slow average of the values that came by no great step. */
+/** A slow average of the values that were not doubted. */
 const BASELINE = 2;
-/** The size of the device's recent steps; 0 until the axis has an anchor. */
+/** The usual size of the device's recent steps; 0 until the axis has an anchor. */
 const VOLATILITY = 3;
 /** How many readings have lacked the axis since it was last seen. */
 const SKIPPED = 4;
 const SLOTS = 5;
-/** A track counts in this fraction of a standard unit. */
+/** A standardised value of 1 is this much in a track. */
 const UNIT = 4096;
 
 /** How a point differs from what its device's past predicted. Each list has an entry for each axis. */
@@ -53,19 +53,15 @@ export class StepModel {
   private readonly marginals: ByMissingAxes<Marginal>;
   /** Working space: each step over its usual size. */
   private readonly ratios: { z: Float64Array; gaps: string };
-  private readonly gradient: Float64Array;
+  private readonly work: Float64Array;
 
-  constructor(
-    private readonly population: Population,
-    private readonly snapshot: Pick<Snapshot, 'steps' | 'basis'>,
-    private readonly parameters: Parameters['step'],
-  ) {
+  constructor(private readonly population: Population) {
     const { variances } = population;
-    const { steps } = snapshot;
-    const { floor, correlationKept } = parameters;
+    const { steps } = population.snapshot;
+    const { floor, correlationKept } = STEP;
     const size = variances.length;
     this.ratios = { z: zeros(size), gaps: '' };
-    this.gradient = zeros(size);
+    this.work = zeros(size);
     this.fleet = vectorOf(size, (j) => (steps.n > 0 ? variance(steps, j) : variances[j] / 4));
     this.floors = vectorOf(size, (j) => floor * variances[j] + population.roundingVariance(j));
     this.unknown = new Array<number>(size).fill(NaN);
@@ -102,7 +98,7 @@ export class StepModel {
         continue;
       }
       const one = this.stepVariance(track, j);
-      const walked = one * intervals * (1 + track[at + SKIPPED] / this.parameters.skipsToDouble);
+      const walked = one * intervals * (1 + track[at + SKIPPED] / STEP.skipsToDouble);
       const unrelated = Math.max(one, 2 * this.population.variances[j]);
       usual[j] = Math.sqrt(Math.min(walked, unrelated) + this.floors[j]);
 
@@ -121,14 +117,17 @@ export class StepModel {
     return { score: this.largestUnexplained(), sizes, usual, fromDoubted };
   }
 
-  /** The steps as the fleet's statistics learn them, with a doubted one clipped. */
-  clipped({ sizes, usual }: Steps): number[] {
-    const { doubt } = this.parameters;
-    const clipped = sizes.slice();
+  /** Adds one reading's steps to the fleet's, with any large one clipped. A missing one adds the known variance. */
+  learn(into: Moments, { score, sizes, usual }: Steps): void {
+    if (Number.isNaN(score)) return;
+    const { work: clipped } = this;
+    const known = this.population.snapshot.steps;
     for (let j = 0; j < sizes.length; j++) {
-      clipped[j] = clamp(sizes[j], -doubt * usual[j], doubt * usual[j]);
+      const isMissing = Number.isNaN(sizes[j]);
+      clipped[j] = isMissing ? 0 : clamp(sizes[j], -STEP.doubt * usual[j], STEP.doubt * usual[j]);
+      if (isMissing) into.scatter[cell(j, j)] += known.n > 0 ? variance(known, j) : 1;
     }
-    return clipped;
+    addVector(into, clipped);
   }
 
   /**
@@ -146,8 +145,8 @@ export class StepModel {
     );
   }
 
-  /** What the device's last believed values alone expect, on the axes that `steps` has. */
-  believed({ track }: DeviceHistory, { sizes, usual }: Steps): Expectation[] {
+  /** What the device's anchors alone expect, on the axes that `steps` has. */
+  forecasts({ track }: DeviceHistory, { sizes, usual }: Steps): Expectation[] {
     return [...sizes.keys()]
       .filter((axis) => !Number.isNaN(sizes[axis]))
       .map((axis) => {
@@ -157,7 +156,7 @@ export class StepModel {
       });
   }
 
-  /** The device's last reading, believed or not. NaN on an axis that it has no track on. */
+  /** The device's last reading, doubted or not. NaN on an axis that it has no track on. */
   lastPoint(history: DeviceHistory): Float64Array {
     const track = this.hasTrack(history) ? history.track : [];
     return Float64Array.from(this.fleet, (_, j) => {
@@ -169,11 +168,11 @@ export class StepModel {
   /** Moves a history on to the point that `steps` were measured on. */
   update(history: DeviceHistory, z: Float64Array, steps: Steps, outlier: boolean): void {
     if (!this.hasTrack(history)) {
-      history.basis = this.snapshot.basis;
+      history.basis = this.population.snapshot.basis;
       history.track = Array.from({ length: SLOTS * z.length }, () => 0);
     }
     const { track } = history;
-    const { doubt, volatilityRate, baselineRate } = this.parameters;
+    const { doubt, volatilityRate, baselineRate } = STEP;
     for (let j = 0, at = 0; j < z.length; j++, at += SLOTS) {
       if (Number.isNaN(z[j])) {
         track[at + SKIPPED]++;
@@ -207,27 +206,26 @@ export class StepModel {
     }
   }
 
-  /** A track on other axes, from before a variable came or went, says nothing about these. */
+  /** A track from before a variable was added or removed is on other axes, and cannot be used. */
   private hasTrack({ basis, track }: DeviceHistory): boolean {
-    return basis === this.snapshot.basis && track.length === SLOTS * this.fleet.length;
+    return basis === this.population.snapshot.basis && track.length === SLOTS * this.fleet.length;
   }
 
   /** The variance of a device's step over one usual interval. */
   private stepVariance(track: readonly number[], axis: number): number {
-    const { ownShare } = this.parameters;
     const own = track[axis * SLOTS + VOLATILITY] / UNIT;
-    return ownShare * own * own + (1 - ownShare) * this.fleet[axis];
+    return STEP.ownShare * own * own + (1 - STEP.ownShare) * this.fleet[axis];
   }
 
   /** Where a track's value is expected to be next, in standard units. */
   private forecast(value: number, baseline: number, usual: number): number {
-    const pull = (this.parameters.reversion * (baseline - value)) / UNIT;
+    const pull = (STEP.reversion * (baseline - value)) / UNIT;
     return value / UNIT + clamp(pull, -2 * usual, 2 * usual);
   }
 
   /** Of the steps in `ratios`, the size of the one that the others explain least. */
   private largestUnexplained(): number {
-    const { gradient } = this;
+    const { work: gradient } = this;
     const marginal = this.marginals.for(this.ratios);
     const ratios = this.ratios.z;
     const size = marginal.axes.length;
@@ -241,23 +239,12 @@ export class StepModel {
       worst = Math.max(worst, (gradient[i] * gradient[i]) / diagonal[i]);
     }
     // Under a Student distribution, large steps on the other axes widen what is expected of this one.
-    const freedom = this.parameters.degreesOfFreedom;
+    const freedom = STEP.degreesOfFreedom;
     return Math.sqrt((worst * (freedom + size - 1)) / (freedom + Math.max(distance - worst, 0)));
   }
 }
 
-/** Adds one reading's steps to the fleet's. An axis without a step counts as it did in `known`. */
-export function addSteps(into: Moments, clipped: readonly number[], known: Moments): void {
-  let steps = clipped;
-  for (let j = 0; j < clipped.length; j++) {
-    if (!Number.isNaN(clipped[j])) continue;
-    into.scatter[cell(j, j)] += known.n > 0 ? variance(known, j) : 1;
-    steps = steps.with(j, 0);
-  }
-  addVector(into, steps);
-}
-
-/** Rounds, and never to −0. A half that rounding error has nudged still goes the same way. */
+/** Rounds, and never to −0. A half is rounded up even if floating-point error has made it a little less. */
 function whole(value: number): number {
   return Math.floor(value + 0.500001);
 }

@@ -1,3 +1,4 @@
+import { oncePer } from '../../../collections.js';
 import type { FuzzySettings } from '../../../config/gate.js';
 
 const TERMS = ['low', 'medium', 'high'] as const;
@@ -39,7 +40,8 @@ function triangle(x: number, peak: number, halfWidth: number): number {
 
 /** The interval type-2 controller that rates how well a partition suits a reading. */
 export class FuzzyController {
-  private static readonly built = new WeakMap<FuzzySettings, FuzzyController>();
+  /** Finding the centroids takes longer than an exchange, so a controller is reused. */
+  static readonly for = oncePer((settings: FuzzySettings) => new FuzzyController(settings));
 
   /** No partition whose probability is below `UNLIKELY` suits better than this. */
   readonly unlikelyAtBest: number;
@@ -51,13 +53,6 @@ export class FuzzyController {
   /** Rules with the same output share a centroid, so their firing intervals can be added up. */
   private readonly lower = new Float64Array(TERMS.length);
   private readonly upper = new Float64Array(TERMS.length);
-
-  /** Finding the centroids is slow beside an exchange, so a controller is built once. */
-  static for(settings: FuzzySettings): FuzzyController {
-    const controller = this.built.get(settings) ?? new FuzzyController(settings);
-    this.built.set(settings, controller);
-    return controller;
-  }
 
   private constructor(private readonly settings: FuzzySettings) {
     this.rules = TERMS.flatMap((term) => settings.rules[term].map((out) => TERMS.indexOf(out)));

@@ -1,31 +1,18 @@
 import { indexOfMax, softmax } from '../../../maths/numbers.js';
 import { zeros } from '../../../maths/vectors.js';
+import type { GateSetup } from '../../setup.js';
 import type { Point } from '../model/point.js';
 import type { Cluster } from '../model/snapshot.js';
-import type { GateSetup } from '../setup.js';
 import { FuzzyController, UNLIKELY } from './fuzzy.js';
+import type { Proximity } from './proximity.js';
 
 /** Suitabilities closer than this are a tie, which the probability breaks. */
 const TIE = 1e-9;
 
-/**
- * Measures how close a point is to some partitions. For the cluster at `candidates[i]` it writes
- * the logarithm of a relative chance to `logChances[i]`, and a distance to `distances[i]`.
- */
-export type Proximity = (
-  point: Point,
-  candidates: readonly number[],
-  logChances: Float64Array,
-  distances: Float64Array,
-) => void;
-
 /** The paper's partition identification: picks the partition that a point resembles most. */
 export class Selector {
   private readonly controller: FuzzyController;
-  /**
-   * Added to the suitability of the partition that a reading was sent to, so at 1 it never moves. A
-   * replay's rows are sent to none.
-   */
+  /** Added to the suitability of the partition that a reading was sent to. At 1, readings never move. */
   private readonly margin: number;
   /** The indices of the clusters whose partitions are available. */
   private readonly candidates: number[];

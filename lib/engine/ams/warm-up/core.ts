@@ -5,6 +5,8 @@ import { addVector, cell } from '../../../maths/moments.js';
 import { sum, trim } from '../../../maths/numbers.js';
 import { seededRandom } from '../../../maths/random.js';
 import { trimSample } from '../../../maths/sample.js';
+import { WARM_UP } from '../../parameters/warm-up.js';
+import type { GateSetup } from '../../setup.js';
 import { addLabel, boundCategories, commonestFirst, type Categories } from '../model/categories.js';
 import { matchPartitions } from '../model/match-partitions.js';
 import { Model } from '../model/model.js';
@@ -12,7 +14,6 @@ import { Standardiser, type Point } from '../model/point.js';
 import { sizeLimits } from '../model/size-limits.js';
 import { emptyCluster, type Snapshot } from '../model/snapshot.js';
 import type { Mixture } from '../scoring/mixture.js';
-import { parametersOf, type GateSetup } from '../setup.js';
 
 /** k-means sees about this many readings at most, and this many labels of a variable. */
 const CLUSTERED = 4000;
@@ -33,10 +34,9 @@ export interface Member {
   level: number;
 }
 
-/** Finds the sound core of the first readings, and divides it among the partitions. */
+/** Finds the core of the first readings, which is what is left without the most unusual, and divides it among the partitions. */
 export class WarmUp {
   private readonly standardiser: Standardiser;
-  private readonly folds: number;
   private readonly members: Member[];
   private readonly categories: Categories;
   private readonly centresTrimmed: number;
@@ -50,38 +50,26 @@ export class WarmUp {
     private readonly blank: Snapshot,
     readings: readonly Reading[],
   ) {
-    const tuning = parametersOf(setup).warmUp;
-    const folds = (this.folds = tuning.folds);
     const standardiser = (this.standardiser = new Standardiser(setup.variables, blank.axes));
     this.members = readings
       .map((reading, i): Member => {
         const point = standardiser.locate(reading.values);
         const filled = point.z.map((z) => z || 0);
-        return {
-          reading,
-          point,
-          fold: i % folds,
-          filled,
-          missingVariance: new Map(),
-          cluster: 0,
-          level: 0,
-        };
+        const fold = i % WARM_UP.folds;
+        return { reading, point, fold, filled, missingVariance: new Map(), cluster: 0, level: 0 };
       })
       .filter(({ point }) => point.known > 0);
     this.categories = this.countLabels(this.members, sizeLimits(setup).labels);
 
-    const devices = establishedDevices(
-      this.members.map(({ reading }) => reading),
-      tuning.establishedReadings,
-    );
+    const devices = establishedDevices(this.members.map(({ reading }) => reading));
     const known = new Set(devices.flat());
     const groups = devices.map((own) => own.map((i) => this.members[i]));
     groups.push(this.members.filter((_, i) => !known.has(i)));
-    this.centresTrimmed = devices.length > 1 ? 0 : tuning.centresTrimmed;
+    this.centresTrimmed = devices.length > 1 ? 0 : WARM_UP.centresTrimmed;
     const trimmed = (cost: (member: Member) => number): Member[] =>
-      groups.flatMap((group) => trim(group, tuning.trimmed, cost));
+      groups.flatMap((group) => trim(group, WARM_UP.trimmed, cost));
     this.core = trimmed(({ filled }) => sum(filled.map((z) => z * z)));
-    for (let pass = 0; pass < tuning.trimPasses; pass++) {
+    for (let pass = 0; pass < WARM_UP.trimPasses; pass++) {
       const mixture = this.mixtureOf(this.partitions());
       this.core = trimmed(({ point }) => mixture.score(point));
       for (const member of this.members) impute(member, mixture);
@@ -110,8 +98,8 @@ export class WarmUp {
 
   /** Sets every member's `level`. In-sample scores would be too low, and the threshold with them. */
   scoreOutOfFold(): readonly Member[] {
-    const few = this.core.length < 2 * this.folds;
-    for (let fold = 0; fold < this.folds; fold++) {
+    const few = this.core.length < 2 * WARM_UP.folds;
+    for (let fold = 0; fold < WARM_UP.folds; fold++) {
       const fitted = { ...this.blank, ...this.partitions(few ? undefined : fold) };
       const mixture = this.mixtureOf(matchPartitions(this.setup, fitted));
       for (const member of this.members) {
@@ -166,11 +154,11 @@ export class WarmUp {
   }
 }
 
-/** For each device that sent at least `least` of the readings, their indices. */
-export function establishedDevices(readings: readonly Reading[], least: number): number[][] {
+/** For each device that sent enough of the readings to be judged by itself, their indices. */
+export function establishedDevices(readings: readonly Reading[]): number[][] {
   const devices = groupBy(readings.keys(), (i) => readings[i].device);
   devices.delete(null);
-  return [...devices.values()].filter(({ length }) => length >= least);
+  return [...devices.values()].filter(({ length }) => length >= WARM_UP.establishedReadings);
 }
 
 function impute({ point, filled, missingVariance }: Member, mixture: Mixture): void {

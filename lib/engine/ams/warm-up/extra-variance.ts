@@ -2,7 +2,7 @@
  * A warm-up is short, so some variables will range further than they did in it. These functions say
  * how much more variance to allow. Each takes one axis of the warm-up, in time order and standard units.
  */
-import { clamp, quantile, sorted, sum } from '../../../maths/numbers.js';
+import { clamp, median, sum } from '../../../maths/numbers.js';
 
 /**
  * Near 1 for a variable that drifted throughout the warm-up, and so has not yet shown its range;
@@ -35,7 +35,7 @@ export function varianceBetweenDevices(
   series: readonly number[],
   devices: readonly number[][],
 ): number {
-  const medians = devices.map((own) => quantile(sorted(own.map((i) => series[i])), 0.5) || 0);
+  const medians = devices.map((own) => median(own.map((i) => series[i])) || 0);
   return Math.max(0, ...medians.map((median) => median ** 2 - 1));
 }
 

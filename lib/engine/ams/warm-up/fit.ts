@@ -4,6 +4,8 @@ import { numberOf } from '../../../model/values.js';
 import { emptyHistogram } from '../../../maths/histogram.js';
 import { emptyMoments } from '../../../maths/moments.js';
 import { clamp } from '../../../maths/numbers.js';
+import { AXES, WARM_UP } from '../../parameters/warm-up.js';
+import type { GateSetup } from '../../setup.js';
 import { sampleDevices } from '../learning/regime.js';
 import { basisOf, fitAxis, hasAxis, type Axis } from '../model/axes.js';
 import { matchPartitions } from '../model/match-partitions.js';
@@ -11,10 +13,7 @@ import { Model } from '../model/model.js';
 import { Standardiser } from '../model/point.js';
 import { sizeLimits } from '../model/size-limits.js';
 import { byScore, type Snapshot } from '../model/snapshot.js';
-import { profileOf, schemeMark } from '../profiles/index.js';
 import { Calibration, histogramsOf } from '../scoring/calibration.js';
-import { addSteps } from '../scoring/steps.js';
-import { parametersOf, type GateSetup } from '../setup.js';
 import { establishedDevices, WarmUp, type Member } from './core.js';
 import { driftDuringWarmUp, smoothness, varianceBetweenDevices } from './extra-variance.js';
 
@@ -25,21 +24,19 @@ export interface WarmUpReading extends Reading {
 
 /** Fits a snapshot to readings in time order that have passed the checks. Some may still be outliers. */
 export function fitSnapshot(setup: GateSetup, readings: readonly WarmUpReading[]): Snapshot {
-  const { scheme, learns } = profileOf(setup);
-  const { warmUp: tuning, calibration } = parametersOf(setup);
   const blank = withoutPartitions(setup, readings);
 
   const warmUp = new WarmUp(setup, blank, readings);
   // A model that goes on learning must start as wide as it will become, or its threshold is stale.
-  if (learns) {
-    const scores = histogramsOf(warmUp.scoreOutOfFold(), tuning.leftOut, calibration);
-    const { level } = new Calibration(scores, tuning.leftOut, calibration).ranges;
-    warmUp.readmit(level.limit(tuning.leftOut));
+  if (setup.gate.profile !== 'frozen') {
+    const scores = histogramsOf(warmUp.scoreOutOfFold(), WARM_UP.leftOut);
+    const { level } = new Calibration(scores, WARM_UP.leftOut).ranges;
+    warmUp.readmit(level.limit(WARM_UP.leftOut));
   }
   const members = warmUp.scoreOutOfFold();
-  const scores = histogramsOf(members, setup.gate.rejectRate, calibration);
+  const scores = histogramsOf(members, setup.gate.rejectRate);
   let snapshot = { ...blank, ...warmUp.partitions(), scores };
-  for (let pass = 0; scheme.usesHistory && pass < tuning.stepPasses; pass++) {
+  for (let pass = 0; !snapshot.paper && pass < WARM_UP.stepPasses; pass++) {
     snapshot = refitSteps(new Model(setup, snapshot), members);
   }
   return matchPartitions(setup, snapshot);
@@ -47,13 +44,12 @@ export function fitSnapshot(setup: GateSetup, readings: readonly WarmUpReading[]
 
 /** The axes, and all else that needs no partitions. */
 function withoutPartitions(setup: GateSetup, readings: readonly Reading[]): Snapshot {
-  const { scheme, learns } = profileOf(setup);
-  const { smoothVariance, establishedReadings } = parametersOf(setup).warmUp;
+  const learns = setup.gate.profile !== 'frozen';
   const axes = fitAxes(setup, readings);
   const standardiser = new Standardiser(setup.variables, axes);
   const points = readings.map(({ values }) => standardiser.locate(values).z);
   const series = axes.map((_, j) => points.map((z) => z[j]));
-  const devices = establishedDevices(readings, establishedReadings);
+  const devices = establishedDevices(readings);
   return {
     exchanges: 0,
     adoptions: 0,
@@ -64,13 +60,14 @@ function withoutPartitions(setup: GateSetup, readings: readonly Reading[]): Snap
     warmUpDrift: series.map((own) => (learns ? 0 : driftDuringWarmUp(own))),
     extraVariance: series.map(
       (own) =>
-        varianceBetweenDevices(own, devices) + (learns ? smoothVariance * smoothness(own) : 0),
+        varianceBetweenDevices(own, devices) +
+        (learns ? WARM_UP.smoothVariance * smoothness(own) : 0),
     ),
     clusters: [],
     categories: new Map(),
     steps: emptyMoments(axes.length),
     scores: byScore(emptyHistogram),
-    ...schemeMark(scheme),
+    paper: setup.gate.profile === 'paper',
     newVariables: new Map(),
     sampledDevices: sampleDevices(readings, sizeLimits(setup)),
     regimeCandidate: null,
@@ -80,12 +77,11 @@ function withoutPartitions(setup: GateSetup, readings: readonly Reading[]): Snap
 }
 
 function fitAxes(setup: GateSetup, readings: readonly Reading[]): Axis[] {
-  const tuning = parametersOf(setup).axes;
-  const enough = clamp(readings.length / 2, 1, tuning.leastValues);
+  const enough = clamp(readings.length / 2, 1, AXES.leastValues);
   return setup.variables.flatMap((variable, i) => {
     if (!hasAxis(variable)) return [];
     const values = readings.map((r) => numberOf(variable, r.values[i])).filter(Number.isFinite);
-    return values.length >= enough ? [fitAxis(variable, values, tuning)] : [];
+    return values.length >= enough ? [fitAxis(variable, values)] : [];
   });
 }
 
@@ -94,7 +90,7 @@ function fitAxes(setup: GateSetup, readings: readonly Reading[]): Axis[] {
  * it. Which steps are outliers depends on those statistics, so this is repeated until they settle.
  */
 function refitSteps(model: Model, members: readonly Member[]): Snapshot {
-  const { snapshot, calibration, setup, parameters } = model;
+  const { snapshot, calibration, setup } = model;
   const histories = new Histories();
   const moments = emptyMoments(snapshot.axes.length);
   const scored = members.map(({ reading, point, level }) => {
@@ -106,13 +102,11 @@ function refitSteps(model: Model, members: readonly Member[]): Snapshot {
     const steps = model.steps.score(z, sent ? 1 : intervalsSince(history, reading.time), history);
     const total = calibration.total(level, steps.score);
     const outlier = calibration.score(level, total) > calibration.threshold;
-    if (!outlier && !Number.isNaN(steps.score)) {
-      addSteps(moments, model.steps.clipped(steps), snapshot.steps);
-    }
+    if (!outlier) model.steps.learn(moments, steps);
     recordTime(history, reading.time);
     model.steps.update(history, z, steps, outlier);
     return { level, step: steps.score };
   });
-  const scores = histogramsOf(scored, setup.gate.rejectRate, parameters.calibration);
+  const scores = histogramsOf(scored, setup.gate.rejectRate);
   return { ...snapshot, steps: moments, scores };
 }

@@ -1,5 +1,6 @@
 import { quantity } from '../../../model/wording.js';
 import { DAY, HOUR } from '../../../time.js';
+import { COUNTER, STUCK } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { outsideBand } from '../finding.js';
 import { DOUBTS, newTime, NO_REVISIONS, revisionSince } from '../hindsight.js';
@@ -45,16 +46,13 @@ export const counter: Check<Observation> = {
   },
 
   update(observation, finding) {
-    const { sensor, step, change, gap, context } = observation;
+    const { sensor, step, change, gap } = observation;
     const isRise = goesOn(observation);
     followLeap(observation, finding !== null);
     sensor.shift = finding ? { offset: change, progress: progressOf(observation) } : null;
     if (finding || !isRise) return;
     const rise = (isEarlier(observation) ? -step : step) / gap;
-    sensor.largeStep = Math.max(
-      rise,
-      sensor.largeStep * (1 - context.parameters.counter.forgetting),
-    );
+    sensor.largeStep = Math.max(rise, sensor.largeStep * (1 - COUNTER.forgetting));
   },
 };
 
@@ -73,7 +71,7 @@ function followLeap(observation: Observation, isWithheld: boolean): void {
   if (since === null) sensor.leap = null;
   else if (isWithheld && (!leap || progressOf(observation) === 0))
     sensor.leap = { from: sensor.trusted, since, values: 1, withheld };
-  else if (leap && (isWithheld || step === 0) && leap.values < context.parameters.stuck.hindsight)
+  else if (leap && (isWithheld || step === 0) && leap.values < STUCK.hindsight)
     sensor.leap = { ...leap, values: leap.values + 1, withheld: leap.withheld + withheld };
   else {
     if (leap && sensor.last < leap.from / 2 && goesOn(observation)) sensor.resetAt = leap.since;
@@ -104,10 +102,10 @@ function isEarlier({ sensor, context: { time } }: Observation): boolean {
 }
 
 /** The most that the counter can have risen since its last value, or since `skipped` values before that. */
-function mostRise({ sensor, gap, caution, context }: Observation, skipped: number): number {
+function mostRise({ sensor, gap, caution }: Observation, skipped: number): number {
   if (sensor.readings < LEAST_READINGS) return Infinity;
   const pace = Math.max(sensor.largeStep, sensor.resolution);
-  return context.parameters.counter.leap * Math.sqrt(caution) * pace * (gap + skipped);
+  return COUNTER.leap * Math.sqrt(caution) * pace * (gap + skipped);
 }
 
 /** Whether the value can follow from the last trusted one. */
@@ -125,10 +123,10 @@ function follows(observation: Observation): boolean {
 
 /** From 0 to 1, how long the counter has been going on from a new total. */
 function progressOf(observation: Observation): number {
-  const { sensor, step, context } = observation;
+  const { sensor, step } = observation;
   if (!sensor.shift) return 0;
   // A meter that has begun to run faster goes on by rises like the one that was taken for a leap.
   const reach = Math.max(mostRise(observation, 0), 4 * sensor.shift.offset);
   const goesOn = step >= 0 && step <= reach;
-  return goesOn ? sensor.shift.progress + 1 / (context.parameters.counter.readings - 1) : 0;
+  return goesOn ? sensor.shift.progress + 1 / (COUNTER.readings - 1) : 0;
 }

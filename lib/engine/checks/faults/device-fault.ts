@@ -1,3 +1,4 @@
+import { DEVICE_FAULT } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { findingOn } from '../finding.js';
 
@@ -9,8 +10,8 @@ export const deviceFault: Check<Observation> = {
   appliesTo: ({ type }) => type === 'numeric',
 
   inspect(observation) {
-    const { brokenSensors, observations, parameters } = observation.context;
-    if (brokenSensors < parameters.deviceFault.sensors) return null;
+    const { brokenSensors, observations } = observation.context;
+    if (brokenSensors < DEVICE_FAULT.sensors) return null;
     if (2 * brokenSensors < observations.filter(Boolean).length) return null;
     const words = `where ${brokenSensors} of the device's sensors are at fault`;
     return findingOn(observation, 'suspect', 'device-fault', words);
@@ -18,7 +19,7 @@ export const deviceFault: Check<Observation> = {
 };
 
 /** Whether a sensor counts among a reading's `brokenSensors`. */
-export function isBroken({ sensor, context }: Observation): boolean {
+export function isBroken({ sensor }: Observation): boolean {
   const hasOwnFault = sensor.noisy || sensor.shift !== null;
-  return hasOwnFault && sensor.faults >= context.parameters.deviceFault.readings;
+  return hasOwnFault && sensor.faults >= DEVICE_FAULT.readings;
 }

@@ -3,6 +3,7 @@ import type { DriftState } from '../../../model/sensor.js';
 import { quantity, rounded } from '../../../model/wording.js';
 import { clamp } from '../../../maths/numbers.js';
 import { HOUR, MINUTE } from '../../../time.js';
+import { DRIFT } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { findingOn } from '../finding.js';
 import type { PeerLevel } from '../sensor/peers.js';
@@ -29,12 +30,11 @@ export const drift: Check<Observation> = {
   update(observation, finding) {
     const { sensor, value, subject, context } = observation;
     const { time, peers } = context;
-    const tuning = context.parameters.drift;
-    if (peers.size < tuning.leastPeers) sensor.drift = null;
-    if (peers.size < tuning.leastPeers || isFault(finding)) return;
+    if (peers.size < DRIFT.leastPeers) sensor.drift = null;
+    if (peers.size < DRIFT.leastPeers || isFault(finding)) return;
     if (time === null || sensor.time === null) return;
 
-    const period = tuning.everyMinutes * MINUTE;
+    const period = DRIFT.everyMinutes * MINUTE;
     const periods = Math.floor(time / period) - Math.floor(sensor.time / period);
     if (periods <= 0) return;
     const hours = (periods * period) / HOUR;
@@ -47,12 +47,12 @@ export const drift: Check<Observation> = {
       drifting: false,
     });
     // After a long gap, one value must not stand for all of it.
-    const rate = Math.min(hours / tuning.smoothingHours, 0.25);
+    const rate = Math.min(hours / DRIFT.smoothingHours, 0.25);
     state.once += rate * (value - state.once);
     state.level += rate * (state.once - state.level);
 
     const usual = peers.level(subject.key, time);
-    if (usual) compare(observation, state, usual, rate * tuning.smoothingHours);
+    if (usual) compare(observation, state, usual, rate * DRIFT.smoothingHours);
   },
 };
 
@@ -66,28 +66,26 @@ function compare(
   peers: PeerLevel,
   hours: number,
 ): void {
-  const tuning = observation.context.parameters.drift;
   const by = departure(state, peers);
-  state.hours = Math.min(state.hours + hours, tuning.memoryHours + tuning.settlingHours);
-  const settled = state.hours - tuning.settlingHours;
+  state.hours = Math.min(state.hours + hours, DRIFT.memoryHours + DRIFT.settlingHours);
+  const settled = state.hours - DRIFT.settlingHours;
   if (settled <= 0) {
     state.offset += by;
     return;
   }
 
-  const deviation =
-    Math.max(state.deviation, peers.deviation) * (1 + tuning.cautionHours / settled);
+  const deviation = Math.max(state.deviation, peers.deviation) * (1 + DRIFT.cautionHours / settled);
   const limit = Math.max(
-    tuning.deviations * deviation,
-    tuning.widths * observation.width,
-    tuning.steps * observation.sensor.largeStep,
+    DRIFT.deviations * deviation,
+    DRIFT.widths * observation.width,
+    DRIFT.steps * observation.sensor.largeStep,
   );
-  const isJudged = state.hours >= tuning.leastHours && observation.established;
-  state.drifting = isJudged && Math.abs(by) > limit * (state.drifting ? tuning.back : 1);
+  const isJudged = state.hours >= DRIFT.leastHours && observation.established;
+  state.drifting = isJudged && Math.abs(by) > limit * (state.drifting ? DRIFT.back : 1);
   if (state.drifting) return;
 
   // Once it is judged, a departure is clipped, or a drift would become the usual before it was found.
-  const most = (tuning.clip * limit) / tuning.deviations / (1 + tuning.cautionHours / settled);
+  const most = (DRIFT.clip * limit) / DRIFT.deviations / (1 + DRIFT.cautionHours / settled);
   const counted = isJudged ? clamp(by, -most, most) : by;
   const rate = Math.min(hours / settled, 1);
   state.offset += rate * counted;

@@ -1,6 +1,7 @@
+import { SHIFT, SPIKE } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { outsideBand, usualBand } from '../finding.js';
-import { dayUnseen, hasMoved } from '../sensor/observe.js';
+import { hasMoved, newness } from '../sensor/experience.js';
 
 /**
  * A zero from a sensor that mostly stands still and has kept far from zero, as a battery's gauge
@@ -11,10 +12,9 @@ export const dropout: Check<Observation> = {
   onlyEventful: true,
 
   inspect(observation) {
-    const { sensor, value, largeStep, established, context } = observation;
-    if (value !== 0 || established || !hasMoved(observation) || dayUnseen(sensor) > 0) return null;
-    const { spike, shift } = context.parameters;
-    if (sensor.low <= spike.sheerSteps * largeStep || dropouts(observation) >= shift.visits)
+    const { sensor, value, largeStep, established } = observation;
+    if (value !== 0 || established || !hasMoved(sensor) || newness(sensor) > 0) return null;
+    if (sensor.low <= SPIKE.sheerSteps * largeStep || dropouts(observation) >= SHIFT.visits)
       return null;
     return outsideBand(observation, 'suspect', 'shifted', usualBand(observation));
   },

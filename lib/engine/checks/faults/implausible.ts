@@ -1,3 +1,4 @@
+import { IMPLAUSIBLE, SHIFT } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { outsideBand } from '../finding.js';
 import { restart } from '../sensor/baseline.js';
@@ -31,11 +32,14 @@ export const implausible: Check<Observation> = {
 };
 
 function isFarOut(observation: Observation): boolean {
-  const { value, sensor, established, change, subject, context } = observation;
+  const { value, sensor, established, change, subject } = observation;
   const { fleet, leniency } = subject;
   if (established || !fleet) return false;
-  const { deviations, fromZero } = context.parameters.implausible;
-  const limit = deviations * fleet.wideDeviation * leniency * (fleet.restsAtZero ? fromZero : 1);
+  const limit =
+    IMPLAUSIBLE.deviations *
+    fleet.wideDeviation *
+    leniency *
+    (fleet.restsAtZero ? IMPLAUSIBLE.fromZero : 1);
   const distance = Math.abs(value - fleet.mean);
   if (distance <= limit) return false;
 
@@ -48,9 +52,8 @@ function isFarOut(observation: Observation): boolean {
 }
 
 /** From 0 to 1, how long the sensor has been alive at about this level. */
-function progressOf({ sensor, value, step, subject, context }: Observation): number {
-  const { shift, implausible: tuning } = context.parameters;
+function progressOf({ sensor, value, step, subject }: Observation): number {
   const distance = Math.abs(value - (subject.fleet?.mean ?? 0));
-  if (!sensor.shift || Math.abs(step) > shift.sameLevel * distance) return 0;
-  return sensor.shift.progress + (step === 0 ? 0 : 1.001 / tuning.readings);
+  if (!sensor.shift || Math.abs(step) > SHIFT.sameLevel * distance) return 0;
+  return sensor.shift.progress + (step === 0 ? 0 : 1.001 / IMPLAUSIBLE.readings);
 }

@@ -1,3 +1,4 @@
+import { BASELINE, NOISY } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { findingOn, nearTrusted, outsideBand } from '../finding.js';
 import { restart } from '../sensor/baseline.js';
@@ -18,15 +19,15 @@ export const noisy: Check<Observation> = {
   inspect(observation) {
     const limit = limitOf(observation);
     if (!isNoisy(observation, limit)) return null;
-    const { sensor, change, established, context } = observation;
+    const { sensor, change, established } = observation;
     if (!established) return findingOn(observation, 'bad', 'implausible', CAUSE_IF_NEW);
-    const near = context.parameters.noisy.near * Math.max(sensor.largeStep, sensor.resolution);
+    const near = NOISY.near * Math.max(sensor.largeStep, sensor.resolution);
     if (Math.abs(change) <= near) return null;
     return outsideBand(observation, 'suspect', 'noisy', nearTrusted(observation, near), CAUSE);
   },
 
   update(observation) {
-    const { sensor, step, established, context } = observation;
+    const { sensor, step, established } = observation;
     const limit = limitOf(observation);
     const roughness = roughnessWith(observation, limit);
     const wasNoisy = sensor.noisy;
@@ -36,18 +37,17 @@ export const noisy: Check<Observation> = {
     if (wasNoisy && !sensor.noisy && !established) restart(observation);
     // Noise that has died down to half the limit, and stays there, is accepted in time.
     if (sensor.noisy && roughness < limit / 2 && Math.abs(step) > sensor.largeStep) {
-      sensor.largeStep *= 1 + context.parameters.baseline.stepRate;
+      sensor.largeStep *= 1 + BASELINE.stepRate;
     }
   },
 };
 
 /** The roughness at which the sensor is noisy. */
-function limitOf({ sensor, width, caution, established, subject, context }: Observation): number {
-  const { noisy: tuning, baseline } = context.parameters;
+function limitOf({ sensor, width, caution, established, subject }: Observation): number {
   if (established) {
     const own = Math.max(
-      tuning.steps * sensor.largeStep,
-      tuning.widths * width,
+      NOISY.steps * sensor.largeStep,
+      NOISY.widths * width,
       2 * sensor.resolution,
     );
     return own * Math.sqrt(caution);
@@ -55,14 +55,13 @@ function limitOf({ sensor, width, caution, established, subject, context }: Obse
   // A new sensor can only be compared with the fleet, and may simply be a larger machine. Junk is
   // also about as rough as it is large.
   const { fleet } = subject;
-  if (!fleet || fleet.restsAtZero || sensor.readings >= baseline.leastReadings) return Infinity;
-  return Math.max(tuning.fleetDeviations * fleet.deviation, 0.1 * Math.abs(sensor.middle));
+  if (!fleet || fleet.restsAtZero || sensor.readings >= BASELINE.leastReadings) return Infinity;
+  return Math.max(NOISY.fleetDeviations * fleet.deviation, 0.1 * Math.abs(sensor.middle));
 }
 
 /** The size of the value's step, as far as it reverses the one before. */
 function reversalOf(observation: Observation, limit: number): number {
-  const { sensor, step, gap, isBack, established, context } = observation;
-  const { clip, oneWay } = context.parameters.noisy;
+  const { sensor, step, gap, isBack, established } = observation;
   if (
     limit === Infinity ||
     gap >= 3 ||
@@ -74,21 +73,18 @@ function reversalOf(observation: Observation, limit: number): number {
   const reverses = step > 0 ? sensor.lastStep < 0 : sensor.lastStep > 0;
   const reversal = reverses ? Math.min(size, Math.abs(sensor.lastStep)) : 0;
   // A new sensor that counted single spikes as well might never earn a baseline.
-  return Math.min(Math.max(reversal, established ? oneWay * size : 0), clip * limit);
+  return Math.min(Math.max(reversal, established ? NOISY.oneWay * size : 0), NOISY.clip * limit);
 }
 
 function roughnessWith(observation: Observation, limit: number): number {
-  const { sensor, context } = observation;
-  return (
-    sensor.roughness +
-    context.parameters.noisy.rate * (reversalOf(observation, limit) - sensor.roughness)
-  );
+  const { sensor } = observation;
+  return sensor.roughness + NOISY.rate * (reversalOf(observation, limit) - sensor.roughness);
 }
 
 /** It takes less roughness to stay noisy than to become so, or the finding would come and go. */
 function isNoisy(observation: Observation, limit: number): boolean {
-  const { sensor, step, established, context } = observation;
-  const { calm, calmSteps, entry } = context.parameters.noisy;
+  const { sensor, step, established } = observation;
+  const { calm, calmSteps, entry } = NOISY;
   if (sensor.noisy) {
     const whiteNoise = established ? calmSteps * sensor.largeStep : 0;
     return roughnessWith(observation, limit) > Math.max(calm * limit, whiteNoise);

@@ -1,4 +1,5 @@
 import type { Shift } from '../../../model/sensor.js';
+import { DRIFT, SHIFT } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { outsideBand, usualBand } from '../finding.js';
 import { newTime } from '../hindsight.js';
@@ -10,8 +11,8 @@ import {
   jumpedOut,
   visitsTo,
 } from '../sensor/corroboration.js';
+import { newness } from '../sensor/experience.js';
 import { causeOf, stillExplains } from '../sensor/mix-up.js';
-import { dayUnseen } from '../sensor/observe.js';
 
 /** Where a value leaves its sensor: with nothing held against it, at a level that is known to be real, or shifted. */
 type Outcome = 'passed' | 'real' | Shift;
@@ -46,7 +47,7 @@ export const shift: Check<Observation> = {
     const { excess, gap, context } = observation;
     // A late value is from before the shift, and what happened in a gap is not known.
     const isNext = context.time === null || (newTime(observation) !== null && gap < 3);
-    const isBack = typeof outcome === 'string' && excess < context.parameters.shift.back;
+    const isBack = typeof outcome === 'string' && excess < SHIFT.back;
     if (sensor.shift && isBack && isNext) countVisit(observation, sensor.shift.offset);
     if (outcome === 'real') admit(observation);
     sensor.shift = typeof outcome === 'string' ? null : outcome;
@@ -56,27 +57,25 @@ export const shift: Check<Observation> = {
 /** Whether the value is a jump that may yet come straight back, to a level where the sensor has not stayed before. */
 function isSpike(observation: Observation): boolean {
   const { sensor, change, width, excess, context } = observation;
-  const { shift: tuning, drift } = context.parameters;
   if (visitsTo(observation) !== null) return false;
   if (!sensor.shift) return jumpedOut(observation) && !headsBack(observation);
   // Glitches can come in pairs, so a level far beyond what a whole fleet has shown takes a third value.
-  const hasPeers = context.peers.size >= drift.leastPeers;
-  if (sensor.faults === 1 && hasPeers && excess > tuning.wild) return true;
+  const hasPeers = context.peers.size >= DRIFT.leastPeers;
+  if (sensor.faults === 1 && hasPeers && excess > SHIFT.wild) return true;
   // A sensor that is away from its level can still glitch.
   const away = Math.max(Math.abs(sensor.last - sensor.trusted), width);
-  return Math.abs(change) > tuning.further * away;
+  return Math.abs(change) > SHIFT.further * away;
 }
 
 /** Whether the values are absurdly far out and keep to no level, as random bytes do. A machine that starts keeps to one. */
-function isJunk({ sensor, step, change, excess, context }: Observation): boolean {
-  const { absurd, sameLevel } = context.parameters.shift;
+function isJunk({ sensor, step, change, excess }: Observation): boolean {
   // The step before the second value is the jump itself.
   const scatter = Math.max(Math.abs(step), sensor.faults > 1 ? Math.abs(sensor.lastStep) : 0);
-  return excess > absurd && scatter > sameLevel * Math.abs(change);
+  return excess > SHIFT.absurd && scatter > SHIFT.sameLevel * Math.abs(change);
 }
 
 function outcomeOf(observation: Observation): Outcome {
-  const { sensor, established, excess, change, gap, mixUp, context } = observation;
+  const { sensor, established, excess, change, gap, mixUp } = observation;
   if (!established) return 'passed';
   if (sensor.shift)
     return stillExplains(observation, sensor.shift)
@@ -84,46 +83,42 @@ function outcomeOf(observation: Observation): Outcome {
       : hold(observation, sensor.shift);
   if (observation.isBack) return 'passed';
 
-  const tuning = context.parameters.shift;
-  if (mixUp && (visitsTo(observation) ?? 0) < tuning.visits)
+  if (mixUp && (visitsTo(observation) ?? 0) < SHIFT.visits)
     return { offset: change, progress: 0, ...mixUp };
   if (!jumpedOut(observation)) return 'passed';
-  const couldBeReal = excess < tuning.corroborated;
-  if (couldBeReal && (isLongAway(sensor, gap, context) || isCorroborated(observation)))
-    return 'real';
+  const couldBeReal = excess < SHIFT.corroborated;
+  if (couldBeReal && (isLongAway(sensor, gap) || isCorroborated(observation))) return 'real';
   return hasBeenSeen(observation) ? 'real' : { offset: change, progress: 0 };
 }
 
 function hold(observation: Observation, { offset, progress }: Shift): Outcome {
-  const { sensor, step, largeStep, excess, width, caution, context } = observation;
-  const tuning = context.parameters.shift;
+  const { sensor, step, largeStep, excess, width, caution } = observation;
   // Only jumps change the offset, so the world may move on under a shifted sensor.
-  const jumped = Math.abs(step) > tuning.steps * largeStep;
+  const jumped = Math.abs(step) > SHIFT.steps * largeStep;
   const now = jumped ? offset + step : offset;
-  const undone = jumped && Math.abs(now) < tuning.undone * Math.min(Math.abs(offset), width);
-  if (excess < tuning.back || undone) return 'passed';
+  const undone = jumped && Math.abs(now) < SHIFT.undone * Math.min(Math.abs(offset), width);
+  if (excess < SHIFT.back || undone) return 'passed';
   if (hasBeenSeen(observation)) return 'real';
 
   const size = Math.min(excess, Math.abs(now) / width) / caution;
   const isFrozen = step === 0 && sensor.run >= 4;
-  if (size < tuning.certain && !isFrozen) {
-    progress += 1 / (tuning.holdReadings * (size / tuning.excess) ** tuning.holdPower);
+  if (size < SHIFT.certain && !isFrozen) {
+    progress += 1 / (SHIFT.holdReadings * (size / SHIFT.excess) ** SHIFT.holdPower);
   }
   // A flood or a filling room gets there by several large steps. On a sensor's first day, that is to be expected.
-  const isNew = dayUnseen(sensor) > 0;
-  const least = Math.max(sensor.largeStep, isNew ? 0 : tuning.glideShare * Math.abs(now));
+  const isNew = newness(sensor) > 0;
+  const least = Math.max(sensor.largeStep, isNew ? 0 : SHIFT.glideShare * Math.abs(now));
   const glides =
     step * sensor.lastStep > 0 && Math.min(Math.abs(step), Math.abs(sensor.lastStep)) > least;
-  if (glides && excess < tuning.corroborated) progress += isNew ? 1 : tuning.glide;
+  if (glides && excess < SHIFT.corroborated) progress += isNew ? 1 : SHIFT.glide;
   return progress >= 1 ? 'passed' : { offset: now, progress };
 }
 
 /** Whether the sensor has been at this level before, or most of its peers have moved as far. */
 function hasBeenSeen(observation: Observation): boolean {
   const { sensor, value, change, subject, context } = observation;
-  const { visits, sameLevel } = context.parameters.shift;
-  if ((visitsTo(observation) ?? 0) >= visits) return true;
-  const tolerance = sameLevel * Math.abs(change);
+  if ((visitsTo(observation) ?? 0) >= SHIFT.visits) return true;
+  const tolerance = SHIFT.sameLevel * Math.abs(change);
   const span = Math.max(value - sensor.low, sensor.high - value);
   return context.peers.haveMoved(subject.key, span - tolerance);
 }
@@ -133,9 +128,9 @@ function hasBeenSeen(observation: Observation): boolean {
  * Zero is a real rest. A noisy one may be a machine at full power or a fouled probe, so its level is
  * remembered, and the visit does not count towards accepting it.
  */
-function countVisit({ sensor, context }: Observation, offset: number): void {
+function countVisit({ sensor }: Observation, offset: number): void {
   const { visited, last, lastStep, noisy } = sensor;
-  const tolerance = context.parameters.shift.sameLevel * Math.abs(offset);
+  const tolerance = SHIFT.sameLevel * Math.abs(offset);
   const wasFrozen = sensor.run >= LEAST_VISIT && last !== 0;
   if (sensor.faults < LEAST_VISIT || wasFrozen || (noisy && Math.abs(lastStep) > tolerance)) return;
   const before = visited && Math.abs(last - visited.level) < tolerance ? visited.times : 0;

@@ -1,11 +1,12 @@
 import { isBad, isFault, type Finding } from '../../../model/finding.js';
 import type { Leap } from '../../../model/sensor.js';
 import { quantity } from '../../../model/wording.js';
+import { BASELINE, SPIKE, STUCK } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { nearTrusted, outsideBand } from '../finding.js';
 import { DOUBTS, newTime, NO_REVISIONS, revisionSince } from '../hindsight.js';
 import { flickers, headsBack, isCorroborated, visitsTo } from '../sensor/corroboration.js';
-import { hasMoved } from '../sensor/observe.js';
+import { hasMoved } from '../sensor/experience.js';
 
 /**
  * QARTOD's spike test: a leap that comes straight back. Only the next values show whether it does, so
@@ -17,10 +18,10 @@ export const spike: Check<Observation> = {
   onlyEventful: true,
 
   inspect(observation) {
-    const { sensor, change, width, established, context } = observation;
-    if (!leaps(observation, context.parameters.spike.steps)) return null;
-    const reach = reachOf(observation, context.parameters.spike.steps);
-    const limit = Math.max(reach, context.parameters.spike.widths * width);
+    const { sensor, change, width, established } = observation;
+    if (!leaps(observation, SPIKE.steps)) return null;
+    const reach = reachOf(observation, SPIKE.steps);
+    const limit = Math.max(reach, SPIKE.widths * width);
     if (established && sensor.faults === 0 && Math.abs(change) > limit) {
       const band = nearTrusted(observation, limit);
       return headsBack(observation) || visitsTo(observation) !== null
@@ -79,8 +80,8 @@ export const spike: Check<Observation> = {
 };
 
 /** How far the sensor can really move at once, for a limit of so many large steps. */
-function reachOf({ sensor, largeStep, caution, context }: Observation, steps: number): number {
-  return Math.max(steps * caution * largeStep, context.parameters.spike.jumps * sensor.largestJump);
+function reachOf({ sensor, largeStep, caution }: Observation, steps: number): number {
+  return Math.max(steps * caution * largeStep, SPIKE.jumps * sensor.largestJump);
 }
 
 /** Whether the value is further than that from the last trusted one, with nothing to explain it. */
@@ -91,24 +92,22 @@ function leaps(observation: Observation, steps: number): boolean {
 }
 
 function sheerOf(observation: Observation): number {
-  return reachOf(observation, observation.context.parameters.spike.sheerSteps);
+  return reachOf(observation, SPIKE.sheerSteps);
 }
 
 /** Whether a sound sensor has leapt so far that it would be a spike to come back. A shower starts and ends at zero. */
 function isSheer(observation: Observation): boolean {
-  const { sensor, established, context } = observation;
-  if (!leaps(observation, context.parameters.spike.sheerSteps)) return false;
-  const isKnown =
-    established || (hasMoved(observation) && sensor.dark < context.parameters.baseline.darkShare);
+  const { sensor, established } = observation;
+  if (!leaps(observation, SPIKE.sheerSteps)) return false;
+  const isKnown = established || (hasMoved(sensor) && sensor.dark < BASELINE.darkShare);
   return isKnown && sensor.last === sensor.trusted && visitsTo(observation) === null;
 }
 
 /** Whether the leap has outlasted a spike, and the sensor is sound there or at least alive. */
 function stays(observation: Observation, leap: Leap, finding: Finding | null): boolean {
-  const { sensor, value, step, context } = observation;
-  const { readings, back } = context.parameters.spike;
-  const near = back * Math.abs(sensor.last - leap.from);
-  if (leap.values < readings || Math.abs(value - leap.from) < near) return false;
+  const { sensor, value, step } = observation;
+  const near = SPIKE.back * Math.abs(sensor.last - leap.from);
+  if (leap.values < SPIKE.readings || Math.abs(value - leap.from) < near) return false;
   if (finding && isBad(finding)) return false;
   if (sensor.run < leap.values) return true;
   // It has not moved since. A live sensor does so by a small step, and an error code gives way to anything.
@@ -116,6 +115,6 @@ function stays(observation: Observation, leap: Leap, finding: Finding | null): b
 }
 
 /** A sensor can repeat itself for a while by chance before it shows that it lives. */
-function longestLeap({ step, context: { parameters } }: Observation): number {
-  return step === 0 ? parameters.stuck.leastReadings : parameters.spike.readings;
+function longestLeap({ step }: Observation): number {
+  return step === 0 ? STUCK.leastReadings : SPIKE.readings;
 }

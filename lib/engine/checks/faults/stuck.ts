@@ -1,10 +1,11 @@
 import { isBad, type Finding } from '../../../model/finding.js';
 import { quantity } from '../../../model/wording.js';
 import { DAY } from '../../../time.js';
+import { BASELINE, STUCK } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { findingOn } from '../finding.js';
 import { DOUBTS, newTime, NO_REVISIONS, revisionSince } from '../hindsight.js';
-import { dayUnseen, hasMoved } from '../sensor/observe.js';
+import { hasMoved, newness } from '../sensor/experience.js';
 
 /**
  * One value, repeated many times longer than the sensor has ever honestly done. The run is then
@@ -23,7 +24,7 @@ export const stuck: Check<Observation> = {
     if (frozeAtJump(observation)) return repeated(observation, 'bad');
     if (value === sensor.stuckAt) return repeated(observation, qualityOf(observation));
     if (sensor.run < longestAllowed(observation)) return null;
-    const isStuck = hasMoved(observation)
+    const isStuck = hasMoved(sensor)
       ? shouldMove(observation) || outlastsCalm(observation)
       : context.observations.every((other) => !other || wasAlwaysStuck(other));
     return isStuck ? repeated(observation, qualityOf(observation)) : null;
@@ -47,11 +48,11 @@ export const stuck: Check<Observation> = {
   },
 
   update(observation, finding) {
-    const { sensor, value, step, largeStep, context } = observation;
+    const { sensor, value, step, largeStep } = observation;
     const isStuck = finding?.reason === 'stuck';
     const wasStuck = sensor.faults > 0 || sensor.stuckAt === sensor.last;
     // A few repeats can be chance, and must not be held against this value whenever it comes again.
-    if (isStuck && sensor.run >= context.parameters.stuck.leastReadings) sensor.stuckAt = value;
+    if (isStuck && sensor.run >= STUCK.leastReadings) sensor.stuckAt = value;
     sensor.repeatsSince =
       step !== 0 || (finding && (isStuck || isBad(finding))) ? null : runStart(observation);
     if (step === 0) return;
@@ -59,7 +60,7 @@ export const stuck: Check<Observation> = {
     const isFree = sensor.faults === 0 || (sensor.last > sensor.low && sensor.last < sensor.high);
     if (isFree && !finding && Math.abs(step) <= largeStep) sensor.stuckAt = null;
     // A run that ends in the smallest of steps was honest, even if it was withheld. For a fine sensor that is chance.
-    const isFine = sensor.largeStep > context.parameters.stuck.levels * sensor.resolution;
+    const isFine = sensor.largeStep > STUCK.levels * sensor.resolution;
     const wasHonest = !wasStuck || (!isFine && Math.abs(step) <= 1.5 * sensor.resolution);
     if (wasHonest && !sensor.atLimit) sensor.longestRun = Math.max(sensor.longestRun, sensor.run);
     sensor.atLimit = isAtLimit(observation);
@@ -71,22 +72,18 @@ function repeated(observation: Observation, quality: Finding['quality']): Findin
   return findingOn(observation, quality, 'stuck', words);
 }
 
-function longestAllowed({ sensor, context }: Observation): number {
-  const { runs, leastReadings } = context.parameters.stuck;
-  return Math.max(leastReadings, runs * sensor.longestRun);
+function longestAllowed({ sensor }: Observation): number {
+  return Math.max(STUCK.leastReadings, STUCK.runs * sensor.longestRun);
 }
 
 /** From when a repeat would be marked if its run proved stuck. A backlog may yet fill a gap, so a run starts again after one. */
 function runStart(observation: Observation): number | null {
   const { sensor, gap, context } = observation;
-  const { stuck: tuning, baseline } = context.parameters;
-  if (sensor.run > tuning.hindsight || context.time === null) return null;
-  if (sensor.repeatsSince !== null && gap <= baseline.longGap)
+  if (sensor.run > STUCK.hindsight || context.time === null) return null;
+  if (sensor.repeatsSince !== null && gap <= BASELINE.longGap)
     return context.time < (sensor.time ?? 0) ? null : sensor.repeatsSince;
   const mayProveStuck =
-    longestAllowed(observation) <= tuning.hindsight &&
-    hasMoved(observation) &&
-    shouldMove(observation);
+    longestAllowed(observation) <= STUCK.hindsight && hasMoved(sensor) && shouldMove(observation);
   return mayProveStuck ? newTime(observation) : null;
 }
 
@@ -100,16 +97,16 @@ function shouldMove(observation: Observation): boolean {
 }
 
 /** Whether it moves one notch at a time among a few levels, so that a calm spell holds it still. */
-function isCoarse({ sensor, established, context }: Observation): boolean {
+function isCoarse({ sensor, established }: Observation): boolean {
   const { low, high, resolution, largeStep } = sensor;
-  const hasFewLevels = high - low <= context.parameters.stuck.levels * resolution;
+  const hasFewLevels = high - low <= STUCK.levels * resolution;
   const movesByNotches = largeStep < 1.5 * resolution;
   // For one that mostly rests, either will do: it is a set point, or a gauge that slowly empties.
   return established ? hasFewLevels && movesByNotches : hasFewLevels || movesByNotches;
 }
 
-function outlastsCalm({ sensor, established, context }: Observation): boolean {
-  const calm = context.parameters.stuck.calmDays * DAY;
+function outlastsCalm({ sensor, established }: Observation): boolean {
+  const calm = STUCK.calmDays * DAY;
   return established && !sensor.atLimit && sensor.run * sensor.interval > calm;
 }
 
@@ -127,7 +124,7 @@ function frozeWithOthers({ sensor, context }: Observation): boolean {
 /** A very long calm can hold a coarse sensor still, and a machine can be held at a round figure, so those are only suspect. */
 function qualityOf(observation: Observation): Finding['quality'] {
   const { sensor, value, established } = observation;
-  if (sensor.faults > 0 || !hasMoved(observation)) return 'bad';
+  if (sensor.faults > 0 || !hasMoved(sensor)) return 'bad';
   const mayBeReal = established ? !shouldMove(observation) : hasDigits(value, 2);
   return mayBeReal ? 'suspect' : 'bad';
 }
@@ -143,16 +140,16 @@ function hasDigits(value: number, digits: number): boolean {
  * Whether the sensor jumped far and has not moved since, as one that sends an error code does. What
  * really changes that fast does not then stand still to the last digit.
  */
-function frozeAtJump({ sensor, step, established, context }: Observation): boolean {
+function frozeAtJump({ sensor, step, established }: Observation): boolean {
   if (step !== 0 || !established || !sensor.shift || sensor.run < sensor.faults) return false;
-  return Math.abs(sensor.shift.offset) > context.parameters.stuck.jump * sensor.resolution;
+  return Math.abs(sensor.shift.offset) > STUCK.jump * sensor.resolution;
 }
 
 /** A sensor that has never moved has no past to go by, so it is compared with peers that do move. */
 function wasAlwaysStuck({ sensor, step, value, subject, context }: Observation): boolean {
   if (sensor.resolution > 0 || step !== 0 || value === 0) return false;
   const longest = context.peers.longestRun(subject.key);
-  return sensor.run * sensor.interval > context.parameters.stuck.runs * longest;
+  return sensor.run * sensor.interval > STUCK.runs * longest;
 }
 
 /**
@@ -168,13 +165,12 @@ function isAtLimit({
   width,
   established,
   subject,
-  context,
 }: Observation): boolean {
   if (subject.variable.type === 'angle') return value === 0;
-  const { limitMargin, limitStep, restingShare } = context.parameters.baseline;
+  const { limitMargin, limitStep, restingShare } = BASELINE;
   if (value === 0 && excess <= limitMargin) return true;
   if (excess < -limitMargin) return false;
   if (!established || Math.abs(step) <= Math.max(limitStep * width, 2 * sensor.resolution))
     return true;
-  return excess <= limitMargin && (sensor.resting > restingShare / 3 || dayUnseen(sensor) > 0);
+  return excess <= limitMargin && (sensor.resting > restingShare / 3 || newness(sensor) > 0);
 }

@@ -1,7 +1,7 @@
 import type { DeviceHistory } from '../../../model/history.js';
 import type { Value } from '../../../model/reading.js';
-import { quantity } from '../../../model/wording.js';
 import type { Check, Submitted } from '../check.js';
+import { findingOf } from '../finding.js';
 
 /** QARTOD's flat line test: a device repeats one value more often than the variable's `flatline` allows. */
 export const flatLine: Check<Submitted> = {
@@ -12,8 +12,8 @@ export const flatLine: Check<Submitted> = {
     const { name, flatline = Infinity } = variable;
     const length = runWith(name, value, history);
     if (length <= flatline) return null;
-    const detail = `${name} ${quantity(variable, value)} came ${length} times in a row where at most ${flatline} are allowed`;
-    return { variable: name, quality: 'bad', reason: 'flatline', value, expected: null, detail };
+    const words = `came ${length} times in a row where at most ${flatline} are allowed`;
+    return findingOf(variable, value, 'bad', 'flatline', words);
   },
 
   update({ variable: { name }, value, history }) {

@@ -4,6 +4,7 @@ import type { Value } from '../../../model/reading.js';
 import { holdsNumbers } from '../../../config/kinds.js';
 import { quantity } from '../../../model/wording.js';
 import type { Check, Submitted } from '../check.js';
+import { findingOf } from '../finding.js';
 
 /** QARTOD's gross range test: a number is outside `min` and `max`, or a level is not one of the variable's. */
 export const range: Check<Submitted> = {
@@ -18,10 +19,8 @@ export const range: Check<Submitted> = {
 /** With or without limits, a variable that holds numbers allows only finite ones. */
 export function outOfRange(variable: Variable, value: Value): Finding | null {
   if (value === null || isAllowed(variable, value)) return null;
-  const { name } = variable;
-  const detail = `${name} ${quantity(variable, value)} where ${allowedInstead(variable, value)} is allowed`;
-  const expected = limitsOf(variable);
-  return { variable: name, quality: 'bad', reason: 'range', value, expected, detail };
+  const words = `where ${allowedInstead(variable, value)} is allowed`;
+  return findingOf(variable, value, 'bad', 'range', words, limitsOf(variable));
 }
 
 export function isAllowed(variable: Variable, value: Value): boolean {

@@ -1,8 +1,10 @@
 import { isFault, type Finding } from '../../../model/finding.js';
 import { timeBetween } from '../../../model/history.js';
-import { newSensor } from '../../../model/sensor.js';
+import { newSensor, type Sensor } from '../../../model/sensor.js';
+import { BASELINE, SPIKE } from '../../parameters/checks.js';
 import type { Observation } from '../check.js';
-import { dayUnseen, spreadOver } from './observe.js';
+import { newness } from './experience.js';
+import { spreadOver } from './observe.js';
 
 /** A count of readings stops here, where it makes no more difference. */
 const MOST_READINGS = 2_000_000;
@@ -19,7 +21,7 @@ export function recordValue(observation: Observation, finding: Finding | null): 
   const atFault = isFault(finding) || sensor.noisy;
   if (!isFault(finding)) sensor.trusted = value;
   if (!atFault) learn(observation);
-  sensor.largestJump *= 1 - context.parameters.spike.forgetting;
+  sensor.largestJump *= 1 - SPIKE.forgetting;
   sensor.faults = atFault ? sensor.faults + 1 : 0;
   sensor.run = step === 0 ? sensor.run + 1 : 1;
   sensor.last = value;
@@ -39,7 +41,14 @@ export function recordValue(observation: Observation, finding: Finding | null): 
 /** Forgets the sensor's past, so that it earns a new baseline from this value on. */
 export function restart({ sensor, value }: Observation): void {
   const { key, time, interval } = sensor;
-  Object.assign(sensor, newSensor(key, value, time), { interval, readings: 0, run: 0 });
+  Object.assign(sensor, blankSensor(key, value, time), { interval });
+}
+
+/** A sensor that is about to get this value as its first. */
+export function blankSensor(key: number, value: number, time: number | null): Sensor {
+  const sensor = newSensor(key, value, time);
+  sensor.readings = sensor.run = 0;
+  return sensor;
 }
 
 /** Takes the value for one of the sensor's own, however far outside its envelope it is. */
@@ -52,8 +61,7 @@ export function admit({ sensor, value, change }: Observation): void {
 }
 
 function learn(observation: Observation): void {
-  const { sensor, value, subject, context } = observation;
-  const tuning = context.parameters.baseline;
+  const { sensor, value, subject } = observation;
   // A value that never moved shows no range, and may have been a sentinel if it is now far off. Zero is a real rest.
   const neverMoved = sensor.resolution === 0 && sensor.low !== 0 && sensor.run > 2;
   if ((neverMoved && Math.abs(value / sensor.low - 1) > SAME_SIZE) || hasLearnedJunk(observation))
@@ -70,8 +78,8 @@ function learn(observation: Observation): void {
   if (subject.variable.type === 'counter') return;
 
   const rests = size === 0 && sensor.atLimit;
-  const isDark = Math.abs(value) <= tuning.limitMargin * sensor.high;
-  const weight = Math.max(1 / readings, tuning.restingRate);
+  const isDark = Math.abs(value) <= BASELINE.limitMargin * sensor.high;
+  const weight = Math.max(1 / readings, BASELINE.restingRate);
   sensor.resting += weight * (Number(rests) - sensor.resting);
   sensor.dark += weight * (Number(isDark) - sensor.dark);
   if (!rests && !Number.isNaN(size)) learnStep(observation, size / spreadOver(observation.gap));
@@ -82,21 +90,20 @@ function learn(observation: Observation): void {
  * A value such as 1e200 passes where there is nothing to judge it by. Forgetting would take millions
  * of readings to undo it, and until then the checks would find nothing.
  */
-function hasLearnedJunk({ sensor, value, context }: Observation): boolean {
+function hasLearnedJunk({ sensor, value }: Observation): boolean {
   const { low, high, largeStep, largestJump, last, drift } = sensor;
   const level = drift ? Math.abs(drift.level) + Math.abs(drift.offset) : 0;
   const learned = Math.max(-low, high, largeStep, largestJump, level);
   const usual = Math.max(Math.abs(value), Math.abs(last), 1);
   // Zero is a real rest, at any scale.
-  return learned > context.parameters.baseline.absurdRatio * usual && value !== 0;
+  return learned > BASELINE.absurdRatio * usual && value !== 0;
 }
 
 /** Tracks the quantile by stochastic approximation, from the largest of the first steps. */
-function learnStep({ sensor, context }: Observation, size: number): void {
-  const { leastReadings, stepRate } = context.parameters.baseline;
+function learnStep({ sensor }: Observation, size: number): void {
   const { readings, largeStep } = sensor;
-  const rate = stepRate + 20 / readings;
-  if (readings < leastReadings || largeStep === 0) {
+  const rate = BASELINE.stepRate + 20 / readings;
+  if (readings < BASELINE.leastReadings || largeStep === 0) {
     sensor.largeStep = Math.max(largeStep, size);
   } else if (size > largeStep) {
     sensor.largeStep = Math.min(size, largeStep * (1 + rate * LARGE_STEP_QUANTILE));
@@ -105,8 +112,8 @@ function learnStep({ sensor, context }: Observation, size: number): void {
   }
 }
 
-function learnEnvelope({ sensor, value, width, established, context }: Observation): void {
-  const { widening, mostWidening, closing, middleRate, darkShare } = context.parameters.baseline;
+function learnEnvelope({ sensor, value, width, established }: Observation): void {
+  const { widening, mostWidening, closing, middleRate, darkShare } = BASELINE;
   sensor.middle += Math.max(1 / sensor.readings, middleRate) * (value - sensor.middle);
   if (!established) {
     // A new or resting sensor shows its range in few values, so none of them is discounted or forgotten.
@@ -114,7 +121,7 @@ function learnEnvelope({ sensor, value, width, established, context }: Observati
     sensor.high = Math.max(sensor.high, value);
     return;
   }
-  const most = dayUnseen(sensor) > 0 ? Infinity : mostWidening * width;
+  const most = newness(sensor) > 0 ? Infinity : mostWidening * width;
   if (value > sensor.high) sensor.high += Math.min(widening * (value - sensor.high), most);
   if (value < sensor.low) sensor.low -= Math.min(widening * (sensor.low - value), most);
   sensor.high += closing * (value - sensor.high);

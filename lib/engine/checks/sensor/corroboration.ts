@@ -1,6 +1,7 @@
 import type { Sensor } from '../../../model/sensor.js';
 import { DAY } from '../../../time.js';
-import type { Break, Observation, ReadingContext } from '../check.js';
+import { BACKLOG, BASELINE, SHIFT } from '../../parameters/checks.js';
+import type { Break, Observation } from '../check.js';
 import { spreadOver } from './observe.js';
 
 /**
@@ -15,27 +16,18 @@ export function jumpedOut({
   excess,
   width,
   caution,
-  context,
 }: Observation): boolean {
-  const tuning = context.parameters.shift;
   // A backlog may fill a gap and show the jump in it, so a gap does not excuse a level that is certainly new.
-  const isExcused = excess < tuning.certain * caution || isLongAway(sensor, gap, context);
+  const isExcused = excess < SHIFT.certain * caution || isLongAway(sensor, gap);
   const largeStep = isExcused ? widened : widened / spreadOver(gap);
   const size = Math.abs(change);
-  const least =
-    (size > tuning.sheerSteps * largeStep ? tuning.sheerExcess : tuning.excess) * caution;
-  return (
-    excess > least && size > Math.max(tuning.steps * largeStep, least * width * tuning.ownShare)
-  );
+  const least = (size > SHIFT.sheerSteps * largeStep ? SHIFT.sheerExcess : SHIFT.excess) * caution;
+  return excess > least && size > Math.max(SHIFT.steps * largeStep, least * width * SHIFT.ownShare);
 }
 
 /** Whether a gap of so many intervals is a real silence, after which the sensor's last value says nothing about the next. */
-export function isLongAway(
-  { interval }: Sensor,
-  gap: number,
-  { parameters }: ReadingContext,
-): boolean {
-  return gap > parameters.baseline.longGap && gap * interval > parameters.backlog.days * DAY;
+export function isLongAway({ interval }: Sensor, gap: number): boolean {
+  return gap > BASELINE.longGap && gap * interval > BACKLOG.days * DAY;
 }
 
 /** Whether a sensor that was outside its envelope has moved towards it, as it does when a real event fades. */
@@ -46,8 +38,8 @@ export function headsBack({ sensor: { trusted, low, high }, value }: Observation
 }
 
 /** Whether the step is within the range of a sensor that is often near zero. Daylight under clouds crosses all of its range at once. */
-export function flickers({ sensor, value, context }: Observation): boolean {
-  const { darkShare, overshoot, limitMargin } = context.parameters.baseline;
+export function flickers({ sensor, value }: Observation): boolean {
+  const { darkShare, overshoot, limitMargin } = BASELINE;
   if (sensor.dark < darkShare) return false;
   const { high, last } = sensor;
   return (
@@ -56,23 +48,18 @@ export function flickers({ sensor, value, context }: Observation): boolean {
 }
 
 /** How often the sensor has been at this value's level and come back. Null if it has not been there. */
-export function visitsTo({
-  sensor: { visited },
-  value,
-  change,
-  context,
-}: Observation): number | null {
-  const tolerance = context.parameters.shift.sameLevel * Math.abs(change);
+export function visitsTo({ sensor: { visited }, value, change }: Observation): number | null {
+  const tolerance = SHIFT.sameLevel * Math.abs(change);
   return visited && Math.abs(value - visited.level) < tolerance ? visited.times : null;
 }
 
 /** Null unless a sound sensor has just jumped out of its envelope or left its rest, by no absurd amount. */
 export function breakOf(observation: Observation): Break | null {
-  const { sensor, step, excess, subject, context } = observation;
+  const { sensor, step, excess, subject } = observation;
   const leftRest = sensor.resting > 0.5 && sensor.atLimit && sensor.run > 2 && step !== 0;
   if (!leftRest && !jumpedOut(observation)) return null;
   const isSound = sensor.faults === 0 && sensor.readings > 1 && subject.variable.type === 'numeric';
-  return isSound && excess < context.parameters.shift.corroborated ? { subject, leftRest } : null;
+  return isSound && excess < SHIFT.corroborated ? { subject, leftRest } : null;
 }
 
 /**
@@ -80,10 +67,10 @@ export function breakOf(observation: Observation): Break | null {
  * pressure and current do when it starts. A fault usually hits one sensor, and an event several.
  */
 export function isCorroborated(observation: Observation): boolean {
-  const { breaks, observations, parameters } = observation.context;
+  const { breaks, observations } = observation.context;
   const others = breaks.filter((other) => other.subject !== observation.subject);
   if (others.length === 0) return false;
   // Two of many sensors may well break together, as when a probe is swapped.
   const share = (others.length + 1) / observations.filter(Boolean).length;
-  return share > parameters.shift.corroboratedShare || others.some(({ leftRest }) => leftRest);
+  return share > SHIFT.corroboratedShare || others.some(({ leftRest }) => leftRest);
 }

@@ -1,9 +1,10 @@
 /** Shifts that a mistake explains: a sensor has changed its unit, or two have changed places. */
 import type { MixUp, Sensor, Shift } from '../../../model/sensor.js';
 import { unitOf } from '../../../model/units/recorded.js';
+import { MIX_UP, SPIKE } from '../../parameters/checks.js';
 import type { Break, Observation } from '../check.js';
 import { isCorroborated, jumpedOut } from './corroboration.js';
-import { dayUnseen } from './observe.js';
+import { newness } from './experience.js';
 
 interface Conversion {
   /** What a right value is multiplied by, and what is then added. */
@@ -93,38 +94,34 @@ function conversionOf(observation: Observation): string | undefined {
   const { sensor, value, excess } = observation;
   if (excess <= 0 || sensor.faults > 0 || !observation.established) return undefined;
   // A fall by a factor can be a small step beside a wide range, and so no jump.
-  const hasFallen = value > 0 && value < sensor.low / 1.5 && dayUnseen(sensor) === 0;
+  const hasFallen = value > 0 && value < sensor.low / 1.5 && newness(sensor) === 0;
   if (!hasFallen && !jumpedOut(observation)) return undefined;
   return Object.keys(CONVERSIONS).find((name) => fits(observation, CONVERSIONS[name]));
 }
 
-function fits(
-  { sensor, value, largeStep, subject, context }: Observation,
-  conversion: Conversion,
-): boolean {
-  const { steps, ratio } = context.parameters.mixUp;
+function fits({ sensor, value, largeStep, subject }: Observation, conversion: Conversion): boolean {
   const { low, high, trusted } = sensor;
   const { from, factor } = conversion;
   const right = undone(conversion, value);
   // After a long gap, a large step is wide enough for anything to fit.
-  if (Math.abs(right - trusted) > Math.min(steps * largeStep, high - low)) return false;
+  if (Math.abs(right - trusted) > Math.min(MIX_UP.steps * largeStep, high - low)) return false;
   if (from) {
     const unit = unitOf(subject.variable);
     return unit ? unit === from : TEMPERATURE.test(subject.variable.name);
   }
   // A sensor whose own range spans the factor could have done this by itself.
   const isBeyondRange = high < low * Math.max(factor, 1 / factor);
-  return isBeyondRange && right < trusted * ratio && right > trusted / ratio;
+  return isBeyondRange && right < trusted * MIX_UP.ratio && right > trusted / MIX_UP.ratio;
 }
 
-function hasLeapt({ change, largeStep, context }: Observation, by = change): boolean {
-  return Math.abs(by) > context.parameters.spike.sheerSteps * largeStep;
+function hasLeapt({ change, largeStep }: Observation, by = change): boolean {
+  return Math.abs(by) > SPIKE.sheerSteps * largeStep;
 }
 
 /** Whether each has leapt to where the other was, and one at least has left its own range by it. */
 function areSwapped(one: Observation, other: Observation | null): boolean {
   if (!other || other === one || !other.established || !hasLeapt(other)) return false;
-  const reach = one.context.parameters.mixUp.steps * Math.max(one.largeStep, other.largeStep);
+  const reach = MIX_UP.steps * Math.max(one.largeStep, other.largeStep);
   const isAt = ({ value }: Observation, { sensor }: Observation): boolean =>
     sensor.faults === 0 && Math.abs(value - sensor.trusted) <= reach;
   return isAt(one, other) && isAt(other, one) && Math.max(one.excess, other.excess) > 0;

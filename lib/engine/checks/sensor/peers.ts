@@ -1,6 +1,6 @@
+import { DRIFT } from '../../parameters/checks.js';
 import type { Peer, PeerSensor } from '../../peer.js';
 import { medianOf } from '../../../maths/numbers.js';
-import type { Parameters } from '../../parameters/index.js';
 import { HOUR } from '../../../time.js';
 
 /** The peers' smoothed level of a variable, and their usual deviation from it. */
@@ -28,10 +28,7 @@ export class PeerView {
   /** Their median time between readings, or 0 where that is unknown. */
   readonly interval: number;
 
-  constructor(
-    private readonly peers: readonly Peer[],
-    private readonly tuning: Parameters['drift'],
-  ) {
+  constructor(private readonly peers: readonly Peer[]) {
     this.time = median(peers, ({ time }) => time ?? NaN) ?? NaN;
     this.interval = median(peers, ({ interval }) => interval || NaN) ?? 0;
   }
@@ -42,7 +39,7 @@ export class PeerView {
 
   /** The median width of their envelopes, or 0. With too few peers, one device would speak for all. */
   width(key: number): number {
-    if (this.peers.length < this.tuning.leastPeers) return 0;
+    if (this.peers.length < DRIFT.leastPeers) return 0;
     const summary = this.summary(key);
     return (summary.width ??= median(summary.sensors, ({ sensor: s }) => s.high - s.low) ?? 0);
   }
@@ -60,7 +57,7 @@ export class PeerView {
   haveMoved(key: number, span: number): boolean {
     const { sensors } = this.summary(key);
     // Of two or three devices, one with a wide range says little about another.
-    const wide = this.peers.length < this.tuning.leastPeers ? Infinity : span;
+    const wide = this.peers.length < DRIFT.leastPeers ? Infinity : span;
     const moved = sensors.filter(
       ({ sensor }) => sensor.shifted || sensor.high - sensor.low >= wide,
     );
@@ -83,7 +80,7 @@ export class PeerView {
   }
 
   private isFresh(time: number): boolean {
-    return Math.abs(time - this.time) <= Math.max(this.tuning.freshHours * HOUR, 2 * this.interval);
+    return Math.abs(time - this.time) <= Math.max(DRIFT.freshHours * HOUR, 2 * this.interval);
   }
 
   private summary(key: number): Summary {
@@ -94,10 +91,8 @@ export class PeerView {
         const sensor = peer.sensors.find((own) => own.key === key);
         if (sensor) sensors.push({ peer, sensor });
       }
-      this.summaries.set(
-        key,
-        (summary = { sensors, width: undefined, level: undefined, longestRun: undefined }),
-      );
+      summary = { sensors, width: undefined, level: undefined, longestRun: undefined };
+      this.summaries.set(key, summary);
     }
     return summary;
   }

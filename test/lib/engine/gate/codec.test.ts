@@ -43,7 +43,9 @@ describe('what format 1 stored', () => {
   test("as a history still knows the device's past", () => {
     const history = decode(fixture('history.msgpack')) as DeviceHistory;
     const reading = { device: 'd0', time: history.time, values: [20, 50, 'north', null] };
-    expect(new Gate(config, snapshot).judge(reading, null, history).evidence?.step).toBeLessThan(3);
+    expect(
+      new Gate(config, snapshot).judge(reading, null, history).example.scored?.step,
+    ).toBeLessThan(3);
     expect(history.runs).toEqual([['humidity', 50, 1]]);
   });
 });

@@ -1,6 +1,4 @@
-import { Gate } from '../../../../lib/engine/gate/index.js';
-import { varyParameters } from '../../../../lib/engine/parameters/index.js';
-import { alone, fleet, steady } from './rig.js';
+import { fleet, steady } from './rig.js';
 
 const reading = (...values: number[]) => ({ device: 'd0', time: Date.UTC(2026, 0, 1, 3), values });
 
@@ -20,12 +18,4 @@ test('assessing changes nothing, and gives its findings as data', () => {
 
   gate.update(history, first);
   expect(JSON.stringify(history)).not.toBe(before);
-});
-
-test('a parameter can be varied for one gate', () => {
-  const { config, snapshot } = fleet();
-  const score = (parameters?: ReturnType<typeof varyParameters>) =>
-    new Gate({ ...config, parameters }, snapshot).judge(alone(22, 50), null, null).score!;
-  expect(score(varyParameters({}))).toBe(score());
-  expect(score(varyParameters({ level: { marginalWeight: 5 } }))).toBeGreaterThan(score());
 });

@@ -1,7 +1,19 @@
 import { cell, variance } from '../../../maths/moments.js';
 import { zeros } from '../../../maths/vectors.js';
+import type { Point } from '../model/point.js';
 import type { Population } from '../model/population.js';
-import type { Proximity } from './selector.js';
+import { Mixture } from '../scoring/mixture.js';
+
+/**
+ * Measures how close a point is to some partitions. For the cluster at `candidates[i]` it writes
+ * the logarithm of a relative chance to `logChances[i]`, and a distance to `distances[i]`.
+ */
+export type Proximity = (
+  point: Point,
+  candidates: readonly number[],
+  logChances: Float64Array,
+  distances: Float64Array,
+) => void;
 
 /**
  * Closeness by each partition's mean. The chance uses one variance for all partitions, or the
@@ -38,6 +50,29 @@ export function centroidProximity(population: Population): Proximity {
       }
       logChances[i] = labelChances[candidates[i]] - squares / temperature;
       distances[i] = Math.sqrt(widest);
+    }
+  };
+}
+
+/** As published: each partition's own density, and Eq. 3, the mean Chebyshev distance, over a uniform sample. */
+export function paperProximity(population: Population, mixture: Mixture): Proximity {
+  function chebyshev(a: Float64Array, b: Float64Array): number {
+    let widest = 0;
+    for (let j = 0; j < a.length; j++) {
+      const square = (a[j] - b[j]) ** 2 * population.distanceWeights[j];
+      if (square > widest) widest = square;
+    }
+    return Math.sqrt(widest);
+  }
+
+  return (point, candidates, logChances, distances) => {
+    const logDensities = mixture.logDensities(point);
+    for (const [i, k] of candidates.entries()) {
+      const { sample, moments } = population.clusters[k];
+      let total = sample.length > 0 ? 0 : chebyshev(point.z, moments.mean);
+      for (const row of sample) total += chebyshev(point.z, row.z) / sample.length;
+      logChances[i] = logDensities[k];
+      distances[i] = total;
     }
   };
 }
