@@ -3,10 +3,10 @@ import { pack, unpack } from '../formats/encodings.js';
 import { annotationFormat } from '../formats/index.js';
 import { NO_STRETCH, type Annotation, type Draft } from '../model/annotation.js';
 import { Edits } from '../model/edits.js';
-import { KEY_END, uniqueId } from '../formats/keys.js';
+import { KEY_END } from '../formats/keys.js';
 import { CONFLICT, retryOnConflict } from '../retry.js';
 import type { DataItem } from './items.js';
-import { ifNextRevision, type Key, type Table } from './table.js';
+import { ifNextRevision, nextRevision, type Key, type Table } from './table.js';
 
 const PK = 'annotations';
 
@@ -54,8 +54,7 @@ export class AnnotationTable {
       const item = {
         ...keyOf(sequence),
         ...pack(annotationFormat, annotation),
-        revision: 1,
-        writer: uniqueId(),
+        ...nextRevision(0),
       };
       return (await this.table.put(item, ifNextRevision(item))) ? annotation : CONFLICT;
     });

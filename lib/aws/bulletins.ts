@@ -1,11 +1,10 @@
-import { PublishCommand, SNSClient, type MessageAttributeValue } from '@aws-sdk/client-sns';
 import type { Bulletin } from '../model/bulletin.js';
 import { severityOf } from '../model/incident.js';
 import { messageJson } from '../formats/encodings.js';
 import { notificationOf, wordsOf } from '../formats/incident-message.js';
 import { topics } from '../names.js';
 import { Broker } from './broker.js';
-import { clientOptions } from './client-options.js';
+import { Notifier } from './notifier.js';
 import type { Services } from './services.js';
 
 /** SNS refuses a subject of 100 characters or more, or one with a control character. */
@@ -23,7 +22,7 @@ export function bulletinSender(
   topicArns: Record<'json' | 'email', string>,
 ): BulletinSender {
   const { name, deployment } = stack.config.weir;
-  const sns = new SNSClient(clientOptions(stack.aws));
+  const sns = new Notifier(stack.aws);
   const broker = new Broker(stack);
 
   return async (bulletin) => {
@@ -32,26 +31,15 @@ export function bulletinSender(
     const json = messageJson(notification);
     // MQTT goes first. If it is down, no email is then sent again with every attempt.
     if (deployment.iotRules) await broker.publish(topics.incidents(name, kind), json);
-    const common = {
-      Subject: `[Weir ${name}] ${summary}`.replace(/[^ -~]/gu, '?').slice(0, SUBJECT_LENGTH),
-      MessageAttributes: {
-        event: attribute([event]),
-        kind: attribute([kind]),
-        severity: attribute([severityOf(bulletin.incidents[0])]),
-        type: attribute(bulletin.types),
-        ...(bulletin.groups.length > 0 && { group: attribute(bulletin.groups) }),
-      },
+    const subject = `[Weir ${name}] ${summary}`.replace(/[^ -~]/gu, '?').slice(0, SUBJECT_LENGTH);
+    const attributes = {
+      event: [event],
+      kind: [kind],
+      severity: [severityOf(bulletin.incidents[0])],
+      type: bulletin.types,
+      group: bulletin.groups,
     };
-    await sns.send(new PublishCommand({ ...common, TopicArn: topicArns.json, Message: json }));
-    // SNS refuses half a surrogate pair, which a device's name can have.
-    const words = Buffer.from(wordsOf(name, bulletin)).toString();
-    await sns.send(new PublishCommand({ ...common, TopicArn: topicArns.email, Message: words }));
+    await sns.publish(topicArns.json, json, attributes, subject);
+    await sns.publish(topicArns.email, wordsOf(name, bulletin), attributes, subject);
   };
-}
-
-/** A filter policy matches a list if it matches any of its names. */
-function attribute(names: readonly string[]): MessageAttributeValue {
-  return names.length === 1
-    ? { DataType: 'String', StringValue: names[0] }
-    : { DataType: 'String.Array', StringValue: messageJson(names) };
 }

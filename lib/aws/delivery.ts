@@ -7,14 +7,14 @@ import { DESTINATIONS } from '../config/subscription.js';
 import { Broker } from './broker.js';
 import { clientOptions } from './client-options.js';
 import { destinationResource } from './destinations.js';
-import { Notifier } from './notifier.js';
+import { Notifier, type Attributes } from './notifier.js';
 import { Queues } from './queues.js';
 import type { Services } from './services.js';
 
 /** Hands one notification to its destination, and rejects if that did not take it. */
 export type NotificationSender = (message: SummaryMessage) => Promise<void>;
 
-type Send = (body: object, attributes: Record<string, string>) => Promise<void>;
+type Send = (body: object, attributes: Attributes) => Promise<void>;
 
 /**
  * Sends notifications over MQTT, SQS or SNS, as each one's destination says.
@@ -44,7 +44,7 @@ export function notificationSender(stack: Services, topicArnPrefix: string): Not
 
     const send = destinations.get(destination);
     if (!send) throw new WeirError(`summaries.destinations no longer has ${destination}.`);
-    return send(body, { subscriber, subscription });
+    return send(body, { subscriber: [subscriber], subscription: [subscription] });
   };
 }
 

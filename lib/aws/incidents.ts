@@ -65,14 +65,8 @@ export class IncidentTable {
     kind,
     before = KEY_END,
   }: IncidentQuery): AsyncGenerator<IncidentRecord> {
-    const pk =
-      device === undefined
-        ? !open
-          ? ALL
-          : kind === 'alarm'
-            ? OPEN_ALARMS
-            : OPEN
-        : deviceKey(device);
+    const openOnes = kind === 'alarm' ? OPEN_ALARMS : OPEN;
+    const pk = device !== undefined ? deviceKey(device) : open ? openOnes : ALL;
     const query = { pk, between: [' ', before], descending: true, pageSize: 100 } as const;
     for await (const item of this.table.query<DataItem>(query)) {
       if (item.sk !== before && !hasExpired(item)) yield unpack(incidentFormat, item);

@@ -35,8 +35,8 @@ export function topicOutlet(notifier: Notifier, topicArn: string): Outlet {
         ...part,
       };
       await notifier.publish(topicArn, body, {
-        [OUTLET_ATTRIBUTES.types]: type,
-        [OUTLET_ATTRIBUTES.partitions]: partition,
+        [OUTLET_ATTRIBUTES.types]: [type],
+        [OUTLET_ATTRIBUTES.partitions]: [partition],
       });
     }
   };

@@ -7,7 +7,7 @@ import { timeOfKey, writerOf } from '../../formats/keys.js';
 import { emptyOverview, withUpdates, type Overview } from '../../model/tally/overview.js';
 import { MINUTE } from '../../time.js';
 import type { Invocation } from '../batch.js';
-import { uptimeAt, type GateProgress } from './hearing.js';
+import { uptimeAt, type GateProgress } from './uptime.js';
 import { learn, updatesOf } from './deltas.js';
 import { isShard } from '../../store/shards/parcel.js';
 import { warmUp } from './warm-up.js';

@@ -5,7 +5,7 @@ import { typeNames } from '../../config/by-type.js';
 import { shardMessage } from '../../store/shards/packing.js';
 import { undoLapsed } from '../../store/settings.js';
 import type { Invocation } from '../batch.js';
-import { GateProgress } from './hearing.js';
+import { GateProgress } from './uptime.js';
 import { notify } from './notify.js';
 import { mergeRound, type Round } from './round.js';
 

@@ -8,7 +8,7 @@ import { encodeDelta } from '../../formats/model/index.js';
 import { sum } from '../../maths/numbers.js';
 import { queues } from '../../names.js';
 import type { Invocation } from '../batch.js';
-import { progressOf, tickOf } from '../exchange/hearing.js';
+import { progressOf, tickOf } from '../exchange/uptime.js';
 import { storeMessages } from '../../store/store-messages.js';
 import type { Checkpoint } from '../../store/shards/checkpoint.js';
 import { parcelReadings, parcelsOf, shardMessage } from '../../store/shards/packing.js';

@@ -1,6 +1,6 @@
 /** Packs items into parcels, and addresses messages to a shard's queue. */
 import type { Outgoing } from '../../aws/queues.js';
-import { chunks, groupBy } from '../../collections.js';
+import { chunks, groupBy, halvedToFit } from '../../collections.js';
 import type { Config } from '../../config/config.js';
 import { pack, stamp, unpack } from '../../formats/encodings.js';
 import { itemsFormat, shardMessageFormat } from './formats/index.js';
@@ -31,16 +31,17 @@ export function parcelReadings({ variables }: Pick<Config, 'variables'>): number
 }
 
 /** Each comes with the items that it has. */
-export function parcelsOf<T extends Item>(
+export function parcelsOf(
   config: Config,
-  items: readonly T[],
-): (readonly [Parcel, T[]])[] {
-  const packed = (some: T[]): (readonly [Parcel, T[]])[] => {
-    const parcel = parcelOf(some);
-    const isTooLarge = parcel.data.length > PARCEL_BYTES && some.length > 1;
-    return isTooLarge ? chunks(some, Math.ceil(some.length / 2)).flatMap(packed) : [[parcel, some]];
-  };
-  return chunks(items, parcelReadings(config)).flatMap(packed);
+  items: readonly Item[],
+): (readonly [Parcel, readonly Item[]])[] {
+  return chunks(items, parcelReadings(config)).flatMap((chunk) =>
+    halvedToFit(
+      chunk,
+      (some) => [parcelOf(some), some] as const,
+      ([{ data }]) => data.length <= PARCEL_BYTES,
+    ),
+  );
 }
 
 /** Packs each shard's items into as few parcels as fit. */
@@ -48,7 +49,7 @@ export function sortInto(
   config: Config,
   shards: ReadonlySet<string>,
   items: Iterable<Item>,
-): { shard: string; parcel: Parcel; items: Item[] }[] {
+): { shard: string; parcel: Parcel; items: readonly Item[] }[] {
   const byShard = groupBy(items, (item) => shardAt(addressOfItem(item), shards));
   return [...byShard].flatMap(([shard, all]) =>
     parcelsOf(config, all).map(([parcel, own]) => ({ shard, parcel, items: own })),

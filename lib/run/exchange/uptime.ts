@@ -1,4 +1,4 @@
-/** What Weir itself has been able to hear. Its own backlog or outage must make no device silent. */
+/** Keeps track of Weir's own outages and backlog, so that no device is called silent because of them. */
 import pMap from 'p-map';
 import type { Queues } from '../../aws/queues.js';
 import { groupBy } from '../../collections.js';
