@@ -1,21 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import { Broker } from '../aws/broker.js';
 import type { Stack } from '../store/stack.js';
 import { chunks, groupBy, halvedToFit } from '../collections.js';
 import type { Config } from '../config/config.js';
 import { isReading, type Reading } from '../model/reading.js';
-import { stamp } from '../formats/encodings.js';
-import { envelopeFormat } from '../formats/index.js';
 import { hash53 } from '../hash.js';
 import { LIMITS } from '../limits.js';
 import { NO_DEVICE, queues, topics, typeField } from '../names.js';
 import { encodeReadings, encodeUnreadable, topicLevel } from '../ingest/payloads/index.js';
+import { envelopeOf } from './messages.js';
 import { repeatMarker, type Sendable } from './repeats.js';
 
 const DEVICES_AT_ONCE = 8;
 
-export type Publish = (message: {
+type Publish = (message: {
   readonly partition: string;
   readonly topic: string;
   readonly payload: Uint8Array;
@@ -28,20 +26,13 @@ export function publisher(stack: Stack): Publish {
     return ({ topic, payload }) => broker.publish(topic, payload);
   }
   return ({ partition, topic, payload }) => {
-    const body = stamp(envelopeFormat, {
-      kind: 'readings',
-      partition,
-      ...typeField(stack.config.type),
-      id: randomUUID(),
-      topic,
-      receivedAt: Date.now(),
-      payload: Buffer.from(payload).toString('base64'),
-    });
+    const rule = { kind: 'readings', partition, ...typeField(stack.config.type) } as const;
+    const body = envelopeOf(rule, topic, payload);
     return stack.queues.sendAll([{ queue: queues.inbox(stack.config.weir.name, partition), body }]);
   };
 }
 
-export interface SenderOptions {
+interface SenderOptions {
   /** The most readings in one message. */
   readonly batch: number;
   /** Default: each device keeps to one partition, and the fleet is spread over all. */
@@ -70,19 +61,13 @@ export function sender(
     for (const payload of payloads) {
       const spread = device === null ? turn++ : hash53(device);
       const partition = options.partition ?? homes[spread % homes.length];
-      await publish({
-        partition,
-        topic: topics.readings(config.weir.name, partition, level),
-        payload,
-      });
+      const topic = topics.readings(config.weir.name, partition, level);
+      await publish({ partition, topic, payload });
     }
   }
 
   return async (rows) => {
-    await pMap(
-      groupBy(rows.map(markRepeat), ({ device }) => device),
-      sendDevice,
-      { concurrency: DEVICES_AT_ONCE },
-    );
+    const byDevice = groupBy(rows.map(markRepeat), ({ device }) => device);
+    await pMap(byDevice, sendDevice, { concurrency: DEVICES_AT_ONCE });
   };
 }

@@ -1,19 +1,14 @@
-import {
-  DeleteMessageBatchCommand,
-  ReceiveMessageCommand,
-  type Message,
-} from '@aws-sdk/client-sqs';
+import type { Message } from '@aws-sdk/client-sqs';
 import type { Outgoing } from '../aws/queues.js';
 import { allRules } from '../aws/rules.js';
-import { SQS } from '../aws/service-limits.js';
 import type { Stack } from '../store/stack.js';
 import { typeConfigs, typeOfPartition } from '../config/by-type.js';
 import type { WeirConfig } from '../config/config.js';
-import { parseObject, stamp } from '../formats/encodings.js';
-import { envelopeFormat } from '../formats/index.js';
+import { parseObject } from '../formats/encodings.js';
 import { DEFAULT_TYPE, queues, type SharedQueue } from '../names.js';
 import { livePartition } from '../store/store-messages.js';
 import { shardQueue } from '../store/shards/packing.js';
+import { envelopeOf, receive } from './messages.js';
 
 const SHARED_QUEUES = new Map<unknown, SharedQueue>([
   ['facts', 'facts'],
@@ -60,31 +55,22 @@ export async function redrive(
 
 /** Sends on what one receive gives. A message with no address, or that its queue refuses, comes again in a minute. */
 export async function moveBatch(
-  { queues: sender }: Stack,
+  stack: Stack,
   from: string,
   address: (message: Message) => Outgoing | undefined,
 ): Promise<Record<'received' | 'sent', Message[]>> {
-  const QueueUrl = sender.url(from);
-  const { Messages: received = [] } = await sender.client.send(
-    new ReceiveMessageCommand({
-      QueueUrl,
-      MaxNumberOfMessages: SQS.batchEntries,
-      WaitTimeSeconds: 1,
-      VisibilityTimeout: 60,
-      MessageSystemAttributeNames: ['SentTimestamp'],
-    }),
-  );
+  const { received, remove } = await receive(stack, from, {
+    WaitTimeSeconds: 1,
+    VisibilityTimeout: 60,
+  });
   const addressed = received.flatMap((message) => {
     const outgoing = address(message);
     return outgoing ? [{ ...outgoing, message }] : [];
   });
-  const unsent = await sender.send(addressed);
-  const sent = addressed.filter((own) => !unsent.has(own)).map(({ message }) => message);
-  if (sent.length > 0) {
-    // One that cannot be deleted is moved again later, which is a harmless redelivery.
-    const Entries = sent.map(({ ReceiptHandle }, i) => ({ Id: String(i), ReceiptHandle }));
-    await sender.client.send(new DeleteMessageBatchCommand({ QueueUrl, Entries }));
-  }
+  const unsent = await stack.queues.send(addressed);
+  const sent = addressed.filter((outgoing) => !unsent.has(outgoing)).map(({ message }) => message);
+  // One that cannot be deleted is moved again later, which is a harmless redelivery.
+  await remove(sent);
   return { received, sent };
 }
 
@@ -99,8 +85,10 @@ export function addressedToOrigin(config: WeirConfig, letter: Message): Outgoing
     return queue === undefined ? undefined : { queue, body };
   }
   if (body.kind === 'shard') {
-    const own = typeConfigs(config).find(({ type }) => type === (body.deviceType ?? DEFAULT_TYPE));
-    return own && { ...shardQueue(own, String(body.shard)), body };
+    const ofType = typeConfigs(config).find(
+      ({ type }) => type === (body.deviceType ?? DEFAULT_TYPE),
+    );
+    return ofType && { ...shardQueue(ofType, String(body.shard)), body };
   }
   const shared = SHARED_QUEUES.get(body.kind);
   return shared && { queue: queues.shared(config.name, shared), body };
@@ -113,10 +101,10 @@ export function addressedToOrigin(config: WeirConfig, letter: Message): Outgoing
 function partitionQueue(config: WeirConfig, body: Record<string, unknown>): string | undefined {
   const { kind, partitionName, partition = partitionName, deviceType = DEFAULT_TYPE } = body;
   const type = typeOfPartition(config, partition) ?? deviceType;
-  const own = typeConfigs(config).find((other) => other.type === type);
-  const live = livePartition(own ?? typeConfigs(config)[0], partition as string | undefined);
+  const ofType = typeConfigs(config).find((other) => other.type === type);
+  const live = livePartition(ofType ?? typeConfigs(config)[0], partition as string | undefined);
   if (kind === 'store') return queues.store(config.name, live);
-  return own && queues.inbox(config.name, live);
+  return ofType && queues.inbox(config.name, live);
 }
 
 /** A rule that could not reach its queue leaves IoT Core's own report, with the payload inside. */
@@ -126,17 +114,10 @@ function fromRuleFailure(
   letter: Message,
 ): Record<string, unknown> | undefined {
   const rule = allRules(config).find(({ name }) => name === report.ruleName);
-  return (
-    rule &&
-    stamp(envelopeFormat, {
-      kind: rule.kind,
-      partition: rule.partition,
-      deviceType: rule.deviceType,
-      id: letter.MessageId ?? '',
-      // As `topic()` gives it, should the report keep the prefix of Basic Ingest.
-      topic: String(report.topic).replace(`$aws/rules/${rule.name}/`, ''),
-      receivedAt: Number(letter.Attributes?.SentTimestamp),
-      payload: report.base64OriginalPayload as string | undefined,
-    })
-  );
+  if (!rule) return undefined;
+  // As `topic()` gives it, should the report keep the prefix of Basic Ingest.
+  const topic = String(report.topic).replace(`$aws/rules/${rule.name}/`, '');
+  const payload = Buffer.from((report.base64OriginalPayload ?? '') as string, 'base64');
+  const receivedAt = Number(letter.Attributes?.SentTimestamp);
+  return envelopeOf(rule, topic, payload, { id: letter.MessageId, receivedAt });
 }

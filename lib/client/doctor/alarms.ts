@@ -1,25 +1,10 @@
-import {
-  CloudWatchClient,
-  paginateDescribeAlarms,
-  type MetricAlarm,
-} from '@aws-sdk/client-cloudwatch';
-import { GetTopicAttributesCommand, SNSClient } from '@aws-sdk/client-sns';
+/** Whether each alarm exists, is quiet, and would tell someone if it were not. */
+import type { MetricAlarm } from '@aws-sdk/client-cloudwatch';
 import { chunks } from '../../collections.js';
 import { nameIn } from '../../names.js';
-import { NOT_CREATED } from './deployed.js';
-import {
-  about,
-  calling,
-  faultsOr,
-  MISSING,
-  ok,
-  problem,
-  RESTORE,
-  warning,
-  type Diagnosis,
-  type Remark,
-} from './diagnosis.js';
-import type { Examination } from './examination.js';
+import type { Examination } from './deployed.js';
+import { about, drifted, faultsOr, MISSING, NOT_CREATED, ok, problem } from './diagnosis.js';
+import { warning, type Diagnosis, type Remark } from './diagnosis.js';
 
 /** The most that DescribeAlarms takes. */
 const NAMES_IN_A_CALL = 100;
@@ -27,84 +12,52 @@ const NAMES_IN_A_CALL = 100;
 export interface DeployedAlarm {
   readonly name: string;
   readonly created: boolean;
-  /** Whether it was deployed with an action. */
-  readonly notifies: boolean;
+  readonly properties: { AlarmActions?: unknown };
   /** As CloudWatch has it now. Absent if it has none of that name. */
   readonly live?: MetricAlarm;
 }
 
 /** The alarms in the stack's templates, whichever release and settings made them. */
-export async function readAlarms(examination: Examination): Promise<DeployedAlarm[]> {
-  const { deployed, deadline, sdk } = examination;
-  const client = new CloudWatchClient(sdk);
-  const declared = await deployed.resources<{ AlarmActions?: unknown }>('AWS::CloudWatch::Alarm');
+export async function readAlarms({ deployed, calls }: Examination): Promise<DeployedAlarm[]> {
+  const declared = await deployed.resources<object>('AWS::CloudWatch::Alarm');
   const names = declared.filter(({ created }) => created).map(({ name }) => name);
   const live = new Map<string | undefined, MetricAlarm>();
   for (const AlarmNames of chunks(names, NAMES_IN_A_CALL)) {
-    const alarms = await deadline.list(
-      'cloudwatch:DescribeAlarms',
-      paginateDescribeAlarms({ client }, { AlarmNames }),
-      (page) => page.MetricAlarms,
-    );
-    for (const alarm of alarms) live.set(alarm.AlarmName, alarm);
+    for await (const page of calls.services.cloudwatch.paginateDescribeAlarms({ AlarmNames }))
+      for (const alarm of page.MetricAlarms ?? []) live.set(alarm.AlarmName, alarm);
   }
-  return declared.map(({ name, created, properties }) => ({
-    name,
-    created,
-    notifies: properties.AlarmActions !== undefined,
-    live: live.get(name),
-  }));
+  return declared.map((alarm) => ({ ...alarm, live: live.get(alarm.name) }));
 }
 
-/** Whether each alarm exists, is quiet, and would tell someone if it were not. */
 export async function checkAlarms(
-  examination: Examination,
+  { stack, calls }: Examination,
   alarms: readonly DeployedAlarm[],
 ): Promise<Diagnosis[]> {
   if (alarms.length === 0) {
-    return about(examination.stack.config.weir.name, [
-      warning(
-        'It has no alarms, so nobody hears of a failure.',
-        'On AWS, turn deployment.alarms on.',
-      ),
-    ]);
+    const detail = 'It has no alarms, so nobody hears of a failure.';
+    return about(stack.config.weir.name, [warning(detail, 'On AWS, turn deployment.alarms on.')]);
   }
-  return [
-    ...alarms.flatMap((alarm) => about(alarm.name, remarksOn(alarm))),
-    ...(await checkTopics(examination, alarms)),
-  ];
-}
-
-/** Whether the topics that the alarms notify have subscribers. By default Weir's has none. */
-function checkTopics(
-  { deadline, sdk }: Examination,
-  alarms: readonly DeployedAlarm[],
-): Promise<Diagnosis[]> {
-  const client = new SNSClient(sdk);
-  const actions = new Set(alarms.flatMap(({ live }) => live?.AlarmActions ?? []));
-  const topics = [...actions]
+  const topics = [...new Set(alarms.flatMap(({ live }) => live?.AlarmActions ?? []))]
     .filter((arn) => arn.split(':')[2] === 'sns')
     .map((TopicArn) => ({ name: nameIn(TopicArn), TopicArn }));
-
-  return deadline.each(topics, async ({ TopicArn }) => {
-    const { Attributes = {} } = await calling(
-      'sns:GetTopicAttributes',
-      client.send(new GetTopicAttributesCommand({ TopicArn })),
-    );
+  // By default Weir's topic has no subscriber.
+  const ofTopics = await calls.each(topics, async ({ TopicArn }) => {
+    const { Attributes = {} } = await calls.services.sns.getTopicAttributes({ TopicArn });
     if (Number(Attributes.SubscriptionsConfirmed) > 0) return [ok('The topic has a subscriber.')];
+    const advice =
+      Number(Attributes.SubscriptionsPending) > 0
+        ? 'Follow the link in the mail from AWS Notifications.'
+        : `Set deployment.alarmEmail, or subscribe to ${TopicArn}.`;
     return [
-      warning(
-        'Nobody hears of the alarms: their topic has no confirmed subscription.',
-        Number(Attributes.SubscriptionsPending) > 0
-          ? 'Follow the link in the mail from AWS Notifications.'
-          : `Set deployment.alarmEmail, or subscribe to ${TopicArn}.`,
-      ),
+      warning('Nobody hears of the alarms: their topic has no confirmed subscription.', advice),
     ];
   });
+  return [...alarms.flatMap((alarm) => about(alarm.name, remarksOn(alarm))), ...ofTopics];
 }
 
-function remarksOn({ name, created, notifies, live }: DeployedAlarm): Remark[] {
+function remarksOn({ name, created, properties, live }: DeployedAlarm): Remark[] {
   if (!live) return [created ? MISSING : NOT_CREATED];
+  const notifies = properties.AlarmActions !== undefined;
   return faultsOr('Its state is OK.', [
     live.StateValue === 'ALARM' &&
       problem(
@@ -119,6 +72,6 @@ function remarksOn({ name, created, notifies, live }: DeployedAlarm): Remark[] {
         'Its actions are disabled, so nobody hears of it.',
         `Run \`aws cloudwatch enable-alarm-actions --alarm-names ${name}\`.`,
       ),
-    notifies && !live.AlarmActions?.length && problem('It has lost its actions.', RESTORE),
+    notifies && !live.AlarmActions?.length && drifted('It has lost its actions.'),
   ]);
 }

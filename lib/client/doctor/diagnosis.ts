@@ -23,10 +23,16 @@ export const warning = advising('warning');
 export const problem = advising('problem');
 export const unchecked = advising('unchecked');
 
-/** A plain `cdk deploy` does not help, since the template has not changed. */
-export const RESTORE = 'Restore it, by hand or with `cdk deploy --revert-drift`.';
+/** Something was changed by hand. A plain `cdk deploy` does not help, since the template has not changed. */
+export const drifted = (detail: string): Remark =>
+  problem(detail, 'Restore it, by hand or with `cdk deploy --revert-drift`.');
 
-export const MISSING = problem('It does not exist.', RESTORE);
+export const MISSING = drifted('It does not exist.');
+
+export const NOT_CREATED = problem(
+  'It is in the template, but was not created.',
+  'Deploy again. Some emulators skip this kind of resource.',
+);
 
 /** Ends the examination of one subject, and says why. */
 export class CannotExamine extends WeirError {
@@ -69,7 +75,7 @@ export function about(subject: string, remarks: readonly Remark[]): Diagnosis[] 
 }
 
 /** The remarks that apply, or else that all is well. */
-export function faultsOr(well: string, remarks: readonly (Remark | false)[]): Remark[] {
-  const faults = remarks.filter((remark) => remark !== false);
+export function faultsOr(well: string, remarks: readonly (Remark | false | undefined)[]): Remark[] {
+  const faults = remarks.filter((remark) => !!remark);
   return faults.length > 0 ? faults : [ok(well)];
 }

@@ -1,23 +1,19 @@
 /** `weir doctor`. It is not in the client's index, so that no other command loads its SDK clients. */
-import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
-import { clientOptions } from '../../aws/client-options.js';
 import { MINUTE, SECOND } from '../../time.js';
 import { connect, type ConnectOptions } from '../connect.js';
 import { checkAlarms, readAlarms } from './alarms.js';
-import { checkDeadLetters } from './dead-letters.js';
-import { Deadline } from './deadline.js';
-import { describeDeployed, remarkOnStatus } from './deployed.js';
+import { Calls } from './calls.js';
+import { describeDeployed } from './deployed.js';
 import { about, remarkOn, type Diagnosis } from './diagnosis.js';
-import { checkMappings } from './mappings.js';
+import { checkMappings, checkRules, checkSchedules } from './drift.js';
 import { checkMetrics } from './metrics.js';
 import { checkProbes, usualWaitSeconds } from './probes.js';
-import { checkRules } from './rules.js';
-import { checkExchanges, checkSchedules } from './schedules.js';
+import { checkDeadLetters, checkExchanges, remarkOnDeployment } from './progress.js';
 
 /** Beyond the wait for probes. A hundred partitions need about a thousand calls. */
 const TIME_FOR_CALLS = 3 * MINUTE;
 
-export interface DoctorOptions {
+interface DoctorOptions {
   /** How long probes may take. Default: 90, or more with a long batch window. */
   readonly waitSeconds?: number;
   /** Told that the checks have begun, and for how many seconds probes will be awaited. */
@@ -35,18 +31,16 @@ export async function diagnose(
   options: DoctorOptions = {},
 ): Promise<CheckedDiagnosis[]> {
   const stack = await connect(target);
-  const { waitSeconds = usualWaitSeconds(stack.config) } = options;
-  // Adaptive retries slow down when a service throttles.
-  const sdk = { ...clientOptions(stack.aws), retryMode: 'adaptive' };
-  const deadline = new Deadline(Date.now() + waitSeconds * SECOND + TIME_FOR_CALLS);
+  const { waitSeconds = usualWaitSeconds(stack.config.weir) } = options;
+  const calls = new Calls(stack.aws, Date.now() + waitSeconds * SECOND + TIME_FOR_CALLS);
   const { stackName } = target;
-  const deployed = await describeDeployed(new CloudFormationClient(sdk), stackName, deadline);
-  const examination = { stack, deployed, deadline, sdk };
+  const deployed = await describeDeployed(calls.services.cloudformation, stackName);
+  const examination = { stack, deployed, calls };
   options.onStart?.(waitSeconds);
 
   const alarms = readAlarms(examination);
   const checks: Record<string, Promise<Diagnosis[]>> = {
-    stack: Promise.resolve(about(stackName, [remarkOnStatus(deployed)])),
+    stack: Promise.resolve(about(stackName, [remarkOnDeployment(deployed.status)])),
     probes: checkProbes(examination, waitSeconds),
     rules: checkRules(examination),
     mappings: checkMappings(examination),

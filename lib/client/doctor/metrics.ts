@@ -1,15 +1,11 @@
 /** An alarm on a metric that does not exist stays quiet for ever, and nothing in AWS says so. */
-import {
-  CloudWatchClient,
-  paginateListMetrics,
-  type Metric,
-  type MetricAlarm,
-} from '@aws-sdk/client-cloudwatch';
+import type { Metric, MetricAlarm } from '@aws-sdk/client-cloudwatch';
 import { METRIC_NAMESPACE, METRICS } from '../../aws/metrics.js';
+import { take } from '../../collections.js';
 import { MINUTE } from '../../time.js';
 import type { DeployedAlarm } from './alarms.js';
 import { ok, problem, unchecked, type Diagnosis, type Remark } from './diagnosis.js';
-import type { Examination } from './examination.js';
+import type { Examination } from './deployed.js';
 
 /** ListMetrics can take this long to show a new metric. It forgets one after two weeks of silence. */
 const MINUTES_UNTIL_LISTED = 15;
@@ -19,24 +15,19 @@ const INSIGHTS_QUERY = /^SELECT \w+\("?([^")]+)"?\) FROM (?:SCHEMA\()?"?([^\s",)
 
 /** Whether CloudWatch has the metrics that `alarms` watch. */
 export function checkMetrics(
-  { stack, deployed, deadline, sdk }: Examination,
+  { stack, deployed, calls }: Examination,
   alarms: readonly DeployedAlarm[],
 ): Promise<Diagnosis[]> {
-  const client = new CloudWatchClient(sdk);
-  const listings = new Map<string, Promise<Metric[]>>();
+  const { cloudwatch } = calls.services;
+  const listings = new Map<string, Promise<{ Metrics?: Metric[] }[]>>();
 
   /** The metrics of one name. A hundred partitions share the listing. */
-  function listed({ Namespace, MetricName }: Metric): Promise<Metric[]> {
+  async function listed({ Namespace, MetricName }: Metric): Promise<Metric[]> {
     const key = nameOf({ Namespace, MetricName });
-    const listing =
-      listings.get(key) ??
-      deadline.list(
-        'cloudwatch:ListMetrics',
-        paginateListMetrics({ client }, { Namespace, MetricName }),
-        (page) => page.Metrics,
-      );
-    listings.set(key, listing);
-    return listing;
+    const pages =
+      listings.get(key) ?? take(cloudwatch.paginateListMetrics({ Namespace, MetricName }));
+    listings.set(key, pages);
+    return (await pages).flatMap(({ Metrics = [] }) => Metrics);
   }
 
   /** An action's failures have the same dimensions as its successes, which a healthy rule has. */
@@ -77,18 +68,12 @@ export function checkMetrics(
 
   const metrics = alarms.flatMap(({ live }) => (live ? metricsOf(live) : []));
   const watched = new Map(metrics.map((metric) => [nameOf(metric), metric]));
-  return deadline.each(
-    [...watched].map(([name, metric]) => ({ name, metric })),
-    async ({ metric }) => [await remarkOnMetric(metric)],
-  );
+  const subjects = [...watched].map(([name, metric]) => ({ name, metric }));
+  return calls.each(subjects, async ({ metric }) => [await remarkOnMetric(metric)]);
 }
 
-function metricsOf({
-  Namespace,
-  MetricName,
-  Dimensions = [],
-  Metrics = [],
-}: MetricAlarm): Metric[] {
+function metricsOf(alarm: MetricAlarm): Metric[] {
+  const { Namespace, MetricName, Dimensions = [], Metrics = [] } = alarm;
   if (MetricName) return [{ Namespace, MetricName, Dimensions }];
   return Metrics.flatMap(({ MetricStat, Expression = '' }) => {
     if (MetricStat) return { Dimensions: [], ...MetricStat.Metric };

@@ -1,9 +1,8 @@
-import { DeleteMessageBatchCommand, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
-import { SQS } from '../../aws/service-limits.js';
 import type { Stack } from '../../store/stack.js';
 import type { Receipt } from '../../model/probe.js';
 import { parseObject } from '../../formats/encodings.js';
 import { queues } from '../../names.js';
+import { receive } from '../messages.js';
 import { calling } from './diagnosis.js';
 
 /** Gathers the receipts of one run's probes, and leaves those of any other run on the queue. */
@@ -29,32 +28,26 @@ export class Receipts {
 
   /** @returns How many new receipts came. */
   async read(waitSeconds: number): Promise<number> {
-    const { client } = this.stack.queues;
-    const QueueUrl = this.stack.queues.url(queues.shared(this.stack.config.weir.name, 'receipts'));
-    const receive = new ReceiveMessageCommand({
-      QueueUrl,
-      MaxNumberOfMessages: SQS.batchEntries,
+    const queue = queues.shared(this.stack.config.weir.name, 'receipts');
+    // The timeout is short, so that another run soon has its receipts back.
+    const receiving = receive(this.stack, queue, {
       WaitTimeSeconds: waitSeconds,
-      // Short, so that another run soon has its own back.
       VisibilityTimeout: 1,
     });
-    const { Messages = [] } = await calling('sqs:ReceiveMessage', client.send(receive));
+    const { received, remove } = await calling('sqs:ReceiveMessage', receiving);
 
     let added = 0;
-    const Entries = Messages.flatMap(({ Body = '', ReceiptHandle }, i) => {
+    const ours = received.filter(({ Body = '' }) => {
       const receipt = parseObject(Body) as Receipt | undefined;
-      const own = this.byProbe.get(receipt?.probe);
-      if (!receipt || !own) return [];
-      if (!own.some(({ queue }) => queue === receipt.queue)) {
-        own.push(receipt);
+      const known = this.byProbe.get(receipt?.probe);
+      if (receipt && known?.every((other) => other.queue !== receipt.queue)) {
+        known.push(receipt);
         added++;
       }
-      return { Id: String(i), ReceiptHandle };
+      return known !== undefined;
     });
-    if (Entries.length > 0) {
-      // One that cannot be deleted expires within minutes.
-      await client.send(new DeleteMessageBatchCommand({ QueueUrl, Entries })).catch(() => null);
-    }
+    // One that cannot be deleted expires within minutes.
+    await remove(ours).catch(() => undefined);
     return added;
   }
 }
