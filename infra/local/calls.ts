@@ -5,6 +5,14 @@ export { nameIn } from '../../lib/names.js';
 export const ACCOUNT = '000000000000';
 export const REGION = 'us-east-1';
 
+export function queueUrl(endpoint: string, name: string): string {
+  return `${endpoint}/${ACCOUNT}/${name}`;
+}
+
+export function lowerFirst(name: string): string {
+  return name.charAt(0).toLowerCase() + name.slice(1);
+}
+
 export type Service =
   | 'dynamodb'
   | 'sqs'
@@ -53,18 +61,12 @@ export type Dispatch = (call: Call) => Promise<Reply>;
 /** Sees every call, and may change it, answer it itself, or pass it to `next`. */
 export type Interceptor = (call: Call, next: Dispatch) => Promise<Reply>;
 
-/** The first interceptor is the outermost. */
-export function intercept(services: Dispatch, interceptors: readonly Interceptor[]): Dispatch {
-  return interceptors.reduceRight<Dispatch>((next, outer) => (call) => outer(call, next), services);
-}
-
 /** An error in the form that the service's SDK client reads. */
 export function refusal(service: Service, code: string, message: string, status = 400): Reply {
-  if (service === 's3') return { status, body: xml({ Error: { Code: code, Message: message } }) };
-  if (service !== 'sns' && service !== 'cloudformation') {
-    return { status, body: { __type: code, message } };
-  }
-  return { status, body: xml({ ErrorResponse: { Error: { Code: code, Message: message } } }) };
+  const error = { Error: { Code: code, Message: message } };
+  if (service === 's3') return { status, body: xml(error) };
+  const isXml = service === 'sns' || service === 'cloudformation';
+  return { status, body: isXml ? xml({ ErrorResponse: error }) : { __type: code, message } };
 }
 
 export type Xml = string | Xml[] | { [element: string]: Xml };

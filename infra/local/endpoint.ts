@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { messageOf } from '../../lib/errors.js';
-import { OPERATOR, refusal, type Call, type Caller, type Dispatch, type Reply } from './calls.js';
+import { OPERATOR, refusal } from './calls.js';
+import type { Call, Caller, Dispatch, Reply, Service } from './calls.js';
 import { listen } from './listen.js';
 import type { PublishInput } from './services/broker.js';
 import { parseS3 } from './services/buckets.js';
-import { parseDescribing } from './services/control-plane-paths.js';
 
 /** Room for the largest file of the lake. */
 const MAX_REQUEST_BYTES = 128 * 1024 * 1024;
@@ -13,10 +13,19 @@ const CREDENTIAL = /Credential=([^/]+)\/[^/]+\/[^/]+\/([^/]+)\//;
 const JSON_SERVICES = ['dynamodb', 'sqs', 'events', 'monitoring', 'secretsmanager', 'ssm'] as const;
 const ISSUED_KEY_PREFIX = 'WEIRSANDBOX';
 
+/** The calls that read what a path names. A pattern's groups are the call's input. */
+const PATHS: readonly [Service, action: string, RegExp][] = [
+  ['iot', 'DescribeEndpoint', /^\/endpoint$/],
+  ['iot', 'ListTopicRules', /^\/rules$/],
+  ['iot', 'GetTopicRule', /^\/rules\/(?<ruleName>\w+)$/],
+  ['lambda', 'GetEventSourceMapping', /^\/2015-03-31\/event-source-mappings\/(?<UUID>[^/]+)$/],
+];
+
 /** One loopback HTTP server for every AWS API. It reads a request's signature but does not check it. */
 export class Endpoint {
   url = '';
-  private dispatch?: Dispatch;
+  /** Until it is set, every call is refused. */
+  dispatch?: Dispatch;
   private readonly callers = new Map<string, Caller>();
   // An idle connection is kept, since closing one races with a client that is about to reuse it.
   private readonly server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
@@ -28,10 +37,6 @@ export class Endpoint {
 
   async listen(port: number): Promise<void> {
     this.url = `http://${await listen(this.server, port)}`;
-  }
-
-  start(dispatch: Dispatch): void {
-    this.dispatch = dispatch;
   }
 
   /** A dummy access key whose calls are known to come from `caller`. */
@@ -82,9 +87,6 @@ function parse(service: string, request: IncomingMessage, body: Buffer): Omit<Ca
     return { service, action: Action, input };
   }
   const [path, search] = (request.url ?? '').split('?');
-  if (service.startsWith('iot') && path === '/endpoint') {
-    return { service: 'iot', action: 'DescribeEndpoint', input: {} };
-  }
   if (service.startsWith('iot') && path.startsWith('/topics/')) {
     const query = new URLSearchParams(search);
     const input: PublishInput = {
@@ -95,8 +97,10 @@ function parse(service: string, request: IncomingMessage, body: Buffer): Omit<Ca
     };
     return { service: 'iot', action: 'Publish', input };
   }
-  const describing = parseDescribing(service, request);
-  if (describing) return describing;
+  for (const [own, action, pattern] of PATHS) {
+    const match = service.startsWith(own) && request.method === 'GET' && pattern.exec(path);
+    if (match) return { service: own, action, input: { ...match.groups } };
+  }
   throw new Error(`The local stack does not emulate this call to ${service}`);
 }
 

@@ -1,26 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { typeConfigs } from '../../lib/config/by-type.js';
 import type { WeirConfig } from '../../lib/config/config.js';
 import { queues } from '../../lib/names.js';
 import { SECOND } from '../../lib/time.js';
+import type { LocalStack } from './options.js';
 import type { QueueDepth } from './services/queues.js';
 
 /** Devices can keep the queues busy, and what an earlier release queued is at their front. */
 const LONGEST_WAIT = 60 * SECOND;
 
-interface Started {
-  readonly stackName: string;
-  readonly endpoint: string;
-  readonly region: string;
-  depths(): Promise<QueueDepth[]>;
-  step(queueName: string): Promise<number>;
-}
+type Started = Omit<LocalStack, 'stop'>;
 
 /** Runs `weir migrate` on a data folder that needs it. @param tables Those that the folder had. */
 export async function migrateFolder(
   local: Started,
   tables: readonly string[],
-  isStepwise = false,
+  isStepwise: boolean,
 ): Promise<void> {
   if (tables.length === 0) return;
   const { awaitsMigration, openLake } = await import('../../lib/store/lake/open.js');
@@ -37,7 +31,7 @@ export async function migrateFolder(
 }
 
 async function emptyStoreQueues(local: Started, config: WeirConfig, steps: boolean): Promise<void> {
-  const names = typeConfigs(config)
+  const names = config.deviceTypes
     .flatMap(({ partitions }) => partitions)
     .map(({ name }) => queues.store(config.name, name));
   const isBusy = ({ name, ready, inFlight }: QueueDepth): boolean =>

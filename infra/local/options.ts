@@ -3,7 +3,10 @@ import type { Interceptor } from './calls.js';
 import type { Invocation } from './lambda/functions.js';
 import type { LogListeners } from './lambda/logs.js';
 import type { Pace } from './lambda/mapping.js';
-import type { Assembly } from './template/deployment.js';
+import type { Outcome } from './lambda/runtime.js';
+import type { DrainOptions } from './lambda/triggers.js';
+import type { QueueDepth } from './services/queues.js';
+import type { Assembly, Resource } from './template/deployment.js';
 
 export interface LocalSettings extends Partial<Pace>, LogListeners {
   /** Keeps the tables, queues, buckets and logs, even if the process is killed. @default nothing outlives the stack */
@@ -35,6 +38,28 @@ export interface LocalSettings extends Partial<Pace>, LogListeners {
 export type LocalStackOptions = LocalSettings &
   ({ readonly config: FleetInput } | { readonly assembly: Assembly });
 
+export interface LocalStack {
+  /** The URL of every AWS API, for `AWS_ENDPOINT_URL`. */
+  readonly endpoint: string;
+  readonly mqttUrl: string;
+  readonly stackName: string;
+  readonly region: string;
+  /** Of the template and its nested templates, resolved. */
+  readonly resources: readonly Resource[];
+  readonly outputs: Readonly<Record<string, string>>;
+  depths(): Promise<QueueDepth[]>;
+  /** In a stepwise stack, delivers one batch of at most so many of a queue's messages, and gives its size. */
+  step(queueName: string, most?: number): Promise<number>;
+  /** Fires the schedule now. */
+  exchange(): Promise<Outcome[]>;
+  /** Waits until the functions have worked off their queues and an exchange has merged the result. */
+  drain(options?: DrainOptions): Promise<void>;
+  /** Refuses further publications from outside, so that a drain can end. */
+  closeIntake(): Promise<void>;
+  /** Lets running invocations end, and closes everything. A data folder keeps what is still queued. */
+  stop(): Promise<void>;
+}
+
 export const DEFAULTS = {
   exchangeSeconds: 2,
   batchWindowSeconds: 0.1,
@@ -42,4 +67,6 @@ export const DEFAULTS = {
   concurrency: 2,
   settleSeconds: 3,
   pollers: 1,
+  stepwise: false,
+  migrates: true,
 } as const;

@@ -3,23 +3,23 @@ import { json } from 'node:stream/consumers';
 import type { CloudFormationCustomResourceResponse as Answer } from 'aws-lambda';
 import type { EvacuationProperties } from '../../lib/aws/environment.js';
 import { WeirError } from '../../lib/errors.js';
-import { client, type Dispatch } from './calls.js';
-import type { Functions } from './lambda/functions.js';
+import { client } from './calls.js';
+import type { Host } from './lambda/mapping.js';
 import { listen } from './listen.js';
-import type { Deployment } from './template/deployment.js';
 
 /**
  * Does what CloudFormation does with the queues of a removed partition: has the stack's own function
  * empty them, and deletes them if it succeeds.
  */
-export async function removeQueues(
-  names: string[],
-  stack: { deployment: Deployment; functions: Functions; dispatch: Dispatch },
-): Promise<void> {
+export async function removeQueues({
+  deployment,
+  functions,
+  queues,
+  dispatch,
+}: Host): Promise<void> {
+  const names = queues.removed;
   if (names.length === 0) return;
-  const [{ properties }] = stack.deployment.ofType<{ ServiceToken: string }>(
-    'AWS::CloudFormation::CustomResource',
-  );
+  const [{ ServiceToken }] = deployment.all('AWS::CloudFormation::CustomResource');
   let answer: Answer | undefined;
   const server = createServer((request, response) => {
     void json(request)
@@ -27,7 +27,7 @@ export async function removeQueues(
       .catch(() => (response.statusCode = 400))
       .finally(() => response.end());
   });
-  const { error } = await stack.functions.invoke(stack.functions.find(properties.ServiceToken), {
+  const { error } = await functions.invoke(ServiceToken as string, {
     RequestType: 'Delete',
     ResponseURL: `http://${await listen(server, 0)}`,
     // Nothing else can be sending to them, and the local counts are exact.
@@ -40,5 +40,5 @@ export async function removeQueues(
       `A removed partition's messages could not be moved, and are kept. ${reason}`,
     );
   }
-  for (const QueueUrl of names) await client(stack.dispatch, 'sqs')('DeleteQueue', { QueueUrl });
+  for (const QueueUrl of names) await client(dispatch, 'sqs')('DeleteQueue', { QueueUrl });
 }

@@ -9,7 +9,6 @@ import type { RuntimeSetup } from './runtime.js';
 
 interface FunctionProperties {
   Code: { S3Key: string };
-  Description?: string;
   Handler: string;
   Role: string;
   Layers?: string[];
@@ -35,15 +34,13 @@ export function defineFunctions(
 ): FunctionDefinition[] {
   return deployment.ofType<FunctionProperties>('AWS::Lambda::Function').map((resource) => {
     const { Handler, Role, Environment, MemorySize = 128, Timeout = 3 } = resource.properties;
-    const { Description = '' } = resource.properties;
     const [file, handler] = Handler.split('.');
     const code = install(deployment, resource, folder);
-    const module = join(code, existsSync(join(code, `${file}.mjs`)) ? `${file}.mjs` : `${file}.js`);
     return {
-      name: /^Weir .+: (\w+)$/.exec(Description)?.[1] ?? resource.ref,
+      name: file,
       arn: resource.attributes.Arn as string,
       role: Role,
-      module: pathToFileURL(module).href,
+      module: pathToFileURL(join(code, `${file}.mjs`)).href,
       handler,
       memoryMegabytes: MemorySize,
       timeoutSeconds: Timeout,

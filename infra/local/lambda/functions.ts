@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { WeirError } from '../../../lib/errors.js';
 import type { Endpoint } from '../endpoint.js';
 import type { FunctionDefinition } from './definitions.js';
+import { writeLog, type LogListeners } from './logs.js';
 import type { Outcome } from './runtime.js';
 import { Sandbox } from './sandbox.js';
 
@@ -15,9 +16,9 @@ export interface Invocation extends Outcome {
   readonly cold: boolean;
 }
 
-export interface FunctionListeners {
-  onOutput(source: FunctionDefinition, text: string): void;
-  onInvocation(invocation: Invocation): void;
+interface FunctionSettings extends LogListeners {
+  readonly logFile?: string;
+  readonly onInvocation?: (invocation: Invocation) => void;
 }
 
 /** Lambda: starts sandboxes on demand and keeps them warm. */
@@ -30,7 +31,7 @@ export class Functions {
   constructor(
     private readonly definitions: readonly FunctionDefinition[],
     private readonly endpoint: Endpoint,
-    private readonly listeners: FunctionListeners,
+    private readonly settings: FunctionSettings,
   ) {}
 
   find(arnOrName: string): FunctionDefinition {
@@ -39,7 +40,8 @@ export class Functions {
     return found;
   }
 
-  invoke(definition: FunctionDefinition, event: object): Promise<Outcome> {
+  invoke(arnOrName: string, event: object): Promise<Outcome> {
+    const definition = this.find(arnOrName);
     return this.limit(async () => {
       const warm = this.takeWarm(definition);
       const sandbox = warm ?? this.startCold(definition);
@@ -47,7 +49,8 @@ export class Functions {
       const outcome = await sandbox.invoke(event);
       this.busy.delete(sandbox);
       this.idle.push(sandbox);
-      this.listeners.onInvocation({ ...outcome, function: definition, event, cold: !warm });
+      if (outcome.error) this.log(definition, outcome.error);
+      this.settings.onInvocation?.({ ...outcome, function: definition, event, cold: !warm });
       return outcome;
     });
   }
@@ -64,8 +67,10 @@ export class Functions {
 
   private startCold(definition: FunctionDefinition): Sandbox {
     if (this.idle.length + this.busy.size >= MAX_SANDBOXES) void this.idle.shift()?.end('Evicted');
-    return new Sandbox(definition, this.endpoint, (text) =>
-      this.listeners.onOutput(definition, text),
-    );
+    return new Sandbox(definition, this.endpoint, (text) => this.log(definition, text));
+  }
+
+  private log({ name }: FunctionDefinition, output: string): void {
+    writeLog(this.settings, this.settings.logFile, name, output);
   }
 }

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, renameSync, writeSync } from 'node:fs';
+import { appendFileSync, renameSync, statSync } from 'node:fs';
 
 /** When the file reaches this size, it replaces the one older file that is kept. */
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -25,39 +25,18 @@ interface EmbeddedMetrics extends Record<string, unknown> {
   _aws?: { CloudWatchMetrics?: { Metrics: { Name: string }[] }[] };
 }
 
-/** CloudWatch: keeps what the functions print, and reads the metrics in it. */
-export class Logs {
-  private file?: { descriptor: number; bytes: number };
-
-  constructor(
-    private readonly listeners: LogListeners,
-    private readonly path?: string,
-  ) {}
-
-  write(source: string, output: string): void {
-    for (const text of output.split('\n').filter(Boolean)) {
-      this.append(`${new Date().toISOString()} ${source} ${text}\n`);
-      this.listeners.onLog?.({ source, text });
-      if (!this.listeners.onMetric) continue;
-      for (const metric of metricsIn(text)) this.listeners.onMetric({ source, ...metric });
-    }
-  }
-
-  close(): void {
-    if (this.file) closeSync(this.file.descriptor);
-    this.file = undefined;
-  }
-
-  private append(line: string): void {
-    if (!this.path) return;
-    if (!this.file) {
-      const descriptor = openSync(this.path, 'a');
-      this.file = { descriptor, bytes: fstatSync(descriptor).size };
-    }
-    this.file.bytes += writeSync(this.file.descriptor, line);
-    if (this.file.bytes < MAX_FILE_BYTES) return;
-    this.close();
-    renameSync(this.path, `${this.path}.1`);
+/** CloudWatch: keeps what a function prints in the file at `path`, if any, and reads the metrics in it. */
+export function writeLog(
+  { onLog, onMetric }: LogListeners,
+  path: string | undefined,
+  source: string,
+  output: string,
+): void {
+  for (const text of output.split('\n').filter(Boolean)) {
+    if (path) appendFileSync(path, `${new Date().toISOString()} ${source} ${text}\n`);
+    if (path && statSync(path).size >= MAX_FILE_BYTES) renameSync(path, `${path}.1`);
+    onLog?.({ source, text });
+    if (onMetric) for (const metric of metricsIn(text)) onMetric({ source, ...metric });
   }
 }
 

@@ -7,7 +7,7 @@ import { chunks } from '../../../lib/collections.js';
 import { client, nameIn, REGION, type Client, type Dispatch } from '../calls.js';
 import { clockSetting } from '../clock.js';
 import type { Queues } from '../services/queues.js';
-import type { FunctionDefinition } from './definitions.js';
+import type { Deployment } from '../template/deployment.js';
 import type { Functions } from './functions.js';
 import type { Outcome } from './runtime.js';
 
@@ -17,7 +17,6 @@ export interface MappingProperties {
   BatchSize?: number;
   MaximumBatchingWindowInSeconds?: number;
   FunctionResponseTypes?: string[];
-  Enabled?: boolean;
 }
 
 export interface Pace {
@@ -27,6 +26,14 @@ export interface Pace {
   readonly retrySeconds: number;
   /** How many batches a function works on at once. */
   readonly concurrency: number;
+}
+
+/** The parts of a running local stack that invoke its functions. */
+export interface Host {
+  readonly deployment: Deployment;
+  readonly functions: Functions;
+  readonly queues: Queues;
+  readonly dispatch: Dispatch;
 }
 
 const LONG_POLL_SECONDS = 20;
@@ -43,7 +50,6 @@ export class Mapping {
   readonly queueName: string;
   /** How many batches it has handed to the function. */
   batches = 0;
-  private readonly target: FunctionDefinition;
   private readonly sqs: Client;
   /** Hastening a retry is this host's doing, so it is not done under the function's role. */
   private readonly hostSqs: Client;
@@ -55,24 +61,17 @@ export class Mapping {
   constructor(
     private readonly properties: MappingProperties,
     private readonly pace: Pace & { readonly pollers: number },
-    private readonly functions: Functions,
     /** Shared by the mappings of one function. */
     private readonly slots: LimitFunction,
-    private readonly queues: Pick<Queues, 'takePostponement'>,
-    dispatch: Dispatch,
+    private readonly host: Host,
   ) {
     this.queueName = nameIn(properties.EventSourceArn);
-    this.target = functions.find(properties.FunctionName);
-    const { name, role } = this.target;
-    this.sqs = client(dispatch, 'sqs', { type: 'mapping', name, role });
-    this.hostSqs = client(dispatch, 'sqs');
+    const { name, role } = host.functions.find(properties.FunctionName);
+    this.sqs = client(host.dispatch, 'sqs', { type: 'mapping', name, role });
+    this.hostSqs = client(host.dispatch, 'sqs');
   }
 
-  start(): void {
-    void this.poll();
-  }
-
-  /** In place of `start`: delivers one batch of what is waiting now, and gives its size. */
+  /** In place of `poll`: delivers one batch of what is waiting now, and gives its size. */
   async step(most?: number): Promise<number> {
     await this.fill(0, most);
     const batch = this.takeBatch();
@@ -86,7 +85,8 @@ export class Mapping {
     await Promise.all(this.running);
   }
 
-  private async poll(): Promise<void> {
+  /** Delivers batches until it is stopped. */
+  async poll(): Promise<void> {
     while (!this.stopped) {
       await this.gather();
       await new Promise<void>((onTaken) => {
@@ -167,12 +167,14 @@ export class Mapping {
 
   private async deliver(messages: readonly Message[]): Promise<void> {
     this.batches++;
-    const Records = messages.map((message) => toRecord(message, this.properties.EventSourceArn));
-    const failed = this.failures(messages, await this.functions.invoke(this.target, { Records }));
+    const { EventSourceArn, FunctionName } = this.properties;
+    const Records = messages.map((message) => toRecord(message, EventSourceArn));
+    const outcome = await this.host.functions.invoke(FunctionName, { Records });
+    const failed = this.failures(messages, outcome);
     const done = messages.filter((message) => !failed.includes(message));
     const QueueUrl = this.queueName;
     const sooner = ({ ReceiptHandle }: Message): object => {
-      const asked = this.queues.takePostponement(ReceiptHandle);
+      const asked = this.host.queues.takePostponement(ReceiptHandle);
       const longest = clockSetting() === undefined ? LONGEST_POSTPONEMENT_SECONDS : Infinity;
       const seconds = asked === undefined ? this.pace.retrySeconds : Math.min(asked, longest);
       return { VisibilityTimeout: seconds };
@@ -210,17 +212,11 @@ function entriesFor(
 }
 
 function toRecord(message: Message, eventSourceARN: string): object {
-  const attributes = Object.entries(message.MessageAttributes ?? {}).map(
-    ([name, { DataType, StringValue, BinaryValue }]) =>
-      [name, { dataType: DataType, stringValue: StringValue, binaryValue: BinaryValue }] as const,
-  );
   return {
     messageId: message.MessageId,
     receiptHandle: message.ReceiptHandle,
     body: message.Body,
     attributes: message.Attributes,
-    messageAttributes: Object.fromEntries(attributes),
-    md5OfBody: message.MD5OfBody,
     eventSource: 'aws:sqs',
     eventSourceARN,
     awsRegion: REGION,

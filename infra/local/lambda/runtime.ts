@@ -26,8 +26,7 @@ export interface Outcome {
   readonly response?: unknown;
   /** Why the invocation failed, if it did. */
   readonly error?: string;
-  /** Time in the handler, and how much of that was not spent waiting. */
-  readonly milliseconds: number;
+  /** The time in the handler that was not spent waiting. */
   readonly busyMilliseconds: number;
   /** The sandbox's heap and buffers afterwards, garbage included. */
   readonly memoryBytes: number;
@@ -67,15 +66,13 @@ async function invoke({ event, deadline, now }: InvokeMessage): Promise<void> {
   } catch (error) {
     result = { error: String(error) };
   }
-  const { active, idle } = performance.eventLoopUtilization(before);
+  const { active } = performance.eventLoopUtilization(before);
   // On a crowded machine a thread looks busy while it waits for a core. The process's time is a cap.
   const { user, system } = process.cpuUsage(cpuBefore);
   const busyMilliseconds = Math.min(active, (user + system) / 1000);
   const heap = getHeapStatistics();
   const memoryBytes = heap.used_heap_size + heap.external_memory;
-  post({
-    outcome: { ...result, milliseconds: active + idle, busyMilliseconds, memoryBytes },
-  });
+  post({ outcome: { ...result, busyMilliseconds, memoryBytes } });
 }
 
 function context(deadline: number): Partial<Context> {

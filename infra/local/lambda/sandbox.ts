@@ -62,6 +62,6 @@ export class Sandbox {
     this.worker.postMessage('exit' satisfies HostMessage);
     await this.exited;
     clearTimeout(stuck);
-    this.settle?.({ error: reason, milliseconds: 0, busyMilliseconds: 0, memoryBytes: 0 });
+    this.settle?.({ error: reason, busyMilliseconds: 0, memoryBytes: 0 });
   }
 }

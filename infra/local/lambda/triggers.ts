@@ -2,12 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { groupBy, range } from '../../../lib/collections.js';
 import { WeirError } from '../../../lib/errors.js';
-import type { Dispatch } from '../calls.js';
-import { DEFAULTS, type LocalSettings } from '../options.js';
-import type { Queues } from '../services/queues.js';
-import type { Deployment } from '../template/deployment.js';
-import type { Functions } from './functions.js';
-import { Mapping, type MappingProperties } from './mapping.js';
+import { Mapping, type Host, type MappingProperties, type Pace } from './mapping.js';
 import { Schedule } from './schedule.js';
 
 const POLL_MILLISECONDS = 20;
@@ -24,46 +19,30 @@ export interface DrainOptions {
   readonly signal?: AbortSignal;
 }
 
-interface Parts {
-  readonly deployment: Deployment;
-  readonly functions: Functions;
-  readonly queues: Queues;
-  readonly dispatch: Dispatch;
-}
+type Settings = Pace & { exchangeSeconds: number; pollers: number; stepwise: boolean };
 
 /** Everything that invokes a function: the queues' mappings and the schedule. */
 export class Triggers {
   readonly schedule: Schedule;
   private readonly mappings: readonly Mapping[];
-  private readonly queues: Queues;
-  private readonly stepwise: boolean;
   private stopped = false;
 
-  constructor({ deployment, functions, queues, dispatch }: Parts, settings: LocalSettings) {
-    const pace = {
-      batchWindowSeconds: settings.batchWindowSeconds ?? DEFAULTS.batchWindowSeconds,
-      retrySeconds: settings.retrySeconds ?? DEFAULTS.retrySeconds,
-      concurrency: settings.concurrency ?? DEFAULTS.concurrency,
-    };
-    const seconds = settings.exchangeSeconds ?? DEFAULTS.exchangeSeconds;
-    this.queues = queues;
-    this.stepwise = settings.stepwise ?? false;
-    const enabled = deployment
-      .ofType<MappingProperties>('AWS::Lambda::EventSourceMapping')
-      .map(({ properties }) => properties)
-      .filter(({ Enabled }) => Enabled !== false);
-    this.mappings = [...groupBy(enabled, (m) => m.FunctionName).values()].flatMap((same) => {
-      const isSort = functions.find(same[0].FunctionName).name === 'sort';
-      const pollers = isSort ? (settings.pollers ?? DEFAULTS.pollers) : 1;
-      const slots = pLimit(isSort ? pollers : pace.concurrency);
+  constructor(
+    private readonly host: Host,
+    private readonly settings: Settings,
+  ) {
+    const { deployment, functions } = host;
+    const all = deployment.all<MappingProperties>('AWS::Lambda::EventSourceMapping');
+    this.mappings = [...groupBy(all, (own) => own.FunctionName)].flatMap(([target, same]) => {
+      const isSort = functions.find(target).name === 'sort';
+      const pollers = isSort ? settings.pollers : 1;
+      const slots = pLimit(isSort ? pollers : settings.concurrency);
       return same.flatMap((properties) =>
-        range(pollers).map(
-          () => new Mapping(properties, { ...pace, pollers }, functions, slots, queues, dispatch),
-        ),
+        range(pollers).map(() => new Mapping(properties, { ...settings, pollers }, slots, host)),
       );
     });
-    this.schedule = new Schedule(deployment, functions, seconds);
-    if (!this.stepwise) for (const mapping of this.mappings) mapping.start();
+    this.schedule = new Schedule(deployment, functions, settings.exchangeSeconds);
+    if (!settings.stepwise) for (const mapping of this.mappings) void mapping.poll();
   }
 
   step(queueName: string, most?: number): Promise<number> {
@@ -77,7 +56,7 @@ export class Triggers {
     let failures = 0;
     while (wanted()) {
       if (this.hasWork(delayed)) {
-        if (this.stepwise) for (const mapping of this.mappings) await mapping.step();
+        if (this.settings.stepwise) for (const mapping of this.mappings) await mapping.step();
         await sleep(POLL_MILLISECONDS);
         continue;
       }
@@ -98,7 +77,7 @@ export class Triggers {
   /** A message stays in flight until its invocation has ended, so this covers running functions. */
   private hasWork(delayed: boolean): boolean {
     const fed = new Set(this.mappings.map(({ queueName }) => queueName));
-    return this.queues
+    return this.host.queues
       .depths()
       .some(
         (queue) =>

@@ -10,9 +10,7 @@ import type { Publication } from './rule-sql.js';
 import type { Rules } from './rules.js';
 
 /** The input of the data plane's Publish. */
-export interface PublishInput {
-  readonly topic: string;
-  readonly payload: Buffer;
+export interface PublishInput extends Publication {
   readonly qos: number;
   readonly retain: boolean;
 }
@@ -21,7 +19,7 @@ export interface PublishInput {
 export class Broker {
   /** Host and port. */
   address = '';
-  private rules?: Rules;
+  rules?: Rules;
   private intakeOpen = true;
   private readonly sockets = new Set<Socket>();
   private readonly admitting = new Set<Promise<void>>();
@@ -35,9 +33,9 @@ export class Broker {
       maxClientsIdLength: 128,
       authorizeForward: (client, packet) => (this.countForward(client), packet),
       // The rules run before the acknowledgement, so whatever a device has seen acknowledged is queued.
-      authorizePublish: (client, { topic, payload }, done) => {
+      authorizePublish: (_, { topic, payload }, done) => {
         if (!this.intakeOpen) return done(new Error('The stack is stopping'));
-        const admitted = this.admit({ topic, payload: Buffer.from(payload), clientId: client?.id })
+        const admitted = this.admit({ topic, payload: Buffer.from(payload) })
           .then(
             () => done(),
             (error: Error) => {
@@ -59,10 +57,6 @@ export class Broker {
   async listen(port: number): Promise<void> {
     await this.aedes.listen();
     this.address = await listen(this.server, port);
-  }
-
-  start(rules: Rules): void {
-    this.rules = rules;
   }
 
   /** From now on only the functions may publish. Subscribers stay connected. */

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { dirname, join } from 'node:path';
-import { refusal, xml, type Call, type Dispatch, type Reply } from '../calls.js';
+import { refusal, xml, type Call, type Reply } from '../calls.js';
 
 export interface ObjectInput {
   readonly Bucket: string;
@@ -75,18 +75,13 @@ export class Buckets {
   /** Each object's ETag, once one has been asked for. A hash would mean reading the whole file again. */
   private readonly tags = new Map<string, string>();
 
-  private constructor(private readonly folder: string) {}
-
   /** Clears away what a killed process was in the middle of writing. */
-  static open(folder: string): Buckets {
+  constructor(private readonly folder: string) {
     const names = existsSync(folder) ? readdirSync(folder) : [];
     for (const name of names) if (PARTIAL.test(name)) rmSync(join(folder, name));
-    return new Buckets(folder);
   }
 
-  readonly dispatch: Dispatch = (call) => Promise.resolve(this.answer(call as Call<ObjectInput>));
-
-  private answer({ action, input }: Call<ObjectInput>): Reply {
+  answer({ action, input }: Call<ObjectInput>): Reply {
     const { Bucket, Key, Body, Range, IfNoneMatch, IfMatch, Prefix = '' } = input;
     const name = `${Bucket}/${Key || `${Prefix}*`}`;
     if (!isPlainPath(name)) {

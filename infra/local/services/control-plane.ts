@@ -1,61 +1,67 @@
-/** The calls that describe rules, mappings and schedules. The local stack runs them as its template has them. */
-import { refusal, type Call, type Dispatch, type Reply } from '../calls.js';
-import type { MappingProperties } from '../lambda/mapping.js';
-import type { ScheduleProperties } from '../lambda/schedule.js';
+/** The calls that describe the stack, its rules, mappings and schedules. They are answered from the template. */
+import { iso } from '../../../lib/time.js';
+import { ACCOUNT, lowerFirst, nameIn, refusal, REGION, xml } from '../calls.js';
+import type { Call, Reply, Xml } from '../calls.js';
 import type { Deployment } from '../template/deployment.js';
-import type { RuleProperties } from './rules.js';
 
+/** Gives nothing if the template has no such resource. */
 type Answer = (deployment: Deployment, input: Record<string, string>) => object | undefined;
 
-const rulesOf = (deployment: Deployment): ({ ruleName: string } & object)[] =>
-  deployment.ofType<RuleProperties>('AWS::IoT::TopicRule').map(({ ref, properties }) => ({
-    ruleName: ref,
-    ...(inCamelCase(properties.TopicRulePayload) as object),
-  }));
-
 const ANSWERS: Record<string, Answer | undefined> = {
+  'cloudformation:DescribeStacks'({ stackName, outputs, createdAt }, { StackName = stackName }) {
+    const stack = {
+      StackName,
+      StackId: `arn:aws:cloudformation:${REGION}:${ACCOUNT}:stack/${StackName}/local`,
+      StackStatus: 'CREATE_COMPLETE',
+      CreationTime: iso(createdAt),
+      Outputs: Object.entries(outputs).map(([OutputKey, OutputValue]) => ({
+        OutputKey,
+        OutputValue,
+      })),
+    };
+    return StackName === stackName ? { Stacks: [stack] } : undefined;
+  },
+  'cloudformation:ListStackResources'({ resources, templates }, { StackName }) {
+    const StackResourceSummaries = resources
+      .filter(({ id }) => id === `${StackName}/${nameIn(id)}`)
+      .map(({ id, ref, type }) => ({
+        LogicalResourceId: nameIn(id),
+        PhysicalResourceId: ref,
+        ResourceType: type,
+        ResourceStatus: 'CREATE_COMPLETE',
+      }));
+    return templates.get(StackName) && { StackResourceSummaries };
+  },
+  'cloudformation:GetTemplate': ({ templates }, { StackName }) =>
+    templates.get(StackName) && { TemplateBody: JSON.stringify(templates.get(StackName)) },
   'iot:ListTopicRules': (deployment) => ({
-    rules: rulesOf(deployment).map(({ ruleName }) => ({ ruleName })),
+    rules: deployment.ofType('AWS::IoT::TopicRule').map(({ ref }) => ({ ruleName: ref })),
   }),
-  'iot:GetTopicRule': (deployment, { ruleName }) => {
-    const rule = rulesOf(deployment).find((own) => own.ruleName === ruleName);
-    return rule && { rule };
+  'iot:GetTopicRule'(deployment, { ruleName }) {
+    const rule = deployment.find('AWS::IoT::TopicRule', ruleName)?.TopicRulePayload;
+    return rule ? { rule: inCamelCase({ ruleName, ...rule }) } : undefined;
   },
-  'lambda:GetEventSourceMapping': (deployment, { UUID }) => {
-    const mapping = find<MappingProperties>(deployment, 'AWS::Lambda::EventSourceMapping', UUID);
-    return (
-      mapping && { ...mapping, UUID, State: mapping.Enabled === false ? 'Disabled' : 'Enabled' }
-    );
+  'lambda:GetEventSourceMapping'(deployment, { UUID }) {
+    const mapping = deployment.find('AWS::Lambda::EventSourceMapping', UUID);
+    return mapping && { ...mapping, UUID, State: 'Enabled' };
   },
-  'events:DescribeRule': (deployment, { Name }) => {
-    const rule = find<ScheduleProperties>(deployment, 'AWS::Events::Rule', Name);
-    const { State = 'ENABLED', ScheduleExpression } = rule ?? {};
-    return rule && { Name, State, ScheduleExpression };
-  },
-  'events:ListTargetsByRule': (deployment, { Rule }) => {
-    const rule = find<ScheduleProperties>(deployment, 'AWS::Events::Rule', Rule);
-    return rule && { Targets: rule.Targets };
-  },
+  'events:DescribeRule': (deployment, { Name }) => deployment.find('AWS::Events::Rule', Name),
+  'events:ListTargetsByRule': (deployment, { Rule }) => deployment.find('AWS::Events::Rule', Rule),
 };
 
 /** It refuses CloudWatch's calls: no alarm is evaluated here, so any state would be made up. */
-export function controlPlane(deployment: Deployment): Dispatch {
-  function answer({ service, action, input }: Call): Reply {
-    const describe = ANSWERS[`${service}:${action}`];
-    if (!describe) return refusal(service, 'InvalidAction', 'The local stack does not emulate it.');
-    const body = describe(deployment, input as Record<string, string>);
-    if (body) return { status: 200, body };
-    return refusal(service, 'ResourceNotFoundException', 'The template has no such resource.', 404);
+export function controlPlane(deployment: Deployment, { service, action, input }: Call): Reply {
+  const answer = ANSWERS[`${service}:${action}`];
+  if (!answer) return refusal(service, 'InvalidAction', 'The local stack does not emulate it.');
+  const fields = input as Record<string, string>;
+  const body = answer(deployment, fields);
+  if (service === 'cloudformation') {
+    return body
+      ? { status: 200, body: xml({ [`${action}Response`]: { [`${action}Result`]: body as Xml } }) }
+      : refusal(service, 'ValidationError', `Stack with id ${fields.StackName} does not exist`);
   }
-  return (call) => Promise.resolve(answer(call));
-}
-
-function find<Properties>(
-  deployment: Deployment,
-  type: string,
-  name: string,
-): Properties | undefined {
-  return deployment.ofType<Properties>(type).find(({ ref }) => ref === name)?.properties;
+  if (body) return { status: 200, body };
+  return refusal(service, 'ResourceNotFoundException', 'The template has no such resource.', 404);
 }
 
 /** IoT Core's API has CloudFormation's names, with a small first letter. */
@@ -63,9 +69,6 @@ function inCamelCase(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(inCamelCase);
   if (typeof value !== 'object' || value === null) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, own]) => [
-      key[0].toLowerCase() + key.slice(1),
-      inCamelCase(own),
-    ]),
+    Object.entries(value).map(([key, own]) => [lowerFirst(key), inCamelCase(own)]),
   );
 }

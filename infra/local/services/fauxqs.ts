@@ -1,14 +1,17 @@
-import { randomUUID } from 'node:crypto';
-import { Agent, request } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { buildApp, type BuildAppOptions } from 'fauxqs';
+/**
+ * fauxqs's stores and actions, without its HTTP server, which would be a second, unguarded port and a
+ * second hop for every call. It exports neither, so package.json names one exact version.
+ */
+import { readdirSync } from 'node:fs';
+import type { BuildAppOptions } from 'fauxqs';
 import { SQS } from '../../../lib/aws/service-limits.js';
-import { REGION, type Reply } from '../calls.js';
+import { lowerFirst, nameIn, queueUrl, refusal, REGION, type Call, type Reply } from '../calls.js';
 
 type Stores = NonNullable<BuildAppOptions['stores']>;
-type Store = Stores['sqsStore'];
-export type Queue = ReturnType<Store['createQueue']>;
+export type Queue = ReturnType<Stores['sqsStore']['createQueue']>;
 export type QueuedMessage = Queue['messages'][number];
+
+type Action = (input: object, ...storesAndRequest: object[]) => Promise<Reply['body']>;
 
 export interface QueueListener {
   /** A message has been sent, delivered by a topic, or moved here as a dead letter. */
@@ -16,69 +19,60 @@ export interface QueueListener {
   onRemoved(message: QueuedMessage): void;
 }
 
-/** The fauxqs server, which answers only this process: everyone else goes through the endpoint. */
+const fileOf = (path: string): URL => new URL(path, import.meta.resolve('fauxqs'));
+
+async function load<Exports>(path: string): Promise<Exports> {
+  return (await import(fileOf(path).href)) as Exports;
+}
+
+/** By their names, which are those of the API with a small first letter. */
+async function actionsIn(folder: string): Promise<Map<string, Action>> {
+  const files = readdirSync(fileOf(folder)).filter((file) => file.endsWith('.js'));
+  const modules = await Promise.all(
+    files.map((file) => load<Record<string, Action>>(folder + file)),
+  );
+  return new Map(modules.flatMap((own) => Object.entries(own)));
+}
+
+const { SqsStore } = await load<{ SqsStore: new () => Stores['sqsStore'] }>('sqs/sqsStore.js');
+const { SnsStore } = await load<{ SnsStore: new () => Stores['snsStore'] }>('sns/snsStore.js');
+const ACTIONS = { sqs: await actionsIn('sqs/actions/'), sns: await actionsIn('sns/actions/') };
+
 export class Fauxqs {
-  private readonly app: ReturnType<typeof buildApp>;
-  private readonly agent = new Agent({ keepAlive: true });
-  private readonly token = randomUUID();
-  private port = 0;
+  readonly store = Object.assign(new SqsStore(), { region: REGION });
+  private readonly topics = Object.assign(new SnsStore(), { region: REGION });
 
-  private constructor(readonly store: Store) {
-    const stores = { sqsStore: store } as Stores;
-    this.app = buildApp({ logger: false, defaultRegion: REGION, stores });
-  }
-
-  static async start(): Promise<Fauxqs> {
-    // fauxqs takes a store from its caller, but does not export the class. Any release may move it,
-    // so package.json names one exact version.
-    const module = new URL('sqs/sqsStore.js', import.meta.resolve('fauxqs'));
-    const { SqsStore } = (await import(module.href)) as { SqsStore: new () => Store };
-    const store = new SqsStore();
-    const create = store.createQueue.bind(store);
-    store.createQueue = (...settings) => withWholeGroups(create(...settings));
-    const fauxqs = new Fauxqs(store);
-    const { app, token } = fauxqs;
-    app.addHook('onRequest', ({ headers }, reply, done) =>
-      headers.authorization === token ? done() : void reply.status(403).send(),
-    );
-    // Closing an idle connection would race with a request that is about to reuse it.
-    app.server.keepAliveTimeout = 0;
-    await app.listen({ host: '127.0.0.1', port: 0 });
-    fauxqs.port = (app.server.address() as AddressInfo).port;
-    return fauxqs;
-  }
-
-  /** Reports each change to what any queue holds, as it happens. fauxqs has no hook for them all. */
-  watch(listener: QueueListener): void {
+  /** @param endpoint The origin of the queues' URLs. */
+  constructor(
+    private readonly endpoint: string,
+    listener: QueueListener,
+  ) {
     const { store } = this;
     const [create, remove] = [store.createQueue.bind(store), store.deleteQueue.bind(store)];
-    for (const queue of store.listQueues()) watchQueue(queue, listener);
-    store.createQueue = (...settings) => watchQueue(create(...settings), listener);
+    store.buildQueueUrl = (name) => queueUrl(endpoint, name);
+    store.createQueue = (...settings) => watched(withWholeGroups(create(...settings)), listener);
     store.deleteQueue = (url) => {
       store.getQueue(url)?.purge();
       return remove(url);
     };
   }
 
-  async close(): Promise<void> {
-    await this.app.close();
-    this.agent.destroy();
-  }
-
-  post(extra: Record<string, string>, body: string): Promise<Reply<string>> {
-    const { agent, port, token } = this;
-    // fauxqs builds its queues' URLs from the Host, which is kept free of the port.
-    const headers = { ...extra, host: 'localhost', authorization: token };
-    return new Promise((resolve, reject) => {
-      request({ method: 'POST', host: '127.0.0.1', port, agent, headers }, (response) => {
-        let text = '';
-        response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
-        response.on('end', () => resolve({ status: response.statusCode ?? 500, body: text }));
-        response.on('error', reject);
-      })
-        .on('error', reject)
-        .end(body);
-    });
+  /** A queue's name will do for its URL. */
+  async answer({ service, action, input }: Call<{ QueueUrl?: string }>): Promise<Reply> {
+    const run = ACTIONS[service as 'sqs' | 'sns'].get(lowerFirst(action));
+    if (!run) return refusal(service, 'InvalidAction', `${action} is not emulated`);
+    const QueueUrl = input.QueueUrl && queueUrl(this.endpoint, nameIn(input.QueueUrl));
+    const request = { headers: {} };
+    try {
+      const body = await (service === 'sns'
+        ? run(input, this.topics, this.store, request)
+        : run({ ...input, QueueUrl }, this.store, request));
+      return { status: 200, body };
+    } catch (error) {
+      const { code, message, statusCode } = error as Error & { code: string; statusCode?: number };
+      if (statusCode === undefined) throw error;
+      return refusal(service, code, message, statusCode);
+    }
   }
 }
 
@@ -111,7 +105,8 @@ function inOrderOfSending(a: QueuedMessage, b: QueuedMessage): number {
   return a.sentTimestamp - b.sentTimestamp || Number(a.sequenceNumber) - Number(b.sequenceNumber);
 }
 
-function watchQueue(queue: Queue, listener: QueueListener): Queue {
+/** Reports each change to what the queue holds, as it happens. fauxqs has no hook for them all. */
+function watched(queue: Queue, listener: QueueListener): Queue {
   const enqueue = queue.enqueue.bind(queue);
   const deleteMessage = queue.deleteMessage.bind(queue);
   const purge = queue.purge.bind(queue);

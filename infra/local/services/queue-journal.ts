@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { decodeMulti } from '@msgpack/msgpack';
 import { Level } from 'level';
 import { messageOf, WeirError } from '../../../lib/errors.js';
 import type { QueuedMessage } from './fauxqs.js';
@@ -45,10 +47,7 @@ export class QueueJournal {
       return { journal: new QueueJournal(db, entries.at(-1)?.order ?? 0), entries };
     } catch (error) {
       await db.close();
-      throw new WeirError(
-        `The queued messages in ${path} cannot be read: ${messageOf((error as Error).cause ?? error)}. ` +
-          'Move the folder away to start without them.',
-      );
+      throw unreadable('folder', path, (error as Error).cause ?? error);
     }
   }
 
@@ -86,4 +85,26 @@ export class QueueJournal {
       throw new WeirError(`The queued messages cannot be saved: ${messageOf(error)}`);
     }
   }
+}
+
+type SavedQueue = Pick<Stored, 'v' | 'deadLetters'> & { name: string; messages: QueuedMessage[] };
+
+/** Release 0220f1a had no journal, and saved the queues to one file when it stopped. */
+export function readSavedQueues(path: string): JournalEntry[] {
+  if (!existsSync(path)) return [];
+  try {
+    const saved = [...decodeMulti(readFileSync(path))] as SavedQueue[];
+    if (saved.some(({ v }) => v !== VERSION)) throw new Error('its format is not known');
+    return saved.flatMap(({ name, deadLetters, messages }) =>
+      messages.map((message) => ({ queue: name, deadLetters, message })),
+    );
+  } catch (error) {
+    throw unreadable('file', path, error);
+  }
+}
+
+function unreadable(kind: 'file' | 'folder', path: string, cause: unknown): WeirError {
+  return new WeirError(
+    `The queued messages in ${path} cannot be read: ${messageOf(cause)}. Move the ${kind} away to start without them.`,
+  );
 }

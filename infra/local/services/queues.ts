@@ -1,16 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { queues } from '../../../lib/names.js';
-import { client, nameIn, REGION, type Call, type Dispatch, type Reply } from '../calls.js';
+import { client, nameIn, type Dispatch } from '../calls.js';
 import type { Deployment } from '../template/deployment.js';
-import { queueUrl } from '../template/identities.js';
 import { Fauxqs, type Queue } from './fauxqs.js';
-import { QueueJournal, type JournalEntry } from './queue-journal.js';
-import { readSavedQueues } from './saved-queues.js';
-
-/** The origin in the URLs that fauxqs gives its queues. Callers see the endpoint's instead. */
-const OWN_ORIGIN = `http://sqs.${REGION}.localhost`;
-const RETURNS_URLS = new Set(['CreateQueue', 'GetQueueUrl', 'ListQueues']);
+import { QueueJournal, readSavedQueues, type JournalEntry } from './queue-journal.js';
 
 export interface QueueDepth {
   readonly name: string;
@@ -19,21 +13,8 @@ export interface QueueDepth {
   readonly delayed: number;
 }
 
-interface QueueProperties {
-  VisibilityTimeout?: number;
-  DelaySeconds?: number;
-  MaximumMessageSize?: number;
-  RedrivePolicy?: object;
-  FifoQueue?: boolean;
-}
-
-interface SubscriptionProperties {
-  TopicArn: string;
-  Protocol: string;
-  Endpoint: string;
-  FilterPolicy?: object;
-  FilterPolicyScope?: string;
-  RawMessageDelivery?: boolean;
+interface Postponements {
+  Entries: { ReceiptHandle: string; VisibilityTimeout: number }[];
 }
 
 /** SQS and SNS. */
@@ -42,16 +23,16 @@ export class Queues {
   readonly removed: string[] = [];
   /** By receipt, the seconds after which a function has asked to have a message again. */
   private readonly postponed = new Map<string, number>();
+  private readonly fauxqs: Fauxqs;
   private journal?: QueueJournal;
 
-  private constructor(
-    private readonly fauxqs: Fauxqs,
-    private readonly endpoint: string,
-  ) {}
-
   /** @param endpoint The origin of the queues' URLs. */
-  static async open(endpoint: string): Promise<Queues> {
-    return new Queues(await Fauxqs.start(), endpoint);
+  constructor(endpoint: string) {
+    this.fauxqs = new Fauxqs(endpoint, {
+      onAdded: (queue, message) =>
+        this.journal?.put({ queue: queue.name, deadLetters: deadLettersOf(queue), message }),
+      onRemoved: ({ messageId }) => this.journal?.delete(messageId),
+    });
   }
 
   /**
@@ -59,7 +40,11 @@ export class Queues {
    * a message that a crash then loses, and would take the device's resend for a duplicate.
    */
   readonly dispatch: Dispatch = async (call) => {
-    const reply = await (call.service === 'sns' ? this.sns(call) : this.sqs(call));
+    if (call.action === 'ChangeMessageVisibilityBatch' && call.caller.type === 'function') {
+      for (const { ReceiptHandle, VisibilityTimeout } of (call.input as Postponements).Entries)
+        this.postponed.set(ReceiptHandle, VisibilityTimeout);
+    }
+    const reply = await this.fauxqs.answer(call);
     await this.journal?.flush();
     return reply;
   };
@@ -68,27 +53,15 @@ export class Queues {
   async create(deployment: Deployment): Promise<void> {
     const sqs = client(this.dispatch, 'sqs');
     const sns = client(this.dispatch, 'sns');
-    for (const { ref, properties } of deployment.ofType<QueueProperties>('AWS::SQS::Queue')) {
-      const { VisibilityTimeout, DelaySeconds, MaximumMessageSize, RedrivePolicy, FifoQueue } =
-        properties;
-      const attributes = {
-        VisibilityTimeout,
-        DelaySeconds,
-        MaximumMessageSize,
-        RedrivePolicy,
-        FifoQueue,
-      };
-      await sqs('CreateQueue', {
-        QueueName: nameIn(ref),
-        Attributes: Object.fromEntries(asText(attributes)),
-      });
+    for (const { ref, properties } of deployment.ofType('AWS::SQS::Queue')) {
+      const Attributes = Object.fromEntries(asText(properties));
+      await sqs('CreateQueue', { QueueName: nameIn(ref), Attributes });
     }
     for (const { ref } of deployment.ofType('AWS::SNS::Topic')) {
       await sns('CreateTopic', { Name: nameIn(ref) });
     }
-    const subscriptions = deployment.ofType<SubscriptionProperties>('AWS::SNS::Subscription');
-    for (const { TopicArn, Protocol, Endpoint, ...rest } of subscriptions.map(
-      (s) => s.properties,
+    for (const { TopicArn, Protocol, Endpoint, ...rest } of deployment.all(
+      'AWS::SNS::Subscription',
     )) {
       const attributes = asText(rest).flatMap(([key, value], i) => [
         [`Attributes.entry.${i + 1}.key`, key] as const,
@@ -104,11 +77,6 @@ export class Queues {
     const saved = readSavedQueues(savedFile);
     const { journal, entries } = await QueueJournal.open(join(folder, 'queues'));
     this.journal = journal;
-    this.fauxqs.watch({
-      onAdded: (queue, message) =>
-        journal.put({ queue: queue.name, deadLetters: deadLettersOf(queue), message }),
-      onRemoved: ({ messageId }) => journal.delete(messageId),
-    });
     // After a crash just before the file was removed, a message is in both.
     const byId = new Map([...saved, ...entries].map((entry) => [entry.message.messageId, entry]));
     await this.restore([...byId.values()]);
@@ -135,7 +103,8 @@ export class Queues {
 
   /** Also ends every long poll. */
   async close(): Promise<void> {
-    await this.fauxqs.close().finally(() => this.journal?.close());
+    this.fauxqs.store.shutdown();
+    await this.journal?.close();
   }
 
   /**
@@ -149,36 +118,11 @@ export class Queues {
       const isKept = store.getQueueByName(queue) !== undefined || queues.isOfPartition(queue);
       const QueueName = isKept ? queue : (deadLetters ?? queue);
       if (!store.getQueueByName(QueueName)) {
-        const Attributes = QueueName.endsWith('.fifo') ? { FifoQueue: 'true' } : {};
-        await client(this.dispatch, 'sqs')('CreateQueue', { QueueName, Attributes });
+        await client(this.dispatch, 'sqs')('CreateQueue', { QueueName });
         if (isKept) this.removed.push(QueueName);
       }
       store.getQueueByName(QueueName)?.enqueue({ ...message, approximateReceiveCount: 0 });
     }
-  }
-
-  private async sqs({ action, input, caller }: Call): Promise<Reply> {
-    if (action === 'ChangeMessageVisibilityBatch' && caller.type === 'function') {
-      const { Entries } = input as {
-        Entries: { ReceiptHandle: string; VisibilityTimeout: number }[];
-      };
-      for (const entry of Entries) this.postponed.set(entry.ReceiptHandle, entry.VisibilityTimeout);
-    }
-    const { QueueUrl: given } = input as { QueueUrl?: string };
-    const QueueUrl = given && queueUrl(OWN_ORIGIN, nameIn(given));
-    const { status, body } = await this.fauxqs.post(
-      { 'content-type': 'application/x-amz-json-1.0', 'x-amz-target': `AmazonSQS.${action}` },
-      JSON.stringify({ ...input, QueueUrl }),
-    );
-    const text = RETURNS_URLS.has(action) ? body.replaceAll(OWN_ORIGIN, this.endpoint) : body;
-    return { status, body: JSON.parse(text || '{}') as object };
-  }
-
-  private sns({ action, input }: Call): Promise<Reply> {
-    return this.fauxqs.post(
-      { 'content-type': 'application/x-www-form-urlencoded' },
-      new URLSearchParams({ ...input, Action: action }).toString(),
-    );
   }
 }
 

@@ -4,8 +4,6 @@ import { WeirError } from '../../../lib/errors.js';
 export interface Publication {
   readonly topic: string;
   readonly payload: Buffer;
-  /** Absent for a publication made over HTTP. */
-  readonly clientId?: string;
 }
 
 export interface Query {
@@ -19,7 +17,6 @@ const STATEMENT = /^SELECT\s+(.+?)\s+FROM\s+'([^']+)'$/is;
 const COLUMN = /\s*('[^']*'|\d+|\w+\([^)]*\))\s+AS\s+(\w+)\s*(?:,|$)/giy;
 
 const FUNCTIONS = new Map<string, Expression>([
-  ['clientid()', ({ clientId }) => clientId ?? 'N/A'],
   ["encode(*,'base64')", ({ payload }) => payload.toString('base64')],
   ['newuuid()', () => randomUUID()],
   ['timestamp()', () => Date.now()],

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { DescribeTableOutput } from '@aws-sdk/client-dynamodb';
 import { messageOf, WeirError } from '../../../lib/errors.js';
-import { client, refusal, type Dispatch } from '../calls.js';
+import { client, lowerFirst, refusal, type Dispatch } from '../calls.js';
 import type { Deployment } from '../template/deployment.js';
 
 interface Store {
@@ -22,9 +22,7 @@ type Action = (store: Store, input: object, done: (error: unknown, output: objec
 // Dynalite's actions are called without its HTTP server, which would be a second, unguarded port
 // and a second hop for every call.
 const require = createRequire(import.meta.url);
-const database = require('dynalite/db') as {
-  create(options: object): Store;
-};
+const database = require('dynalite/db') as { create(options: object): Store };
 const validations = require('dynalite/validations') as Validations;
 
 const ACTIONS = new Map(
@@ -32,7 +30,7 @@ const ACTIONS = new Map(
     ...['GetItem', 'PutItem', 'UpdateItem', 'DeleteItem', 'BatchGetItem', 'BatchWriteItem'],
     ...['Query', 'Scan', 'CreateTable', 'DeleteTable', 'DescribeTable', 'ListTables'],
   ].map((name) => {
-    const file = name[0].toLowerCase() + name.slice(1);
+    const file = lowerFirst(name);
     const run = promisify(require(`dynalite/actions/${file}`) as Action);
     const rules = require(`dynalite/validations/${file}`) as { types: object; custom: unknown };
     return [name, { run, ...rules }];
@@ -80,13 +78,12 @@ export class Tables {
   async create(deployment: Deployment): Promise<void> {
     const dynamodb = client(this.dispatch, 'dynamodb');
     const { TableNames } = await dynamodb<{ TableNames: string[] }>('ListTables', {});
-    const tables = deployment.resources.filter(({ type }) => type.startsWith('AWS::DynamoDB::'));
     this.found = TableNames;
     const isActive = async (TableName: string): Promise<boolean> => {
       const { Table } = await dynamodb<DescribeTableOutput>('DescribeTable', { TableName });
       return Table?.TableStatus === 'ACTIVE';
     };
-    for (const { ref, properties } of tables) {
+    for (const { ref, properties } of deployment.ofType('AWS::DynamoDB::Table')) {
       if (TableNames.includes(ref)) {
         if (await isActive(ref)) continue;
         // dynalite would neither finish such a table nor delete it.

@@ -5,7 +5,7 @@ import { ACCOUNT, REGION } from '../calls.js';
 import { identify, type Identity } from './identities.js';
 import { evaluate, type Lookup } from './intrinsics.js';
 
-/** One stack of a cloud assembly, as `cdk synth` writes it. */
+/** One stack of a cloud assembly, as `cdk synth` writes it. Its name is also its construct's id. */
 export interface Assembly {
   readonly directory: string;
   readonly stackName: string;
@@ -23,10 +23,6 @@ interface Template {
   Parameters?: Record<string, { Default?: unknown }>;
   Resources?: Record<string, { Type: string; Properties?: object }>;
   Outputs?: Record<string, { Value: unknown }>;
-}
-
-interface Manifest {
-  artifacts: Record<string, { properties?: { stackName?: string; templateFile?: string } }>;
 }
 
 interface AssetManifest {
@@ -51,19 +47,22 @@ export class Deployment {
   ) {
     this.directory = directory;
     this.stackName = stackName;
-    const { artifacts } = readJson<Manifest>(join(directory, 'manifest.json'));
-    const [id, artifact] =
-      Object.entries(artifacts).find(([id, a]) => (a.properties?.stackName ?? id) === stackName) ??
-      [];
-    const templateFile = artifact?.properties?.templateFile;
-    if (!templateFile) throw new WeirError(`${directory} holds no stack called ${stackName}.`);
-
-    this.assets = readJson<AssetManifest>(join(directory, `${id}.assets.json`)).files;
-    this.outputs = this.resolveStack(stackName, join(directory, templateFile), {});
+    this.assets = readJson<AssetManifest>(join(directory, `${stackName}.assets.json`)).files;
+    this.outputs = this.resolveStack(stackName, join(directory, `${stackName}.template.json`), {});
   }
 
-  ofType<Properties>(type: string): Resource<Properties>[] {
+  ofType<Properties = Record<string, unknown>>(type: string): Resource<Properties>[] {
     return this.resources.filter((resource) => resource.type === type) as Resource<Properties>[];
+  }
+
+  /** The properties of every resource of a type. */
+  all<Properties = Record<string, unknown>>(type: string): Properties[] {
+    return this.ofType<Properties>(type).map(({ properties }) => properties);
+  }
+
+  /** The properties of the resource that has this type and this `Ref`. */
+  find<Properties = Record<string, unknown>>(type: string, name: string): Properties | undefined {
+    return this.ofType<Properties>(type).find(({ ref }) => ref === name)?.properties;
   }
 
   /** Where the assembly holds the asset that `cdk deploy` would upload to this S3 key or URL. */

@@ -102,9 +102,8 @@ const PARENT = {
 export function toyAssembly(directory: string, queueName = 'work') {
   const assets = ['nested', 'code', 'layer'].map((id) => [id, { source: { path: id } }]);
   const files = {
-    'manifest.json': { artifacts: { toy: { properties: { templateFile: 'parent' } } } },
     'toy.assets.json': { files: Object.fromEntries(assets) },
-    parent: PARENT,
+    'toy.template.json': PARENT,
     nested: nested(queueName),
     'code/index.mjs': HANDLER,
     'layer/nodejs/node_modules/toy-layer/index.js': 'exports.greeting = "hello";',
