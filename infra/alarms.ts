@@ -45,20 +45,16 @@ const DROPPED = {
   RuleNotFound: 'got publications for a rule that is missing or disabled',
 };
 
-type Condition = Pick<AlarmProps, 'metric' | 'threshold'> &
-  Partial<
-    Pick<
-      AlarmProps,
-      'evaluationPeriods' | 'datapointsToAlarm' | 'comparisonOperator' | 'treatMissingData'
-    >
-  >;
+type Condition = Pick<AlarmProps, 'metric' | 'threshold'> & Partial<AlarmProps>;
 
 /** For a loss. It looks three periods back, so that a count that arrives late is still seen. */
 const EVEN_ONCE = { threshold: 0, evaluationPeriods: 3, datapointsToAlarm: 1 };
 
-interface AlarmsProps {
-  readonly config: WeirConfig;
-  readonly deadLetters: Queue;
+/** A service of AWS, while it acts for the stack's own account. */
+export function ownService(scope: Construct, service: string): ServicePrincipal {
+  return new ServicePrincipal(`${service}.amazonaws.com`, {
+    conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(scope).account } },
+  });
 }
 
 /** A Weir's alarms, and the topic that hears of them. An alarm is billed for each metric in it. */
@@ -67,7 +63,7 @@ export class Alarms extends Construct {
   readonly topic: Topic;
   private readonly enabled: boolean;
 
-  constructor(scope: Construct, id: string, { config, deadLetters }: AlarmsProps) {
+  constructor(scope: Construct, id: string, config: WeirConfig, deadLetters: Queue) {
     super(scope, id);
     const { name, deviceTypes, deployment } = config;
     this.enabled = deployment.alarms;
@@ -75,11 +71,7 @@ export class Alarms extends Construct {
     // Not encrypted: CloudWatch cannot use the key that AWS manages, and alarms hold no readings.
     this.topic = new Topic(this, 'Topic', { displayName: `Weir ${name}`, enforceSSL: true });
     // Enforcing TLS replaces the default topic policy, which is what let CloudWatch publish.
-    this.topic.grantPublish(
-      new ServicePrincipal('cloudwatch.amazonaws.com', {
-        conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(this).account } },
-      }),
-    );
+    this.topic.grantPublish(ownService(this, 'cloudwatch'));
     if (deployment.alarmEmail) {
       this.topic.addSubscription(new EmailSubscription(deployment.alarmEmail));
     }
@@ -98,16 +90,12 @@ export class Alarms extends Construct {
     });
     const rejectRate = Math.max(...deviceTypes.map(({ gate }) => gate.rejectRate));
     const unusual = Math.round(100 * Math.min(0.5, Math.max(0.05, 5 * rejectRate)));
-    this.add(
-      this,
-      'Reject rate',
-      `Weir ${name} refuses more than ${unusual}% of its readings, or of the average device's values.`,
-      {
-        metric: refusedPercent(name),
-        threshold: unusual,
-        evaluationPeriods: 3,
-      },
-    );
+    const refusing = `Weir ${name} refuses more than ${unusual}% of its readings, or of the average device's values.`;
+    this.add(this, 'Reject rate', refusing, {
+      metric: refusedPercent(name),
+      threshold: unusual,
+      evaluationPeriods: 3,
+    });
     // An alarm of its own, because one busy device that is refused keeps the one above firing.
     this.add(this, 'Devices refused', `Weir ${name} refuses most of its devices.`, {
       metric: devicesRefusedPercent(name),
@@ -132,15 +120,11 @@ export class Alarms extends Construct {
   }
 
   watchQueue(queue: Queue, queueName: string): void {
-    this.add(
-      queue,
-      'Queue age',
-      `A message in ${queueName} has waited ${QUEUE_AGE.toHumanString()}.`,
-      {
-        metric: queue.metricApproximateAgeOfOldestMessage({ period: PERIOD }),
-        threshold: QUEUE_AGE.toSeconds(),
-      },
-    );
+    const summary = `A message in ${queueName} has waited ${QUEUE_AGE.toHumanString()}.`;
+    this.add(queue, 'Queue age', summary, {
+      metric: queue.metricApproximateAgeOfOldestMessage({ period: PERIOD }),
+      threshold: QUEUE_AGE.toSeconds(),
+    });
   }
 
   watchSeal(seal: IFunction, period: Duration): void {

@@ -1,13 +1,14 @@
 import { CfnResource, Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
+import { allRules } from '../lib/aws/rules.js';
 import { CLOUDFORMATION } from '../lib/aws/service-limits.js';
-import type { WeirConfig } from '../lib/config/config.js';
+import { tagNames, type WeirConfig } from '../lib/config/config.js';
+import { FEED_LEVELS, feedTemplate } from '../lib/config/feed-topic.js';
 import { topicsOf, type Partition } from '../lib/config/partitions.js';
 import { ConfigError } from '../lib/errors.js';
 import { configFormat } from '../lib/formats/index.js';
 import { DEFAULT_TYPE, topics } from '../lib/names.js';
-import { filterOf, overlap } from '../lib/topic-filter.js';
-import { feedProblems } from './feed.js';
+import { filterOf, levelNames, overlap } from '../lib/topic-filter.js';
 import { fitsDevicePolicy } from './iot-policies.js';
 import { requireRegion } from './region.js';
 
@@ -90,5 +91,28 @@ function* unusableTopics(config: WeirConfig): Generator<string> {
     if (config.deployment.iotRules && !fitsDevicePolicy(config.name, partition)) {
       yield `${field}: one IoT policy cannot hold all these. Give some to another partition`;
     }
+  }
+}
+
+/** A name in braces can be any text, so a template is checked as if each were a wildcard. */
+function* feedProblems(config: WeirConfig): Generator<string> {
+  const { name, feed, deviceTypes, deployment } = config;
+  if (!feed) return;
+  if (!deployment.iotRules) yield 'feed: needs IoT Core, which deployment.iotRules turns off';
+
+  const template = feedTemplate(name, feed);
+  const published = filterOf(template);
+  const heard = allRules(config).find(({ filter }) => overlap(published, filter));
+  if (heard) {
+    yield `feed.topic: Weir listens on ${heard.filter}, so it would take ${template} in again, without end`;
+  }
+  const summaries = `${topics.summaries(name, '+')}/#`;
+  if (overlap(published, summaries))
+    yield `feed.topic: overlaps ${summaries}, which is in use already`;
+
+  const known = new Set([...FEED_LEVELS, ...deviceTypes.flatMap(tagNames)]);
+  for (const level of levelNames(template)) {
+    if (level === undefined || known.has(level)) continue;
+    yield `feed.topic: {${level}} is not one of ${[...known].join(', ')}`;
   }
 }

@@ -1,12 +1,15 @@
 /** How Weir's queues and topics protect their messages: encrypted at rest, and reached only over TLS. */
+import { Validations } from 'aws-cdk-lib';
 import { Alias } from 'aws-cdk-lib/aws-kms';
 import { Topic, type TopicProps } from 'aws-cdk-lib/aws-sns';
 import { Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 
 export class EncryptedQueue extends Queue {
-  constructor(scope: Construct, id: string, props: QueueProps) {
+  /** @param reason Tells cdk-nag why the queue has no dead-letter queue, if it has none. */
+  constructor(scope: Construct, id: string, props: QueueProps, reason?: string) {
     super(scope, id, { ...props, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true });
+    if (reason) Validations.of(this).acknowledge({ id: 'AwsSolutions-SQS3', reason });
   }
 }
 

@@ -1,23 +1,19 @@
 import { Duration, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
 import { CfnWorkGroup } from 'aws-cdk-lib/aws-athena';
 import { CfnDatabase, CfnTable } from 'aws-cdk-lib/aws-glue';
-import type { IGrantable } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { BlockPublicAccess, Bucket, BucketEncryption, type IBucket } from 'aws-cdk-lib/aws-s3';
-import { Construct, type IConstruct } from 'constructs';
+import { Construct } from 'constructs';
 import { typeConfigs, typeNames } from '../lib/config/by-type.js';
 import type { WeirConfig } from '../lib/config/config.js';
 import { slug } from '../lib/names.js';
 import { plainNames } from '../lib/store/lake/columns.js';
 import { glueTable } from './glue-table.js';
-import { grant, grantPattern } from './grants.js';
 import type { OwnStorage } from './own-storage.js';
 
 /** Athena's results are copies of readings, which an erasure does not reach. */
 const RESULTS_KEPT = Duration.days(7);
-
-type Grantee = IGrantable & IConstruct;
 
 /** The bucket that readings are stored in, and what Athena needs to read them. */
 export class Lake extends Construct {
@@ -27,8 +23,9 @@ export class Lake extends Construct {
   seal!: LambdaFunction;
   /** The name of both the Glue database and the Athena workgroup. */
   readonly databaseName: string;
+  /** Of the bucket's KMS key, if it has one. */
+  readonly keyArn?: string;
   private readonly root: string;
-  private readonly keyArn?: string;
 
   constructor(
     scope: Construct,
@@ -43,23 +40,6 @@ export class Lake extends Construct {
     this.keyArn = keyArn;
     this.bucket = bucketName ? Bucket.fromBucketName(this, 'Bucket', bucketName) : this.addBucket();
     if (lake.athena) this.addCatalog(config, bucketName !== undefined);
-  }
-
-  grantRead(grantee: Grantee, pattern = '*'): void {
-    // Without this on the whole bucket, S3 answers for a missing object as for a forbidden one.
-    grant(grantee, ['s3:ListBucket'], this.bucket.bucketArn);
-    this.grantObjects(grantee, pattern, 's3:GetObject');
-  }
-
-  grantObjects(grantee: Grantee, pattern: string, ...actions: string[]): void {
-    const arn = this.bucket.arnForObjects(this.root + pattern);
-    grantPattern(grantee, actions, arn, "Matches objects in this Weir's folder, and no others.");
-    if (this.keyArn)
-      grant(
-        grantee,
-        ['kms:Decrypt', ...(actions.includes('s3:PutObject') ? ['kms:GenerateDataKey'] : [])],
-        this.keyArn,
-      );
   }
 
   private addBucket(): Bucket {
@@ -94,7 +74,9 @@ export class Lake extends Construct {
     for (const own of typeConfigs(config)) {
       const tableInput = glueTable(own, tableName(own.type), location);
       const table = new CfnTable(this, `Table-${slug(own.type)}`, {
-        ...{ catalogId, databaseName, tableInput },
+        catalogId,
+        databaseName,
+        tableInput,
       });
       table.node.addDependency(database);
     }

@@ -1,14 +1,11 @@
-import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
-import { SubscriptionFilter, type Topic } from 'aws-cdk-lib/aws-sns';
+import { SubscriptionFilter } from 'aws-cdk-lib/aws-sns';
 import type { SubscriptionProps } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { OUTLET_ATTRIBUTES, OUTLET_TOPIC_VARIABLE } from '../lib/aws/environment.js';
+import { OUTLET_ATTRIBUTES } from '../lib/aws/environment.js';
 import { typeNames } from '../lib/config/by-type.js';
 import type { WeirConfig } from '../lib/config/config.js';
 import { ConfigError } from '../lib/errors.js';
-import { EncryptedTopic } from './encryption.js';
-import { grant } from './grants.js';
 import { requireRegion } from './region.js';
 
 export interface AttachOptions {
@@ -18,14 +15,6 @@ export interface AttachOptions {
   readonly partitions?: readonly string[];
   /** Keeps what SNS could not hand over. It must be in the stack's region. @default none */
   readonly deadLetterQueue?: IQueue;
-}
-
-/** The topic to which `store` publishes the readings that it has stored. */
-export function createOutlet(scope: Construct, store: LambdaFunction): Topic {
-  const topic = new EncryptedTopic(scope, 'Outlet');
-  grant(store, ['sns:Publish'], topic.topicArn);
-  store.addEnvironment(OUTLET_TOPIC_VARIABLE, topic.topicArn);
-  return topic;
 }
 
 /** @throws ConfigError for a filter that could never match, or a dead-letter queue that SNS cannot use. */

@@ -24,14 +24,10 @@ export interface OwnStorage {
 export function withoutReferences(props: FleetProps): { input: FleetInput; storage: OwnStorage } {
   if (typeof props?.lake !== 'object' || !props.lake)
     return { input: props as FleetInput, storage: {} };
-  const {
-    bucket,
-    key = (bucket as Partial<IBucket> | undefined)?.encryptionKey,
-    ...rest
-  } = props.lake;
-  const bucketName =
-    (bucket as Partial<IBucket> | undefined)?.bucketName ?? (bucket as string | undefined);
-  const keyArn = (key as Partial<IKey> | undefined)?.keyArn ?? (key as string | undefined);
+  const { bucket, key: given, ...rest } = props.lake;
+  const key = given ?? (bucket as IBucket | undefined)?.encryptionKey;
+  const bucketName = (bucket as IBucket | undefined)?.bucketName ?? (bucket as string | undefined);
+  const keyArn = (key as IKey | undefined)?.keyArn ?? (key as string | undefined);
   const plain = (text?: string): string | undefined =>
     Token.isUnresolved(text) ? undefined : text;
   return {

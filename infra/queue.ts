@@ -1,6 +1,6 @@
-import { Duration, Validations } from 'aws-cdk-lib';
+import { Duration } from 'aws-cdk-lib';
 import { EventSourceMapping, type IFunction } from 'aws-cdk-lib/aws-lambda';
-import { DeduplicationScope, FifoThroughputLimit } from 'aws-cdk-lib/aws-sqs';
+import { DeduplicationScope, FifoThroughputLimit, type Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import { SQS } from '../lib/aws/service-limits.js';
 import { EncryptedQueue } from './encryption.js';
@@ -19,22 +19,16 @@ const BATCH_SIZE = 100;
 /** A failed message holds up its whole shard until it is visible again, so this is little above the gate's timeout. */
 const SHARD_VISIBILITY = CONSUMER_TIMEOUT.plus(Duration.seconds(6));
 
-export interface WorkQueueProps {
-  readonly shared: Shared;
-  /** From lib/names.ts, by which the functions find the queue. */
-  readonly queueName: string;
-  /** @default deployment.batchWindowSeconds */
-  readonly batchWindowSeconds?: number;
-}
-
 /** A queue that one function works off, with its dead letters and its alarm. */
 export class WorkQueue extends EncryptedQueue {
-  private readonly shared: Shared;
-  private readonly windowSeconds: number;
-
-  constructor(scope: Construct, id: string, props: WorkQueueProps) {
-    const { shared, queueName } = props;
-    const windowSeconds = props.batchWindowSeconds ?? shared.config.deployment.batchWindowSeconds;
+  /** @param queueName From lib/names.ts, by which the functions find the queue. */
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly shared: Shared,
+    queueName: string,
+    private readonly windowSeconds = shared.config.deployment.batchWindowSeconds,
+  ) {
     super(scope, id, {
       queueName,
       visibilityTimeout: Duration.seconds(
@@ -43,16 +37,10 @@ export class WorkQueue extends EncryptedQueue {
       retentionPeriod: Duration.days(SQS.maxRetentionDays / 2),
       deadLetterQueue: { queue: shared.deadLetters, maxReceiveCount: RECEIVES_UNTIL_DEAD },
     });
-    this.shared = shared;
-    this.windowSeconds = windowSeconds;
     shared.alarms.watchQueue(this, queueName);
   }
 
-  /**
-   * Invokes `consumer` with the queue's messages. Granting it `CONSUME` is up to the caller.
-   *
-   * @param own Replaces those settings of `deployment`, for this queue.
-   */
+  /** Invokes `consumer` with the queue's messages. @param own Replaces those settings of `deployment`. */
   feed(
     consumer: IFunction,
     own: { batchSize?: number; maxConcurrency?: number } = {},
@@ -73,37 +61,33 @@ export class WorkQueue extends EncryptedQueue {
   }
 }
 
-/** The queue of one gate's shards. It gives a shard's messages in order, to one invocation at a time. */
-export class ShardQueue extends EncryptedQueue {
-  private readonly shared: Shared;
-
-  constructor(scope: Construct, id: string, { shared, queueName }: WorkQueueProps) {
-    super(scope, id, {
-      queueName,
-      fifo: true,
-      // Otherwise all the shards would share a limit of 300 calls a second.
-      deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
-      fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
-      visibilityTimeout: SHARD_VISIBILITY,
-      // A gate that cannot start makes no dead letters, so its messages wait here for as long as those would.
-      retentionPeriod: Duration.days(SQS.maxRetentionDays),
-    });
-    this.shared = shared;
-    shared.alarms.watchQueue(this, queueName);
-    Validations.of(this).acknowledge({
-      id: 'AwsSolutions-SQS3',
-      reason: "The gate itself moves a message that keeps failing to Weir's one dead-letter queue.",
-    });
-  }
-
-  /** A FIFO source allows no batching window, and no larger batch. */
-  feed(gate: IFunction): EventSourceMapping {
-    return new EventSourceMapping(this, 'Mapping', {
-      target: gate,
-      eventSourceArn: this.queueArn,
-      batchSize: SQS.batchEntries,
-      maxConcurrency: this.shared.config.deployment.maxConcurrency,
-      reportBatchItemFailures: true,
-    });
-  }
+/** Gives a gate its queue, which hands out a shard's messages in order, to one invocation at a time. */
+export function addShardQueue(
+  scope: Construct,
+  { config, alarms }: Shared,
+  queueName: string,
+  gate: IFunction,
+): [Queue, EventSourceMapping] {
+  const props = {
+    queueName,
+    fifo: true,
+    // Otherwise all the shards would share a limit of 300 calls a second.
+    deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
+    fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
+    visibilityTimeout: SHARD_VISIBILITY,
+    // A gate that cannot start makes no dead letters, so its messages wait here for as long as those would.
+    retentionPeriod: Duration.days(SQS.maxRetentionDays),
+  };
+  const reason = "The gate itself moves a message that keeps failing to Weir's dead-letter queue.";
+  const queue = new EncryptedQueue(scope, 'ShardQueue', props, reason);
+  alarms.watchQueue(queue, queueName);
+  const mapping = new EventSourceMapping(queue, 'Mapping', {
+    target: gate,
+    eventSourceArn: queue.queueArn,
+    // A FIFO source allows no batching window, and no larger batch.
+    batchSize: SQS.batchEntries,
+    maxConcurrency: config.deployment.maxConcurrency,
+    reportBatchItemFailures: true,
+  });
+  return [queue, mapping];
 }

@@ -4,7 +4,6 @@ import type { Construct } from 'constructs';
 import type { Rule } from '../lib/aws/rules.js';
 import type { Envelope } from '../lib/model/envelope.js';
 import { envelopeFormat } from '../lib/formats/index.js';
-import { grantQueue, SEND } from './grants.js';
 import type { Shared } from './shared.js';
 
 /** `partition` is a keyword in many dialects of SQL, and AWS does not list IoT Core's. */
@@ -19,8 +18,6 @@ export function addRule(
 ): CfnTopicRule | undefined {
   const { ruleRole: role, deadLetters, alarms } = shared;
   if (!role) return undefined;
-  // The role has the inboxes already.
-  if (rule.kind !== 'readings') grantQueue(role, queue, SEND);
 
   const sendTo = ({ queueUrl }: IQueue): CfnTopicRule.ActionProperty => ({
     sqs: { queueUrl, roleArn: role.roleArn, useBase64: false },

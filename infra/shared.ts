@@ -1,5 +1,5 @@
 import { Duration, Fn, RemovalPolicy } from 'aws-cdk-lib';
-import type { IRole } from 'aws-cdk-lib/aws-iam';
+import { Role, type IRole } from 'aws-cdk-lib/aws-iam';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
@@ -7,12 +7,11 @@ import type { Resources } from '../lib/aws/environment.js';
 import { SQS } from '../lib/aws/service-limits.js';
 import type { WeirConfig } from '../lib/config/config.js';
 import { queues } from '../lib/names.js';
-import { Alarms } from './alarms.js';
+import { Alarms, ownService } from './alarms.js';
 import { Bundles } from './bundles.js';
 import { EncryptedQueue } from './encryption.js';
 import { Lake } from './lake.js';
 import type { OwnStorage } from './own-storage.js';
-import { ruleRole } from './rule-role.js';
 import { Tables } from './tables.js';
 
 /** What every function, queue and rule of one Weir is built on. */
@@ -57,7 +56,9 @@ export function createShared(scope: Construct, config: WeirConfig, storage: OwnS
       retention: RetentionDays.ONE_MONTH,
       removalPolicy: RemovalPolicy.DESTROY,
     }),
-    alarms: new Alarms(scope, 'Alarms', { config, deadLetters }),
-    ruleRole: config.deployment.iotRules ? ruleRole(scope, config.name, deadLetters) : undefined,
+    alarms: new Alarms(scope, 'Alarms', config, deadLetters),
+    ruleRole: config.deployment.iotRules
+      ? new Role(scope, 'RuleRole', { assumedBy: ownService(scope, 'iot') })
+      : undefined,
   };
 }

@@ -1,35 +1,28 @@
 import { CfnOutput, Duration } from 'aws-cdk-lib';
-import { Rule, RuleTargetInput, Schedule } from 'aws-cdk-lib/aws-events';
-import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
-import type { Role } from 'aws-cdk-lib/aws-iam';
 import type { CfnPolicy } from 'aws-cdk-lib/aws-iot';
 import type { Function as LambdaFunction, IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Topic } from 'aws-cdk-lib/aws-sns';
 import { LambdaSubscription, SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { IQueue, Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { ExchangeEvent } from '../lib/aws/environment.js';
+import { INCIDENT_TOPIC_VARIABLES, OUTLET_TOPIC_VARIABLE } from '../lib/aws/environment.js';
 import { writeOutputs } from '../lib/aws/outputs.js';
-import { loadConfig } from '../lib/ingest/config-file.js';
 import { typeNames } from '../lib/config/by-type.js';
 import type { WeirConfig } from '../lib/config/config.js';
-import { DEFAULT_TYPE, slug } from '../lib/names.js';
-import { readsSparkplug } from '../lib/ingest/payloads/formats/needed.js';
+import { loadConfig } from '../lib/ingest/config-file.js';
+import { clamp } from '../lib/maths/numbers.js';
+import { DEFAULT_TYPE, queues, slug } from '../lib/names.js';
+import { sealMinutes } from '../lib/store/lake/pace.js';
 import { checkDeployable, checkSize } from './checks.js';
 import { createDashboard } from './dashboard.js';
-import { addEvacuator } from './evacuation.js';
-import { grantShards } from './shard-grants.js';
-import { grantFeed } from './feed.js';
-import { functionRole, WeirFunction } from './function.js';
-import { CONSUME, grantPartitionQueues, grantQueue, grantTable, POSTPONE, SEND } from './grants.js';
-import { addIncidents } from './incidents.js';
+import { EncryptedQueue, EncryptedTopic } from './encryption.js';
+import { addFunction, addRole, addSchedule } from './function.js';
 import { publisherPolicy, subscriberPolicy } from './iot-policies.js';
 import type { Lake } from './lake.js';
-import { createOutlet, outletSubscription, type AttachOptions } from './outlet.js';
-import { PartitionStack } from './partition.js';
+import { outletSubscription, type AttachOptions } from './outlet.js';
 import { withoutReferences, type FleetProps } from './own-storage.js';
-import { addReceipts } from './receipts.js';
-import { addSeal } from './seal.js';
+import { EVACUATION_TIMEOUT, PartitionStack } from './partition.js';
+import { grant, grantAccess } from './permissions.js';
 import { createShared, type Shared } from './shared.js';
 import { Summaries } from './summaries.js';
 import type { Tables } from './tables.js';
@@ -37,6 +30,15 @@ import { addWebhooks } from './webhooks.js';
 
 /** Long enough to fit the largest warm-up. An exchange that overlaps the next is harmless. */
 const EXCHANGE_TIMEOUT = Duration.minutes(2);
+
+/** One whole core, and room for the largest file. */
+const SEAL_MEMORY_MB = 1769;
+
+/** A seal may run until the next is due, within these bounds. The second is Lambda's own. */
+const SEAL_MINUTES = { least: 2, most: 15 };
+
+/** `weir doctor` deletes the receipts that it reads. This clears those of a run that was interrupted. */
+const RECEIPTS_KEPT = Duration.minutes(5);
 
 /** IoT Core and Lambda take only a few changes a second, which a hundred stacks would exceed. */
 const STACKS_AT_ONCE = 10;
@@ -82,36 +84,35 @@ export class Weir extends Construct {
     this.alarmTopic = shared.alarms.topic;
 
     this.summaries = new Summaries(this, 'Summaries', shared);
-    this.sort = this.addSort(shared);
-    this.store = this.addStore(shared);
-    grantFeed(this.store, this.config);
+    this.sort = addFunction(this, shared, 'sort');
+    this.store = addFunction(this, shared, 'store');
     this.exchange = this.addExchange(shared);
-    const incidents = addIncidents(this, shared, this.exchange);
-    this.incidentTopic = incidents.json;
-    this.incidentEmailTopic = incidents.email;
-    this.webhooks = addWebhooks(this, shared, this.exchange);
+    const { json, email } = INCIDENT_TOPIC_VARIABLES;
+    this.incidentTopic = this.addTopic('Incidents', this.exchange, json);
+    this.incidentEmailTopic = this.addTopic('IncidentEmails', this.exchange, email);
+    this.webhooks = addWebhooks(this, shared);
     this.lake = shared.lake;
-    this.lake.seal = addSeal(shared);
+    this.lake.seal = this.addSeal(shared);
     this.partitions = this.addPartitions(shared);
-    // The gates share one role.
-    const [{ gate }] = this.partitions.values();
-    const { summarise, subscribe, deliver } = this.summaries;
-    addReceipts(this, this.config.name, [
-      this.sort,
-      gate,
-      this.store,
-      summarise,
-      subscribe,
-      deliver,
-      ...(this.webhooks ? [this.webhooks] : []),
-    ]);
+    new EncryptedQueue(
+      this,
+      'Receipts',
+      { queueName: queues.shared(this.config.name, 'receipts'), retentionPeriod: RECEIPTS_KEPT },
+      'A receipt tells `weir doctor` that a probe has arrived. It is of no use once the command has ended.',
+    );
 
-    if (this.config.deployment.iotRules) {
+    if (shared.ruleRole) {
+      grantAccess(shared.ruleRole, 'rule', shared);
       this.publisherPolicy = publisherPolicy(this, this.config.name);
       this.subscriberPolicy = subscriberPolicy(this, this.config.name);
     }
     if (this.config.deployment.alarms) createDashboard(this, shared, this.exchange);
-    for (const [key, value] of Object.entries(writeOutputs(this.config, shared.resources))) {
+    const outputs = {
+      WeirIncidentTopic: this.incidentTopic.topicArn,
+      WeirIncidentEmailTopic: this.incidentEmailTopic.topicArn,
+      ...writeOutputs(this.config, shared.resources),
+    };
+    for (const [key, value] of Object.entries(outputs)) {
       new CfnOutput(this, key, { value }).overrideLogicalId(key);
     }
     checkSize(this);
@@ -133,7 +134,15 @@ export class Weir extends Construct {
 
   /** Made on first use, so that a Weir with nothing attached pays for no publications. */
   private outlet(): Topic {
-    return (this.outletTopic ??= createOutlet(this, this.store));
+    return (this.outletTopic ??= this.addTopic('Outlet', this.store, OUTLET_TOPIC_VARIABLE));
+  }
+
+  /** @param variable Tells `publisher` of the topic, in its environment. */
+  private addTopic(id: string, publisher: LambdaFunction, variable: string): Topic {
+    const topic = new EncryptedTopic(this, id, { displayName: 'Weir' });
+    grant(publisher, 'sns', ['Publish'], topic.topicArn);
+    publisher.addEnvironment(variable, topic.topicArn);
+    return topic;
   }
 
   private addPartitions(shared: Shared): Map<string, PartitionStack> {
@@ -142,10 +151,10 @@ export class Weir extends Construct {
     );
     const common = {
       shared,
-      gateRole: this.addGateRole(shared),
+      gateRole: addRole(this, shared, 'gate'),
       sort: this.sort,
       store: this.store,
-      evacuator: addEvacuator(this, shared),
+      evacuator: addFunction(this, shared, 'evacuate', { timeout: EVACUATION_TIMEOUT }),
     };
     const stacks = partitions.map((own) => new PartitionStack(this, { ...common, ...own }));
     stacks
@@ -154,71 +163,28 @@ export class Weir extends Construct {
     return new Map(partitions.map(({ partition }, index) => [partition.name, stacks[index]]));
   }
 
-  private addSort(shared: Shared): LambdaFunction {
-    const { name, deviceTypes } = this.config;
-    const role = functionRole(this, 'SortRole', shared);
-    grantPartitionQueues(role, name, 'inbox', CONSUME);
-    grantTable(role, this.tables.ledger, 'Query');
-    grantPartitionQueues(role, name, 'shards', SEND);
-    if (deviceTypes.some(readsSparkplug)) {
-      grantPartitionQueues(role, name, 'inbox', POSTPONE);
-      grantTable(role, this.tables.state, 'Query', 'PutItem');
-    }
-    return new WeirFunction(this, 'Sort', { shared, handler: 'sort', role });
-  }
-
-  private addGateRole(shared: Shared): Role {
-    const { name } = this.config;
-    const role = functionRole(this, 'GateRole', shared);
-    grantPartitionQueues(role, name, 'shards', [...CONSUME, ...POSTPONE, ...SEND]);
-    grantTable(role, this.tables.ledger, 'Query');
-    grantShards(role, shared);
-    shared.lake.grantObjects(role, 'shards/*', 's3:PutObject');
-    grantTable(role, this.tables.quarantine, 'BatchGetItem', 'Query');
-    return role;
-  }
-
-  private addStore(shared: Shared): LambdaFunction {
-    const role = functionRole(this, 'StoreRole', shared);
-    grantPartitionQueues(role, this.config.name, 'store', CONSUME);
-    for (const folder of ['staged', 'pending'])
-      shared.lake.grantObjects(role, `${folder}/*`, 's3:PutObject');
-    grantTable(role, this.tables.state, 'Query');
-    grantTable(role, this.tables.summaries, 'Query');
-    grantQueue(role, this.summaries.facts, SEND);
-    return new WeirFunction(this, 'Store', { shared, handler: 'store', role });
-  }
-
   private addExchange(shared: Shared): LambdaFunction {
-    const role = functionRole(this, 'ExchangeRole', shared);
-    grantTable(
-      role,
-      this.tables.state,
-      'GetItem',
-      'BatchGetItem',
-      'Query',
-      'PutItem',
-      'BatchWriteItem',
-    );
-    grantTable(role, this.tables.summaries, 'GetItem', 'Query', 'PutItem');
-    grantTable(role, this.tables.ledger, 'Query');
-    shared.lake.grantRead(role, 'shards/*');
-    grantPartitionQueues(role, this.config.name, 'inbox', ['sqs:GetQueueAttributes']);
-    grantPartitionQueues(role, this.config.name, 'shards', SEND);
-    const exchange = new WeirFunction(this, 'Exchange', {
-      shared,
-      handler: 'exchange',
-      role,
-      timeout: EXCHANGE_TIMEOUT,
-    });
+    const target = addFunction(this, shared, 'exchange', { timeout: EXCHANGE_TIMEOUT });
+    const minutes = this.config.deployment.exchangeMinutes;
     // Each device type has invocations of its own, so none can use up another's time or memory.
     for (const deviceType of typeNames(this.config)) {
-      const event = RuleTargetInput.fromObject({ deviceType } satisfies ExchangeEvent);
-      new Rule(this, deviceType === DEFAULT_TYPE ? 'Schedule' : `Schedule-${slug(deviceType)}`, {
-        schedule: Schedule.rate(Duration.minutes(this.config.deployment.exchangeMinutes)),
-        targets: [new LambdaTarget(exchange, { event })],
-      });
+      const id = deviceType === DEFAULT_TYPE ? 'Schedule' : `Schedule-${slug(deviceType)}`;
+      addSchedule(this, id, { target, minutes, event: { deviceType } });
     }
-    return exchange;
+    return target;
+  }
+
+  private addSeal(shared: Shared): LambdaFunction {
+    const { config, lake, alarms } = shared;
+    const minutes = sealMinutes(config);
+    const target = addFunction(lake, shared, 'seal', {
+      timeout: Duration.minutes(clamp(minutes, SEAL_MINUTES.least, SEAL_MINUTES.most)),
+      memorySize: Math.max(SEAL_MEMORY_MB, config.deployment.memoryMb),
+    });
+    for (const deviceType of typeNames(config)) {
+      addSchedule(lake, `Schedule-${slug(deviceType)}`, { target, minutes, event: { deviceType } });
+    }
+    alarms.watchSeal(target, Duration.minutes(minutes));
+    return target;
   }
 }
