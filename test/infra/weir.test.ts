@@ -134,7 +134,7 @@ describe('the default stack', () => {
     const [{ Content }] = plant.all('Lambda::LayerVersion');
     const file = join(plant.assetPath(Content.S3Key), 'nodejs/node_modules/weir-layer/config.json');
     const stored = JSON.parse(readFileSync(file, 'utf8'));
-    expect(configFormat.read(configFormat.version, stored)).toEqual(parseConfig(PLANT));
+    expect(configFormat.read(configFormat.version, stored)).toEqual(parseConfig(PLANT).weir);
   });
 
   test('gives Athena what it needs to find a Delta Lake table', () => {
