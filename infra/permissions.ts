@@ -48,11 +48,12 @@ function accessOf({ name, deviceTypes, feed, webhooks = {} }: WeirConfig): Recor
     gate: {
       tables: {
         state: ['GetItem', 'Query', 'PutItem', 'BatchWriteItem'],
-        ledger: ['GetItem', 'BatchGetItem', 'PutItem', 'BatchWriteItem'],
+        ledger: ['GetItem', 'BatchGetItem', 'Query', 'PutItem', 'BatchWriteItem'],
         quarantine: ['BatchGetItem', 'Query', 'PutItem'],
       },
       queues: {
-        'shards-*': [...CONSUME, ...POSTPONE],
+        // It passes the messages of a shard that has split on to its parts.
+        'shards-*': [...CONSUME, ...POSTPONE, ...SEND],
         'store-*': SEND,
         'dead-letters': SEND,
         receipts: SEND,
