@@ -1,62 +1,57 @@
-/** Makes routes of a schema for the request and the work that answers it. */
+/** Declares routes by the fields of their request and the work that answers it. */
+import type { FastifyInstance } from 'fastify';
 import * as z from 'zod';
 import { viewOf, type Stack } from '../../lib/store/stack.js';
 import { describeIssues } from '../../lib/config/problems.js';
 import { LIMITS } from '../../lib/limits.js';
 import type { Attached, Connection } from './connection.js';
-import { json, RequestError, type Reply } from './http.js';
-
-/** Takes the query of a GET or the body of a POST. */
-export type Route = (input: unknown) => Reply | Promise<Reply>;
+import { RequestError } from './guards.js';
 
 export const name = z.string().min(1).max(LIMITS.nameLength);
 
-export const deviceInput = z.strictObject({ device: name });
+type Input<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>> & { type?: string };
 
-export function idOf(what: string): z.ZodString {
-  return z.string().regex(/^[\w-]{1,64}$/, `must be the id of ${what}`);
-}
+/** Every route also takes a device `type`. Its work gets the stack's view of that, or of the first. */
+type Declare = <Fields extends z.ZodRawShape>(
+  path: string,
+  fields: Fields,
+  work: (stack: Stack, input: Input<Fields>, attached: Attached) => Promise<unknown>,
+) => void;
 
-const typed = z.looseObject({ type: name.optional() });
+/**
+ * `get` and `post` do their work anew for each request. All tabs share the answer of a `read`, until
+ * it is old or an `action` has changed the stack.
+ */
+export type Api = Record<'get' | 'post' | 'read' | 'action', Declare>;
 
-type Work<On, Input> = (on: On, input: Input, type: string | undefined) => Promise<unknown>;
-type Maker<On> = <Input>(schema: z.ZodType<Input>, work: Work<On, Input>) => Route;
-
-export interface Api {
-  /** Does its work anew for each request. */
-  readonly plain: Maker<Attached>;
-  /** A read whose answer all tabs share. */
-  readonly shared: Maker<Stack>;
-  /** Changes the stack, so no earlier answer is given again. */
-  readonly action: Maker<Stack>;
-}
-
-/** Every route takes the name of a device type. Its work gets the view of that, or of the first. */
-export function apiOf(connection: Connection): Api {
-  const plain: Api['plain'] = (schema, work) => async (given) => {
-    const { type, ...rest } = parse(typed, given);
-    const input = parse(schema, rest);
-    const result = await connection.use(({ stack, ...others }) =>
-      work({ ...others, stack: viewOf(stack, { type }) }, input, type),
-    );
-    return json(result ?? null);
-  };
-  let questions = 0;
+export function apiOf(app: FastifyInstance, connection: Connection): Api {
+  const declarer =
+    (method: 'get' | 'post'): Declare =>
+    (path, fields, work) => {
+      const schema = z.strictObject({ ...fields, type: name.optional() });
+      app[method]<{ Querystring: Record<string, unknown> }>(`/api/${path}`, async (request) => {
+        delete request.query.token;
+        const given = method === 'get' ? request.query : request.body;
+        const { data, error } = schema.safeParse(given, { reportInput: true });
+        if (error) throw new RequestError(400, describeIssues(error.issues).join('; '));
+        const input = data as Input<typeof fields>;
+        const result = await connection.use((attached) =>
+          work(viewOf(attached.stack, input), input, attached),
+        );
+        return result ?? null;
+      });
+    };
+  const [get, post] = [declarer('get'), declarer('post')];
   return {
-    plain,
-    shared(schema, read) {
-      const question = questions++;
-      return plain(schema, ({ stack, reads }, input, type) =>
-        reads.get(JSON.stringify([question, type, input]), () => read(stack, input, type)),
-      );
-    },
-    action: (schema, act) =>
-      plain(schema, ({ stack, reads }, input, type) => reads.changing(act(stack, input, type))),
+    get,
+    post,
+    read: (path, fields, work) =>
+      get(path, fields, (stack, input, attached) =>
+        attached.reads.get(JSON.stringify([path, input]), () => work(stack, input, attached)),
+      ),
+    action: (path, fields, work) =>
+      post(path, fields, (stack, input, attached) =>
+        work(stack, input, attached).finally(() => attached.reads.clear()),
+      ),
   };
-}
-
-function parse<Input>(schema: z.ZodType<Input>, input: unknown): Input {
-  const { success, data, error } = schema.safeParse(input, { reportInput: true });
-  if (!success) throw new RequestError(400, describeIssues(error.issues).join('; '));
-  return data;
 }

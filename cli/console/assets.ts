@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { packagePath } from '../../lib/package.js';
 
 /** One of the files that the build makes of cli/web/. */
-export function webAsset(name: 'console.js' | 'report.js' | 'style.css' | 'icon.svg'): string {
+export function webAsset(name: string): string {
   return readFileSync(packagePath('dist', 'web', name), 'utf8');
 }
 

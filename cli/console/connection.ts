@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Stack } from '../../lib/client/index.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import { SECOND } from '../../lib/time.js';
-import { RequestError } from './http.js';
+import { RequestError } from './guards.js';
 import { refreshSeconds } from './reads.js';
 import { SharedReads } from './shared-reads.js';
 import { Watches } from './watches.js';

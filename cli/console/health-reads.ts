@@ -6,7 +6,7 @@ import type { Page, PageOptions, Stack } from '../../lib/client/index.js';
 import { alarmsFirst } from '../../lib/model/incident.js';
 import { isMuted, type IncidentRecord, type Mute } from '../../lib/model/notice.js';
 import { UsageError } from '../../lib/errors.js';
-import type { Health, IncidentChart, IncidentRow } from '../web/health-data.js';
+import type { Health, IncidentChart, IncidentRow } from '../web/data.js';
 import { toPoints } from './views.js';
 
 const PAGE_ITEMS = 25;
@@ -64,11 +64,8 @@ export function readDevices(
   stack: Stack,
   filter: DeviceFilter & PageOptions,
 ): Promise<Page<DeviceInfo>> {
-  return devicePage(stack, {
-    ...filter,
-    type: filter.search ? undefined : stack.config.type,
-    limit: PAGE_ITEMS,
-  });
+  const type = filter.search ? undefined : stack.config.type;
+  return devicePage(stack, { ...filter, type, limit: PAGE_ITEMS });
 }
 
 /** Null for a device that has not been heard, or has been erased. */

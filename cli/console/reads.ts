@@ -1,9 +1,9 @@
 /** What the console reads of a stack. Each read is bounded, however large the tables are. */
 import { detail, deviceSeries, quarantinePage } from '../../lib/client/index.js';
-import type { QuarantineFilter, Stack } from '../../lib/client/index.js';
+import type { Page, QuarantineFilter, Stack } from '../../lib/client/index.js';
 import { typeNames } from '../../lib/config/by-type.js';
 import { topics } from '../../lib/names.js';
-import type { EntryPage, Overview, Point, Releasable } from '../web/data.js';
+import type { Overview, Point, QuarantineRow, Releasable } from '../web/data.js';
 import { inOrder, splitOutcome, toEntry, toPoints, toReleasable } from './views.js';
 
 /** The latest entries of the quarantine that the overview plots. */
@@ -12,7 +12,7 @@ const PLOTTED_REFUSALS = 100;
 const PAGE_ENTRIES = 25;
 const PAGE_MATCHES = 500;
 
-type PageQuery = QuarantineFilter & { before?: string };
+type PageQuery = QuarantineFilter & { cursor?: string };
 
 /** AWS bills every read, and a refresh asks two queues of each partition for their depth. */
 export function refreshSeconds({ aws, config }: Stack): number {
@@ -22,7 +22,7 @@ export function refreshSeconds({ aws, config }: Stack): number {
 }
 
 export async function readOverview(stack: Stack): Promise<Overview> {
-  const { type, variables, gate, weir } = stack.config;
+  const { variables, gate, weir } = stack.config;
   const [first] = stack.config.partitions;
   const [{ status: whole, activity, sample }, refused] = await Promise.all([
     detail(stack),
@@ -37,9 +37,11 @@ export async function readOverview(stack: Stack): Promise<Overview> {
     values: inOrder(variables, values),
   }));
   return {
-    ...{ status, partitions, activity, variables, clock: 'time' },
-    type,
-    types: typeNames(stack.config.weir),
+    status,
+    partitions,
+    activity,
+    frame: { variables, clock: 'time' },
+    types: typeNames(weir),
     groups: stack.config.groups.map((group) => group.name),
     gate: { rejectRate: gate.rejectRate, observeOnly, enforce: gate.enforce },
     topic: first.topic ?? topics.readings(weir.name, first.name, 'DEVICE'),
@@ -49,16 +51,17 @@ export async function readOverview(stack: Stack): Promise<Overview> {
   };
 }
 
-export async function readQuarantine(stack: Stack, filter: PageQuery): Promise<EntryPage> {
-  const { entries, next } = await quarantinePage(stack, { ...filter, limit: PAGE_ENTRIES });
-  return { entries: entries.map((entry) => toEntry(stack.config.variables, entry)), next };
+export async function readQuarantine(stack: Stack, query: PageQuery): Promise<Page<QuarantineRow>> {
+  const page = { ...query, before: query.cursor, limit: PAGE_ENTRIES };
+  const { entries, next } = await quarantinePage(stack, page);
+  return { items: entries.map((entry) => toEntry(stack.config.variables, entry)), next };
 }
 
 /** A page of what releasing all that a filter matches would take. */
-export async function readMatches(stack: Stack, filter: PageQuery): Promise<EntryPage<Releasable>> {
-  const query = { ...filter, limit: PAGE_MATCHES };
-  const { entries, next } = await quarantinePage(stack, query, ({ kind }) => kind !== 'fact');
-  return { entries: entries.map(toReleasable), next };
+export async function readMatches(stack: Stack, query: PageQuery): Promise<Page<Releasable>> {
+  const page = { ...query, before: query.cursor, limit: PAGE_MATCHES };
+  const { entries, next } = await quarantinePage(stack, page, ({ kind }) => kind !== 'fact');
+  return { items: entries.map(toReleasable), next };
 }
 
 export async function readSeries(stack: Stack, { device }: { device: string }): Promise<Point[]> {

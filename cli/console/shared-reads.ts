@@ -1,32 +1,23 @@
-const MAX_READS = 64;
-
-interface Read {
-  readonly result: Promise<unknown>;
-  staleAt: number;
-}
+import { LRUCache } from 'lru-cache';
 
 /** Gives every tab that asks the same question the same answer, so more tabs cost no more reads. */
 export class SharedReads {
-  private readonly reads = new Map<string, Read>();
+  private readonly reads = new LRUCache<string, { result: Promise<unknown>; staleAt: number }>({
+    max: 64,
+  });
 
   /** @param lifetime How long an answer, or a failure, is good for, in milliseconds. */
   constructor(private readonly lifetime: number) {}
 
-  get<Result>(key: string, read: () => Promise<Result>): Promise<Result> {
+  get(key: string, read: () => Promise<unknown>): Promise<unknown> {
     const known = this.reads.get(key);
-    if (known && Date.now() < known.staleAt) return known.result as Promise<Result>;
-
-    const result = read().finally(() => (started.staleAt = Date.now() + this.lifetime));
-    const started: Read = { result, staleAt: Infinity };
-    this.reads.delete(key);
+    if (known && Date.now() < known.staleAt) return known.result;
+    const started = { result: read(), staleAt: Infinity };
     this.reads.set(key, started);
-    const [oldest] = this.reads.keys();
-    if (this.reads.size > MAX_READS) this.reads.delete(oldest);
-    return result;
+    return started.result.finally(() => (started.staleAt = Date.now() + this.lifetime));
   }
 
-  /** Runs an action, after which no earlier answer is given again. */
-  changing<Result>(action: Promise<Result>): Promise<Result> {
-    return action.finally(() => this.reads.clear());
+  clear(): void {
+    this.reads.clear();
   }
 }

@@ -1,8 +1,8 @@
-import { watch, type Following } from '../../lib/client/follow.js';
+import { LRUCache } from 'lru-cache';
+import { watch, type Following, type Listener } from '../../lib/client/follow.js';
 import { typeStacks, type Stack } from '../../lib/client/index.js';
 import { lastValueOf } from '../../lib/model/last-values.js';
 import { CurrentFacts } from '../../lib/summaries/current.js';
-import type { Notification } from '../../lib/summaries/notification.js';
 import { Vocabulary } from '../../lib/summaries/vocabulary.js';
 import { SECOND } from '../../lib/time.js';
 import type { Entities } from '../web/data.js';
@@ -12,16 +12,10 @@ const MAX_ENTITIES = 48;
 /** Someone is looking, so a window closes within seconds even if it is far from full. It is ranked here, with the earlier ones. */
 const WINDOW = { windowSize: 200, maxWait: 2, ranking: 'none', fromCurrent: true } as const;
 
-export interface Terms {
-  readonly entity: string;
-  readonly k: number;
-}
-
 interface Watch {
   readonly following: Promise<Following>;
-  /** Each entity's current facts, the longest silent first. */
-  readonly latest: Map<string, { readonly current: CurrentFacts; readonly receivedAt: number }>;
-  readonly idle: NodeJS.Timeout;
+  /** The current facts of the entities that were heard from last. */
+  readonly latest: LRUCache<string, { current: CurrentFacts; receivedAt: number }>;
   hasLeftOut: boolean;
   error?: Error;
 }
@@ -31,93 +25,67 @@ interface Watch {
  * tab asks for it, so closing a page needs no goodbye.
  */
 export class Watches {
-  private readonly watches = new Map<string, Watch>();
-  private readonly ending = new Set<Promise<void>>();
+  private readonly watches: LRUCache<string, Watch>;
+  /** Settles once every subscription that has been dropped is removed. */
+  private removed: Promise<unknown> = Promise.resolve();
 
-  /** @param idleAfter How long a subscription outlives the last question, in milliseconds. */
+  /** @param ttl How long a subscription outlives the last question, in milliseconds. */
   constructor(
     private readonly stack: Stack,
-    private readonly idleAfter = 60 * SECOND,
-  ) {}
+    ttl = 60 * SECOND,
+  ) {
+    const dispose = ({ following }: Watch): void => {
+      // One that cannot be removed expires by itself.
+      const stopped = following.then((own) => own.stop()).catch(() => undefined);
+      this.removed = this.removed.then(() => stopped);
+    };
+    this.watches = new LRUCache({ max: MAX_WATCHES, ttl, ttlAutopurge: true, dispose });
+  }
 
-  /** Subscribes if need be, and gives the current facts of each entity that has matched. */
-  async entities({ entity: key, k }: Terms): Promise<Entities> {
-    const current = this.watches.get(key) ?? this.start(key);
-    this.watches.delete(key);
-    this.watches.set(key, current);
-    current.idle.refresh();
-    await current.following.catch((error: unknown) => {
-      this.end(key);
+  /** Subscribes if need be, and gives the `k` best current facts of each entity that has matched. */
+  async entities({ entity: key, k }: { entity: string; k: number }): Promise<Entities> {
+    const watched = this.watches.get(key) ?? this.start(key);
+    this.watches.set(key, watched);
+    await watched.following.catch((error: unknown) => {
+      this.watches.delete(key);
       throw error;
     });
-    const { error } = current;
-    current.error = undefined;
+    const { error, latest, hasLeftOut } = watched;
+    watched.error = undefined;
     if (error !== undefined) throw error;
-    const known = [...current.latest].sort(([a], [b]) =>
-      a.localeCompare(b, 'en', { numeric: true }),
-    );
-    const outdated = await outdatedOf(
-      this.stack,
-      known.map(([entity]) => entity),
-    );
-    const summaries = known.map(([entity, own], i) => ({
+    const known = [...latest].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
+    const names = known.map(([entity]) => entity);
+    const outdated = await outdatedOf(this.stack, names);
+    const summaries = known.map(([entity, { current, receivedAt }], i) => ({
       entity,
-      facts: own.current.best(k),
-      receivedAt: own.receivedAt,
+      facts: current.best(k),
+      receivedAt,
       outdated: outdated[i],
     }));
-    return { summaries, hasLeftOut: current.hasLeftOut };
+    return { summaries, hasLeftOut };
   }
 
   async close(): Promise<void> {
-    for (const key of this.watches.keys()) this.end(key);
-    await Promise.all(this.ending);
+    this.watches.clear();
+    await this.removed;
   }
 
   private start(key: string): Watch {
-    for (const longestIdle of [...this.watches.keys()].slice(0, 1 - MAX_WATCHES))
-      this.end(longestIdle);
     const vocabulary = new Vocabulary(this.stack.config.weir.summaries);
-    const started: Watch = {
-      hasLeftOut: false,
-      latest: new Map(),
-      idle: setTimeout(() => this.end(key), this.idleAfter),
-      following: watch(
-        this.stack,
-        { entity: key, ...WINDOW },
-        {
-          onNotification: (notification) => keep(started, notification, vocabulary),
-          onError: (error) => (started.error = error as Error),
-        },
-      ),
+    const latest: Watch['latest'] = new LRUCache({ max: MAX_ENTITIES });
+    const listener: Listener = {
+      onNotification({ entity, facts }) {
+        started.hasLeftOut ||= latest.size === MAX_ENTITIES && !latest.has(entity);
+        const current = latest.get(entity)?.current ?? new CurrentFacts(entity, vocabulary);
+        current.add(facts);
+        latest.set(entity, { current, receivedAt: Date.now() });
+      },
+      onError: (error) => (started.error = error as Error),
     };
+    const following = watch(this.stack, { entity: key, ...WINDOW }, listener);
+    const started: Watch = { following, latest, hasLeftOut: false };
     return started;
   }
-
-  private end(key: string): void {
-    const ended = this.watches.get(key);
-    if (!ended) return;
-    this.watches.delete(key);
-    clearTimeout(ended.idle);
-    const stopping = ended.following
-      .then((following) => following.stop())
-      // One that cannot be removed expires by itself.
-      .catch(() => undefined)
-      .finally(() => this.ending.delete(stopping));
-    this.ending.add(stopping);
-  }
-}
-
-function keep(watch: Watch, { entity, facts }: Notification, vocabulary: Vocabulary): void {
-  const { latest } = watch;
-  const current = latest.get(entity)?.current ?? new CurrentFacts(entity, vocabulary);
-  current.add(facts);
-  latest.delete(entity);
-  latest.set(entity, { current, receivedAt: Date.now() });
-  if (latest.size <= MAX_ENTITIES) return;
-  const [quietest] = latest.keys();
-  latest.delete(quietest);
-  watch.hasLeftOut = true;
 }
 
 /** For each of these that is a device, the variables whose latest value was not usable. */

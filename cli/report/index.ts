@@ -6,7 +6,7 @@ import type { Incident } from '../../lib/model/incident.js';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import type { Outcome } from '../../lib/model/tally/tally.js';
 import { splitOutcome } from '../console/views.js';
-import type { Report } from '../web/data.js';
+import type { Frame, Report } from '../web/data.js';
 import { Devices } from './devices.js';
 import { reportDocument, sizeOf } from './document.js';
 import { listIncidents } from './incidents.js';
@@ -50,7 +50,7 @@ export function createReport({ config, source, exchangeEvery }: Run): ReplayRepo
   const rates = new Rates(config, exchangeEvery);
   const timeline = new Timeline();
   const span = new Span();
-  let clock: Report['clock'] = 'row';
+  let clock: Frame['clock'] = 'row';
 
   /** @param bytes The room for samples: the scatter plot may take half, and the series the rest. */
   function render(
@@ -61,8 +61,8 @@ export function createReport({ config, source, exchangeEvery }: Run): ReplayRepo
     const [outcome, partitions] = splitOutcome(whole);
     const points = sample.points(clock, bytes / 2);
     return reportDocument({
-      ...{ source, ...told, clock, outcome, partitions, ...points },
-      variables: config.variables,
+      ...{ source, ...told, outcome, partitions, ...points },
+      frame: { variables: config.variables, clock },
       gate: { rejectRate, observeOnly, enforce, profile, warmup },
       span: span.ends,
       activity: timeline.periods,

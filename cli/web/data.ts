@@ -1,13 +1,15 @@
 /** What the pages are given: by the console's server, or inside a report. Types only. */
 import type { Completeness } from '../../lib/client/report.js';
-import type { EditRecord } from '../../lib/model/edit-record.js';
-import type { Quarantined, Status } from '../../lib/client/index.js';
+import type { EditRecord, IncidentRecord, IncidentSeries } from '../../lib/client/index.js';
+import type { Overrides, Page, Quarantined, Status } from '../../lib/client/index.js';
 import type { GateSettings } from '../../lib/config/gate.js';
 import type { Variable } from '../../lib/config/variables.js';
+import type { DeviceCounts } from '../../lib/model/device-counts.js';
 import type { Incident } from '../../lib/model/incident.js';
 import type { Mark } from '../../lib/model/mark.js';
 import type { Value, Verdict } from '../../lib/model/reading.js';
 import type { Notification } from '../../lib/summaries/notification.js';
+import type { Activity } from '../../lib/model/tally/overview.js';
 import type { Outcome } from '../../lib/model/tally/tally.js';
 
 export interface PointMark extends Mark {
@@ -42,37 +44,20 @@ export interface PartitionView {
   readonly moments: readonly (readonly [mean: number, std: number] | null)[];
 }
 
-export interface Counts {
-  readonly accepted: number;
-  readonly rejected: number;
-  readonly invalid: number;
-}
-
 /** The verdicts in a stretch of time, or of rows. */
-export interface Period extends Counts {
-  readonly from: number;
-  readonly to: number;
-  /** Of the accepted readings, those with a bad value. Only a report counts them. */
+export interface Period extends Activity {
+  /** Of the accepted readings, those with a bad value. A report counts these, and a stack `withheld`. */
   readonly partial?: number;
-  /** The values that were withheld from them. Only a stack counts them. */
-  readonly withheld?: number;
-  /** Of the accepted readings, those that observe-only mode would have rejected. */
-  readonly flagged?: number;
 }
 
-export interface DeviceView extends Counts {
+export interface DeviceView extends Omit<DeviceCounts, 'flagged' | 'lastReason' | 'lastSeen'> {
   readonly device: string;
-  /** Values withheld from its accepted readings. */
-  readonly withheld: number;
-  /** Readings and values that observe-only mode stored, and that would have been refused. */
   readonly flagged?: number;
-  /** Readings refused since its last accepted one. */
-  readonly run: number;
 }
 
-export interface Overview extends Frame {
-  /** The device type that this is of, and all of the stack's. */
-  readonly type: string;
+/** One device type of a stack. */
+export interface Overview {
+  readonly frame: Frame;
   readonly types: readonly string[];
   readonly groups: readonly string[];
   readonly status: Omit<Status, 'partitions' | 'variables'>;
@@ -99,10 +84,24 @@ export interface QuarantineRow extends Point, Releasable, Pick<Quarantined, 'rea
   readonly payload: string | null;
 }
 
-export interface EntryPage<Entry = QuarantineRow> {
-  readonly entries: readonly Entry[];
-  /** Where the next, older page starts. Null at the end. */
-  readonly next: string | null;
+export type IncidentRow = IncidentRecord & { readonly muted: boolean };
+
+/** A page of incidents, and all that keeps the gate from acting or telling. */
+export interface Health extends Page<IncidentRow> {
+  /** Those that are open, the gravest first. */
+  readonly alarms: Page<IncidentRow>;
+  readonly overrides: Overrides;
+  /** The device types that the configuration puts in observe-only mode. */
+  readonly observingTypes: readonly string[];
+  readonly groups: readonly string[];
+}
+
+export interface IncidentChart extends Pick<IncidentSeries, 'from' | 'to' | 'expected'> {
+  readonly incident: IncidentRow;
+  readonly frame: Frame;
+  readonly points: readonly Point[];
+  readonly withheld: readonly Point[];
+  readonly peers: readonly { readonly device: string; readonly points: readonly Point[] }[];
 }
 
 /** An entity's latest notification, with the facts of earlier ones that still stand. */
@@ -123,7 +122,8 @@ export interface ReportPoint extends Point {
   readonly reason: string | null;
 }
 
-export interface Report extends Frame {
+export interface Report {
+  readonly frame: Frame;
   readonly source: string;
   /** What the run said of the file and of its learning, beside the counts. */
   readonly notes: readonly string[];
@@ -132,7 +132,7 @@ export interface Report extends Frame {
   readonly partitions: readonly PartitionView[];
   /** The file's first and last times, if it has any. */
   readonly span: readonly [from: number, to: number] | null;
-  /** `listed` has the open ones first, and then the longest. */
+  /** `listed` has the alarms first, then the open ones, and then the longest. */
   readonly incidents: {
     readonly total: number;
     readonly open: number;

@@ -66,13 +66,13 @@ export function moment(time: number | null, clock: Frame['clock'] = 'time'): str
   return new Date(time).toISOString().replace('T', ' ').slice(0, -5);
 }
 
-export function duration(seconds: number): [amount: string, unit: string] {
-  if (seconds < 120) return [count(seconds), 's'];
-  if (seconds < 7200) return [count(seconds / 60), 'min'];
-  return seconds < 172_800 ? [count(seconds / 3600), 'h'] : [count(seconds / 86_400), 'days'];
+export function duration(seconds: number): string {
+  if (seconds < 120) return `${count(seconds)} s`;
+  if (seconds < 7200) return `${count(seconds / 60)} min`;
+  return seconds < 172_800 ? `${count(seconds / 3600)} h` : `${count(seconds / 86_400)} days`;
 }
 
 export function ago(time: number): string {
   const seconds = (Date.now() - time) / 1000;
-  return seconds < 1 ? 'just now' : `${duration(seconds).join(' ')} ago`;
+  return seconds < 1 ? 'just now' : `${duration(seconds)} ago`;
 }

@@ -5,7 +5,7 @@ import { count, print, table } from '../../cli/terminal.js';
 import { startLocalStack } from '../../infra/local/index.js';
 import { connect, importReadings } from '../../lib/client/index.js';
 import { chunks } from '../../lib/collections.js';
-import { findChromium, OFFLINE } from '../browser/browser.js';
+import { at, findChromium, OFFLINE } from '../browser/browser.js';
 import { RIVER, river } from '../support/river.js';
 import { sdkSettings } from '../support/stack.js';
 
@@ -33,8 +33,8 @@ for (const values of [10_000, 1_000_000]) {
     ]);
     return { bytes: (await response.body()).length, seconds: (performance.now() - start) / 1000 };
   };
-  const opened = await timed(() => page.goto(`${web.url}#review?device=${device}&peer=+`));
-  await page.locator('.u-over').waitFor();
+  const opened = await timed(() => page.goto(at(web, `review?device=${device}&peer=+`)));
+  await page.locator('.review-chart svg').waitFor();
   const zoomed = await timed(() => page.keyboard.press('+'));
   await page.requestGC();
   const heap = await page.evaluate('performance.memory.usedJSHeapSize');

@@ -55,6 +55,13 @@ export function useBrowser() {
   return { open, problems };
 }
 
+/** The address of a console's view, such as `devices?name=freezer`. */
+export function at({ url, token }: { url: string; token: string }, view: string) {
+  const address = new URL(view, url);
+  address.searchParams.set('token', token);
+  return address.href;
+}
+
 /** Waits until the headline number called `label` shows `value`. */
 export function figure(page: Page, label: string, value: number) {
   const tile = page.locator('.figures > div', { has: page.getByText(label, { exact: true }) });

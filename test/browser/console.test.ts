@@ -10,7 +10,7 @@ import { queues, topics } from '../../lib/names.js';
 import { DEVICES, payloadAt, payloads, PLANT } from '../support/fleet.js';
 import { operate, type Operator } from '../support/operator.js';
 import { until, useStack } from '../support/stack.js';
-import { figure, PHONE, scrollsSideways, useBrowser } from './browser.js';
+import { at, figure, PHONE, scrollsSideways, useBrowser } from './browser.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const LONG_NAME = `urn:plant:${'hall'.repeat(45)}:7`;
@@ -65,7 +65,7 @@ const button = (page: Page | Locator, name: string) =>
   page.getByRole('button', { name, exact: true });
 
 test('follows a stack from empty, through the warm-up, to its first verdicts', async () => {
-  const page = await open(`${web.url}#overview`);
+  const page = await open(at(web, 'overview'));
   await page.getByText('No reading has been judged yet').waitFor();
   await sendFleet(0, 10);
   await page.getByText('40 of 200 readings are held').waitFor();
@@ -89,7 +89,7 @@ test('follows a stack from empty, through the warm-up, to its first verdicts', a
 
 test("ranks devices, and draws one's series with its rejections", async () => {
   for (const step of [50, 51, 52, 53, 54, 55]) await sendFault('warm-2', step, 99);
-  const page = await open(`${web.url}#devices`);
+  const page = await open(at(web, 'devices'));
   await page.locator('.ranking li').first().getByText('warm-2').waitFor();
   await page.getByRole('button', { name: /^cool-1/ }).click();
   await page.getByText('Its latest 51 readings').waitFor();
@@ -103,7 +103,7 @@ test("ranks devices, and draws one's series with its rejections", async () => {
 
 test('filters the quarantine and releases a reading, by keyboard alone', async () => {
   await sendFault('lone', 0, 90);
-  const page = await open(`${web.url}#overview`);
+  const page = await open(at(web, 'overview'));
   await tabTo(page, page.getByRole('link', { name: 'Quarantine' }));
   await page.keyboard.press('Enter');
   await tabTo(page, page.getByLabel('Device'));
@@ -132,7 +132,7 @@ test('pages through the quarantine, and releases a selection', async () => {
   const hot = payloads('cool-1', 0, 30).map((payload) => ({ ...payload, temperature: 86 }));
   await local.publishReadings('oven', hot);
   await local.drain();
-  const page = await open(`${web.url}#quarantine?device=oven&show=rejected&reason=range`);
+  const page = await open(at(web, 'quarantine?device=oven&show=reading-rejected&reason=range'));
   await button(page, 'Older').click();
   await until(async () => (await page.locator('.entries li').count()) === 5);
   await page.getByLabel('Select all').click();
@@ -146,7 +146,7 @@ test('moves older entries up after a release, and releases all that match at onc
   const hot = payloads('cool-1', 0, 90).map((payload) => ({ ...payload, temperature: 87 }));
   await local.publishReadings('kiln', hot);
   await local.drain();
-  const page = await open(`${web.url}#quarantine?device=kiln`);
+  const page = await open(at(web, 'quarantine?device=kiln'));
   await page.getByLabel('Select all').click();
   await button(page, 'Release selected…').click();
   await button(page, 'Release by force').click();
@@ -170,7 +170,7 @@ test('switches to another type, filters its withheld values by variable, and rel
   }));
   await local.publishReadings('m1', sent, 'meter-1');
   await local.drain();
-  const page = await open(`${web.url}#overview`, PHONE);
+  const page = await open(at(web, 'overview'), PHONE);
   await page.getByLabel('Type').selectOption('meter');
   await figure(page, 'Values withheld', 2);
 
@@ -228,7 +228,7 @@ test("opens on the fleet's health, from where an incident is drawn, muted and ac
 });
 
 test('subscribes to an entity and shows its summaries as they arrive, as text', async () => {
-  const page = await open(`${web.url}#summaries`);
+  const page = await open(at(web, 'summaries'));
   await page.getByLabel('Entity').fill('rice university');
   await button(page, 'Subscribe').click();
   await page.getByText('Subscribed, and waiting').waitFor();
@@ -254,7 +254,7 @@ test('names with markup stay text, and long ones fit a phone, in the dark', asyn
   const page = await open(web.url, { ...PHONE, colorScheme: 'dark' });
   for (const view of ['overview', `devices?device=${LONG_NAME}`, 'summaries', 'quarantine']) {
     await page.goto('about:blank');
-    await page.goto(`${web.url}#${view}`);
+    await page.goto(at(web, view));
     await page.getByText(MARKUP, { exact: true }).first().waitFor();
     await page.locator('.loading').waitFor({ state: 'detached' });
     expect(await scrollsSideways(page)).toBe(false);
@@ -267,7 +267,7 @@ test('names with markup stay text, and long ones fit a phone, in the dark', asyn
 });
 
 test('keeps its token through a change of type, a reload and a second tab', async () => {
-  const page = await open(`${web.url}#overview`);
+  const page = await open(at(web, 'overview'));
   await page.getByLabel('Type').selectOption('meter');
   await page.waitForURL(/type=meter/);
   await page.reload();
@@ -317,7 +317,7 @@ test('a page of another origin can neither act nor read', async () => {
 });
 
 test('says when the stack cannot be read, keeps what it had, and recovers', async () => {
-  const page = await open(`${web.url}#overview`);
+  const page = await open(at(web, 'overview'));
   const scatter = page.getByRole('img', { name: /^Scatter plot/ });
   await scatter.waitFor();
   const denied = refusal('dynamodb', 'AccessDeniedException', 'The session has expired');
@@ -332,7 +332,7 @@ test('says when the stack cannot be read, keeps what it had, and recovers', asyn
 });
 
 test('shows its figures as old while the stack is silent', async () => {
-  const page = await open(`${web.url}#overview`);
+  const page = await open(at(web, 'overview'));
   await page.getByText('Live ·').waitFor();
   const silence = new AbortController();
   const resumed = once(silence.signal, 'abort');
@@ -346,8 +346,8 @@ test('shows its figures as old while the stack is silent', async () => {
 });
 
 test('warns before a stuck sensor is approved', async () => {
-  const page = await open(`${web.url}#overview`);
-  await page.route('**/api/overview?', async (route) => {
+  const page = await open(at(web, 'overview'));
+  await page.route('**/api/overview*', async (route) => {
     const overview = await (await route.fetch()).json();
     overview.status.model.regime = { status: 'refused', rejectedShare: 1, detail: 'stuck at 0' };
     await route.fulfill({ json: overview });
@@ -376,7 +376,7 @@ test('warns of dead letters and of a stale snapshot', async () => {
   await outbox.sendAll([{ queue: queues.shared('plant', 'dead-letters'), body: {} as never }]);
   const exchangedAt = Date.now() - 3_600_000;
   await snapshots.commit(await snapshots.head(), { exchangedAt });
-  const page = await open(`${web.url}#overview`);
+  const page = await open(at(web, 'overview'));
   await figure(page, 'Dead letters', 1);
   await page.getByText('No exchange has run for 60 min').waitFor();
   expect(await page.getByRole('status').first().innerText()).toContain('weir redrive');
@@ -393,12 +393,12 @@ describe('where the whole fleet moves', () => {
     for (let step = 60; step < 400 && !(await model()).regime; step += 15) {
       await sendFleet(step, step + 15, 25, moving);
     }
-    const page = await open(`${own.url}#overview`);
+    const page = await open(at(own, 'overview'));
     await page.getByText(/temperature moved from/).waitFor();
     await button(page, 'Approve…').click();
     await button(page, 'Approve').click();
     await page.getByText('awaits approval').waitFor({ state: 'detached' });
-    await page.getByText('Approved.').waitFor();
+    await page.getByText(/now takes this as normal: temperature moved/).waitFor();
     expect(await model()).toMatchObject({ adoptions: 1, regime: null });
     await page.close();
     await own.close();

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { startConsole, type RunningConsole } from '../../cli/console/index.js';
-import { edits, importReadings } from '../../lib/client/index.js';
+import { editsInForce, importReadings } from '../../lib/client/index.js';
 import { scratchFolder, weir } from '../support/cli.js';
 import { operate, type Operator } from '../support/operator.js';
 import { RIVER, river, timeAt } from '../support/river.js';
 import { until, useStack } from '../support/stack.js';
-import { PHONE, scrollsSideways, useBrowser } from './browser.js';
+import { at, PHONE, scrollsSideways, useBrowser } from './browser.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const [STEPS, SPIKE] = [20_000, 12_345];
@@ -30,10 +30,9 @@ beforeAll(async () => {
 });
 afterAll(() => web.close());
 
-const inForce = async () =>
-  (await edits(operator.stack)).filter(({ kind, undoneBy }) => kind !== 'undo' && !undoneBy);
+const inForce = () => editsInForce(operator.stack);
 const openTemp = (range = '', options = {}) =>
-  open(`${web.url}#review?device=bridge&variable=temp${range}`, options);
+  open(at(web, `review?device=bridge&variable=temp${range}`), options);
 
 test('a whole history comes in a bounded answer that keeps its one spike', async () => {
   const query = new URLSearchParams({
@@ -85,7 +84,7 @@ test('the keyboard steps to the most doubtful stretch, flags it, and undoes that
 test('a drag selects a stretch to correct, and passing the rest keeps a spike withheld', async () => {
   const page = await openTemp(`&from=${timeAt(SPIKE - 100)}&to=${timeAt(SPIKE + 100)}`);
   await page.getByRole('img', { name: /^200 values from/ }).waitFor();
-  const { x, y, width } = await page.locator('.u-over').boundingBox();
+  const { x, y, width } = await page.locator('.overlay').boundingBox();
   await page.mouse.move(x + 0.1 * width, y + 50);
   await page.mouse.down();
   await page.mouse.move(x + 0.3 * width, y + 50, { steps: 3 });

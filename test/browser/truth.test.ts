@@ -7,7 +7,7 @@ import { HOUR } from '../../lib/time.js';
 import { payloadAt, payloads, PLANT } from '../support/fleet.js';
 import { operate, warmUp, type Operator } from '../support/operator.js';
 import { useStack } from '../support/stack.js';
-import { useBrowser } from './browser.js';
+import { at, useBrowser } from './browser.js';
 
 const METER = { partitions: 1, variables: { power: { unit: 'W' } }, gate: { warmup: 10 } };
 const local = useStack({ config: { ...PLANT, deviceTypes: { meter: METER } } });
@@ -45,7 +45,7 @@ beforeAll(async () => {
 afterAll(() => web.close());
 
 test('releasing all that match goes by a device that has only been typed, and says so', async () => {
-  const page = await open(`${web.url}#quarantine`);
+  const page = await open(at(web, 'quarantine'));
   await page.getByLabel('Device').fill('cool-2');
   await button(page, 'Release all that match…').click();
   await page
@@ -55,7 +55,7 @@ test('releasing all that match goes by a device that has only been typed, and sa
 });
 
 test("summaries start from current values, keep them at another size, and show a failing sensor's as old", async () => {
-  const page = await open(`${web.url}#summaries?entity=cool-1`);
+  const page = await open(at(web, 'summaries?entity=cool-1'));
   const row = (name: string) => page.locator('.summaries .pairs > div', { hasText: name });
   await row('temperature').getByText('old: later values were bad').waitFor();
   await page.getByLabel('Facts in each').selectOption('10');
@@ -64,7 +64,7 @@ test("summaries start from current values, keep them at another size, and show a
 });
 
 test('a fact is replaced by a newer one, though another publisher shares that, or it looks like a link', async () => {
-  const page = await open(`${web.url}#summaries?entity=city`);
+  const page = await open(at(web, 'summaries?entity=city'));
   await page.getByText('Subscribed, and waiting').waitFor();
   let time = Date.now() - HOUR;
   const say = (publisher, property, value, unit?) =>
@@ -88,14 +88,14 @@ test('a fact is replaced by a newer one, though another publisher shares that, o
 });
 
 test('the overview counts withheld values in its charts, and names the worst device', async () => {
-  const page = await open(`${web.url}#overview`);
+  const page = await open(at(web, 'overview'));
   await page.getByText('Most is from').getByRole('link', { name: 'warm-1' }).waitFor();
   await page.getByText(/the latest \d+ in the quarantine/).waitFor();
   await page.getByText('Refused whole or in part').waitFor();
 });
 
 test('a search ignores case and type, shows all latest values, and nothing else', async () => {
-  const page = await open(`${web.url}#devices?name=freezer`);
+  const page = await open(at(web, 'devices?name=freezer'));
   await page.locator('.visits li', { hasText: 'freezer-meter' }).getByText('109').waitFor();
   expect(await page.locator('.visits li', { hasText: 'Freezer-Kitchen-044' }).innerText()).toMatch(
     /temperature [\d.]+ °C.* 5 s before.*humidity/s,
@@ -110,12 +110,12 @@ test('a long open incident is drawn up to now, and says where it began', async (
     .getByText(/^temperature has been/)
     .click();
   await page.getByText('These are its last readings. It began at 2026-01-05 00:50').waitFor();
-  await page.getByRole('cell', { name: '2026-01-05 16:39:00' }).waitFor();
+  await page.getByRole('rowheader', { name: '2026-01-05 16:39:00' }).waitFor();
 });
 
 test('Back returns to the same page, closes a dialog, and a muted device can be unmuted', async () => {
   await mute(operator.stack, { device: 'room-129', until: Date.now() + HOUR });
-  const page = await open(`${web.url}#devices`);
+  const page = await open(at(web, 'devices'));
   await button(page, 'Next').click();
   await page.getByRole('link', { name: 'room-129' }).click();
   await page.getByText(/^muted until 20/).waitFor();

@@ -18,16 +18,9 @@ export function drawThroughput(activity: Activity): Plot.PlotOptions {
   const perSecond = (period: Period): number =>
     (1000 * total(period)) / Math.max(period.to - period.from, 1);
   const refused = (period: Period): number => perSecond(period) * refusedShare(period);
-  const options = bars(activity, perSecond, 'var(--series-0)', {
-    label: 'Readings a second, refused in red',
-  });
-  return {
-    ...options,
-    marks: [
-      options.marks,
-      Plot.rectY(activity.periods, { x1: 'from', x2: 'to', y: refused, fill: REFUSED }),
-    ],
-  };
+  const red = Plot.rectY(activity.periods, { x1: 'from', x2: 'to', y: refused, fill: REFUSED });
+  const label = 'Readings a second, refused in red';
+  return bars(activity, perSecond, 'var(--series-0)', { label }, red);
 }
 
 export function drawRefusals(activity: Activity): Plot.PlotOptions {
@@ -35,19 +28,15 @@ export function drawRefusals(activity: Activity): Plot.PlotOptions {
   const share = (period: Period): number => 100 * refusedShare(period);
   const setting = 100 * rejectRate;
   const domain = [0, Math.max(2 * setting, ...periods.map(share))];
-  const hasPartial = periods.some(partOf);
-  const what = hasPartial ? 'Refused whole or in part' : 'Rejected or invalid';
+  const what = periods.some(partOf) ? 'Refused whole or in part' : 'Rejected or invalid';
   const label = `${what}${periods.some(({ flagged }) => flagged) ? ', or would have been' : ''} (%)`;
-  const options = bars(activity, share, REFUSED, { label, domain });
   const rule = Plot.ruleY([setting], { stroke: 'var(--text)', strokeDasharray: '4 4' });
-  return { ...options, marks: [options.marks, rule] };
+  return bars(activity, share, REFUSED, { label, domain }, rule);
 }
 
 function refusedShare(period: Period): number {
-  return (
-    (period.rejected + period.invalid + partOf(period) + (period.flagged ?? 0)) /
-    (total(period) || 1)
-  );
+  const { rejected, invalid, flagged = 0 } = period;
+  return (rejected + invalid + partOf(period) + flagged) / (total(period) || 1);
 }
 
 /** The accepted readings that lost a value. Where only the values are counted, each is taken to be of another reading. */
@@ -64,6 +53,7 @@ function bars(
   height: (period: Period) => number,
   colour: string,
   y: Plot.ScaleOptions,
+  onTop: Plot.Markish,
 ): Plot.PlotOptions {
   const last = periods[periods.length - 1];
   const room = clock === 'time' ? LEAST_PERIODS * (last.to - last.from) : 0;
@@ -79,6 +69,7 @@ function bars(
     ].join('\n');
   const fill = `color-mix(in srgb, ${colour} 80%, var(--surface))`;
   const span = { x1: 'from', x2: 'to', y: height };
+  const middle = ({ from, to }: Period): number => (from + to) / 2;
   return {
     height: 152,
     marginLeft: 48,
@@ -90,12 +81,9 @@ function bars(
     marks: [
       Plot.rectY(periods, { ...span, fill, insetRight: 0.5 }),
       // A short period among long silences would be too thin to see.
-      Plot.ruleX(periods, {
-        x: ({ from, to }: Period) => (from + to) / 2,
-        y: height,
-        stroke: fill,
-      }),
+      Plot.ruleX(periods, { x: middle, y: height, stroke: fill }),
       Plot.ruleY([0], { stroke: 'var(--border)' }),
+      onTop,
       Plot.tip(periods, Plot.pointerX({ ...span, title, ...TIP })),
     ],
   };

@@ -1,5 +1,5 @@
 import type { ScaleOptions } from '@observablehq/plot';
-import { groupBy } from '../../../lib/collections.js';
+import { byFrequency } from '../../../lib/collections.js';
 import type { Variable } from '../../../lib/config/variables.js';
 import { unitOf } from '../../../lib/model/units/recorded.js';
 import { holdsNumbers } from '../../../lib/config/kinds.js';
@@ -56,13 +56,9 @@ export function axisOf(frame: Frame, index: number, points: readonly Point[], fi
   const variable = frame.variables[index];
   const numberOf = ({ values }: Point): number | null =>
     typeof values[index] === 'number' ? values[index] : null;
+  const kept = points.filter((point) => isKept(point, frame, [index]));
   const axis = holdsNumbers(variable)
-    ? continuous(
-        points,
-        points.filter((point) => isKept(point, frame, [index])),
-        numberOf,
-        fit,
-      )
+    ? continuous(points, kept, numberOf, fit)
     : categorical(points, variable, index);
   return {
     ...axis,
@@ -87,11 +83,7 @@ function continuous(
   const decimals = Math.max(0, Math.ceil(-Math.log10((high - low) / 10)));
   const characters = isExtreme ? 9 : wholeDigits * 1.2 + decimals + 1;
   return {
-    scale: {
-      type: 'linear',
-      domain: [low, high],
-      ...(isExtreme && { tickFormat: '.4~e' }),
-    },
+    scale: { type: 'linear', domain: [low, high], ...(isExtreme && { tickFormat: '.4~e' }) },
     margin: Math.max(40, 12 + characters * CHARACTER_WIDTH),
     place(point) {
       const value = valueOf(point);
@@ -153,9 +145,6 @@ function categorical(
 }
 
 function commonest(texts: readonly string[]): string[] {
-  return [...groupBy(texts, (text) => text)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .slice(0, MAX_CATEGORIES)
-    .map(([text]) => text)
-    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  const kept = byFrequency(texts).slice(0, MAX_CATEGORIES);
+  return kept.map(([text]) => text).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 }

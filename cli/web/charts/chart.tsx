@@ -37,7 +37,7 @@ export function Chart<Input>({ label, draw, input }: Props<Input>): VNode {
     const [x, y] = [drawing.x, drawing.y].map((scale) => ({ ...scale, label: null }));
     const svg = Plot.plot({ width, className: 'plot', ...drawing, x, y });
     // The page's policy forbids the inline style sheet that Plot adds.
-    svg.querySelector('style')?.remove();
+    for (const sheet of svg.querySelectorAll('style')) sheet.remove();
     svg.setAttribute('aria-hidden', 'true');
     host.current?.replaceChildren(svg);
     // Keeps the tip under a resting pointer through a live update.
@@ -46,32 +46,28 @@ export function Chart<Input>({ label, draw, input }: Props<Input>): VNode {
 
   return (
     <div class="chart" role="img" aria-label={label}>
-      <AxisTitle side="up" title={drawing?.y?.label} names={drawing?.keys?.y} />
+      {axisTitle('up', drawing?.y?.label, drawing?.keys?.y)}
       <div
         ref={host}
         onPointerMove={(event) => (pointer.current = event)}
         onPointerLeave={() => (pointer.current = null)}
       />
-      <AxisTitle side="across" title={drawing?.x?.label} names={drawing?.keys?.x} />
+      {axisTitle('across', drawing?.x?.label, drawing?.keys?.x)}
     </div>
   );
 }
 
-interface TitleProps {
-  readonly side: 'up' | 'across';
-  readonly title?: string | null;
-  readonly names?: readonly string[];
-}
-
-function AxisTitle({ side, title, names = [] }: TitleProps): VNode | null {
+function axisTitle(
+  side: string,
+  title?: string | null,
+  names: readonly string[] = [],
+): VNode | null {
   if (!title) return null;
   return (
     <p class={`axis-label ${side}`}>
       <bdi>{title}</bdi>
       {names.map((name) => (
-        <bdi key={name} class="note">
-          {name}
-        </bdi>
+        <bdi class="note">{name}</bdi>
       ))}
     </p>
   );

@@ -4,7 +4,7 @@ import { groupBy } from '../../../lib/collections.js';
 import type { Frame, Point } from '../data.js';
 import { describeMark, moment } from '../format.js';
 import type { Axis } from './axis.js';
-import type { Standing } from './blame.js';
+import { standingOf } from './blame.js';
 import { wrap } from './text.js';
 
 const COLOURS = 7;
@@ -55,23 +55,24 @@ export function isWithin({ bearing }: Placed): boolean {
 /**
  * Crosses out the points that were objected to, and rings the suspect ones. One that is at fault in
  * another variable looks ordinary here, so it lies faintly under the chart's `own` marks.
+ * @param shown The indices of the chart's variables.
  */
 export function withCrosses(
   own: Plot.Markish,
   placed: readonly Placed[],
-  standingOf: (point: Point) => Standing,
-  r: number,
+  frame: Frame,
+  shown: readonly number[],
 ): Plot.Markish[] {
-  const groups = groupBy(placed, ({ point }) => standingOf(point));
+  const groups = groupBy(placed, ({ point }) => standingOf(point, frame, shown));
   const [faint, bold, suspect] = (['elsewhere', 'refused', 'suspect'] as const).map(
     (standing) => groups.get(standing) ?? [],
   );
   const cross = (some: readonly Placed[], style: Plot.DotOptions): Plot.Markish =>
-    Plot.dot(some.filter(isWithin), { x: 'x', y: 'y', symbol: 'times', r, ...style });
+    Plot.dot(some.filter(isWithin), { x: 'x', y: 'y', symbol: 'times', r: 3.4, ...style });
   return [
-    cross(faint, { stroke: MUTED, strokeWidth: 1, r: 0.75 * r }),
+    cross(faint, { stroke: MUTED, strokeWidth: 1, r: 2.5 }),
     own,
-    cross(suspect, { symbol: 'circle', stroke: SUSPECT, strokeWidth: 1.3, r: 1.3 * r }),
+    cross(suspect, { symbol: 'circle', stroke: SUSPECT, strokeWidth: 1.3, r: 4.4 }),
     arrows(placed.filter((spot) => !bold.includes(spot))),
     cross(bold, { stroke: 'var(--surface)', strokeWidth: 3.2, strokeOpacity: 0.8 }),
     cross(bold, { stroke: REFUSED, strokeWidth: 1.6, strokeLinecap: 'round' }),

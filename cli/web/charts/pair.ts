@@ -1,3 +1,4 @@
+import { indexOfMax } from '../../../lib/maths/numbers.js';
 import type { Frame, PartitionView, Point } from '../data.js';
 import { CLOCK } from './axis.js';
 
@@ -15,8 +16,8 @@ export function tellingPair(
   const presence = (i: number): number =>
     accepted.filter(({ values }) => values[i] !== null).length / (accepted.length || 1);
   const worth = variables.map((_, i) => separation(partitions, i) * presence(i));
-  const first = best(worth);
-  const second = best(
+  const first = indexOfMax(worth);
+  const second = indexOfMax(
     worth.map((own, i) => (i === first ? -1 : own * (1 - overlap(accepted, first, i)))),
   );
   return [first, second].sort((a, b) => a - b);
@@ -49,8 +50,4 @@ function overlap(points: readonly Point[], i: number, j: number): number {
 
 function sum<Item>(items: readonly Item[], term: (item: Item) => number): number {
   return items.reduce((total, item) => total + term(item), 0);
-}
-
-function best(scores: readonly number[]): number {
-  return scores.indexOf(Math.max(...scores));
 }

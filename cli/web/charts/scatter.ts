@@ -3,10 +3,9 @@ import { holdsNumbers } from '../../../lib/config/kinds.js';
 import { hash53 } from '../../../lib/hash.js';
 import type { Frame, Point } from '../data.js';
 import { axisOf, CLOCK, type Axis } from './axis.js';
-import { isKept, standingOf, type Standing } from './blame.js';
+import { isKept } from './blame.js';
 import type { Drawing } from './chart.js';
-import { isWithin, lookOf, place, tip, withCrosses } from './marks.js';
-import type { Look, Placed } from './marks.js';
+import { isWithin, lookOf, place, tip, withCrosses, type Look, type Placed } from './marks.js';
 
 /** The readings of one category spread over this much of its room, so as not to hide each other. */
 const JITTER = 0.6;
@@ -18,17 +17,13 @@ export interface Scatter {
   readonly x: number;
   readonly y: number;
   readonly fitAll: boolean;
-  /** The partition that stands out while the others fade. */
-  readonly focus: string | null;
+  /** The partition that stands out while the others fade, or '' for none. */
+  readonly focus: string;
 }
 
-export function layOut({ frame, points, x, y, fitAll }: Scatter): {
-  axes: Axis[];
-  placed: Placed[];
-} {
-  const [across, up] = [x, y].map((index) =>
-    axisOf(frame, index, points, fitAll ? 'all' : 'cloud'),
-  );
+export function layOut(scatter: Scatter): { axes: Axis[]; placed: Placed[] } {
+  const { frame, points, x, y, fitAll } = scatter;
+  const [across, up] = [x, y].map((i) => axisOf(frame, i, points, fitAll ? 'all' : 'cloud'));
   const jitter = (index: number, { time, values }: Point, side: string): number => {
     if (index === CLOCK || holdsNumbers(frame.variables[index])) return 0;
     return JITTER * (hash53(`${side} ${time} ${values.join()}`) / 2 ** 53 - 0.5);
@@ -46,7 +41,7 @@ export function drawScatter(scatter: Scatter, width: number): Drawing {
   const { axes, placed } = layOut(scatter);
   const [across, up] = axes;
   const accepted = placed.filter((spot) => isKept(spot.point, frame, [x, y]));
-  const inFocus = ({ point }: Placed): boolean => focus === null || point.partition === focus;
+  const inFocus = ({ point }: Placed): boolean => !focus || point.partition === focus;
   const look = ({ point }: Placed): Look =>
     lookOf(Math.max(0, partitions.indexOf(point.partition ?? '')));
   const r = accepted.length > 1000 || width < 500 ? 2.3 : 3;
@@ -56,14 +51,8 @@ export function drawScatter(scatter: Scatter, width: number): Drawing {
       fill: (spot: Placed) => look(spot).colour,
       symbol: (spot: Placed) => look(spot).shape,
     });
-  const own = [
-    dots(
-      accepted.filter((spot) => !inFocus(spot)),
-      0.08,
-    ),
-    dots(accepted.filter(inFocus), 0.75),
-  ];
-  const standing = (point: Point): Standing => standingOf(point, frame, [x, y]);
+  const faded = accepted.filter((spot) => !inFocus(spot));
+  const own = [dots(faded, 0.08), dots(accepted.filter(inFocus), 0.75)];
   const ticks = across.scale.ticks;
   const isCrowded = Array.isArray(ticks) && (width - up.margin) / ticks.length < across.margin - 12;
   return {
@@ -79,6 +68,6 @@ export function drawScatter(scatter: Scatter, width: number): Drawing {
     keys: { x: across.key, y: up.key },
     color: { type: 'identity' },
     symbol: { type: 'identity' },
-    marks: [...withCrosses(own, placed, standing, 3.4), tip(placed, frame, axes)],
+    marks: [...withCrosses(own, placed, frame, [x, y]), tip(placed, frame, axes)],
   };
 }

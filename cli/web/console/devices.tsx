@@ -1,56 +1,44 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Overview, Point } from '../data.js';
+import type { Point } from '../data.js';
 import { counted } from '../format.js';
 import { DeviceRanking, SeriesPanels } from '../parts/devices.js';
 import { Card, Empty, Name } from '../parts/layout.js';
-import { get } from './api.js';
+import { link, useAddress } from './address.js';
 import { DeviceHealth, Roster } from './health/roster.js';
-import { go, link, type ViewProps } from './route.js';
-import { knownDevices, Search } from './search.js';
+import { useLive, useOverview } from './live.js';
+import { Search } from './search.js';
 import { Loaded } from './states.js';
 import { summariesOf } from './summaries.js';
-import { useLive } from './use-live.js';
 
-export function DevicesView({ overview, params }: ViewProps): VNode {
-  const { devices } = overview.status;
+export function DevicesView(): VNode {
+  const { devices } = useOverview().status;
+  const { params, change } = useAddress();
   // The worst device opens first, and stays open when another overtakes it.
   const [worst, setWorst] = useState(devices.at(0)?.device);
   if (worst === undefined && devices.length > 0) setWorst(devices[0].device);
   const chosen = params.device ?? worst;
-  const choose = (device: string): void => go('devices', { device });
+  const choose = (device: string): void => void (device && change({ device }));
+  const back = (
+    <a class="back" href={link('devices')}>
+      ← All devices
+    </a>
+  );
   // Another device's buttons must not stand beneath a search's results.
-  const isSearch =
-    params.device === undefined && Boolean(params.name || params.state || params.group);
+  const isSearch = !params.device && Boolean(params.name || params.state || params.group);
   return (
     <>
-      {params.device === undefined ? (
-        <Roster {...{ overview, params }} />
-      ) : (
-        <a class="back" href={link('devices')}>
-          ← All devices
-        </a>
-      )}
+      {params.device ? back : <Roster />}
       {!isSearch && (
-        <div class={`columns wide-last ${params.device === undefined ? '' : 'chosen'}`}>
+        <div class={`columns wide-last ${params.device ? 'chosen' : ''}`}>
           <Card title="Most refused" note="Ranked by refused readings and withheld values">
-            <Search
-              label="Any device"
-              placeholder="Its exact name"
-              action="Show"
-              value=""
-              suggestions={knownDevices(overview)}
-              onChange={(device) => device && choose(device)}
-            />
+            <Search label="Any device" action="Show" value="" onChange={choose} />
             {devices.length === 0 && <Empty title="No device has had a reading refused" />}
             <DeviceRanking devices={devices} chosen={chosen} onChoose={choose} />
           </Card>
-          {chosen === undefined ? (
-            <section class="card">
-              <Empty title="No device is chosen">Name one to see its latest readings.</Empty>
-            </section>
-          ) : (
-            <Device key={chosen} device={chosen} overview={overview} />
+          {chosen && <Device key={chosen} device={chosen} />}
+          {!chosen && (
+            <Empty title="No device is chosen">Name one to see its latest readings.</Empty>
           )}
         </div>
       )}
@@ -58,39 +46,28 @@ export function DevicesView({ overview, params }: ViewProps): VNode {
   );
 }
 
-function Device({ device, overview }: { device: string; overview: Overview }): VNode {
-  const { variables, clock, refreshSeconds } = overview;
-  const live = useLive(device, () => get<Point[]>('series', { device }), {
-    seconds: () => refreshSeconds,
-  });
-  const refused =
-    live.data?.filter(
-      ({ detail, marks }) => detail !== null || marks?.some(({ quality }) => quality === 'bad'),
-    ).length ?? 0;
-  const note = live.data?.length
-    ? `Its latest ${counted(live.data.length, 'reading')}, with ${counted(refused, overview.gate.observeOnly ? 'would-be refusal' : 'refusal')}`
-    : undefined;
-  const tools = (
-    <>
-      <a href={link('health', { device, type: overview.type, state: 'closed' })}>
-        Its past incidents
-      </a>
-      <a href={link('review', { device })}>Its whole history</a>
-      <a href={link('quarantine', { device })}>Its quarantine</a>
-      <a href={summariesOf(device)}>Its summaries</a>
-    </>
+function Device({ device }: { device: string }): VNode {
+  const { frame, status, gate } = useOverview();
+  const live = useLive<Point[]>('series', { device });
+  const points = live.data ?? [];
+  const refused = points.filter(
+    ({ detail, marks }) => detail !== null || marks?.some(({ quality }) => quality === 'bad'),
   );
+  const refusals = counted(refused.length, gate.observeOnly ? 'would-be refusal' : 'refusal');
+  const note =
+    points.length > 0 && `Its latest ${counted(points.length, 'reading')}, with ${refusals}`;
+  const tools = [
+    <a href={link('health', { device, of: status.type, state: 'closed' })}>Its past incidents</a>,
+    <a href={link('review', { device })}>Its whole history</a>,
+    <a href={link('quarantine', { device })}>Its quarantine</a>,
+    <a href={summariesOf(device)}>Its summaries</a>,
+  ];
+  const none = <Empty title="No recent readings">The name must be exact.</Empty>;
   return (
     <Card title={<Name text={device} />} note={note} tools={tools}>
-      <DeviceHealth {...{ device, overview }} />
+      <DeviceHealth device={device} />
       <Loaded live={live} what="its readings">
-        {(points) =>
-          points.length > 0 ? (
-            <SeriesPanels frame={{ variables, clock }} points={points} />
-          ) : (
-            <Empty title="No recent readings">The name must be exact.</Empty>
-          )
-        }
+        {() => (points.length > 0 ? <SeriesPanels frame={frame} points={points} /> : none)}
       </Loaded>
     </Card>
   );

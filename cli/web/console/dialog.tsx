@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useLocation } from 'preact-iso/router';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { Notice } from '../parts/layout.js';
+import { Failure } from './states.js';
 
 interface Props {
   readonly title: string;
@@ -18,29 +19,22 @@ export function Dialog({ title, error, actions, onClose, children }: Props): VNo
     const opener = document.activeElement;
     const card = opener?.closest<HTMLElement>('.card');
     dialog.current?.showModal();
-    // What it asks about is gone once the address changes.
-    const close = (): void => dialog.current?.close();
-    addEventListener('hashchange', close);
     // An action can remove the button that had the focus: the one that led here, or its own.
-    return () => {
-      removeEventListener('hashchange', close);
-      if (!opener?.isConnected) card?.focus({ preventScroll: true });
-    };
+    return () => void (!opener?.isConnected && card?.focus({ preventScroll: true }));
   }, []);
+  // What it asks about is gone once the address changes.
+  const close = (): void => dialog.current?.close();
+  useLayoutEffect(() => close, [useLocation().url]);
   useLayoutEffect(() => {
     if (document.activeElement === document.body) closer.current?.focus();
   });
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
       <h2>{title}</h2>
-      {error !== undefined && (
-        <Notice tone="error" title="That failed.">
-          {error}
-        </Notice>
-      )}
+      <Failure error={error} />
       {children}
       <footer>
-        <button type="button" ref={closer} autofocus onClick={() => dialog.current?.close()}>
+        <button type="button" ref={closer} autofocus onClick={close}>
           Close
         </button>
         {actions}

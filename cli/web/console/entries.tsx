@@ -1,156 +1,92 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { EntryPage, Overview, QuarantineRow } from '../data.js';
+import type { Page } from '../../../lib/client/index.js';
+import type { QuarantineRow } from '../data.js';
 import { count } from '../format.js';
-import { Pager, Toggle } from '../parts/controls.js';
+import { Button, Toggle } from '../parts/controls.js';
 import { Empty } from '../parts/layout.js';
 import { Refusal } from '../parts/refusals.js';
-import { get } from './api.js';
+import { link, type Params } from './address.js';
+import { queries } from './live.js';
+import { usePaged } from './paged.js';
 import { ReleaseDialog } from './release.js';
-import { link } from './route.js';
 import { Loaded } from './states.js';
-import { useLive } from './use-live.js';
 import type { Choice } from './use-release.js';
 
-interface EntriesProps {
-  readonly filter: Record<string, string>;
-  /** What releasing all that match takes: the filter, with a device that has only been typed. */
-  readonly scope: Record<string, string>;
-  readonly overview: Overview;
-}
-
-/** The quarantine's entries that match a filter, a page at a time. */
-export function Entries({ filter, scope, overview }: EntriesProps): VNode {
-  const [starts, setStarts] = useState<string[]>([]);
+/**
+ * The quarantine's entries that match a filter, a page at a time.
+ * @param props.scope What releasing all that match takes: the filter, with a device that has only been typed.
+ */
+export function Entries({ filter, scope }: { filter: Params; scope: Params }): VNode {
   const [selected, setSelected] = useState<readonly QuarantineRow[]>([]);
-  const [reviewed, setReviewed] = useState<Choice | null>(null);
-  const [releases, setReleases] = useState(0);
-
-  const before = starts.at(-1) ?? '';
+  const [choice, setChoice] = useState<Choice | null>(null);
+  const hasSelection = selected.length > 0;
+  const { live, cursor, pager } = usePaged<Page<QuarantineRow>>('quarantine', filter, {
+    labels: ['Newer', 'Older'],
+    onTurn: () => setSelected([]),
+    // Rows must not move from under a selection.
+    isPaused: hasSelection || choice !== null,
+  });
   // A release moves older entries up into this page, so the page is read anew before it is turned.
-  const live = useLive(
-    `${before} ${releases}`,
-    () => get<EntryPage>('quarantine', { ...filter, before }),
-    {
-      seconds: () => overview.refreshSeconds,
-      // Rows must not move from under a selection.
-      paused: selected.length > 0 || reviewed !== null,
-    },
-  );
-  const turn = (to: string[]): void => {
-    setSelected([]);
-    setStarts(to);
-  };
   const onReleased = (): void => {
     setSelected([]);
-    setReleases((n) => n + 1);
+    void queries.resetQueries({ queryKey: ['quarantine'] });
   };
 
+  const row = (entry: QuarantineRow): VNode => {
+    const others = selected.filter(({ id }) => id !== entry.id);
+    const isSelected = others.length < selected.length;
+    return (
+      <li key={entry.id}>
+        <input
+          type="checkbox"
+          aria-label={`Select: ${entry.detail}`}
+          disabled={entry.kind === 'fact'}
+          checked={isSelected}
+          onChange={() => setSelected(isSelected ? others : [...others, entry])}
+        />
+        <Refusal point={entry} />
+        <Button does={() => setChoice({ rows: [entry] })}>
+          {entry.kind === 'fact' ? 'Inspect…' : 'Release…'}
+        </Button>
+      </li>
+    );
+  };
+  const list = (entries: readonly QuarantineRow[]): VNode[] => [
+    <div class="selection">
+      <Toggle
+        label={
+          hasSelection ? `${count(selected.length)} selected; updates are paused` : 'Select all'
+        }
+        checked={hasSelection}
+        onChange={(isOn) => setSelected(isOn ? entries.filter(({ kind }) => kind !== 'fact') : [])}
+      />
+      <Button does={() => setChoice({ filter: scope })}>Release all that match…</Button>
+      <Button class="primary" does={hasSelection && (() => setChoice({ rows: selected }))}>
+        Release selected…
+      </Button>
+    </div>,
+    <ul class="rows entries">{entries.map(row)}</ul>,
+  ];
   return (
     <>
       <Loaded live={live} what="the quarantine">
-        {({ entries, next }) => (
-          <>
-            {entries.length > 0 ? (
-              <List
-                {...{ entries, selected, scope }}
-                onSelect={setSelected}
-                onReview={setReviewed}
-              />
-            ) : (
-              <Nothing
-                isFiltered={Object.values(filter).some(Boolean)}
-                hasOlder={next !== null}
-                hasNewer={before !== ''}
-              />
-            )}
-            <Pager
-              labels={['Newer', 'Older']}
-              onBack={before === '' ? null : () => turn(starts.slice(0, -1))}
-              onForward={next === null ? null : () => turn([...starts, next])}
-            />
-          </>
-        )}
+        {({ items, next }) => (items.length > 0 ? list(items) : nothing(filter, cursor, next))}
       </Loaded>
-      {reviewed && (
-        <ReleaseDialog
-          choice={reviewed}
-          variables={overview.variables}
-          onReleased={onReleased}
-          onClose={() => setReviewed(null)}
-        />
+      {pager}
+      {choice && (
+        <ReleaseDialog choice={choice} onReleased={onReleased} onClose={() => setChoice(null)} />
       )}
     </>
   );
 }
 
-interface ListProps extends Pick<EntriesProps, 'scope'> {
-  readonly entries: readonly QuarantineRow[];
-  readonly selected: readonly QuarantineRow[];
-  readonly onSelect: (entries: readonly QuarantineRow[]) => void;
-  readonly onReview: (choice: Choice) => void;
-}
-
-function List({ entries, selected, scope, onSelect, onReview }: ListProps): VNode {
-  const releasable = entries.filter(({ kind }) => kind !== 'fact');
-  const isSelected = ({ id }: QuarantineRow): boolean => selected.some((other) => other.id === id);
-  const toggle = (entry: QuarantineRow): void =>
-    onSelect(
-      isSelected(entry) ? selected.filter(({ id }) => id !== entry.id) : [...selected, entry],
-    );
-  return (
-    <>
-      <div class="selection">
-        <Toggle
-          label={
-            selected.length > 0
-              ? `${count(selected.length)} selected; updates are paused`
-              : 'Select all'
-          }
-          checked={selected.length > 0}
-          onChange={(checked) => onSelect(checked ? releasable : [])}
-        />
-        <button type="button" onClick={() => onReview({ filter: scope })}>
-          Release all that match…
-        </button>
-        <button
-          type="button"
-          class="primary"
-          aria-disabled={selected.length === 0}
-          onClick={() => selected.length > 0 && onReview({ rows: selected })}
-        >
-          Release selected…
-        </button>
-      </div>
-      <ul class="rows entries">
-        {entries.map((entry) => (
-          <li key={entry.id}>
-            <input
-              type="checkbox"
-              aria-label={`Select: ${entry.detail}`}
-              disabled={entry.kind === 'fact'}
-              checked={isSelected(entry)}
-              onChange={() => toggle(entry)}
-            />
-            <Refusal point={entry} clock="time" />
-            <button type="button" onClick={() => onReview({ rows: [entry] })}>
-              {entry.kind === 'fact' ? 'Inspect…' : 'Release…'}
-            </button>
-          </li>
-        ))}
-      </ul>
-    </>
-  );
-}
-
-function Nothing(props: { isFiltered: boolean; hasOlder: boolean; hasNewer: boolean }): VNode {
-  if (props.hasOlder) {
+function nothing(filter: Params, cursor: string, next: string | null): VNode {
+  if (next !== null)
     return <Empty title="No match in this stretch">Choose Older to search further back.</Empty>;
-  }
-  if (props.hasNewer) return <Empty title="There is nothing older" />;
-  if (!props.isFiltered) {
+  if (cursor !== '') return <Empty title="There is nothing older" />;
+  if (!Object.values(filter).some(Boolean))
     return <Empty title="The quarantine is empty">Whatever the gate refuses appears here.</Empty>;
-  }
   return (
     <Empty title="Nothing matches">
       <a href={link('quarantine')}>Clear the filters</a>

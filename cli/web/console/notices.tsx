@@ -1,15 +1,16 @@
 import type { VNode } from 'preact';
-import type { Overview } from '../data.js';
 import { count, counted, duration, moment, percent } from '../format.js';
-import { Notice } from '../parts/layout.js';
+import { Name, Notice } from '../parts/layout.js';
 import { Ask } from './health/ask.js';
-import { ENFORCE } from './health/override-controls.js';
-import { Regime } from './regime.js';
+import { approve, ENFORCE } from './health/override-controls.js';
+import { useOverview } from './live.js';
 
 /** Whatever an operator should know before looking at anything else. */
-export function Notices({ overview: { status, gate } }: { overview: Overview }): VNode {
+export function Notices(): VNode {
+  const { status, gate } = useOverview();
   const { warmup, snapshot, model, queues } = status;
   const { observeUntil } = status.overrides;
+  const regime = model?.regime;
   return (
     <>
       {warmup && (
@@ -23,7 +24,18 @@ export function Notices({ overview: { status, gate } }: { overview: Overview }):
           fit the partitions.
         </Notice>
       )}
-      <Regime regime={model?.regime ?? null} />
+      {regime && (
+        <Notice
+          tone="warning"
+          title={
+            regime.status === 'pending' ? 'A new regime awaits approval.' : 'A sensor looks stuck.'
+          }
+          action={<Ask control={approve(regime)} />}
+        >
+          {percent(regime.rejectedShare)} of recent readings are outliers:{' '}
+          <Name text={regime.detail} />.
+        </Notice>
+      )}
       {queues.deadLetters > 0 && (
         <Notice tone="warning" title={`${counted(queues.deadLetters, 'dead letter')}.`}>
           Nothing is lost yet. Fix what made the functions fail, then run <code>weir redrive</code>.
@@ -31,18 +43,14 @@ export function Notices({ overview: { status, gate } }: { overview: Overview }):
       )}
       {snapshot?.stale && (
         <Notice tone="warning" title="The snapshot is stale.">
-          No exchange has run for {duration(snapshot.ageSeconds).join(' ')}, so the gate is not
-          learning and these counts are behind.
+          No exchange has run for {duration(snapshot.ageSeconds)}, so the gate is not learning and
+          these counts are behind.
         </Notice>
       )}
       {gate.observeOnly && (
         <Notice
           tone="info"
-          title={
-            observeUntil === null
-              ? 'Observing only.'
-              : `Observing only, until ${moment(observeUntil)}.`
-          }
+          title={`Observing only${observeUntil === null ? '' : `, until ${moment(observeUntil)}`}.`}
           action={observeUntil !== null && <Ask control={ENFORCE} />}
         >
           Every readable reading is stored. The gate would have rejected {count(status.flagged)} (

@@ -2,11 +2,14 @@ import type { VNode } from 'preact';
 import { unitOf } from '../../../lib/model/units/recorded.js';
 import type { Released } from '../../../lib/client/index.js';
 import { blames } from '../charts/blame.js';
-import type { QuarantineRow, Frame } from '../data.js';
+import type { QuarantineRow } from '../data.js';
 import { count, counted, quantity } from '../format.js';
+import { Button } from '../parts/controls.js';
 import { Name, Notice } from '../parts/layout.js';
 import { Refusal } from '../parts/refusals.js';
+import type { Params } from './address.js';
 import { Dialog } from './dialog.js';
+import { useOverview } from './live.js';
 import { useRelease, type Choice } from './use-release.js';
 
 const REASONS_SHOWN = 3;
@@ -18,44 +21,32 @@ const ADVICE = {
     'This could not be read, so there is nothing to store by force. Judging again helps only if the configuration has changed since.',
 };
 
-interface Props extends Pick<Frame, 'variables'> {
+interface Props {
   readonly choice: Choice;
   readonly onReleased: () => void;
   readonly onClose: () => void;
 }
 
 /** Shows what would be released, and then what came of it. */
-export function ReleaseDialog({ choice, variables, onReleased, onClose }: Props): VNode {
-  const { entries, isListed, waiting, results, progress, error, start } = useRelease(
-    choice,
-    onReleased,
-  );
+export function ReleaseDialog({ choice, onReleased, onClose }: Props): VNode {
+  const release = useRelease(choice, onReleased);
+  const { entries, isListed, waiting, results, progress, error, start } = release;
   const only = 'rows' in choice && choice.rows.length === 1 ? choice.rows[0] : null;
   const kinds = new Set(entries.map(({ kind }) => kind));
   const noun = kinds.size === 1 ? entries[0].kind : 'item';
   const title = noun === 'fact' ? 'An invalid fact' : `Release ${counted(entries.length, noun)}`;
 
-  const isBusy = progress !== null;
   const canForce = waiting.some(({ isReadable }) => isReadable);
-  const actions = isListed && waiting.length > 0 && (
-    <>
-      {canForce && (
-        <button type="button" aria-disabled={isBusy} onClick={() => start(true)}>
-          Release by force
-        </button>
-      )}
-      <button type="button" class="primary" aria-disabled={isBusy} onClick={() => start(false)}>
+  const actions = isListed &&
+    waiting.length > 0 && [
+      canForce && <Button does={!progress && (() => start(true))}>Release by force</Button>,
+      <Button class="primary" does={!progress && (() => start(false))}>
         Judge again
-      </button>
-    </>
-  );
+      </Button>,
+    ];
   return (
     <Dialog {...{ title, error, actions, onClose }}>
-      {'filter' in choice && (
-        <p>
-          <Name text={scopeOf(choice.filter)} />
-        </p>
-      )}
+      {'filter' in choice && <Name text={scopeOf(choice.filter)} />}
       {!isListed && error === undefined && <p role="status">Looking for more that match…</p>}
       {progress ? (
         <Notice
@@ -68,13 +59,13 @@ export function ReleaseDialog({ choice, variables, onReleased, onClose }: Props)
       ) : (
         <Results results={results} noun={noun} />
       )}
-      {only && <Contents entry={only} variables={variables} />}
+      {only && <Contents {...only} />}
       {actions && <p class="note">{canForce ? ADVICE.readable : ADVICE.unreadable}</p>}
     </Dialog>
   );
 }
 
-function scopeOf({ device, ...others }: Record<string, string>): string {
+function scopeOf({ device, ...others }: Params): string {
   const terms = Object.entries(others).flatMap(([name, value]) =>
     value ? `, with the ${name} ${value}` : [],
   );
@@ -84,6 +75,11 @@ function scopeOf({ device, ...others }: Record<string, string>): string {
 function Results({ results, noun }: { results: readonly Released[]; noun: string }): VNode {
   const stored = results.filter((result) => 'partitions' in result);
   const refused = results.flatMap((result) => ('detail' in result ? result.detail : []));
+  const more = refused.length - REASONS_SHOWN;
+  const reasons = [
+    ...refused.slice(0, REASONS_SHOWN),
+    ...(more > 0 ? [`and ${count(more)} more`] : []),
+  ];
   const partitions = [...new Set(stored.flatMap((result) => result.partitions))];
   return (
     <>
@@ -93,53 +89,38 @@ function Results({ results, noun }: { results: readonly Released[]; noun: string
         </Notice>
       )}
       {refused.length > 0 && (
-        <Notice tone="warning" title={`${count(refused.length)} refused again:`}>
-          {refused.slice(0, REASONS_SHOWN).map((detail, i) => (
-            <p key={i}>
-              <bdi>{detail}</bdi>
-            </p>
-          ))}
-          {refused.length > REASONS_SHOWN && (
-            <p>and {count(refused.length - REASONS_SHOWN)} more</p>
-          )}
-        </Notice>
+        <Notice tone="warning" title={`${count(refused.length)} refused again:`} lines={reasons} />
       )}
     </>
   );
 }
 
-function Contents({
-  entry,
-  variables,
-}: Pick<Frame, 'variables'> & { entry: QuarantineRow }): VNode {
-  const { values, payload, topic, id } = entry;
+function Contents(entry: QuarantineRow): VNode {
+  const { variables } = useOverview().frame;
+  const { kind, values, payload, topic, id } = entry;
+  const pairs = values.map((value, i) => {
+    const isBlamed = blames(entry, variables[i].name);
+    if (kind === 'value' && !isBlamed) return null;
+    return (
+      <div class={isBlamed ? 'blamed' : undefined}>
+        <dt>
+          <Name text={variables[i].name} />
+        </dt>
+        <dd>
+          <Name text={quantity(value, unitOf(variables[i]))} />
+        </dd>
+      </div>
+    );
+  });
   return (
     <>
       <div class="quoted">
-        <Refusal point={entry} clock="time" />
+        <Refusal point={entry} />
       </div>
       {payload !== null && <pre>{payload || '(no bytes)'}</pre>}
-      <dl class="pairs">
-        {values.map(
-          (value, i) =>
-            (entry.kind !== 'value' || blames(entry, variables[i].name)) && (
-              <div key={i} class={blames(entry, variables[i].name) ? 'blamed' : undefined}>
-                <dt>
-                  <Name text={variables[i].name} />
-                </dt>
-                <dd>
-                  <bdi>{quantity(value, unitOf(variables[i]))}</bdi>
-                </dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <dl class="pairs">{pairs}</dl>
       <p class="note">
-        Sent to{' '}
-        <code>
-          <bdi>{topic}</bdi>
-        </code>
-        , kept as <code>{id}</code>
+        Sent to <code dir="auto">{topic}</code>, kept as <code>{id}</code>
       </p>
     </>
   );

@@ -1,28 +1,24 @@
 import type { VNode } from 'preact';
 import { useEffect, useId, useState } from 'preact/hooks';
 import type { Overview } from '../data.js';
+import { useOverview } from './live.js';
 
+/** By default it filters by a device's name. */
 interface Props {
-  readonly label: string;
-  readonly placeholder: string;
-  readonly action: string;
+  readonly label?: string;
+  readonly placeholder?: string;
+  readonly action?: string;
+  readonly suggestions?: readonly string[];
   readonly value: string;
-  readonly suggestions: readonly string[];
   readonly onChange: (text: string) => void;
   /** Is told what has been typed so far. */
   readonly onType?: (text: string) => void;
 }
 
 /** A text box that takes effect on Enter. What is being typed outlives a live update. */
-export function Search({
-  label,
-  placeholder,
-  action,
-  value,
-  suggestions,
-  onChange,
-  onType,
-}: Props): VNode {
+export function Search({ value, onChange, onType, ...look }: Props): VNode {
+  const known = knownDevices(useOverview());
+  const { label = 'Device', placeholder = 'Its exact name', action = 'Filter' } = look;
   const id = useId();
   const [text, setText] = useState(value);
   useEffect(() => setText(value), [value]);
@@ -51,7 +47,7 @@ export function Search({
         <button type="submit">{action}</button>
       </div>
       <datalist id={`${id}-known`}>
-        {suggestions.map((name) => (
+        {(look.suggestions ?? known).map((name) => (
           <option key={name} value={name} />
         ))}
       </datalist>
@@ -61,9 +57,6 @@ export function Search({
 
 /** The devices that the overview happens to name. */
 export function knownDevices({ status, points }: Overview): string[] {
-  return [
-    ...new Set(
-      [...status.incidents, ...status.devices, ...points].flatMap(({ device }) => device ?? []),
-    ),
-  ].sort();
+  const named = [...status.incidents, ...status.devices, ...points];
+  return [...new Set(named.flatMap(({ device }) => device ?? []))].sort();
 }

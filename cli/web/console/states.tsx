@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { moment } from '../format.js';
 import { Empty, Notice } from '../parts/layout.js';
-import type { Live } from './use-live.js';
+import { useOverview, type Live } from './live.js';
 
 interface Props<Data> {
   readonly live: Live<Data>;
@@ -13,7 +13,7 @@ interface Props<Data> {
 /** Stands in for an answer until it comes, and says so when asking fails or takes long. */
 export function Loaded<Data>({ live, what, children }: Props<Data>): VNode {
   const { data, at, error, isOverdue } = live;
-  const age = at !== undefined && `What is shown is old: it was read at ${moment(at)} UTC.`;
+  const age = at > 0 && `What is shown is old: it was read at ${moment(at)} UTC.`;
   return (
     <>
       {error !== undefined && (
@@ -22,9 +22,7 @@ export function Loaded<Data>({ live, what, children }: Props<Data>): VNode {
         </Notice>
       )}
       {error === undefined && isOverdue && age && (
-        <Notice tone="warning" title={`No answer yet from ${what}.`}>
-          {age}
-        </Notice>
+        <Notice tone="warning" title={`No answer yet from ${what}.`} children={age} />
       )}
       {data !== undefined && children(data)}
       {data === undefined && error === undefined && (
@@ -36,11 +34,18 @@ export function Loaded<Data>({ live, what, children }: Props<Data>): VNode {
   );
 }
 
+/** Why an action failed, if it did. */
+export function Failure({ error }: { error?: string }): VNode | null {
+  return error === undefined ? null : <Notice tone="error" title="That failed." children={error} />;
+}
+
 /** Tells how to send a first reading. */
-export function NoReadings(props: { topic: string; children?: ComponentChildren }): VNode {
+export function NoReadings(): VNode {
+  const { topic, status } = useOverview();
   return (
     <Empty title="No reading has been judged yet">
-      Publish to <code>{props.topic}</code>, or run <code>weir send FILE</code>. {props.children}
+      Publish to <code>{topic}</code>, or run <code>weir send FILE</code>.
+      {status.warmup && [' To skip the warm-up, run ', <code>weir seed FILE</code>, '.']}
     </Empty>
   );
 }

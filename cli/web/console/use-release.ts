@@ -1,16 +1,16 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Released } from '../../../lib/client/index.js';
+import type { Page, Released } from '../../../lib/client/index.js';
 import { chunks } from '../../../lib/collections.js';
-import type { EntryPage, QuarantineRow, Releasable } from '../data.js';
+import type { QuarantineRow, Releasable } from '../data.js';
+import type { Params } from './address.js';
 import { get, post } from './api.js';
-import { useAction } from './use-action.js';
+import { useAction } from './live.js';
 
 /** Entries in one request, and so in one step of the progress bar. */
 const STEP = 50;
 
 /** What to release: some rows, or all that a filter matches. */
-export type Choice =
-  { readonly rows: readonly QuarantineRow[] } | { readonly filter: Record<string, string> };
+export type Choice = { readonly rows: readonly QuarantineRow[] } | { readonly filter: Params };
 
 export interface Release {
   /** A filter's matches are listed first, so that nothing that arrives later is released unseen. */
@@ -26,21 +26,19 @@ export interface Release {
 
 /** Releases a choice step by step, and stops after the current step when its component goes. */
 export function useRelease(choice: Choice, onReleased: () => void): Release {
-  const [entries, setEntries] = useState<readonly Releasable[]>(
-    'rows' in choice ? choice.rows : [],
-  );
+  const [entries, setEntries] = useState<Release['entries']>('rows' in choice ? choice.rows : []);
   const [isListed, setListed] = useState('rows' in choice);
   const [results, setResults] = useState<readonly Released[]>([]);
   const [progress, setProgress] = useState<Release['progress']>(null);
-  const { busy, error, run } = useAction();
+  const { isBusy, error, run } = useAction();
   const isOpen = useRef(true);
 
-  async function list(filter: Record<string, string>): Promise<void> {
-    let before: string | null = '';
-    while (before !== null && isOpen.current) {
-      const page: EntryPage<Releasable> = await get('matches', { ...filter, before });
-      setEntries((found) => [...found, ...page.entries]);
-      before = page.next;
+  async function list(filter: Params): Promise<void> {
+    let cursor: string | null = '';
+    while (cursor !== null && isOpen.current) {
+      const page: Page<Releasable> = await get('matches', { ...filter, cursor });
+      setEntries((found) => [...found, ...page.items]);
+      cursor = page.next;
     }
     setListed(true);
   }
@@ -64,7 +62,7 @@ export function useRelease(choice: Choice, onReleased: () => void): Release {
   }
   return {
     ...{ entries, isListed, waiting, results, error },
-    progress: busy ? progress : null,
+    progress: isBusy ? progress : null,
     start: (force) => run(() => release(force).finally(onReleased)),
   };
 }

@@ -1,5 +1,5 @@
-import type { VNode } from 'preact';
-import { useId } from 'preact/hooks';
+import type { ButtonHTMLAttributes, InputHTMLAttributes, VNode } from 'preact';
+import { useId, useState } from 'preact/hooks';
 
 export type Choice<Value> = readonly [value: Value, label: string];
 
@@ -31,9 +31,24 @@ export function Select<Value>({ label, value, choices, onChange }: SelectProps<V
 }
 
 /** Each name once, after a choice of none that has the value ''. */
-export function anyOf(none: string, names: readonly string[]): Choice<string>[] {
-  const distinct = [...new Set(names)].filter(Boolean);
-  return [['', none], ...distinct.map((name) => [name, name] as const)];
+export function anyOf(
+  none: string,
+  names: readonly (string | null | undefined)[],
+): Choice<string>[] {
+  return [
+    ['', none],
+    ...[...new Set(names)].flatMap((name) => (name ? [[name, name] as const] : [])),
+  ];
+}
+
+/** An input inside its label. */
+export function field(label: string, input: InputHTMLAttributes): VNode {
+  return (
+    <label class="field">
+      {label}
+      <input autocomplete="off" {...input} />
+    </label>
+  );
 }
 
 interface ToggleProps {
@@ -51,23 +66,35 @@ export function Toggle({ label, checked, onChange }: ToggleProps): VNode {
   );
 }
 
-interface PagerProps {
-  readonly labels: readonly [back: string, forward: string];
-  /** Null where there is no such page. */
-  readonly onBack: (() => void) | null;
-  readonly onForward: (() => void) | null;
+/** Something to do, or false while it cannot be done. */
+type Act = (() => void) | false;
+
+/** It is never `disabled`, which would drop the keyboard's focus. */
+export function Button({ does, ...props }: ButtonHTMLAttributes & { does: Act }): VNode {
+  return <button type="button" aria-disabled={!does} onClick={does || undefined} {...props} />;
 }
 
-/** Its buttons are never `disabled`, which would drop the keyboard's focus on the last page. */
-export function Pager({ labels, onBack, onForward }: PagerProps): VNode | null {
-  if (!onBack && !onForward) return null;
+export type PagerLabels = readonly [back: string, forward: string];
+
+export function Pager(props: { labels?: PagerLabels; back: Act; forward: Act }): VNode | null {
+  const { labels = ['Previous', 'Next'], back, forward } = props;
+  if (!back && !forward) return null;
   return (
     <div class="pager">
-      {[onBack, onForward].map((turn, i) => (
-        <button key={i} type="button" aria-disabled={!turn} onClick={() => turn?.()}>
-          {labels[i]}
-        </button>
-      ))}
+      <Button does={back}>{labels[0]}</Button>
+      <Button does={forward}>{labels[1]}</Button>
     </div>
   );
+}
+
+/** A list, `size` items at a time. */
+export function usePages<Item>(
+  items: readonly Item[],
+  size: number,
+  labels?: PagerLabels,
+): { first: number; shown: Item[]; pager: VNode } {
+  const [first, setFirst] = useState(0);
+  const turn = (to: number): Act => to >= 0 && to < items.length && (() => setFirst(to));
+  const pager = <Pager labels={labels} back={turn(first - size)} forward={turn(first + size)} />;
+  return { first, shown: items.slice(first, first + size), pager };
 }

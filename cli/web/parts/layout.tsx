@@ -1,7 +1,8 @@
 /** The building blocks of both pages. */
 import type { ComponentChildren, VNode } from 'preact';
+import { clamp } from '../../../lib/maths/numbers.js';
 
-interface Parent {
+export interface Parent {
   readonly children?: ComponentChildren;
 }
 
@@ -39,47 +40,55 @@ export function Card({ title, note, tools, children }: CardProps): VNode {
   );
 }
 
-interface FigureProps {
-  readonly label: string;
-  readonly value: string;
-  readonly unit?: string;
-  readonly note: string;
-  readonly alarming?: boolean;
-}
+export type Figure = readonly [
+  value: string,
+  note: string,
+  more?: { unit?: string; isAlarming?: boolean },
+];
 
-/** One headline number, in a `<dl class="figures">`. */
-export function Figure({ label, value, unit, note, alarming }: FigureProps): VNode {
-  return (
-    <div class={alarming ? 'alarming' : undefined}>
+/** The headline numbers, by their labels. One that is false is left out. */
+export function Figures({ figures }: { figures: Record<string, Figure | false> }): VNode {
+  const tile = (label: string, [value, note, more]: Figure): VNode => (
+    <div key={label} class={more?.isAlarming ? 'alarming' : undefined}>
       <dt>{label}</dt>
       <dd class="value">
-        {value} {unit && <small>{unit}</small>}
+        {value} {more?.unit && <small>{more.unit}</small>}
       </dd>
       <dd class="note">{note}</dd>
     </div>
   );
+  const tiles = Object.entries(figures).map(([label, figure]) => figure && tile(label, figure));
+  return <dl class="figures">{tiles}</dl>;
 }
 
 interface NoticeProps extends Parent {
   readonly tone: 'info' | 'warning' | 'error';
   readonly title: string;
+  readonly lines?: readonly string[];
   readonly action?: ComponentChildren;
 }
 
-export function Notice({ tone, title, action, children }: NoticeProps): VNode {
+export function Notice({ tone, title, lines = [], action, children }: NoticeProps): VNode {
   return (
     <div class={`notice ${tone}`} role={tone === 'error' ? 'alert' : 'status'}>
       <div>
         <strong>{title}</strong> {children}
+        {lines.map((line) => (
+          <Name text={line} look="line" />
+        ))}
       </div>
       {action}
     </div>
   );
 }
 
-export function Empty({ title, children }: Parent & { title: string }): VNode {
+export function Empty({
+  title,
+  role,
+  children,
+}: Parent & { title: string; role?: 'status' }): VNode {
   return (
-    <div class="empty">
+    <div class="empty" role={role}>
       <strong>{title}</strong>
       {children && <p>{children}</p>}
     </div>
@@ -87,26 +96,45 @@ export function Empty({ title, children }: Parent & { title: string }): VNode {
 }
 
 /** Text from a device, whole. It wraps, and cannot turn its neighbours' direction. */
-export function Name({ text }: { text: string }): VNode {
-  return <bdi class="name">{text}</bdi>;
-}
-
-/** A table that may be larger than its place. The keyboard can scroll it. */
-export function Scroller({ label, children }: Parent & { label: string }): VNode {
+export function Name({
+  text,
+  look = '',
+  title,
+}: {
+  text: string;
+  look?: string;
+  title?: string;
+}): VNode {
   return (
-    <div class="scroller" role="region" aria-label={label} tabIndex={0}>
-      {children}
-    </div>
+    <bdi class={`name ${look}`} title={title}>
+      {text}
+    </bdi>
   );
 }
 
-/** One entry of a chart's legend. `look` is the class that draws its symbol. */
-export function Key({ look, children }: Parent & { look: string }): VNode {
-  return (
-    <span class="key">
-      <i class={look} /> {children}
+/** What a chart's symbols mean, by the class that draws each. One that is false is left out. */
+export function Keys({ keys }: { keys: Record<string, string | false | null> }): VNode[] {
+  const shown = Object.entries(keys).filter(([, meaning]) => meaning);
+  return shown.map(([look, meaning]) => (
+    <span key={look} class="key">
+      <i class={look} /> {meaning}
     </span>
-  );
+  ));
+}
+
+/** `to` is left out. */
+export interface Span {
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Covers the part of its parent's width that the time `of` takes of the time `within`. */
+export function Stretch({ of, within, look }: { of: Span; within: Span; look: string }): VNode {
+  const length = within.to - within.from;
+  const place = (time: number): number =>
+    (100 * clamp(time - within.from, 0, length)) / (length || 1);
+  const [left, right] = [place(of.from), place(of.to)];
+  return <span class={`stretch ${look}`} style={{ left: `${left}%`, width: `${right - left}%` }} />;
 }
 
 export function Bar({ share, colour }: { share: number; colour: string }): VNode {

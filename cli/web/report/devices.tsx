@@ -5,51 +5,31 @@ import { count, counted } from '../format.js';
 import { DeviceRanking, SeriesPanels } from '../parts/devices.js';
 import { Card, Empty, Name } from '../parts/layout.js';
 
-export function Devices({ report }: { report: Report }): VNode {
-  const { devices, deviceCount, variables, clock, outcome } = report;
+export function Devices(report: Report): VNode {
+  const { devices, deviceCount, frame, outcome } = report;
   const [chosen, setChosen] = useState(devices.at(0)?.device);
-  const panels = (points: readonly Point[]): VNode => (
-    <SeriesPanels
-      key={chosen}
-      frame={{ variables, clock }}
-      points={points.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0))}
-    />
-  );
-  const view = devices.find(({ device }) => device === chosen);
-  if (!view || deviceCount === 1) {
-    const points = [...report.accepted, ...report.refused];
+  const card = (title: string, sample: readonly Point[], total: number): VNode => {
+    const points = sample.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
+    const part = points.length < total ? `A sample of ${count(points.length)} from ` : '';
     return (
-      <Card title="Each variable" note={coverage(points.length, outcome.rows)}>
-        {panels(points)}
+      <Card title={<Name text={title} />} note={part + counted(total, 'reading')}>
+        {points.length > 0 && <SeriesPanels key={title} frame={frame} points={points} />}
+        {points.length === 0 && <Empty title="The report has no room for its series" />}
       </Card>
     );
-  }
+  };
+  const view = devices.find(({ device }) => device === chosen);
+  if (!view || deviceCount === 1)
+    return card('Each variable', [...report.accepted, ...report.refused], outcome.rows);
 
-  const { device, series, accepted, rejected, invalid } = view;
-  const which =
-    deviceCount > devices.length
-      ? `The worst ${devices.length} of ${count(deviceCount)}, by`
-      : 'Ranked by';
+  const isPart = deviceCount > devices.length;
+  const which = isPart ? `The worst ${devices.length} of ${count(deviceCount)}, by` : 'Ranked by';
   return (
     <div class="columns wide-last">
       <Card title="Devices" note={`${which} refused readings and withheld values`}>
         <DeviceRanking devices={devices} chosen={chosen} onChoose={setChosen} />
       </Card>
-      <Card
-        title={<Name text={device} />}
-        note={coverage(series.length, accepted + rejected + invalid)}
-      >
-        {series.length > 0 ? (
-          panels(series)
-        ) : (
-          <Empty title="The report has no room for its series" />
-        )}
-      </Card>
+      {card(view.device, view.series, view.accepted + view.rejected + view.invalid)}
     </div>
   );
-}
-
-function coverage(shown: number, total: number): string {
-  const readings = counted(total, 'reading');
-  return shown < total ? `A sample of ${count(shown)} from ${readings}` : readings;
 }

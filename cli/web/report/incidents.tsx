@@ -1,92 +1,59 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { kindInWords, type Incident } from '../../../lib/model/incident.js';
-import { clamp } from '../../../lib/maths/numbers.js';
 import { SECOND } from '../../../lib/time.js';
 import { Chart, type Drawing } from '../charts/chart.js';
 import { clockScale } from '../charts/clock.js';
-import type { Report } from '../data.js';
+import type { Report, StackPage } from '../data.js';
 import { count, counted, duration, moment } from '../format.js';
-import { Pager } from '../parts/controls.js';
-import { Card, Name } from '../parts/layout.js';
+import { usePages } from '../parts/controls.js';
+import { Card, Name, Stretch, type Span } from '../parts/layout.js';
 
 const PAGE = 8;
 
-type Span = NonNullable<Report['span']>;
-
 /** Each incident as a bar on one time axis, under its sentence. */
-export function Incidents({
-  report,
-}: {
-  report: Pick<Report, 'incidents' | 'span' | 'deviceCount'>;
-}): VNode {
-  const { total, open, listed } = report.incidents;
-  const [first, setFirst] = useState(0);
-  if (!report.span || report.deviceCount === 0) {
+export function Incidents({ incidents, span, deviceCount }: Report | StackPage): VNode {
+  const { total, open, listed } = incidents;
+  const { first, shown, pager } = usePages(listed, PAGE);
+  if (!span || deviceCount === 0)
     return <Card title="Incidents" note="To find them, a file needs a device and a time column" />;
-  }
   if (total === 0) return <Card title="Incidents" note="None: no sensor had a lasting fault" />;
 
-  const span = report.span;
-  const shown = listed.slice(first, first + PAGE);
-  const part =
-    total > PAGE
-      ? `. Showing ${first + 1} to ${first + shown.length}: alarms, then open and longest first`
-      : '';
+  const part = `. Showing ${first + 1} to ${first + shown.length}: alarms, then open and longest first`;
+  const note = `${counted(total, 'incident')}, with ${count(open)} still open${total > PAGE ? part : ''}`;
   return (
-    <Card
-      title={listed[0].kind === 'alarm' ? 'Alarms and incidents' : 'Incidents'}
-      note={`${counted(total, 'incident')}, with ${count(open)} still open${part}`}
-    >
+    <Card title={listed[0].kind === 'alarm' ? 'Alarms and incidents' : 'Incidents'} note={note}>
       <ol class="incident-lanes">
-        {shown.map((incident) => (
-          <Lane key={incident.id} {...{ incident, span }} />
-        ))}
+        {shown.map((incident) => lane(incident, { from: span[0], to: span[1] }))}
         <li class="lane-axis">
           <Chart label="The time axis of the incidents" draw={drawAxis} input={span} />
         </li>
       </ol>
-      <Pager
-        labels={['Previous', 'Next']}
-        onBack={first > 0 ? () => setFirst(first - PAGE) : null}
-        onForward={first + PAGE < listed.length ? () => setFirst(first + PAGE) : null}
-      />
+      {pager}
     </Card>
   );
 }
 
-function Lane({ incident, span: [from, to] }: { incident: Incident; span: Span }): VNode {
-  const { device, detail, startedAt, closedAt } = incident;
-  const place = (time: number): number =>
-    (100 * clamp(time - from, 0, to - from)) / (to - from || 1);
-  const [left, right] = [place(startedAt), place(closedAt ?? to)];
+function lane(incident: Incident, span: Span): VNode {
+  const { id, device, detail, startedAt, closedAt } = incident;
   const isOpen = closedAt === null;
+  const length = isOpen ? 'still open' : `for ${duration((closedAt - startedAt) / SECOND)}`;
+  const during = { from: startedAt, to: closedAt ?? Infinity };
   return (
-    <li>
+    <li key={id}>
       <div>
-        <b>
-          <Name text={device} />
-        </b>{' '}
+        <Name text={device} look="strong" />{' '}
         <span class={isOpen ? 'tag rejected' : 'tag invalid'}>{kindInWords(incident)}</span>{' '}
-        <span class="note">
-          from {moment(startedAt)},{' '}
-          {isOpen ? 'still open' : `for ${duration((closedAt - startedAt) / SECOND).join(' ')}`}
-        </span>
-        <p>
-          <Name text={detail} />
-        </p>
+        <span class="note">{`from ${moment(startedAt)}, ${length}`}</span>
+        <Name text={detail} look="line" />
       </div>
       <span class="lane" aria-hidden="true">
-        <span
-          class={isOpen ? 'open' : undefined}
-          style={{ left: `${left}%`, width: `${right - left}%` }}
-        />
+        <Stretch of={during} within={span} look={isOpen ? 'bad' : 'suspect'} />
       </span>
     </li>
   );
 }
 
-function drawAxis(span: Span): Drawing {
+function drawAxis(span: readonly number[]): Drawing {
   const margins = { marginLeft: 0, marginRight: 0, marginTop: 0, marginBottom: 34 };
   return { ...margins, height: 36, x: { ...clockScale('time', span), tickSize: 4 } };
 }

@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { userInfo } from 'node:os';
 import { text } from 'node:stream/consumers';
+import fastify from 'fastify';
 import { startConsole, type RunningConsole } from '../../../cli/console/index.js';
 import { Connection } from '../../../cli/console/connection.js';
 import { readOverview, readQuarantine } from '../../../cli/console/reads.js';
-import { routes } from '../../../cli/console/routes.js';
+import { addRoutes } from '../../../cli/console/routes.js';
 import { Watches } from '../../../cli/console/watches.js';
 import type { Interceptor } from '../../../infra/local/calls.js';
 import { listen } from '../../../infra/local/listen.js';
@@ -84,6 +85,8 @@ describe('its guards', () => {
 
   test.each(['cross-site', 'same-site'])('let a %s page link to it, and no more', async (site) => {
     expect((await ask('/', { 'sec-fetch-site': site })).status).toBe(200);
+    expect((await ask('/review', { 'sec-fetch-site': site })).status).toBe(200);
+    expect((await ask('/console.js', { 'sec-fetch-site': site })).status).toBe(403);
     expect((await ask('/api/overview', { 'sec-fetch-site': site })).status).toBe(403);
   });
 
@@ -128,7 +131,10 @@ describe('its guards', () => {
 
 describe('its token', () => {
   test('is needed by the page and by every route of the API', async () => {
-    const served = [...routes(new Connection(operator.stack)).keys()];
+    const served = ['GET /', 'GET /devices', 'GET /console.js', 'GET /style.css'];
+    const app = fastify({ exposeHeadRoutes: false });
+    app.addHook('onRoute', ({ method, url }) => void served.push(`${method} ${url}`));
+    addRoutes(app, new Connection(operator.stack));
     const open: string[] = [];
     const calls = await callsOf(async () => {
       for (const [method, path] of served.map((route) => route.split(' '))) {
@@ -171,7 +177,7 @@ describe('its token', () => {
 });
 
 test('a release shows at once, though reads are shared', async () => {
-  const listed = async () => JSON.parse((await ask('/api/quarantine?device=hot')).text).entries;
+  const listed = async () => JSON.parse((await ask('/api/quarantine?device=hot')).text).items;
   const [entry] = await listed();
   expect(entry).toMatchObject({ reason: 'range', values: [90, null] });
   expect((await post('/api/release', { ids: [entry.id], force: true })).text).toContain(
@@ -205,7 +211,7 @@ test('older entries are found behind more than a thousand released ones', async 
   await local.drain();
   const ids = (await operator.refused({ device: 'furnace' })).map(({ id }) => id);
   await release(operator.stack, ids, { force: true });
-  const { entries } = await readQuarantine(operator.stack, {});
+  const { items: entries } = await readQuarantine(operator.stack, {});
   expect(entries.map(({ id }) => id)).toEqual(waiting.map(({ id }) => id));
   const { points } = await readOverview(operator.stack);
   expect(points.at(-1)).toMatchObject({ id: waiting.at(-1)!.id });
@@ -217,7 +223,7 @@ test('judging a flat line again refuses it again', async () => {
     payloads('cool-1', 0, 12).map((payload) => ({ ...payload, humidity: 55 })),
   );
   await local.drain();
-  const { entries } = JSON.parse((await ask('/api/matches?reason=flatline')).text);
+  const { items: entries } = JSON.parse((await ask('/api/matches?reason=flatline')).text);
   const ids = entries.map(({ id }: { id: string }) => id);
   expect(ids.length).toBeGreaterThan(5);
   const results = JSON.parse((await post('/api/release', { ids, force: false })).text);
@@ -266,7 +272,7 @@ test('a refresh reads a bounded amount of a quarantine that has no end', async (
     local.intercepting(endless, async () => {
       await readOverview(operator.stack);
       const page = await readQuarantine(operator.stack, { reason: 'none' });
-      expect(page).toEqual({ entries: [], next: entry.id });
+      expect(page).toEqual({ items: [], next: entry.id });
     }),
   );
   expect(served).toBeGreaterThan(4000);

@@ -3,7 +3,7 @@ import type { IncidentRecord } from '../../../../lib/client/index.js';
 import { kindInWords } from '../../../../lib/model/incident.js';
 import { ago, moment } from '../../format.js';
 import { Name } from '../../parts/layout.js';
-import { link } from '../route.js';
+import { link } from '../address.js';
 
 const ENDINGS = {
   recovered: 'Recovered',
@@ -14,9 +14,9 @@ const ENDINGS = {
 
 const SETTLED = { real: 'it was real', fault: 'confirmed fault' };
 
-/** Its kind, and how a person has settled it. */
-export function Kind({ incident }: { incident: IncidentRecord }): VNode {
-  const { closedAt, settled, acknowledged } = incident;
+/** Its kind, how a person has settled it, when it began and how it ended. */
+export function Course(incident: IncidentRecord): VNode {
+  const { startedAt, closedAt, resolution, settled, acknowledged } = incident;
   return (
     <>
       <span class={closedAt === null ? 'tag rejected' : 'tag closed'}>{kindInWords(incident)}</span>{' '}
@@ -25,26 +25,23 @@ export function Kind({ incident }: { incident: IncidentRecord }): VNode {
         <span class="tag closed" title={acknowledged.note}>
           acknowledged by <Name text={acknowledged.author} />
         </span>
-      )}
+      )}{' '}
+      {closedAt === null
+        ? `Since ${moment(startedAt)}, ${ago(startedAt)}`
+        : `From ${moment(startedAt)}. ${ENDINGS[resolution ?? 'recovered']} at ${moment(closedAt)}`}
     </>
   );
 }
 
-/** When it began, and how it ended. */
-export function courseOf({ startedAt, closedAt, resolution }: IncidentRecord): string {
-  if (closedAt === null) return `Since ${moment(startedAt)}, ${ago(startedAt)}`;
-  return `From ${moment(startedAt)}. ${ENDINGS[resolution ?? 'recovered']} at ${moment(closedAt)}`;
-}
-
 /** An incident's sentence, which leads to its series. */
-export function IncidentLine({ incident }: { incident: IncidentRecord }): VNode {
+export function incidentLine(incident: IncidentRecord): VNode {
   return (
-    <div class="incident">
+    <div key={incident.id} class="incident">
       <a href={link('incident', { id: incident.id })}>
         <Name text={incident.detail} />
       </a>
       <p class="note">
-        <Kind incident={incident} /> {courseOf(incident)}
+        <Course {...incident} />
       </p>
     </div>
   );

@@ -1,69 +1,70 @@
-/** What an operator can change for a stated time. */
-import type { VNode } from 'preact';
+/** What an operator can change about what is refused, and about who is told. */
 import type { Mute } from '../../../../lib/client/index.js';
+import type { RegimeView } from '../../../../lib/engine/gate/index.js';
 import { moment } from '../../format.js';
+import { Notice } from '../../parts/layout.js';
+import { link } from '../address.js';
+import { field } from '../../parts/controls.js';
 import { post } from '../api.js';
-import type { Control, Fields } from './ask.js';
+import { NOTE, type Control, type Fields } from './ask.js';
 import type { Subject } from './sensor-controls.js';
 
-const MINUTES_IN = { minutes: 1, hours: 60, days: 1440 };
+const LENGTH = (
+  <div class="length">
+    {field('For', {
+      name: 'amount',
+      type: 'number',
+      min: 1,
+      step: 'any',
+      defaultValue: 2,
+      required: true,
+    })}
+    <select name="minutes" aria-label="Unit">
+      <option value={1}>minutes</option>
+      <option value={60} selected>
+        hours
+      </option>
+      <option value={24 * 60}>days</option>
+    </select>
+  </div>
+);
+
+function minutesOf({ amount, minutes }: Fields): number {
+  return Number(amount) * Number(minutes);
+}
 
 export function muteDevice({ type, device }: Subject): Control {
-  return muting('Mute', `Mute ${device}`, null, () => ({ type, device }));
+  return { ...muting({ type, device }), label: 'Mute', title: `Mute ${device}` };
 }
 
 /** In every device type that has the group. */
 export function muteGroup(groups: readonly string[]): Control {
+  const options = groups.map((group) => <option value={group}>{group}</option>);
   const choice = (
     <label>
-      Group
-      <select name="group">
-        {groups.map((group) => (
-          <option key={group} value={group}>
-            {group}
-          </option>
-        ))}
-      </select>
+      Group<select name="group">{options}</select>
     </label>
   );
-  return muting('Mute a group', 'Mute a group', choice, ({ group }) => ({
-    type: undefined,
-    group,
-  }));
+  const control = muting({ type: undefined });
+  return { ...control, fields: [choice, control.fields], label: 'Mute a group' };
 }
 
-function muting(
-  label: string,
-  title: string,
-  choice: VNode | null,
-  targetOf: (fields: Fields) => object,
-): Control {
+function muting(target: Partial<Subject>): Omit<Control, 'label'> {
   return {
-    ...{ label, title, verb: 'Mute' },
-    body: (
-      <>
-        <p>
-          Nobody is notified during this time. Incidents are still recorded, and one that outlasts
-          it is notified then.
-        </p>
-        {choice}
-        <Length />
-        <label>
-          Starting at (UTC), if not now
-          <input type="datetime-local" name="from" />
-        </label>
-        <label>
-          Note
-          <input type="text" name="note" maxLength={200} autocomplete="off" />
-        </label>
-      </>
-    ),
-    async act(fields) {
+    verb: 'Mute',
+    says: 'Nobody is notified during this time. Incidents are still recorded, and one that outlasts it is notified then.',
+    fields: [
+      LENGTH,
+      field('Starting at (UTC), if not now', { name: 'from', type: 'datetime-local' }),
+      NOTE,
+    ],
+    async act({ group, from, note, ...length }) {
+      const time = { minutes: minutesOf(length), from: from ? Date.parse(`${from}Z`) : undefined };
       const [{ until }] = await post<Mute[]>('mute', {
-        ...targetOf(fields),
-        minutes: minutesOf(fields),
-        from: fields.from ? Date.parse(`${fields.from}Z`) : undefined,
-        note: fields.note || undefined,
+        ...target,
+        ...time,
+        group,
+        note: note || undefined,
       });
       return `Muted until ${moment(until)} UTC.`;
     },
@@ -75,55 +76,51 @@ export function unmute({ scope, name }: Mute, type: string | undefined): Control
   return {
     label: 'Unmute',
     title: `Unmute ${name}`,
-    body: <p>Its incidents that are still open are notified now.</p>,
-    verb: 'Unmute',
+    says: 'Its incidents that are still open are notified now.',
     act: () => post('unmute', { type, [scope]: name }).then(() => 'It is no longer muted.'),
   };
 }
 
 export const OBSERVE: Control = {
   label: 'Observe only',
-  title: 'Observe only',
-  body: (
-    <>
-      <p>
-        Every device type stores all that it can read, bad values too, and only flags what it would
-        have refused. Incidents still open. The gate enforces again by itself afterwards.
-      </p>
-      <Length />
-    </>
-  ),
+  says: 'Every device type stores all that it can read, bad values too, and only flags what it would have refused. Incidents still open. The gate enforces again by itself afterwards.',
+  fields: LENGTH,
   verb: 'Stop enforcing',
-  act: (fields) =>
-    post('observe', { minutes: minutesOf(fields) }).then(() => 'The gate is only observing.'),
+  act: (length) =>
+    post('observe', { minutes: minutesOf(length) }).then(() => 'The gate is only observing.'),
 };
 
 export const ENFORCE: Control = {
   label: 'End it now',
   title: 'End observe-only mode',
-  body: <p>The gate goes back to what its configuration says. What it has stored stays.</p>,
+  says: 'The gate goes back to what its configuration says. What it has stored stays.',
   verb: 'End it',
   act: () => post('observe', { minutes: null }).then(() => 'The override has ended.'),
 };
 
-function Length(): VNode {
-  return (
-    <div class="length">
-      <label>
-        For
-        <input type="number" name="amount" min="1" step="any" defaultValue="2" required />
-      </label>
-      <select name="unit" aria-label="Unit">
-        {Object.entries(MINUTES_IN).map(([unit, minutes]) => (
-          <option key={unit} value={minutes} selected={unit === 'hours'}>
-            {unit}
-          </option>
-        ))}
-      </select>
-    </div>
+export function approve({ status, detail }: RegimeView): Control {
+  const quarantine = <a href={link('quarantine', { reason: 'outlier' })}>the quarantine</a>;
+  const rest = [
+    'Those that it has already rejected stay in ',
+    quarantine,
+    ' until you release them.',
+  ];
+  const control: Control = {
+    label: 'Approve',
+    title: 'Approve the new regime',
+    quote: detail,
+    says: ['The gate will take readings like these as normal. ', rest],
+    act: () =>
+      post<RegimeView>('adopt').then((own) => [
+        `The gate now takes this as normal: ${own.detail}. `,
+        rest,
+      ]),
+  };
+  const warning = (
+    <Notice tone="warning" title="This looks like a stuck sensor, not a real change.">
+      If you approve it, the gate stores the stuck value as a good one. Check the sensor first.
+    </Notice>
   );
-}
-
-function minutesOf({ amount, unit }: Fields): number {
-  return Number(amount) * Number(unit);
+  const isStuck = status === 'refused';
+  return isStuck ? { ...control, fields: warning, verb: 'Approve anyway', look: 'plain' } : control;
 }

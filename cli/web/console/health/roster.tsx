@@ -1,76 +1,52 @@
-import type { VNode } from 'preact';
-import { unitOf } from '../../../../lib/model/units/recorded.js';
+import type { ComponentChildren, VNode } from 'preact';
 import type { DeviceInfo, Page } from '../../../../lib/client/index.js';
-import type { Overview } from '../../data.js';
+import { unitOf } from '../../../../lib/model/units/recorded.js';
 import { ago, duration, moment, quantity } from '../../format.js';
 import { anyOf, Select } from '../../parts/controls.js';
 import { Card, Empty, Name } from '../../parts/layout.js';
-import { get } from '../api.js';
-import { filterFields, link, linkIn, type ViewProps } from '../route.js';
+import { useAddress } from '../address.js';
+import { useLive, useOverview } from '../live.js';
+import { usePaged } from '../paged.js';
 import { Search } from '../search.js';
 import { Loaded } from '../states.js';
-import { useLive } from '../use-live.js';
 import { Actions } from './ask.js';
-import { IncidentLine } from './incident-line.js';
+import { DeviceRow } from './device-row.js';
+import { incidentLine } from './incident-line.js';
 import { muteDevice, unmute } from './override-controls.js';
-import { usePaged } from './paged.js';
 import { erase, recalibrate, retire } from './sensor-controls.js';
 
-const STATES = [
-  ['', 'In service'],
-  ['failing', 'With an incident'],
-  ['healthy', 'Healthy'],
-  ['retired', 'Retired'],
-] as const;
+const STATES = Object.entries({
+  '': 'In service',
+  failing: 'With an incident',
+  healthy: 'Healthy',
+  retired: 'Retired',
+});
 
 /** Every device of the type, by name. */
-export function Roster({ overview, params }: ViewProps): VNode {
-  const { name = '', state = '', group = '' } = params;
-  const field = filterFields('devices', { name, state, group });
-  const query = { search: name, state, group };
-  const { live, pager } = usePaged<Page<DeviceInfo>>('devices', query, overview.refreshSeconds);
+export function Roster(): VNode {
+  const { groups } = useOverview();
+  const { params, field } = useAddress();
+  const { name: search, state, group } = params;
+  const { live, pager } = usePaged<Page<DeviceInfo>>('devices', { search, state, group });
+  const row = (info: DeviceInfo): VNode => (
+    <DeviceRow key={`${info.type} ${info.device}`} of={info} note={<Heard {...info} />}>
+      <Condition {...info} />
+    </DeviceRow>
+  );
   return (
     <Card title="Devices" note="By name">
       <div class="filters">
-        <Search
-          label="Name"
-          placeholder="Any part of it"
-          action="Filter"
-          suggestions={[]}
-          {...field('name')}
-        />
-        <Select<string> label="State" choices={STATES} {...field('state')} />
-        {overview.groups.length > 0 && (
-          <Select label="Group" choices={anyOf('Any', overview.groups)} {...field('group')} />
+        <Search label="Name" placeholder="Any part of it" suggestions={[]} {...field('name')} />
+        <Select label="State" choices={STATES} {...field('state')} />
+        {groups.length > 0 && (
+          <Select label="Group" choices={anyOf('Any', groups)} {...field('group')} />
         )}
       </div>
       <Loaded live={live} what="the devices">
-        {({ items, next }) =>
-          items.length === 0 ? (
-            <Empty title={next === null ? 'No device matches' : 'None so far'} />
-          ) : (
-            <ul class="rows visits">
-              {items.map((info) => (
-                <li key={`${info.type} ${info.device}`}>
-                  <div>
-                    <a
-                      class="device"
-                      href={
-                        info.type === overview.type
-                          ? link('devices', { device: info.device })
-                          : linkIn(info.type, 'devices', { device: info.device })
-                      }
-                    >
-                      <Name text={info.device} />
-                    </a>
-                    <Heard info={info} isOfOtherType={info.type !== overview.type} />
-                  </div>
-                  <Condition {...{ info, overview }} />
-                </li>
-              ))}
-            </ul>
-          )
-        }
+        {({ items, next }) => {
+          if (items.length > 0) return <ul class="rows visits">{items.map(row)}</ul>;
+          return <Empty title={next === null ? 'No device matches' : 'None so far'} />;
+        }}
       </Loaded>
       {pager}
     </Card>
@@ -78,65 +54,59 @@ export function Roster({ overview, params }: ViewProps): VNode {
 }
 
 /** How one device is doing, and its controls. Nothing for one that has not been heard. */
-export function DeviceHealth({ device, overview }: { device: string; overview: Overview }): VNode {
-  const live = useLive(device, () => get<DeviceInfo | null>('device', { device }), {
-    seconds: () => overview.refreshSeconds,
-  });
-  const info = live.data;
-  if (!info) return <></>;
-  const { mute } = info;
-  const muting = mute ? () => unmute(mute, info.type) : muteDevice;
-  const controls = [recalibrate, muting, ...(info.retiredAt === null ? [retire] : []), erase];
+export function DeviceHealth({ device }: { device: string }): VNode | null {
+  const info = useLive<DeviceInfo | null>('device', { device }).data;
+  if (!info) return null;
+  const muting = info.mute ? unmute(info.mute, info.type) : muteDevice(info);
+  const retiring = info.retiredAt === null ? [retire(info)] : [];
   return (
     <>
-      <Heard info={info} />
-      <Condition {...{ info, overview }} />
-      <Actions controls={controls.map((controlOf) => controlOf(info))} />
+      <p class="note">
+        <Heard {...info} />
+      </p>
+      <Condition {...info} />
+      <Actions controls={[recalibrate(info), muting, ...retiring, erase(info)]} />
     </>
   );
 }
 
-function Heard({ info, isOfOtherType }: { info: DeviceInfo; isOfOtherType?: boolean }): VNode {
-  const { lastHeard, type, group, mute, retiredAt } = info;
+function Heard({ lastHeard, type, group, mute, retiredAt }: DeviceInfo): ComponentChildren {
+  const { status } = useOverview();
   return (
-    <p class="note">
+    <>
       <span title={moment(lastHeard)}>Heard {ago(lastHeard)}</span>
-      {isOfOtherType && ` · ${type}`}
+      {type !== status.type && ` · ${type}`}
       {group !== null && ` · ${group}`}{' '}
       {mute && <span class="tag closed">muted until {moment(mute.until)}</span>}{' '}
       {retiredAt !== null && <span class="tag closed">retired</span>}
-    </p>
+    </>
   );
 }
 
 /** Its latest values and its open incidents. A device may send each variable in a message of its own. */
-function Condition({ info, overview }: { info: DeviceInfo; overview: Overview }): VNode {
-  const { lastReading: last, current, incidents } = info;
+function Condition({ type, lastReading: last, current, incidents }: DeviceInfo): VNode {
+  const { status, frame } = useOverview();
   const latest = new Map(Object.entries(current));
   for (const [name, value] of Object.entries(last?.values ?? {}))
     latest.set(name, { value, time: last?.time ?? 0, quality: last?.qualities[name] ?? 'good' });
-  const variables = info.type === overview.type ? overview.variables : [];
+  const variables = type === status.type ? frame.variables : [];
+  const units = new Map(variables.map((variable) => [variable.name, unitOf(variable)]));
+  const values = [...latest].map(([name, { value, time, quality }]) => (
+    <span key={name} class={quality}>
+      <Name text={name} look="muted" /> <Name text={quantity(value, units.get(name))} />
+      {quality !== 'good' && ` (${quality})`}
+      {last && time < last.time && (
+        <span class="note"> {duration((last.time - time) / 1000)} before</span>
+      )}
+    </span>
+  ));
   return (
     <div>
       <p class="last-reading">
-        {[...latest].map(([name, { value, time, quality }]) => {
-          const variable = variables.find((own) => own.name === name);
-          return (
-            <span key={name} class={quality}>
-              <bdi class="muted">{name}</bdi>{' '}
-              <Name text={quantity(value, variable && unitOf(variable))} />
-              {quality !== 'good' && ` (${quality})`}
-              {last && time < last.time && (
-                <span class="note"> {duration((last.time - time) / 1000).join(' ')} before</span>
-              )}
-            </span>
-          );
-        })}
+        {values}
         <span class="note">{last ? `at ${moment(last.time)}` : 'No reading could be read'}</span>
       </p>
-      {incidents.map((incident) => (
-        <IncidentLine key={incident.id} incident={incident} />
-      ))}
+      {incidents.map(incidentLine)}
     </div>
   );
 }

@@ -2,16 +2,17 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { History } from '../../../../lib/client/review/history.js';
+import { iso } from '../../../../lib/time.js';
 import { count, counted } from '../../format.js';
-import { Notice } from '../../parts/layout.js';
-import { get, post } from '../api.js';
-import { useAction } from '../use-action.js';
-import { refreshAll, useLive } from '../use-live.js';
+import { Button, field } from '../../parts/controls.js';
+import { post } from '../api.js';
+import { useAction, useLive } from '../live.js';
+import { Failure } from '../states.js';
 import { useKeys } from './keys.js';
-import { ACTIONS, requestOf, type Action, type Proposal } from './proposal.js';
+import { ACTIONS, requestOf, type Action, type Proposal, type Sensor } from './proposal.js';
 
 interface Props {
-  readonly sensor: { readonly device: string; readonly variable: string };
+  readonly sensor: Sensor;
   readonly proposal: Proposal;
   readonly onChange: (proposal: Proposal | null) => void;
 }
@@ -21,23 +22,22 @@ let lastNote = '';
 
 export function Editor({ sensor, proposal, onChange }: Props): VNode {
   const { from, to, action } = proposal;
-  const query = { ...sensor, from: String(from), to: String(to), slices: '1' };
-  const counts = useLive(JSON.stringify(query), () => get<History>('history', query), {
-    seconds: () => 60,
-  }).data?.counts;
-  const { busy, error, run } = useAction();
+  const query = { ...sensor, from, to, slices: 1 };
+  const counts = useLive<History>('history', query, { seconds: () => 60 }).data?.counts;
+  const { isBusy, error, run } = useAction();
   const [note, setNote] = useState(lastNote);
   const form = useRef<HTMLFormElement>(null);
   const actions = Object.keys(ACTIONS) as Action[];
-  const choose = (chosen?: Action) => () => onChange({ ...proposal, action: chosen });
+  const change = (changes: Partial<Proposal>): void => onChange({ ...proposal, ...changes });
+  const choose = (chosen?: Action) => () => change({ action: chosen });
   useKeys({
     ...Object.fromEntries(actions.map((own) => [ACTIONS[own].key, choose(own)])),
     Escape: action ? choose() : () => onChange(null),
   });
   useLayoutEffect(() => {
-    const field = form.current?.querySelector<HTMLInputElement>('[name=offset], [name=note]');
-    field?.focus({ preventScroll: true });
-    field?.select();
+    const first = form.current?.querySelector<HTMLInputElement>('[name=offset], [name=note]');
+    first?.focus({ preventScroll: true });
+    first?.select();
   }, [action]);
 
   const submit = (event: Event): void => {
@@ -45,58 +45,41 @@ export function Editor({ sensor, proposal, onChange }: Props): VNode {
     if (!action) return;
     const [path, body] = requestOf(proposal);
     run(async () => {
-      await post(path, {
-        ...sensor,
-        ...body,
-        note: note.trim() || 'Reviewed in the console',
-      }).finally(refreshAll);
+      await post(path, { ...sensor, ...body, note: note.trim() || 'Reviewed in the console' });
       lastNote = note;
       onChange(null);
     });
   };
-  const term = (name: 'scale' | 'offset' | 'drift', label: string): VNode => (
-    <label class="field">
-      {label}
-      <input
-        {...{ name, type: 'number', step: 'any', required: true }}
-        defaultValue={proposal[name]}
-        onInput={({ currentTarget: { valueAsNumber } }) =>
-          Number.isFinite(valueAsNumber) && onChange({ ...proposal, [name]: valueAsNumber })
-        }
-      />
-    </label>
-  );
+  const term = (name: 'scale' | 'offset' | 'drift', label: string): VNode => {
+    const onInput = withNumber((value) => change({ [name]: value }));
+    return field(label, {
+      name,
+      type: 'number',
+      step: 'any',
+      required: true,
+      defaultValue: proposal[name],
+      onInput,
+    });
+  };
   return (
     <form ref={form} class="editor" aria-label="The selected stretch" onSubmit={submit}>
       <div class="tools">
-        <TimeField
-          label="From"
-          time={from}
-          onChange={(time) => time < to && onChange({ ...proposal, from: time })}
-        />
-        <TimeField
-          label="Through"
-          time={to - 1}
-          onChange={(time) => time >= from && onChange({ ...proposal, to: time + 1 })}
-        />
-        {counts && (
-          <span class="note" role="status">
-            {counted(counts.values, 'value')}: {count(counts.bad)} bad and {count(counts.suspect)}{' '}
-            suspect
-          </span>
-        )}
+        {timeField('From', from, (time) => time < to && change({ from: time }))}
+        {timeField('Through', to - 1, (time) => time >= from && change({ to: time + 1 }))}
+        <span class="note" role="status">
+          {counts &&
+            `${counted(counts.values, 'value')}: ${count(counts.bad)} bad and ${count(counts.suspect)} suspect`}
+        </span>
       </div>
       <div class="tools">
         {actions.map((own) => (
-          <button
-            key={own}
-            type="button"
+          <Button
             aria-pressed={own === action}
             aria-keyshortcuts={ACTIONS[own].key}
-            onClick={choose(own)}
+            does={choose(own)}
           >
             {ACTIONS[own].label} <kbd aria-hidden="true">{ACTIONS[own].key}</kbd>
-          </button>
+          </Button>
         ))}
       </div>
       {action && (
@@ -106,27 +89,19 @@ export function Editor({ sensor, proposal, onChange }: Props): VNode {
             term('offset', 'Add'),
             term('drift', 'Drift at the end'),
           ]}
-          <label class="field">
-            Note
-            <input
-              name="note"
-              maxLength={200}
-              autocomplete="off"
-              value={note}
-              onInput={({ currentTarget }) => setNote(currentTarget.value)}
-            />
-          </label>
-          <button type="submit" class="primary" aria-disabled={busy}>
-            {busy ? 'Working…' : 'Apply'}
+          {field('Note', {
+            name: 'note',
+            maxLength: 200,
+            value: note,
+            onInput: ({ currentTarget }) => setNote(currentTarget.value),
+          })}
+          <button type="submit" class="primary" aria-disabled={isBusy}>
+            {isBusy ? 'Working…' : 'Apply'}
           </button>
           {counts && <span class="note">{effectOf(action, counts)}</span>}
         </div>
       )}
-      {error !== undefined && (
-        <Notice tone="error" title="That failed.">
-          {error}
-        </Notice>
-      )}
+      <Failure error={error} />
     </form>
   );
 }
@@ -140,25 +115,15 @@ function effectOf(action: Action, { values, bad }: History['counts']): string {
 }
 
 /** In UTC. */
-function TimeField({
-  label,
-  time,
-  onChange,
-}: {
-  label: string;
-  time: number;
-  onChange: (time: number) => void;
-}): VNode {
-  return (
-    <label class="field">
-      {label}
-      <input
-        {...{ type: 'datetime-local', step: 1 }}
-        value={new Date(time).toISOString().slice(0, 19)}
-        onChange={({ currentTarget: { valueAsNumber } }) =>
-          Number.isFinite(valueAsNumber) && onChange(valueAsNumber)
-        }
-      />
-    </label>
-  );
+function timeField(label: string, time: number, use: (time: number) => void): VNode {
+  const value = iso(time).slice(0, 19);
+  return field(label, { type: 'datetime-local', step: 1, value, onChange: withNumber(use) });
+}
+
+/** Passes on a field's number, unless it is only half typed. */
+function withNumber(use: (value: number) => void): (event: Event) => void {
+  return ({ currentTarget }) => {
+    const { valueAsNumber } = currentTarget as HTMLInputElement;
+    if (Number.isFinite(valueAsNumber)) use(valueAsNumber);
+  };
 }

@@ -1,12 +1,9 @@
 /** An edit that is being prepared, and what it would make of the values. */
 import type { HistoryPoint } from '../../../../lib/client/review/history.js';
 import { calibrated } from '../../../../lib/model/edit-record.js';
+import type { Span } from '../../parts/layout.js';
 
-/** `to` is left out. */
-export interface Span {
-  readonly from: number;
-  readonly to: number;
-}
+export type Sensor = Readonly<Record<'device' | 'variable', string>>;
 
 export const ACTIONS = {
   bad: { key: 'b', label: 'Flag as bad' },
@@ -39,19 +36,10 @@ export function previewOf(proposal: Proposal, [time, raw, clean]: HistoryPoint):
 }
 
 /** The route and the body that make the edit. */
-export function requestOf({
-  action,
-  from,
-  to,
-  scale,
-  offset,
-  drift,
-}: Proposal): [path: string, body: object] {
-  if (action === 'correct') return ['correct', { from, to, scale, offset, drift }];
-  return [
-    'flag',
-    action === 'rest' ? { from, to, as: 'good', exceptBad: true } : { from, to, as: action },
-  ];
+export function requestOf({ action, from, to, ...terms }: Proposal): [path: string, body: object] {
+  if (action === 'correct') return ['correct', { from, to, ...terms }];
+  const verdict = action === 'rest' ? { as: 'good', exceptBad: true } : { as: action };
+  return ['flag', { from, to, ...verdict }];
 }
 
 /** A span around the same middle, or around `pivot`, that is `factor` times as long. */

@@ -2,41 +2,28 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Doubt, Queue } from '../../../../lib/client/review/queue.js';
 import { count, counted, moment } from '../../format.js';
-import { Select } from '../../parts/controls.js';
-import { Card, Empty, Name } from '../../parts/layout.js';
-import { get } from '../api.js';
+import { Button, field, Select } from '../../parts/controls.js';
+import { Card, Empty, Name, type Span } from '../../parts/layout.js';
+import { useLive } from '../live.js';
 import { Loaded } from '../states.js';
-import { useLive } from '../use-live.js';
 import { useKeys } from './keys.js';
+import type { Sensor } from './proposal.js';
 
-interface Props {
-  readonly sensor?: { readonly device: string; readonly variable: string };
-  readonly onOpen: (stretch: Doubt) => void;
-}
+const SCOPES = Object.entries({
+  fleet: 'All devices',
+  device: 'This device',
+  sensor: 'This sensor',
+});
+const ORDERS = Object.entries({ doubt: 'Most doubtful first', time: 'By time' });
 
-const SCOPES = [
-  ['fleet', 'All devices'],
-  ['device', 'This device'],
-  ['sensor', 'This sensor'],
-] as const;
-const ORDERS = [
-  ['doubt', 'Most doubtful first'],
-  ['time', 'By time'],
-] as const;
-
-export function QueueCard({ sensor, onOpen }: Props): VNode {
-  const [scope, setScope] = useState<(typeof SCOPES)[number][0]>('fleet');
-  const [order, setOrder] = useState<(typeof ORDERS)[number][0]>('doubt');
+export function QueueCard(props: { sensor?: Sensor; onOpen: (stretch: Doubt) => void }): VNode {
+  const { sensor, onOpen } = props;
+  const [scope, setScope] = useState('fleet');
+  const [order, setOrder] = useState('doubt');
   const [month, setMonth] = useState('');
   const [current, setCurrent] = useState<Doubt | null>(null);
-  const query = {
-    device: scope === 'fleet' ? '' : (sensor?.device ?? ''),
-    variable: scope === 'sensor' ? (sensor?.variable ?? '') : '',
-    ...rangeOf(month),
-  };
-  const live = useLive(JSON.stringify(query), () => get<Queue>('queue', query), {
-    seconds: () => 60,
-  });
+  const filter = { fleet: {}, device: { device: sensor?.device }, sensor }[scope];
+  const live = useLive<Queue>('queue', { ...filter, ...spanOf(month) }, { seconds: () => 60 });
 
   const compare = (a: Doubt, b: Doubt): number =>
     (order === 'doubt' ? b.weight - a.weight : 0) ||
@@ -62,69 +49,48 @@ export function QueueCard({ sensor, onOpen }: Props): VNode {
   useEffect(() => setCurrent(null), [scope, order, month]);
 
   /** A choice gives the keyboard back to the chart. */
-  const choosing =
-    <T,>(set: (value: T) => void) =>
-    (value: T): void => {
-      set(value);
-      list.current?.closest<HTMLElement>('.card')?.focus({ preventScroll: true });
-    };
+  const choosing = (set: (value: string) => void) => (value: string) => {
+    set(value);
+    list.current?.closest<HTMLElement>('.card')?.focus({ preventScroll: true });
+  };
+  const onInput = ({ target }: Event): void => setMonth((target as HTMLInputElement).value);
+  const item = (own: Doubt): VNode => (
+    <li key={JSON.stringify([own.device, own.variable, own.from])}>
+      <Button aria-current={!!current && compare(own, current) === 0} does={() => open(own)}>
+        <b>
+          <Name text={own.device} /> · <Name text={own.variable} />
+        </b>
+        <span class="note">
+          {own.reason}, {counted(own.values, 'value')} from {moment(own.from).slice(0, 16)}
+        </span>
+      </Button>
+    </li>
+  );
   return (
     <Card title="To review" note="N opens the next stretch, and P the one before">
       <div class="filters">
         <Select label="Of" value={scope} choices={SCOPES} onChange={choosing(setScope)} />
         <Select label="Order" value={order} choices={ORDERS} onChange={choosing(setOrder)} />
-        <label class="field note">
-          Month
-          <input
-            type="month"
-            placeholder="2026-01"
-            value={month}
-            onInput={({ currentTarget }) => setMonth(currentTarget.value)}
-          />
-        </label>
+        {field('Month', { type: 'month', placeholder: '2026-01', value: month, onInput })}
       </div>
       <ol ref={list} class="queue" aria-label="Stretches to review">
-        {stretches.map((own) => (
-          <li key={JSON.stringify([own.device, own.variable, own.from])}>
-            <button
-              type="button"
-              aria-current={!!current && compare(own, current) === 0}
-              onClick={() => open(own)}
-            >
-              <b>
-                <Name text={own.device} /> · <Name text={own.variable} />
-              </b>
-              <span class="note">
-                {own.reason}, {counted(own.values, 'value')} from {moment(own.from).slice(0, 16)}
-              </span>
-            </button>
-          </li>
-        ))}
+        {stretches.map(item)}
       </ol>
-      <Loaded live={live} what="the queue">
-        {({ total, isWhole }) => (
-          <>
-            {total === 0 && <Empty title="Nothing here needs a look" />}
-            {total > stretches.length && (
-              <p class="note">
-                These are the {stretches.length} most doubtful of {count(total)}.
-              </p>
-            )}
-            {!isWhole && (
-              <p class="note">
-                Only the latest million readings are searched. Choose a month for earlier ones.
-              </p>
-            )}
-          </>
-        )}
-      </Loaded>
+      <Loaded live={live} what="the queue" children={remarks} />
     </Card>
   );
 }
 
-function rangeOf(month: string): Record<string, string> {
+function remarks({ stretches: { length }, total, isWhole }: Queue): (VNode | false)[] {
+  const notes = [
+    total > length && `These are the ${length} most doubtful of ${count(total)}.`,
+    !isWhole && 'Only the latest million readings are searched. Choose a month for earlier ones.',
+  ];
+  const empty = total === 0 && <Empty title="Nothing here needs a look" />;
+  return [empty, ...notes.map((note) => !!note && <p class="note">{note}</p>)];
+}
+
+function spanOf(month: string): Span | null {
   const [, year, number] = /^(\d{4})-(\d\d)$/.exec(month)?.map(Number) ?? [];
-  return year
-    ? { from: String(Date.UTC(year, number - 1)), to: String(Date.UTC(year, number)) }
-    : {};
+  return year ? { from: Date.UTC(year, number - 1), to: Date.UTC(year, number) } : null;
 }
