@@ -3,7 +3,7 @@ import type { Following, Listener } from '../../lib/client/follow.js';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { SUMMARY_LIMITS } from '../../lib/limits.js';
 import { SubscriptionError } from '../../lib/summaries/subscriber.js';
-import type { Subscription } from '../../lib/config/subscription.js';
+import type { Subscription } from '../../lib/config/summaries.js';
 import { iso } from '../../lib/time.js';
 import { command, group, type Given } from '../command.js';
 import { open, STACK } from '../connect.js';

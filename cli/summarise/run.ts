@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { readConfigFile } from '../../lib/ingest/config-file.js';
-import { parseSummaries, type SummariesConfig } from '../../lib/config/summaries.js';
+import type { SummariesConfig } from '../../lib/config/summaries.js';
+import { parseSummaries } from '../../test/support/summaries-config.js';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
 import { parseSubscription } from '../../lib/summaries/request.js';
 import { recording, SummaryEngine, type Notification } from '../../lib/summaries/index.js';

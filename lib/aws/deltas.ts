@@ -1,8 +1,7 @@
 import { mergeSorted, range } from '../collections.js';
 import { deltaFormat } from '../formats/index.js';
 import { deltaId, shardOf, SHARDS, uniqueId, writerOf } from '../formats/keys.js';
-import { halvesOf } from '../model/tally/halves.js';
-import type { OverviewUpdate } from '../model/tally/overview.js';
+import { halvesOf, type OverviewUpdate } from '../model/tally/overview.js';
 import { RECORD_BYTES } from './items.js';
 import type { Key, Table } from './table.js';
 

@@ -3,7 +3,8 @@ import type { Stack } from '../store/stack.js';
 import { uniqueId } from '../formats/keys.js';
 import type { Notification } from '../summaries/notification.js';
 import type { SubscriptionRequest } from '../summaries/request.js';
-import { DESTINATIONS, type Subscription } from '../config/subscription.js';
+import { DESTINATIONS } from '../config/subscription.js';
+import type { Subscription } from '../config/summaries.js';
 import { MINUTE, SECOND } from '../time.js';
 import { subscribe, unsubscribe } from './subscriptions.js';
 

@@ -24,6 +24,7 @@ import { backlog, type Backlog } from './backlog.js';
 import { incidentPage } from './health/incidents.js';
 import { overrides, type Overrides } from './health/overrides.js';
 import { changedSettings, type ChangedSetting } from './settings.js';
+import { Schema } from '../store/lake/schema.js';
 
 /** The recent reject rate is taken over this long. */
 const RECENT = 5 * MINUTE;
@@ -101,11 +102,12 @@ export async function detail(stack: Stack): Promise<Detail> {
   const age = head.exchangedAt === undefined ? null : Math.max(0, Date.now() - head.exchangedAt);
   const staleAfter = MISSED_EXCHANGES * config.weir.deployment.exchangeMinutes * MINUTE;
   const converter = converterOf(config, overview);
+  const schema = new Schema(config, converter);
   const tally = new Tally(config).merge(convertedTally(converter, overview.tally));
   for (const [, counted, change] of edited.all()) tally.adjust(counted, change);
   return {
     activity: overview.activity,
-    sample: overview.sample.map((sampled) => converter.presented(sampled)),
+    sample: overview.sample.map((sampled) => schema.showSampled(sampled)),
     status: {
       name: config.weir.name,
       type: config.type,

@@ -1,5 +1,5 @@
 import type { Stack } from '../store/stack.js';
-import { destinationNames } from '../config/summaries.js';
+import { destinationNames, type Subscription } from '../config/summaries.js';
 import { addressOf, DirectoryCache } from '../store/subscriptions.js';
 import { startMessage } from '../store/start-message.js';
 import { parseSubscription, type SubscriptionRequest } from '../summaries/request.js';
@@ -9,7 +9,7 @@ import {
   withSubscription,
   type Origin,
 } from '../summaries/subscriber.js';
-import { DESTINATIONS, isLive, type Subscription } from '../config/subscription.js';
+import { DESTINATIONS, isLive } from '../config/subscription.js';
 import { compareText } from '../text.js';
 
 /**

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { holdsNumbers } from './kinds.js';
 import { LIMITS } from '../limits.js';
 import type { Group } from './groups.js';
-import { healthSchema } from './health.js';
+import { healthSchema } from './sections.js';
 import { limitsSchema, type Variable } from './variables.js';
 
 const glob = z.string().min(1).max(LIMITS.nameLength);

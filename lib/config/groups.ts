@@ -1,5 +1,5 @@
 import { globMatcher } from './glob.js';
-import type { HealthSettings } from './health.js';
+import type { HealthSettings } from './sections.js';
 import type { Variable } from './variables.js';
 
 /** Devices of one type that share limits. */

@@ -3,15 +3,18 @@
  * construct's props. Where a field has no default value, it ends with "Default:" and what happens then.
  */
 import * as z from 'zod';
-import { feedSchema } from './feed.js';
+import {
+  feedSchema,
+  healthSchema,
+  deploymentSchema,
+  retentionSchema,
+  lakeSchema,
+} from './sections.js';
 import { gateSchema } from './gate.js';
 import { groupsSchema } from './group-settings.js';
-import { healthSchema } from './health.js';
-import { lakeSchema } from './lake.js';
 import { partitionsSchema } from './partitions.js';
 import { payloadSchema } from './payload.js';
 import { rulesSchema } from './rules.js';
-import { deploymentSchema, retentionSchema } from './stack.js';
 import { summariesSchema } from './summaries.js';
 import { variablesSchema } from './variables.js';
 import { webhookSchema } from './webhooks.js';

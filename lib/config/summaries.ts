@@ -1,10 +1,8 @@
 import * as z from 'zod';
-import { ConfigError } from '../errors.js';
 import { shortHash } from '../hash.js';
 import { SUMMARY_LIMITS } from '../limits.js';
-import { DESTINATIONS, RANKINGS, type Subscription } from './subscription.js';
+import { DESTINATIONS, RANKINGS } from './subscription.js';
 import { spelling } from '../text.js';
-import { describeIssues } from './problems.js';
 
 const properties = z.array(z.string().min(1));
 
@@ -72,7 +70,7 @@ export const subscriptionSchema = termsSchema
       .default(DESTINATIONS.mqtt)
       .describe('mqtt, none, or a name under summaries.destinations.'),
   })
-  .transform(({ id, expiresAt, ...terms }): Subscription => {
+  .transform(({ id, expiresAt, ...terms }) => {
     const expiry = expiresAt === undefined ? null : Date.parse(expiresAt);
     return { ...terms, id: id ?? defaultId(terms.entity), expiresAt: expiry };
   })
@@ -82,6 +80,12 @@ export const subscriptionSchema = termsSchema
   });
 
 export type SubscriptionInput = z.input<typeof subscriptionSchema>;
+
+/**
+ * The subscription of Pavlopoulou and Curry's paper (its equation 2), with every default filled in.
+ * `expiresAt` is in milliseconds since 1970.
+ */
+export type Subscription = Readonly<z.output<typeof subscriptionSchema>>;
 
 /** Asking twice for one entity gives one subscription, unless the ids say otherwise. */
 export function defaultId(entity: string): string {
@@ -148,13 +152,6 @@ export const summariesSchema = sectionSchema.superRefine((section, context) => {
     context.addIssue({ code: 'custom', path, message });
   }
 });
-
-/** Checks a `summaries` section on its own, and fills in its defaults. */
-export function parseSummaries(input: z.input<typeof summariesSchema>): SummariesConfig {
-  const parsed = summariesSchema.safeParse(input, { reportInput: true });
-  if (!parsed.success) throw new ConfigError(describeIssues(parsed.error.issues));
-  return parsed.data;
-}
 
 export function destinationNames({
   destinations,

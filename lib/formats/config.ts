@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseConfig, type WeirConfig } from '../config/config.js';
 import type { DeviceType } from '../config/device-types.js';
-import { lakeSchema } from '../config/lake.js';
+import { lakeSchema } from '../config/sections.js';
 import { DEFAULT_TYPE } from '../names.js';
 import { iso } from '../time.js';
 import type { Codec } from './format.js';

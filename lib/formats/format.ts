@@ -1,7 +1,7 @@
 import { WeirError } from '../errors.js';
 
 /** How one version of a record is stored: as parsed JSON, parsed MessagePack, or bytes. */
-export interface Reader<T, Stored = unknown> {
+interface Reader<T, Stored = unknown> {
   /** Checks what was stored, and throws anything at all if it is not of this version's shape. */
   read(stored: unknown): T;
   /** Only the latest version needs this. */
@@ -13,11 +13,9 @@ export interface Codec<T, Stored = unknown> extends Reader<T, Stored> {
 }
 
 /** A version after the first also says what a record of the version before it becomes. */
-export interface Upgrade<Previous, T> {
+export interface NextVersion<Previous, T, Stored = unknown> extends Reader<T, Stored> {
   upgrade(previous: Previous): T;
 }
-
-export type NextVersion<Previous, T, Stored = unknown> = Codec<T, Stored> & Upgrade<Previous, T>;
 
 /** A later release wrote the record. Leave it where it is, for that release to read. */
 export class NewerRecordError extends WeirError {
@@ -53,9 +51,7 @@ export class Format<T, Stored = unknown> {
     return new Format(name, [(stored) => codec.read(stored)], codec);
   }
 
-  next<Next, NextStored>(
-    codec: Reader<Next, NextStored> & Upgrade<T, Next>,
-  ): Format<Next, NextStored> {
+  next<Next, NextStored>(codec: NextVersion<T, Next, NextStored>): Format<Next, NextStored> {
     const upgraded = this.readers.map((read) => (stored: unknown) => codec.upgrade(read(stored)));
     const readers = [...upgraded, (stored: unknown) => codec.read(stored)];
     return new Format(this.name, readers, codec);

@@ -1,12 +1,14 @@
 /** What users receive about incidents: JSON for programs, and words for people. */
 import type { Bulletin } from '../model/bulletin.js';
-import { incidentJson, kindInWords, type Incident, type IncidentJson } from '../model/incident.js';
 import {
+  incidentJson,
+  kindInWords,
+  type Incident,
+  type IncidentJson,
   eventOf,
   type IncidentEvent,
-  type IncidentRecord,
-  type Resolution,
-} from '../model/notice.js';
+} from '../model/incident.js';
+import type { IncidentRecord, Resolution } from '../model/notice.js';
 import { count, counted } from '../model/wording.js';
 import { minuteOf } from '../engine/health/wording.js';
 import { DEFAULT_TYPE } from '../names.js';
@@ -35,13 +37,11 @@ export function published(incident: IncidentRecord): PublishedIncident {
 export function notificationOf(weir: string, bulletin: Bulletin): IncidentNotification {
   const { id, notices, incidents } = bulletin;
   return {
-    ...{
-      v: PUBLISHED_VERSIONS.incidents,
-      id,
-      weir,
-      event: eventOf(incidents[0]),
-      kind: incidents[0].kind,
-    },
+    v: PUBLISHED_VERSIONS.incidents,
+    id,
+    weir,
+    event: eventOf(incidents[0]),
+    kind: incidents[0].kind,
     summary: summaryOf(bulletin),
     count: notices.length,
     incidents: incidents.map(published),

@@ -3,7 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import type { Envelope } from '../model/envelope.js';
 import { hash53, shortHash } from '../hash.js';
 import { DEFAULT_TYPE } from '../names.js';
-import type { Subscription } from '../config/subscription.js';
+import type { Subscription } from '../config/summaries.js';
 
 /** Starts every partition key of a device type's items. No key of `readings` has such a start. */
 export function typePrefix(type: string): string {

@@ -3,8 +3,8 @@ import { groupBy } from '../collections.js';
 import type { Webhook } from '../config/webhooks.js';
 import { shortHash } from '../hash.js';
 import * as is from './fields.js';
-import { severityOf } from './incident.js';
-import { eventOf, incidentSchema, noticeKey, type IncidentRecord } from './notice.js';
+import { severityOf, eventOf } from './incident.js';
+import { incidentSchema, noticeKey, type IncidentRecord } from './notice.js';
 
 /** This many incidents fit an MQTT message and an email. A bulletin counts the rest. */
 const LISTED = 50;

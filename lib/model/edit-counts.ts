@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { shortHash } from '../hash.js';
 import * as is from './fields.js';
 import type { Resolved } from './resolve.js';
+import { plainMark } from './mark.js';
 
 /** One of the things that `weir status` counts: a reading by its partition or its reason, or a value by its mark. */
 const countedSchema = z.union([
@@ -100,8 +101,6 @@ export function countedIn({ row, marks, objection }: Resolved): Counted[] {
     ...(objection ? [{ flagged: objection.reason }] : []),
     ...marks
       .filter(({ withheld }) => withheld || !objection)
-      .map(({ variable, quality, reason, withheld }) => ({
-        mark: { variable, quality, reason, withheld },
-      })),
+      .map((mark) => ({ mark: plainMark(mark) })),
   ];
 }

@@ -37,6 +37,14 @@ export interface Acknowledgement<Time = number> {
   readonly note: string;
 }
 
+/** What can be told of an incident, in the order in which it happens. */
+export const EVENTS = ['opened', 'acknowledged', 'closed'] as const;
+export type IncidentEvent = (typeof EVENTS)[number];
+
+export function eventOf({ closedAt, acknowledged }: Incident): IncidentEvent {
+  return closedAt !== null ? 'closed' : acknowledged ? 'acknowledged' : 'opened';
+}
+
 /** An incident that is no alarm counts as a warning. */
 export function severityOf({ severity = 'warning' }: Pick<Incident, 'severity'>): Severity {
   return severity;

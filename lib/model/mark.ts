@@ -28,6 +28,11 @@ export function marksOf(verdict: Verdict, gate: Enforcement): readonly Mark[] {
   return findings?.length ? findings.map((finding) => markOf(finding, verdict, gate)) : NO_MARKS;
 }
 
+/** Without the explanation that a row's finding has beside it. */
+export function plainMark({ variable, quality, reason, withheld }: Mark): Mark {
+  return { variable, quality, reason, withheld };
+}
+
 /** In words, what became of a marked value. */
 export function fateOf({ quality, withheld }: Mark): string {
   return withheld ? 'withheld' : `stored as ${quality}`;

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { INCIDENT_KINDS, SEVERITIES } from '../config/kinds.js';
 import * as is from './fields.js';
-import type { Incident } from './incident.js';
+import { eventOf, type Incident } from './incident.js';
 
 /** Why an operator closed an incident. */
 const resolution = z.enum(['real', 'recalibrated', 'retired']);
@@ -37,14 +37,6 @@ export const incidentSchema: z.ZodType<IncidentRecord> = z.object({
   acknowledged: z.object({ author: is.text, at: is.number, note: is.text }).optional(),
   resolution: resolution.optional(),
 });
-
-/** What can be told of an incident, in the order in which it happens. */
-export const EVENTS = ['opened', 'acknowledged', 'closed'] as const;
-export type IncidentEvent = (typeof EVENTS)[number];
-
-export function eventOf({ closedAt, acknowledged }: Incident): IncidentEvent {
-  return closedAt !== null ? 'closed' : acknowledged ? 'acknowledged' : 'opened';
-}
 
 /** Names one event in the whole stack. */
 export function noticeKey(incident: Incident): string {

@@ -1,5 +1,5 @@
 /** A resolved row as users get it, and what they are told when it changes. */
-import type { Mark } from './mark.js';
+import { plainMark, type Mark } from './mark.js';
 import type { Tags } from './tags.js';
 import type { WithUnits } from './units/recorded.js';
 import type { Value } from './values.js';
@@ -85,14 +85,7 @@ export function asStored(reading: OutgoingReading): StoredReading {
 
 /** Every value of a rejected reading is withheld, for its own reason or else for the reading's. */
 function marksOf({ marks, objection, raw }: Resolved): Mark[] {
-  if (!objection?.rejects) {
-    return marks.map(({ variable, quality, reason, withheld }) => ({
-      variable,
-      quality,
-      reason,
-      withheld,
-    }));
-  }
+  if (!objection?.rejects) return marks.map(plainMark);
   return Object.keys(raw).flatMap((variable): Mark | [] => {
     const own = markOn(marks, variable);
     if (raw[variable] === null && !own?.withheld) return [];

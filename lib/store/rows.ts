@@ -2,7 +2,7 @@
 import type { Config, WeirConfig } from '../config/config.js';
 import type { Finding } from '../model/finding.js';
 import { isIdentifiable, type Reading } from '../model/reading.js';
-import type { RecordedMark, RecordedVerdict } from '../model/recorded.js';
+import type { RecordedVerdict } from '../model/recorded.js';
 import { unitsOf } from '../model/units/recorded.js';
 import { shortHash } from '../hash.js';
 import type { Row, RowFinding } from '../model/row.js';
@@ -119,12 +119,13 @@ export function stemOf(key: string): string {
 
 /** A rejected reading's bad values stay withheld if a person accepts the rest of it. */
 function findingOf(
-  { variable, quality, reason, withheld, explanation }: RecordedMark,
+  mark: RowFinding,
   given: readonly Finding[] | undefined,
   isRejected: boolean,
 ): RowFinding {
+  const { variable, quality, reason, withheld } = mark;
   const sent =
     reason === 'unreadable' ? given?.find((own) => own.variable === variable)?.value : undefined;
   const isWithheld = withheld || (isRejected && quality === 'bad' && reason !== 'required');
-  return { variable, quality, reason, withheld: isWithheld, ...explanation, sent };
+  return { ...mark, withheld: isWithheld, sent };
 }

@@ -2,7 +2,7 @@ import type { RegistryShard } from '../aws/registry.js';
 import type { Services } from '../aws/services.js';
 import { listAliases, Matcher } from '../summaries/matcher.js';
 import type { Origin } from '../summaries/subscriber.js';
-import type { Subscription } from '../config/subscription.js';
+import type { Subscription } from '../config/summaries.js';
 
 export interface Listed {
   readonly subscription: Subscription;

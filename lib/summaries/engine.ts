@@ -1,10 +1,10 @@
-import type { SummariesConfig } from '../config/summaries.js';
+import type { SummariesConfig, Subscription } from '../config/summaries.js';
 import type { Fact } from '../model/fact.js';
 import { hash53 } from '../hash.js';
 import { resendKey, type FactEvent } from './event.js';
 import { listAliases, Matcher } from './matcher.js';
 import type { Notification } from './notification.js';
-import { isLive, type Subscription } from '../config/subscription.js';
+import { isLive } from '../config/subscription.js';
 import { Vocabulary } from './vocabulary.js';
 import { TumblingWindow } from './window.js';
 

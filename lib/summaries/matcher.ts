@@ -1,7 +1,8 @@
 import type { Fact } from '../model/fact.js';
 import { append, memo } from './maps.js';
 import { parseQuery } from './query.js';
-import { isLive, type Subscription } from '../config/subscription.js';
+import { isLive } from '../config/subscription.js';
+import type { Subscription } from '../config/summaries.js';
 import { localName, words } from '../text.js';
 
 interface KeywordSubscription {

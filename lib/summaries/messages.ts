@@ -1,6 +1,7 @@
 /** What a stack stores and queues for its summaries. */
 import * as z from 'zod';
-import { RANKINGS, type Subscription } from '../config/subscription.js';
+import { RANKINGS } from '../config/subscription.js';
+import type { Subscription } from '../config/summaries.js';
 import * as is from '../model/fields.js';
 import type { IdentifiedEvent } from './event.js';
 import type { Notification } from './notification.js';
@@ -15,7 +16,7 @@ const subscription: z.ZodType<Subscription> = z.object({
   windowSize: is.number,
   ranking: z.enum(RANKINGS),
   maxWait: is.number,
-  pinned: is.list(is.text),
+  pinned: z.array(is.text),
   onlyChanges: is.boolean,
   fromCurrent: is.boolean.optional(),
   destination: is.text,

@@ -5,11 +5,12 @@ import {
   subscriptionIdSchema,
   subscriptionSchema,
   type SubscriptionInput,
+  type Subscription,
 } from '../config/summaries.js';
 import { DAY, iso, SECOND } from '../time.js';
 import { SUMMARY_LIMITS } from '../limits.js';
 import { SubscriptionError } from './subscriber.js';
-import { DESTINATIONS, type Subscription } from '../config/subscription.js';
+import { DESTINATIONS } from '../config/subscription.js';
 
 /** A subscription as it is asked for at run time. `expiresIn` is in seconds. */
 export type SubscriptionRequest = SubscriptionInput & { readonly expiresIn?: number };

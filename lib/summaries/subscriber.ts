@@ -1,6 +1,7 @@
 import { WeirError } from '../errors.js';
 import { SUMMARY_LIMITS } from '../limits.js';
-import { isLive, type Subscription } from '../config/subscription.js';
+import { isLive } from '../config/subscription.js';
+import type { Subscription } from '../config/summaries.js';
 
 /** Where a subscription was made, which decides who may change it. */
 export type Origin = 'config' | 'operator' | 'mqtt';

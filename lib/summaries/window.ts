@@ -6,7 +6,7 @@ import { byAge, fusedFactOf, merge, summaryFact, type FusedFact } from './fused-
 import type { FactEvent } from './event.js';
 import { currentFacts, distinctFacts, type LastValue } from './fusion.js';
 import type { ClosedBy, Notification } from './notification.js';
-import type { Subscription } from '../config/subscription.js';
+import type { Subscription } from '../config/summaries.js';
 import { ALARMS, HEALTH, type Vocabulary } from './vocabulary.js';
 
 /** A `TumblingWindow` as plain JSON. Tables hold it, so a change needs a new format version. */

@@ -1,5 +1,5 @@
 import type { Fact } from '../../lib/model/fact.js';
-import { parseSummaries } from '../../lib/config/summaries.js';
+import { parseSummaries } from './summaries-config.js';
 import { received, SummaryEngine } from '../../lib/summaries/index.js';
 
 export const NOON = Date.UTC(2026, 0, 5, 12);

@@ -1,4 +1,4 @@
-import type { HealthSettings } from '../../config/health.js';
+import type { HealthSettings } from '../../config/sections.js';
 import type { Finding } from '../../model/finding.js';
 import type { DeviceHistory } from '../../model/history.js';
 import type { Incident, IncidentKind } from '../../model/incident.js';

@@ -1,15 +1,7 @@
 import type { Variable } from '../../config/variables.js';
-import type { Mark } from '../mark.js';
-import type { Value } from '../reading.js';
-import { unitIn, unitOf, type UnitHistory, type WithUnits } from './recorded.js';
+import { unitOf, type UnitHistory } from './recorded.js';
 import { finite } from '../../maths/numbers.js';
 import { convert } from './convert.js';
-
-/** Any record of values by variable: a reading of the overview's sample. */
-interface Measured extends WithUnits {
-  readonly values?: Readonly<Record<string, Value>>;
-  readonly marks?: readonly Mark[];
-}
 
 /**
  * Brings stored numbers into the units that their variables have today. Where a record or the
@@ -68,40 +60,6 @@ export class UnitConverter {
   nameApart(variable: string, recorded: string | undefined): string {
     const name = `${variable} (${this.meant(variable, recorded)})`;
     return this.configured.has(name) ? this.nameApart(name, 'earlier') : name;
-  }
-
-  /**
-   * The record as users get it. Its numbers are in today's units, so it names none. One that cannot
-   * be converted moves, with its mark, to its `nameApart`.
-   */
-  presented<T extends Measured>({ units, ...record }: T): Omit<T, 'units'> {
-    const { values = {}, marks } = record as Measured;
-    const unitOfValue = (name: string): string | undefined => unitIn({ units }, name);
-    const isStale = (name: string): boolean =>
-      typeof values[name] === 'number' && !this.isCurrent(name, unitOfValue(name));
-    if (!Object.keys(values).some(isStale)) return record;
-
-    const moved = new Map<string, string>();
-    const cells = Object.entries(values).flatMap(([name, value]): [string, Value][] => {
-      const now = typeof value === 'number' ? this.number(name, unitOfValue(name), value) : value;
-      if (now !== undefined) return [[name, now]];
-      const apart = this.nameApart(name, unitOfValue(name));
-      moved.set(name, apart);
-      return [
-        [name, null],
-        [apart, value],
-      ];
-    });
-    return {
-      ...record,
-      values: Object.fromEntries(cells),
-      ...(marks && {
-        marks: marks.map((mark) => ({
-          ...mark,
-          variable: moved.get(mark.variable) ?? mark.variable,
-        })),
-      }),
-    };
   }
 
   private today(variable: string): string | undefined {

@@ -2,7 +2,7 @@ import type { Services } from '../../aws/services.js';
 import { groupBy } from '../../collections.js';
 import { shortHash } from '../../hash.js';
 import { startMessage } from '../../store/start-message.js';
-import type { Subscription } from '../../config/subscription.js';
+import type { Subscription } from '../../config/summaries.js';
 import type { Invocation } from '../batch.js';
 
 const hashOf = (subscription: Subscription): string => shortHash(JSON.stringify(subscription));

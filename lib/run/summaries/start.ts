@@ -19,7 +19,7 @@ import { currentOf } from '../../store/current.js';
 import { LakeView } from '../../store/lake/view.js';
 import { received, type IdentifiedEvent } from '../../summaries/event.js';
 import { parseQuery } from '../../summaries/query.js';
-import type { Subscription } from '../../config/subscription.js';
+import type { Subscription } from '../../config/summaries.js';
 import { SECOND } from '../../time.js';
 import type { Invocation } from '../batch.js';
 import { alarmsInWords } from '../../engine/health/index.js';

@@ -13,7 +13,8 @@ import {
   withSubscription,
   type Subscriber,
 } from '../../summaries/subscriber.js';
-import { REPLY_LEVEL, type Subscription } from '../../config/subscription.js';
+import { REPLY_LEVEL } from '../../config/subscription.js';
+import type { Subscription } from '../../config/summaries.js';
 import { Work, type Stage } from '../batch.js';
 import { openEnvelope } from '../envelope.js';
 

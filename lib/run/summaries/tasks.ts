@@ -3,7 +3,8 @@ import { groupBy } from '../../collections.js';
 import type { IdentifiedEvent } from '../../summaries/event.js';
 import type { Matcher } from '../../summaries/matcher.js';
 import { parseQuery } from '../../summaries/query.js';
-import { isLive, type Subscription } from '../../config/subscription.js';
+import { isLive } from '../../config/subscription.js';
+import type { Subscription } from '../../config/summaries.js';
 import type { QueuedMessage } from '../batch.js';
 
 /**

@@ -11,7 +11,7 @@ import { CONFLICT, retryOnConflict } from '../../retry.js';
 import type { IdentifiedEvent } from '../../summaries/event.js';
 import { SUMMARY_LIMITS } from '../../limits.js';
 import type { Notification } from '../../summaries/notification.js';
-import type { Subscription } from '../../config/subscription.js';
+import type { Subscription } from '../../config/summaries.js';
 import type { Vocabulary } from '../../summaries/vocabulary.js';
 import { TumblingWindow } from '../../summaries/window.js';
 import { MINUTE, SECOND } from '../../time.js';

@@ -3,8 +3,7 @@ import { createHmac } from 'node:crypto';
 import type { Webhook } from '../../config/webhooks.js';
 import { WeirError } from '../../errors.js';
 import type { Bulletin } from '../../model/bulletin.js';
-import { kindInWords, severityOf } from '../../model/incident.js';
-import { eventOf } from '../../model/notice.js';
+import { kindInWords, severityOf, eventOf } from '../../model/incident.js';
 import { notificationOf, published, wordsOf } from '../../formats/incident-message.js';
 import { iso, SECOND } from '../../time.js';
 

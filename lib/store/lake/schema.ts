@@ -13,6 +13,7 @@ import type { Values } from '../../model/row.js';
 import { convert } from '../../model/units/convert.js';
 import type { UnitConverter } from '../../model/units/converter.js';
 import { typeOf, type Kind, type Summary, type ValueType } from './summary.js';
+import type { Sampled } from '../../model/tally/overview.js';
 
 /** Some formats let a sender invent tags, and each becomes a column. */
 const MOST_TAGS = 256;
@@ -33,6 +34,9 @@ interface Place {
   readonly name: string;
   readonly convert?: (value: NonNullable<Value>) => Value;
 }
+
+/** The part of a resolved row that has values. */
+type Measured = Pick<Resolved, 'raw' | 'values' | 'units' | 'marks' | 'corrected'>;
 
 export class Schema {
   /** The configured ones, then those that have been removed, then those apart. */
@@ -61,7 +65,7 @@ export class Schema {
   }
 
   /** The row in today's types and units. What cannot be converted moves, with its mark, to a variable apart. */
-  show(resolved: Resolved): Resolved {
+  show<T extends Measured>(resolved: T): T {
     const { raw } = resolved;
     let moved: Map<string, Place> | undefined;
     for (const variable in raw) {
@@ -72,6 +76,12 @@ export class Schema {
       if (place.convert) (moved ??= new Map()).set(variable, place);
     }
     return moved ? withMoved(resolved, moved) : resolved;
+  }
+
+  /** Likewise a reading of the overview's sample, which then names no units. */
+  showSampled({ values, units, ...rest }: Sampled): Sampled {
+    const shown = this.show({ values, raw: values, units, marks: [], corrected: [] });
+    return { ...rest, values: shown.values };
   }
 
   private placeOf(variable: string, type: ValueType, unit: string | null): Place {
@@ -109,7 +119,7 @@ export class Schema {
   }
 }
 
-function withMoved(resolved: Resolved, moved: ReadonlyMap<string, Place>): Resolved {
+function withMoved<T extends Measured>(resolved: T, moved: ReadonlyMap<string, Place>): T {
   const nameOf = (variable: string): string => moved.get(variable)?.name ?? variable;
   const convertAll = (values: Values): Values =>
     Object.fromEntries(

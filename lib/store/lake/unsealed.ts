@@ -6,6 +6,7 @@ import { openFile } from './read-file.js';
 import type { StagedBatch } from './staging.js';
 import { mayHaveDevice, type Extent } from './summary.js';
 import type { LakeView } from './view.js';
+import { countUpTo } from '../../maths/numbers.js';
 
 /** About this many staged rows are in memory at once. */
 const ROWS_AT_ONCE = 50_000;
@@ -63,8 +64,9 @@ function keysOfCopies({ key, knownAs }: Sought): string[] {
 
 function mayHaveAnyOf(rows: readonly Sought[]): (extent: Extent) => boolean {
   const inOrder = rows.toSorted((a, b) => a.time - b.time);
+  const times = inOrder.map(({ time }) => time);
   return ({ times: [first, last], devices }) => {
-    for (let i = firstAtOrAfter(inOrder, first); inOrder.at(i) && inOrder[i].time <= last; i++) {
+    for (let i = countUpTo(times, last) - 1; times[i] >= first; i--) {
       if (mayHaveDevice(devices, inOrder[i].device)) return true;
     }
     return false;
@@ -85,14 +87,4 @@ async function sealedKeys(
     }
   }
   return found;
-}
-
-function firstAtOrAfter(inOrder: readonly Sought[], time: number): number {
-  let [low, high] = [0, inOrder.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (inOrder[middle].time < time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

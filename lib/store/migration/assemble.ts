@@ -1,7 +1,7 @@
 /** Puts the pieces of one reading together as a row. */
-import type { Mark } from '../../model/mark.js';
+import { plainMark, type Mark } from '../../model/mark.js';
 import { unitIn, withUnit } from '../../model/units/recorded.js';
-import { valueIn, type Row, type RowFinding } from '../../model/row.js';
+import { markOn, valueIn, type Row, type RowFinding } from '../../model/row.js';
 import { rowKey } from '../rows.js';
 import { blockKey } from '../../formats/blocks.js';
 import { ROLES, type Piece } from './pieces.js';
@@ -21,17 +21,17 @@ export function rowsOf(unsorted: readonly Piece[]): Row[] {
 }
 
 function assemble({ role, reading }: Piece, pieces: readonly Piece[]): Row {
-  const { key, device, time, receivedAt, index, partition, id, tags, score, flag } = reading;
+  const { key, flag, marks = [], ...sent } = reading;
   let { values, units } = reading;
   const findings: RowFinding[] = [];
-  for (const mark of reading.marks ?? []) {
+  for (const mark of marks) {
     const { variable } = mark;
     const source = mark.withheld && role === 'stored' ? sourceOfValue(pieces, variable) : undefined;
     if (source) {
       values = { ...values, [variable]: valueIn(source.reading.values, variable) };
       units = withUnit({ units }, variable, unitIn(source.reading, variable));
     }
-    const standing = source ? markIn(source, variable) : mark;
+    const standing = source ? markOn(source.reading.marks, variable) : mark;
     if (standing) findings.push(explained(standing, pieces));
   }
 
@@ -40,21 +40,12 @@ function assemble({ role, reading }: Piece, pieces: readonly Piece[]): Row {
   const keptDays = longest(pieces.filter((own) => own.role !== 'released'));
   const { topic = '', home = null } = pieces.find((own) => own.topic !== undefined) ?? {};
   const row = {
-    ...{
-      device,
-      time,
-      receivedAt,
-      index,
-      topic,
-      home,
-      partition,
-      id,
-      tags,
-      score,
-      values,
-      units,
-      keptDays,
-    },
+    ...sent,
+    topic,
+    home,
+    values,
+    units,
+    keptDays,
     findings: findings.length > 0 ? findings : undefined,
     objection: flag
       ? { reason, detail: words.join(': '), rejects, keptDays: rejects ? keptDays : undefined }
@@ -68,30 +59,17 @@ function sourceOfValue(pieces: readonly Piece[], variable: string): Piece | unde
   return pieces.find(
     (piece) =>
       Object.hasOwn(piece.reading.values, variable) &&
-      (piece.role === 'withheld' || !markIn(piece, variable)?.withheld),
+      (piece.role === 'withheld' || !markOn(piece.reading.marks, variable)?.withheld),
   );
 }
 
-function markIn({ reading }: Piece, variable: string): Mark | undefined {
-  return reading.marks?.find((mark) => mark.variable === variable);
-}
-
-function explained(
-  { variable, quality, reason, withheld }: Mark,
-  pieces: readonly Piece[],
-): RowFinding {
-  const all = pieces.flatMap(({ findings = [] }) => findings);
+function explained(mark: Mark, pieces: readonly Piece[]): RowFinding {
   const { expected, detail, value } =
-    all.find((own) => own.variable === variable && own.reason === reason) ?? {};
-  return {
-    variable,
-    quality,
-    reason,
-    withheld,
-    expected,
-    detail,
-    sent: reason === 'unreadable' ? value : undefined,
-  };
+    pieces
+      .flatMap(({ findings = [] }) => findings)
+      .find(({ variable, reason }) => variable === mark.variable && reason === mark.reason) ?? {};
+  const sent = mark.reason === 'unreadable' ? value : undefined;
+  return { ...plainMark(mark), expected, detail, sent };
 }
 
 /** Nothing may expire sooner than any of its pieces would have. */

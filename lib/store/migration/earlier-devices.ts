@@ -25,16 +25,18 @@ type HeadV1 = [
   [Partial<DeviceCounts> & { history?: Partial<DeviceHistory> | null }],
 ];
 
-type Counts = [
-  accepted: number,
-  rejected: number,
-  invalid: number,
-  withheld: number,
-  run: number,
-  lastReason: string | null,
-  lastSeen: number,
-  flagged?: number,
+/** In the order in which format 2 stored them. The last can be absent. */
+const COUNTS = [
+  'accepted',
+  'rejected',
+  'invalid',
+  'withheld',
+  'run',
+  'lastReason',
+  'lastSeen',
+  'flagged',
 ];
+
 /** Its time is counted from when the device was last seen. */
 type StoredValue = [TimedValue['value'], time: number, quality: number];
 /** A number is the quality of its sensor's last value, which passed. `true`: what was sent passed. */
@@ -48,7 +50,7 @@ type Monitoring = [
   retiredAt: number | null,
 ];
 type HeadV2 = [
-  Counts,
+  counts: unknown[],
   pages: unknown,
   verdicts: unknown,
   (Monitoring | null)?,
@@ -94,26 +96,12 @@ function fromHeadV1(name: string, data: Uint8Array): Inherited {
 function fromHeadV2(name: string, data: Uint8Array): Inherited {
   const [[packed, rest]] = decodeMulti(data) as Iterable<[Uint8Array | null, Uint8Array]>;
   const [counts, , , monitoring, erasedAt = null] = decode(inflateRawSync(rest)) as HeadV2;
-  const [accepted, rejected, invalid, withheld, run, lastReason, lastSeen, flagged = 0] = counts;
   const history = packed ? decodeHistory(packed) : newHistory();
-  const device: Device = {
-    ...newDevice(name),
-    ...{
-      accepted,
-      rejected,
-      invalid,
-      withheld,
-      run,
-      lastReason,
-      lastSeen,
-      flagged,
-      history,
-      erasedAt,
-    },
-  };
+  const named = Object.fromEntries(counts.map((count, i) => [COUNTS[i], count]));
+  const device: Device = { ...newDevice(name), ...named, history, erasedAt };
   if (!monitoring) return { device, unreported: [] };
   const [health, lasts, unreported, , , retiredAt] = monitoring;
-  const values = lasts.map((last, i) => lastValueIn(last, history.sensors?.[i], lastSeen));
+  const values = lasts.map((last, i) => lastValueIn(last, history.sensors?.[i], device.lastSeen));
   return {
     device: { ...device, health: decodeHealth(health, name), values, retiredAt },
     unreported,

@@ -45,41 +45,32 @@ function readSensor(input: CompactReader, now: number | null): Sensor {
   const time = hasOwnTime ? input.real(EXACT) : hasNoTime ? null : now;
   const trusted = input.real(EXACT);
   const last = hasOwnLast ? input.real(EXACT) : trusted;
-  const [low, middle, high] = Array.from({ length: 3 }, () => trusted + input.real(FINE));
-  const largeStep = input.real(FINE);
-  const [interval, lastStep, resolution, roughness] = Array.from({ length: 4 }, () =>
-    input.real(ROUGH),
-  );
-  const largestJump = hasJumped ? input.real(FINE) : 0;
-  const resting = rests ? input.real(FINE) : 0;
-  const stuckAt = wasStuck ? input.real(EXACT) : null;
-  const shift = hasShift ? { offset: input.real(FINE), progress: input.real(FINE) } : null;
-  const visited = hasVisited ? { level: trusted + input.real(FINE), times: input.count() } : null;
-  const drift = hasDrift
-    ? {
-        hours: input.real(ROUGH),
-        once: trusted + input.real(ROUGH),
-        level: trusted + input.real(ROUGH),
-        deviation: input.real(ROUGH),
-        offset: input.real(FINE),
-        drifting,
-      }
-    : null;
+  // The fields are in the order in which they were stored.
   return {
     ...newSensor(key, last, time),
-    ...{
-      readings,
-      interval,
-      lastStep,
-      trusted,
-      faults,
-      low,
-      middle,
-      high,
-      largeStep,
-      resolution,
-      largestJump,
-    },
-    ...{ run, longestRun, atLimit, stuckAt, resting, roughness, noisy, shift, visited, drift },
+    ...{ readings, faults, run, longestRun, trusted, atLimit, noisy },
+    low: trusted + input.real(FINE),
+    middle: trusted + input.real(FINE),
+    high: trusted + input.real(FINE),
+    largeStep: input.real(FINE),
+    interval: input.real(ROUGH),
+    lastStep: input.real(ROUGH),
+    resolution: input.real(ROUGH),
+    roughness: input.real(ROUGH),
+    largestJump: hasJumped ? input.real(FINE) : 0,
+    resting: rests ? input.real(FINE) : 0,
+    stuckAt: wasStuck ? input.real(EXACT) : null,
+    shift: hasShift ? { offset: input.real(FINE), progress: input.real(FINE) } : null,
+    visited: hasVisited ? { level: trusted + input.real(FINE), times: input.count() } : null,
+    drift: hasDrift
+      ? {
+          hours: input.real(ROUGH),
+          once: trusted + input.real(ROUGH),
+          level: trusted + input.real(ROUGH),
+          deviation: input.real(ROUGH),
+          offset: input.real(FINE),
+          drifting,
+        }
+      : null,
   };
 }

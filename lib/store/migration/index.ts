@@ -55,11 +55,8 @@ export async function migrate(
   const tables = new EarlierTables(stack);
   const interrupted = await getIfPresent(objects, COPIED);
   if (interrupted) {
-    await deleteOriginals(
-      stack,
-      objects,
-      JSON.parse(Buffer.from(interrupted).toString()) as Originals,
-    );
+    const originals = JSON.parse(Buffer.from(interrupted).toString()) as Originals;
+    await deleteOriginals(stack, objects, originals);
     return migrate(stack, { onProgress });
   }
 
@@ -116,22 +113,18 @@ async function* rowsByType(
   try {
     for await (const some of sources) for (const piece of some) sort.add(piece);
     const [same, rows]: [Piece[], Row[]] = [[], []];
-    for (const next of andThenNothing(sort.sorted())) {
+    for (const next of sort.sorted()) {
       const first = same.at(0);
-      if (first && (!next || compare(first, next) !== 0)) {
+      if (first && compare(first, next) !== 0) {
         rows.push(...rowsOf(same.splice(0)));
-        if (rows.length >= AT_ONCE || next?.type !== first.type) yield [first.type, rows.splice(0)];
+        if (rows.length >= AT_ONCE || next.type !== first.type) yield [first.type, rows.splice(0)];
       }
-      if (next) same.push(next);
+      same.push(next);
     }
+    if (same.length > 0) yield [same[0].type, [...rows, ...rowsOf(same)]];
   } finally {
     sort.clear();
   }
-}
-
-function* andThenNothing<T>(items: Iterable<T>): Generator<T | undefined> {
-  yield* items;
-  yield undefined;
 }
 
 /** The rows of a device type that has been removed stay staged, for its return. */
@@ -145,12 +138,8 @@ async function store(
   const routed = view ? await withPartitions(view, rows) : rows;
   const none = new Edits();
   for (const same of groupBy(routed, ({ partition }) => partition).values()) {
-    await stage(
-      objects,
-      type,
-      same.map((row) => resolve(row, none)),
-      none.through,
-    );
+    const resolved = same.map((row) => resolve(row, none));
+    await stage(objects, type, resolved, none.through);
   }
   if (view) await sealAll(await openLake(view), changeSender(view));
 }
@@ -161,14 +150,11 @@ async function withPartitions(view: Stack, rows: readonly Row[]): Promise<Row[]>
   const { gate } = await modelReader(view)();
   return rows.map((row) => {
     if (!row.objection?.rejects) return row;
-    const reading = {
-      ...row,
-      values: config.variables.map(({ name }) => valueIn(row.values, name)),
-    };
+    const values = config.variables.map(({ name }) => valueIn(row.values, name));
     return {
       ...row,
       keptDays: config.weir.retention.readingsDays,
-      partition: gate?.route(reading, row.home) ?? livePartition(config, row.partition),
+      partition: gate?.route({ ...row, values }, row.home) ?? livePartition(config, row.partition),
     };
   });
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readTriples } from '../../../cli/summarise/rdf.js';
 import type { Fact } from '../../../lib/model/fact.js';
-import { parseSummaries } from '../../../lib/config/summaries.js';
+import { parseSummaries } from '../../support/summaries-config.js';
 import { recording, SummaryEngine } from '../../../lib/summaries/index.js';
 
 export const SIZES = [5, 10] as const;

@@ -2,7 +2,7 @@
 import { repetition, weigh } from '../../../lib/summaries/diversity.js';
 import { fusedFactOf } from '../../../lib/summaries/fused-fact.js';
 import { currentFacts, distinctFacts } from '../../../lib/summaries/fusion.js';
-import { parseSummaries } from '../../../lib/config/summaries.js';
+import { parseSummaries } from '../../support/summaries-config.js';
 import { recording } from '../../../lib/summaries/index.js';
 import { describe, Description, WEIGHTS, type Weights } from '../../../lib/summaries/traits.js';
 import { Vocabulary } from '../../../lib/summaries/vocabulary.js';

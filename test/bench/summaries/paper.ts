@@ -3,7 +3,7 @@
  * F-score depends only on the duplicates that came in and the messages saved, so it checks the
  * reproduction, and cannot tell two duplicate-free rankings apart.
  */
-import { parseSummaries } from '../../../lib/config/summaries.js';
+import { parseSummaries } from '../../support/summaries-config.js';
 import { received, SummaryEngine } from '../../../lib/summaries/index.js';
 import type { Notification } from '../../../lib/summaries/index.js';
 import { mean } from './esbm.js';

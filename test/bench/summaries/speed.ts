@@ -1,5 +1,5 @@
 import type { Fact } from '../../../lib/model/fact.js';
-import { parseSummaries } from '../../../lib/config/summaries.js';
+import { parseSummaries } from '../../support/summaries-config.js';
 import { received, SummaryEngine } from '../../../lib/summaries/index.js';
 import { entityOf, paperFacts, paperSubscriptions, PUBLISHERS, seeded } from './generator.js';
 

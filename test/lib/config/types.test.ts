@@ -138,6 +138,11 @@ describe('a group', () => {
       }),
       { seed: 1, numRuns: 3000 },
     );
+    expect(globMatcher(['(a|b)[1]/{c}\\^$+-*'])('(a|b)[1]/{c}\\^$+-\n')).toBe(true);
+  });
+
+  test('refuses a long name without trying every way to place its stars', () => {
+    expect(globMatcher([`${'*a'.repeat(30)}*b`])('a'.repeat(256))).toBe(false);
   });
 });
 

@@ -1,4 +1,4 @@
-import { parseSummaries } from '../../../lib/config/summaries.js';
+import { parseSummaries } from '../../support/summaries-config.js';
 import { Matcher } from '../../../lib/summaries/matcher.js';
 import { engineFor, fact } from '../../support/facts.js';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { parseSummaries } from '../../../lib/config/summaries.js';
+import { parseSummaries } from '../../support/summaries-config.js';
 import { parseSubscription, readRequest } from '../../../lib/summaries/request.js';
 import {
   newSubscriber,

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { parseSummaries } from '../../../lib/config/summaries.js';
+import { parseSummaries } from '../../support/summaries-config.js';
 import { received } from '../../../lib/summaries/index.js';
 import { Vocabulary } from '../../../lib/summaries/vocabulary.js';
 import { TumblingWindow } from '../../../lib/summaries/window.js';

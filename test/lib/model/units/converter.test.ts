@@ -1,9 +1,11 @@
 import { parseConfig } from '../../../../lib/config/config.js';
 import { withChanges } from '../../../../lib/model/units/recorded.js';
 import { UnitConverter } from '../../../../lib/model/units/converter.js';
+import { Schema } from '../../../../lib/store/lake/schema.js';
 
-const variablesIn = (unit?: string, others = {}) =>
-  parseConfig({ name: 't', partitions: ['p'], variables: { x: { unit }, ...others } }).variables;
+const configIn = (unit?: string, others = {}) =>
+  parseConfig({ name: 't', partitions: ['p'], variables: { x: { unit }, ...others } });
+const variablesIn = (unit?: string, others = {}) => configIn(unit, others).variables;
 
 /** For a variable `x` that has had these units in turn, each for 100 ms. The last is today's. */
 function after(...units: (string | undefined)[]) {
@@ -27,17 +29,18 @@ test.each([
     { x: null, 'x (ticks)': 5 },
   ],
   ['stays finite', ['km', 'mm'], 'km', -1e308, { x: -Number.MAX_VALUE }],
-  ['leaves text alone', ['°C', '°F'], '°C', 'high', { x: 'high' }],
+  ['keeps apart text', ['°C', '°F'], '°C', 'high', { x: null, 'x (text)': 'high' }],
 ])('the converter %s', (_, units, recorded, x, values) => {
   const record = { values: { x }, units: recorded && { x: recorded } };
-  expect(after(...units).presented(record)).toEqual({ values });
+  expect(new Schema(configIn(), after(...units)).showSampled(record)).toEqual({ values });
 });
 
 test('a number that is kept apart takes its mark along, and the name of no variable', () => {
   const converter = new UnitConverter(variablesIn('%', { 'x (°C)': {} }), []);
   const mark = { variable: 'x', quality: 'suspect', reason: 'drifting', withheld: false } as const;
-  const record = { values: { x: 5, 'x (°C)': 6 }, units: { x: '°C' }, marks: [mark] };
-  expect(converter.presented(record)).toEqual({
+  const values = { x: 5, 'x (°C)': 6 };
+  const row = { values, raw: values, units: { x: '°C' }, marks: [mark], corrected: [] };
+  expect(new Schema(configIn(), converter).show(row)).toMatchObject({
     values: { x: null, 'x (°C)': 6, 'x (°C) (earlier)': 5 },
     marks: [{ ...mark, variable: 'x (°C) (earlier)' }],
   });
