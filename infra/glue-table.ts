@@ -1,6 +1,6 @@
 import type { CfnTable } from 'aws-cdk-lib/aws-glue';
 import type { Config } from '../lib/config/config.js';
-import { converterOf } from '../lib/store/units.js';
+import { converterOf } from '../lib/model/units/records.js';
 import { columnSets, OWN_COLUMNS, type LakeColumn } from '../lib/store/lake/columns.js';
 import { folders, PARTITION_COLUMN } from '../lib/store/lake/paths.js';
 import { Schema } from '../lib/store/lake/schema.js';

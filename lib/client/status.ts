@@ -8,7 +8,7 @@ import { describeSnapshot, type SnapshotView } from '../engine/gate/index.js';
 import { decodeSnapshot } from '../formats/model/index.js';
 import { refusalsOf, type DeviceCounts } from '../model/device-counts.js';
 import type { EditCounts } from '../model/edit-counts.js';
-import { converterOf } from '../store/units.js';
+import { converterOf, convertedTally, namesApart } from '../model/units/records.js';
 import { editCounts } from '../store/lake/counts.js';
 import { LakeView } from '../store/lake/view.js';
 import {
@@ -19,7 +19,6 @@ import {
 } from '../model/tally/overview.js';
 import { Tally, type Outcome } from '../model/tally/tally.js';
 import { MINUTE, SECOND } from '../time.js';
-import { convertedTally, namesApart } from '../model/units/records.js';
 import { backlog, type Backlog } from './backlog.js';
 import { incidentPage } from './health/incidents.js';
 import { overrides, type Overrides } from './health/overrides.js';

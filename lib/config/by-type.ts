@@ -7,13 +7,13 @@ export function typeNames({ deviceTypes }: WeirConfig): string[] {
 }
 
 export function typeConfigs(weir: WeirConfig): Config[] {
-  return weir.deviceTypes.map((own) => ({ ...own, weir }));
+  return weir.deviceTypes.map((type) => ({ ...type, weir }));
 }
 
 /** @throws UsageError if the stack has no such type. */
 export function configOf(weir: WeirConfig, type: string): Config {
-  const own = weir.deviceTypes.find((other) => other.type === type);
-  if (own) return { ...own, weir };
+  const found = weir.deviceTypes.find((other) => other.type === type);
+  if (found) return { ...found, weir };
   throw new UsageError(
     `The device type must be one of ${typeNames(weir).join(', ')}; "${type}" is not.`,
   );
@@ -26,6 +26,6 @@ export function configOfType(config: Config, type: string): Config {
 
 /** No two types have a partition of the same name. */
 export function typeOfPartition(weir: WeirConfig, partition: unknown): string | undefined {
-  return weir.deviceTypes.find((own) => own.partitions.some(({ name }) => name === partition))
+  return weir.deviceTypes.find((type) => type.partitions.some(({ name }) => name === partition))
     ?.type;
 }

@@ -86,14 +86,16 @@ export function* groupConflicts(
     for (const [variableName, limits] of Object.entries(group.variables)) {
       const field = `groups.${name}.variables.${variableName}`;
       const found = members.flatMap(({ type, variables }) =>
-        variables.filter((own) => own.name === variableName).map((own) => ({ type, own })),
+        variables
+          .filter((declared) => declared.name === variableName)
+          .map((declared) => ({ type, declared })),
       );
       if (found.length === 0) yield `${field}: is not a variable of the group's device types`;
-      for (const { type, own } of found) {
-        const variable = withLimits(own, limits);
+      for (const { type, declared } of found) {
+        const variable = withLimits(declared, limits);
         if (!holdsNumbers(variable)) {
           if ((limits.min ?? limits.max) === undefined) continue;
-          yield `${field}: is ${own.type} in the type ${type}, so it has no min or max`;
+          yield `${field}: is ${declared.type} in the type ${type}, so it has no min or max`;
         } else if ((variable.min ?? -Infinity) > (variable.max ?? Infinity)) {
           yield `${field}: in the type ${type}, min would be ${variable.min} and max ${variable.max}`;
         }

@@ -22,12 +22,12 @@ export function withSetting(config: Config, setting: string, value: unknown): Co
   const [path, before] = [pathOf(setting), changeable(config)];
   if (path[0] !== 'rules' && fieldOf(before[path[0]], path[1]) === undefined)
     throw new ConfigError([`${path[0]}: there is no "${path[1]}"`], 'The change');
-  const { groups, ...own } = withField(before, path, value);
+  const { groups, ...sections } = withField(before, path, value);
   try {
     const after = parseConfig({
       name: config.weir.name,
       groups,
-      deviceTypes: { [type]: { partitions, payload, ...own } },
+      deviceTypes: { [type]: { partitions, payload, ...sections } },
     });
     const weir = { ...config.weir, groups: after.weir.groups };
     return {
@@ -58,7 +58,7 @@ function changeable({ type, rules, variables, weir }: Config): Fields {
   const names = variables.map(({ name }) => name);
   return {
     rules,
-    variables: Object.fromEntries(variables.map(({ name, ...own }) => [name, own])),
+    variables: Object.fromEntries(variables.map(({ name, ...settings }) => [name, settings])),
     groups: groupsOfType(weir.groups, type, names),
   };
 }
@@ -68,7 +68,7 @@ function fieldOf(fields: unknown, name: string): unknown {
 }
 
 function withField(fields: unknown, [name, ...rest]: readonly string[], value: unknown): Fields {
-  const own = rest.length > 0 ? withField(fieldOf(fields, name), rest, value) : value;
-  const all = Object.entries({ ...(fields as Fields), [name]: own });
+  const changed = rest.length > 0 ? withField(fieldOf(fields, name), rest, value) : value;
+  const all = Object.entries({ ...(fields as Fields), [name]: changed });
   return Object.fromEntries(all.filter(([, kept]) => kept !== null));
 }

@@ -75,11 +75,13 @@ export function* ruleConflicts(
 ): Generator<string> {
   const groups = [...new Set(scopes.flatMap((scope) => scope.groups))];
   for (const [name, rule] of Object.entries(rules)) {
-    const chosen = scopes.filter((own) => rule.groups?.some((g) => own.groups.includes(g)) ?? true);
+    const chosen = scopes.filter(
+      (scope) => rule.groups?.some((g) => scope.groups.includes(g)) ?? true,
+    );
     const byType = (chosen.length > 0 ? chosen : scopes)
       .map((scope) => misfits(rule, { ...scope, groups }))
       .sort((a, b) => a.length - b.length);
-    const fitting = byType.filter((own) => !own.some(({ isUnknownName }) => isUnknownName));
+    const fitting = byType.filter((found) => !found.some(({ isUnknownName }) => isUnknownName));
     const found = fitting.length > 0 ? fitting.flat() : byType[0];
     yield* new Set(found.map(({ field, message }) => `${at}rules.${name}.${field}: ${message}`));
   }
@@ -101,7 +103,7 @@ function misfits(rule: Rule, scope: RuleScope): Misfit[] {
   const marked = (['bad', 'suspect'] as const).flatMap((field) =>
     (rule[field] ?? [])
       .flatMap((name) => misfit(field, () => variableIndex(name, { variables: scope.variables })))
-      .map((own) => ({ ...own, message: own.message.replace(/^at character 1, /, '') })),
+      .map((found) => ({ ...found, message: found.message.replace(/^at character 1, /, '') })),
   );
   const groups = (rule.groups ?? [])
     .filter((group) => !scope.groups.includes(group))

@@ -76,7 +76,7 @@ export function* webhookConflicts(
   };
   for (const [name, webhook] of Object.entries(webhooks)) {
     for (const field of ['types', 'groups'] as const) {
-      for (const given of webhook[field]?.filter((own) => !known[field].includes(own)) ?? [])
+      for (const given of webhook[field]?.filter((named) => !known[field].includes(named)) ?? [])
         yield `webhooks.${name}.${field}: the configuration has no "${given}"`;
     }
   }

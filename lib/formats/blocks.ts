@@ -52,8 +52,8 @@ const byColumn = header.extend({
 const byRow = z
   .looseObject({ variables: z.array(is.text), readings: z.array(z.record(is.text, z.unknown())) })
   .transform(({ readings, ...rest }): unknown => {
-    const column = (field: string): unknown[] => readings.map((own) => own[field] ?? null);
-    const values = rest.variables.map((_, i) => column('values').map((own) => (own as [])[i]));
+    const column = (field: string): unknown[] => readings.map((reading) => reading[field] ?? null);
+    const values = rest.variables.map((_, i) => column('values').map((cells) => (cells as [])[i]));
     const [times, scores, ids, flags] = ['time', 'score', 'id', 'flag'].map(column);
     return { ...rest, times, scores, ids, flags, values };
   });
@@ -76,7 +76,7 @@ function readingsIn(stored: unknown): OutgoingReading[] {
     inOrder && (unitsFrom(variables.map((name, i) => [name, inOrder[i]])) ?? {});
   const amends = block.amends && blockKey(block, block.amends.row);
   return times.map((time, index) => {
-    const own = marks?.[1][index].map((at) => {
+    const marked = marks?.[1][index].map((at) => {
       const [variable, quality, reason, withheld] = marks[0][at];
       return { variable, quality, reason, withheld };
     });
@@ -88,7 +88,7 @@ function readingsIn(stored: unknown): OutgoingReading[] {
       flag: flags?.[index] ? `${flags[index].reason}: ${flags[index].detail}` : null,
       values: Object.fromEntries(variables.map((name, i) => [name, block.values[i][index]])),
       units: byName(block.ownUnits?.[index] ?? block.units),
-      marks: own?.length ? own : undefined,
+      marks: marked?.length ? marked : undefined,
       tags: tags?.[0][tags[1][index]] ?? undefined,
     };
   });

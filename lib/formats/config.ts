@@ -38,7 +38,9 @@ export const configCodec: Codec<WeirConfig> = {
   },
 
   write({ deviceTypes, ...sections }) {
-    const types = deviceTypes.map((own) => [own.type, ownSettings(own, sections.payload)] as const);
+    const types = deviceTypes.map(
+      (type) => [type.type, ownSettings(type, sections.payload)] as const,
+    );
     const [[name, { payload, ...first }]] = types;
     const isPlain =
       types.length === 1 && name === DEFAULT_TYPE && Object.keys(payload).length === 0;

@@ -29,7 +29,7 @@ const LARGEST_MEAN = 1e140;
 /** Statistics could overflow before version 3. They cannot be had back, and start again with the next value. */
 export function withoutOverflows<T extends { readonly tally: TallyData }>(record: T): T {
   const partitions: TallyData['partitions'] = record.tally.partitions.map(
-    ([name, count, variables]) => [name, count, variables.filter(([, own]) => !hasOverflowed(own))],
+    ([name, count, stats]) => [name, count, stats.filter((entry) => !hasOverflowed(entry[1]))],
   );
   return { ...record, tally: { ...record.tally, partitions } };
 }

@@ -53,7 +53,7 @@ export function webhookMessages(
 ): WebhookMessage[] {
   return Object.entries(webhooks).flatMap(([name, webhook]) => {
     const wanted = incidents.filter((incident) => isWanted(webhook, incident));
-    const parts = webhook.format === 'pagerduty' ? wanted.map((own) => [own]) : [wanted];
+    const parts = webhook.format === 'pagerduty' ? wanted.map((incident) => [incident]) : [wanted];
     return parts
       .filter(({ length }) => length > 0)
       .map((part) => ({ kind: 'webhook' as const, webhook: name, bulletin: bulletinOf(part) }));

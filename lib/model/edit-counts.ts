@@ -68,7 +68,7 @@ export class EditCounts {
 
   private of(device: string): EditCount[] {
     const name = nameOf(device);
-    return this.all().filter(([own]) => own === name);
+    return this.all().filter(([hashed]) => hashed === name);
   }
 
   all(): EditCount[] {

@@ -43,7 +43,7 @@ export class Edits {
   /** @param annotations Oldest first. */
   constructor(annotations: readonly Annotation[] = []) {
     const erased = new Set(
-      annotations.flatMap((own) => (own.kind === 'erasure' ? own.removes : [])),
+      annotations.flatMap((entry) => (entry.kind === 'erasure' ? entry.removes : [])),
     );
     const all = (this.all = annotations.filter(({ sequence }) => !erased.has(sequence)));
     this.through = all.at(-1)?.sequence ?? 0;
@@ -58,14 +58,14 @@ export class Edits {
     this.inForce = standing
       .filter(isEdit)
       .map((edit) => ({ ...edit, to: this.ends.get(edit.sequence) ?? edit.to }));
-    this.settings = standing.filter((own) => own.kind === 'set');
-    this.models = standing.filter((own) => own.kind === 'model');
-    this.applications = standing.filter((own) => own.kind === 'apply');
+    this.settings = standing.filter((entry) => entry.kind === 'set');
+    this.models = standing.filter((entry) => entry.kind === 'model');
+    this.applications = standing.filter((entry) => entry.kind === 'apply');
     const applied = new Set(this.applications.map(({ application }) => application));
-    const parts = all.filter((own) => own.kind === 'taught');
-    this.applied = byDevice(parts.filter((own) => applied.has(own.application)));
+    const parts = all.filter((entry) => entry.kind === 'taught');
+    this.applied = byDevice(parts.filter((part) => applied.has(part.application)));
     this.byDevice = byDevice(this.inForce);
-    this.hindsight = byDevice(all.filter((own) => own.kind === 'hindsight'));
+    this.hindsight = byDevice(all.filter((entry) => entry.kind === 'hindsight'));
     this.allByDevice = byDevice(all);
   }
 
@@ -84,13 +84,13 @@ export class Edits {
   }
 
   after(sequence: number): readonly Annotation[] {
-    return this.all.slice(this.all.findLastIndex((own) => own.sequence <= sequence) + 1);
+    return this.all.slice(this.all.findLastIndex((entry) => entry.sequence <= sequence) + 1);
   }
 
   /** The sequence of the last annotation whose stretch has the row, whether it is in force or not. 0 if there is none. */
   lastAbout({ device, time }: Pick<Row, 'device' | 'time'>, kind?: Annotation['kind']): number {
-    const isAbout = (own: Annotation): boolean =>
-      overlaps(own, time) && own.kind === (kind ?? own.kind);
+    const isAbout = (entry: Annotation): boolean =>
+      overlaps(entry, time) && entry.kind === (kind ?? entry.kind);
     const last = (name: string | null): number =>
       this.allByDevice.get(name)?.findLast(isAbout)?.sequence ?? 0;
     return Math.max(last(device), last(EVERY_DEVICE));
@@ -104,7 +104,8 @@ export class Edits {
   upTo(sequence: number): Edits {
     if (sequence >= this.through) return this;
     const edits =
-      this.earlier.get(sequence) ?? new Edits(this.all.filter((own) => own.sequence <= sequence));
+      this.earlier.get(sequence) ??
+      new Edits(this.all.filter((entry) => entry.sequence <= sequence));
     this.earlier.set(sequence, edits);
     return edits;
   }

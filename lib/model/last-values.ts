@@ -31,7 +31,7 @@ export type LastValues = readonly (LastValue | null)[];
 
 export function lastValueOf(values: LastValues, variable: Variable): LastValue | null {
   const key = sensorKey(variable);
-  return values.find((own) => own?.key === key) ?? null;
+  return values.find((last) => last?.key === key) ?? null;
 }
 
 interface Sent {
@@ -50,7 +50,7 @@ export function withReading(
   return variables.map((variable, i) => {
     const key = sensorKey(variable);
     const last = before[i]?.key === key ? before[i] : lastValueOf(before, variable);
-    const mark = marks?.find((own) => own.variable === variable.name);
+    const mark = marks?.find((other) => other.variable === variable.name);
     if (values[i] === null && mark?.reason !== 'unreadable') return last;
 
     const quality = mark?.quality ?? (reason === null ? 'good' : 'rejected');

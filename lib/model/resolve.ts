@@ -6,9 +6,8 @@ import { TAUGHT, type Label } from './finding.js';
 import { countUpTo, finite, significant } from '../maths/numbers.js';
 import { convert } from './units/convert.js';
 import { DAY } from '../time.js';
-import { overlaps, type Correction, type Draft, type Flag } from './annotation.js';
+import { overlaps, type AnnotationOf, type ReleasedValue } from './annotation.js';
 import { calibrated } from './edit-record.js';
-import type { Release, ReleasedValue } from './annotation.js';
 import type { Edits } from './edits.js';
 import { markOn, valueIn, type Objection, type Row, type RowFinding, type Values } from './row.js';
 
@@ -43,13 +42,13 @@ export function resolve(row: Row, edits: Edits): Resolved {
     objection,
     corrected: NONE,
   };
-  const own = edits.of(row.device).filter((edit) => overlaps(edit, row.time));
-  for (const edit of own) {
+  const covering = edits.of(row.device).filter((edit) => overlaps(edit, row.time));
+  for (const edit of covering) {
     if (edit.kind === 'flag') state = flagged(state, edit);
     if (edit.kind === 'release') state = released(state, edit);
   }
   // A release can change a value's unit, so corrections wait for all of those.
-  for (const edit of own) if (edit.kind === 'correct') state = corrected(state, edit);
+  for (const edit of covering) if (edit.kind === 'correct') state = corrected(state, edit);
   return withholding(state);
 }
 
@@ -60,20 +59,10 @@ export function findingsOn(row: Row, edits: Edits): readonly RowFinding[] {
     for (const { variable, firsts, lasts, details } of sensors) {
       const run = countUpTo(firsts, row.time) - 1;
       const held = markOn(findings, variable);
-      if (
-        !(row.time <= lasts[run]) ||
-        held?.quality === 'bad' ||
-        valueIn(row.values, variable) === null
-      )
-        continue;
-      const taught = {
-        variable,
-        quality: 'bad',
-        reason: TAUGHT,
-        detail: details[run],
-        withheld: true,
-      } as const;
-      findings = [...findings.filter((own) => own !== held), taught];
+      const isInRun = run >= 0 && row.time <= lasts[run];
+      if (!isInRun || held?.quality === 'bad' || valueIn(row.values, variable) === null) continue;
+      const taught = { variable, reason: TAUGHT, detail: details[run], withheld: true };
+      findings = [...findings.filter((other) => other !== held), { ...taught, quality: 'bad' }];
     }
   }
   return findings;
@@ -81,14 +70,14 @@ export function findingsOn(row: Row, edits: Edits): readonly RowFinding[] {
 
 /** What people have said of a value: bad if they flagged it so, and good if they passed or released it as it is. */
 export function labelOf(row: Row, edits: Edits, variable: string): Label {
-  const own = edits
+  const covering = edits
     .of(row.device)
     .filter((edit) => overlaps(edit, row.time) && variable === (edit.variable ?? variable));
-  if (own.length === 0) return null;
+  if (covering.length === 0) return null;
   const mark = markOn(resolve(row, edits).marks, variable);
   if (mark) return mark.reason === FLAGGED && mark.quality === 'bad' ? 'bad' : null;
-  if (own.some(({ kind }) => kind === 'correct')) return null;
-  return own.some(({ kind }) => kind === 'flag') || markOn(findingsOn(row, edits), variable)
+  if (covering.some(({ kind }) => kind === 'correct')) return null;
+  return covering.some(({ kind }) => kind === 'flag') || markOn(findingsOn(row, edits), variable)
     ? 'good'
     : null;
 }
@@ -96,11 +85,11 @@ export function labelOf(row: Row, edits: Edits, variable: string): Label {
 /** The row as the gate would have written it, had it known what followed. */
 export function withHindsight(row: Row, edits: Edits): Row {
   let { findings } = row;
-  for (const own of edits.hindsightOf(row.device)) {
-    const { variable, replaces, finding, observeOnly } = own;
-    if (!overlaps(own, row.time) || row.objection || valueIn(row.values, variable) === null)
+  for (const hindsight of edits.hindsightOf(row.device)) {
+    const { variable, replaces, finding, observeOnly } = hindsight;
+    if (!overlaps(hindsight, row.time) || row.objection || valueIn(row.values, variable) === null)
       continue;
-    const held = findings?.find((other) => other.variable === variable);
+    const held = markOn(findings, variable);
     if (!replaces.includes(held?.reason ?? null)) continue;
     const others = findings?.filter((other) => other !== held) ?? [];
     findings = finding
@@ -127,7 +116,10 @@ export function expiryOf({ row, objection }: Resolved): number {
   return row.receivedAt + (days ?? Infinity) * DAY;
 }
 
-function flagged(state: Resolved, { variable, quality, note, exceptBad }: Draft<Flag>): Resolved {
+function flagged(
+  state: Resolved,
+  { variable, quality, note, exceptBad }: AnnotationOf<'flag'>,
+): Resolved {
   if (exceptBad && isRejected(state)) return state;
   const variables = variable === null ? Object.keys(state.raw) : [variable];
   const present = variables.filter(
@@ -136,11 +128,11 @@ function flagged(state: Resolved, { variable, quality, note, exceptBad }: Draft<
       !(exceptBad && markOn(state.marks, name)?.quality === 'bad'),
   );
   const mark = quality === 'good' ? undefined : { quality, reason: FLAGGED, detail: note };
-  const after = present.reduce((so, name) => withMark(so, name, mark), state);
+  const after = present.reduce((partly, name) => withMark(partly, name, mark), state);
   return present.length > 0 && quality !== 'bad' ? accepted(after) : after;
 }
 
-function released(state: Resolved, release: Draft<Release>): Resolved {
+function released(state: Resolved, release: AnnotationOf<'release'>): Resolved {
   const lifted = state.marks.filter(
     ({ variable, reason }) =>
       variable === (release.variable ?? variable) &&
@@ -152,9 +144,9 @@ function released(state: Resolved, release: Draft<Release>): Resolved {
 }
 
 /** A release can name thousands of values, so each is indexed once. */
-const indexes = new WeakMap<Release['values'], Map<string, ReleasedValue[]>>();
+const indexes = new WeakMap<readonly ReleasedValue[], Map<string, ReleasedValue[]>>();
 
-function valuesOf({ values }: Release, { key }: Row): readonly ReleasedValue[] {
+function valuesOf({ values }: AnnotationOf<'release'>, { key }: Row): readonly ReleasedValue[] {
   const index = indexes.get(values) ?? groupBy(values, (value) => value.key);
   indexes.set(values, index);
   return index.get(key) ?? NONE;
@@ -181,16 +173,18 @@ function withMark(
   variable: string,
   mark: Pick<RowFinding, 'quality' | 'reason' | 'detail'> | undefined,
 ): Resolved {
-  const marks = state.marks.filter((own) => own.variable !== variable);
+  const marks = state.marks.filter((held) => held.variable !== variable);
   if (!mark) return { ...state, marks };
-  const same = state.marks.find((own) => own.variable === variable && own.reason === mark.reason);
+  const same = state.marks.find(
+    (held) => held.variable === variable && held.reason === mark.reason,
+  );
   return {
     ...state,
     marks: [...marks, { ...same, ...mark, variable, withheld: mark.quality === 'bad' }],
   };
 }
 
-function corrected(state: Resolved, correction: Draft<Correction>): Resolved {
+function corrected(state: Resolved, correction: AnnotationOf<'correct'>): Resolved {
   const { variable, unit, wraps } = correction;
   const value = variable === null ? null : valueIn(state.values, variable);
   if (variable === null || typeof value !== 'number') return state;

@@ -29,10 +29,10 @@ export function revisedVerdict(
   revision: Revision,
 ): Verdict {
   const { variable, finding } = revision;
-  const held = verdict.findings?.find((own) => own.variable === variable);
+  const held = verdict.findings?.find((other) => other.variable === variable);
   if (verdict.reason !== null || !revises(revision, time, held?.reason)) return verdict;
   const value = values[variables.findIndex(({ name }) => name === variable)];
-  const others = verdict.findings?.filter((own) => own !== held) ?? [];
+  const others = verdict.findings?.filter((other) => other !== held) ?? [];
   return value === null
     ? verdict
     : { ...verdict, findings: finding ? [...others, { ...finding, variable, value }] : others };

@@ -87,9 +87,9 @@ export function asStored(reading: OutgoingReading): StoredReading {
 function marksOf({ marks, objection, raw }: Resolved): Mark[] {
   if (!objection?.rejects) return marks.map(plainMark);
   return Object.keys(raw).flatMap((variable): Mark | [] => {
-    const own = markOn(marks, variable);
-    if (raw[variable] === null && !own?.withheld) return [];
-    return { variable, quality: 'bad', reason: (own ?? objection).reason, withheld: true };
+    const mark = markOn(marks, variable);
+    if (raw[variable] === null && !mark?.withheld) return [];
+    return { variable, quality: 'bad', reason: (mark ?? objection).reason, withheld: true };
   });
 }
 
@@ -118,14 +118,14 @@ function stateOf({ values, marks }: StoredReading, variable: string): string {
 }
 
 function amendment(reading: OutgoingReading, variable: string, revision: number): OutgoingReading {
-  const ownOrNone = <T>(own: readonly T[] = []): readonly T[] | undefined =>
-    own.length > 0 ? own : undefined;
+  const unlessEmpty = <T>(items: readonly T[] = []): readonly T[] | undefined =>
+    items.length > 0 ? items : undefined;
   return {
     ...reading,
     key: `${reading.key}.${shortHash(variable, 8)}.${revision}`,
     values: { [variable]: reading.values[variable] },
-    marks: ownOrNone(reading.marks?.filter((mark) => mark.variable === variable)),
-    corrected: ownOrNone(reading.corrected?.filter((name) => name === variable)),
+    marks: unlessEmpty(reading.marks?.filter((mark) => mark.variable === variable)),
+    corrected: unlessEmpty(reading.corrected?.filter((name) => name === variable)),
     amends: reading.key,
     revision,
   };

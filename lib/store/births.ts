@@ -13,10 +13,11 @@ export function birthFinder({ config, births }: Services): BirthFinder {
 
   async function birthsOf(sender: string, { receivedAt }: Message): Promise<Birth[]> {
     const since = receivedAt - LATE_DATA;
-    let own = known.get(sender);
-    if (!own || own.since > since) own = { since, births: await births.since(sender, since) };
-    known.set(sender, own);
-    return own.births;
+    let cached = known.get(sender);
+    if (!cached || cached.since > since)
+      cached = { since, births: await births.since(sender, since) };
+    known.set(sender, cached);
+    return cached.births;
   }
 
   return async (message) => {
@@ -24,7 +25,9 @@ export function birthFinder({ config, births }: Services): BirthFinder {
     if (!key) return [];
     const data = { time: key.time, receivedAt: message.receivedAt };
     const node = birthAt(await birthsOf(key.sender.split('/', 2).join('/'), message), data);
-    const own = await birthsOf(key.sender, message);
-    return own.filter((birth) => !node || birth.sender === node.sender || !isEndedBy(node, birth));
+    const ofSender = await birthsOf(key.sender, message);
+    return ofSender.filter(
+      (birth) => !node || birth.sender === node.sender || !isEndedBy(node, birth),
+    );
   };
 }

@@ -1,7 +1,7 @@
 /** Each variable's newest usable value. A device's shard has it as the gate judged it, and the lake as edits have left it. */
 import type { Variable } from '../config/variables.js';
 import { CLOCK_SKEW, lastValueOf, type LastValues, type TimedValue } from '../model/last-values.js';
-import { overlaps } from '../model/annotation.js';
+import { overlaps, type Stretch } from '../model/annotation.js';
 import type { Edits } from '../model/edits.js';
 import { markOn, valueIn } from '../model/row.js';
 import { NEWEST_FIRST, scan } from './lake/scan.js';
@@ -22,31 +22,23 @@ export async function currentOf(
 ): Promise<Map<string, TimedValue>> {
   const current = new Map<string, TimedValue>();
   const edited = new Set<string>();
+  const stretches = [...edits.hindsightOf(device), ...edits.of(device), ...edits.applications];
   for (const variable of variables) {
     const { name } = variable;
     const { sent, passed } = lastValueOf(last, variable) ?? {};
-    const isEdited = [
-      ...edits.hindsightOf(device),
-      ...edits.of(device),
-      ...edits.applications,
-    ].some(
-      (edit) =>
-        sent &&
-        name === (edit.variable ?? name) &&
-        overlaps(edit, passed?.time ?? -Infinity, sent.time),
-    );
-    if (isEdited) edited.add(name);
+    const covers = (edit: Stretch): boolean =>
+      !!sent &&
+      name === (edit.variable ?? name) &&
+      overlaps(edit, passed?.time ?? -Infinity, sent.time);
+    if (stretches.some(covers)) edited.add(name);
     else if (passed) current.set(name, passed);
   }
   if (edited.size === 0) return current;
 
   /** A value that is dated in the future counts only if there is no other. */
   const future = new Map<string, TimedValue>();
-  for await (const { row, values, marks, objection } of scan(
-    await openView(),
-    { device },
-    NEWEST_FIRST,
-  )) {
+  const rows = scan(await openView(), { device }, NEWEST_FIRST);
+  for await (const { row, values, marks, objection } of rows) {
     for (const name of edited) {
       const [value, quality = 'good'] = [valueIn(values, name), markOn(marks, name)?.quality];
       if (value === null || quality === 'bad' || objection) continue;

@@ -29,7 +29,9 @@ export async function* rowsOfIncident(
   );
   const believed = ({ time, receivedAt }: Row): number =>
     time - receivedAt > ahead ||
-    clockFaults.some((own) => receivedAt >= own.openedAt && receivedAt < (own.closedAt ?? Infinity))
+    clockFaults.some(
+      (fault) => receivedAt >= fault.openedAt && receivedAt < (fault.closedAt ?? Infinity),
+    )
       ? receivedAt
       : time;
 
@@ -78,7 +80,9 @@ function returnTest(
   { lake: { config, converter } }: LakeView,
   { variable, kind, expected, resolution, openedAt }: IncidentRecord & { variable: string },
 ): ((value: Value) => boolean) | undefined {
-  const isNumeric = config.variables.some((own) => own.name === variable && own.type === 'numeric');
+  const isNumeric = config.variables.some(
+    (declared) => declared.name === variable && declared.type === 'numeric',
+  );
   // The band is in the unit of its day.
   const isComparable = isNumeric && !converter.hasChangedSince(variable, openedAt);
   if (kind !== 'shifted' || resolution || !expected || !isComparable) return undefined;

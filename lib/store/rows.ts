@@ -105,13 +105,16 @@ export function rowKey(
   const key =
     timeKey(time) + shortHash(device ?? '', 6) + shortHash(JSON.stringify([device, content]));
   if (given.length === 0) return key;
-  const marks = given.map((own): [string, unknown] => [own.variable, [own.quality, own.value]]);
+  const marks = given.map((finding): [string, unknown] => [
+    finding.variable,
+    [finding.quality, finding.value],
+  ]);
   return `${key}-${shortHash(JSON.stringify(sorted(marks)), 8)}`;
 }
 
 /**
- * What a key has in common with those of the same values under other marks. Earlier releases could
- * drop a sender's marks, so a row that they stored is known by this too.
+ * A key without the part that comes from its sender's marks. Earlier releases could drop those marks,
+ * so a copy of a row that they stored is recognised by this too.
  */
 export function stemOf(key: string): string {
   return `${key.split('-')[0]}-`;
@@ -125,7 +128,9 @@ function findingOf(
 ): RowFinding {
   const { variable, quality, reason, withheld } = mark;
   const sent =
-    reason === 'unreadable' ? given?.find((own) => own.variable === variable)?.value : undefined;
+    reason === 'unreadable'
+      ? given?.find((finding) => finding.variable === variable)?.value
+      : undefined;
   const isWithheld = withheld || (isRejected && quality === 'bad' && reason !== 'required');
   return { ...mark, withheld: isWithheld, sent };
 }

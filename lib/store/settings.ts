@@ -30,7 +30,7 @@ export function settingsInForce(deployed: Config, { settings }: Edits): InForce 
       throw error;
     }
   });
-  return { config, applied, lapsed: settings.filter((own) => !applied.includes(own)) };
+  return { config, applied, lapsed: settings.filter((change) => !applied.includes(change)) };
 }
 
 /** Rules are compiled once for each configuration, so the same changes must give the same object. */

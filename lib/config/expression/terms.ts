@@ -86,7 +86,8 @@ function startOf(node: Syntax): number {
 }
 
 function named(name: string, names: Names, at: number): Omit<Typed, 'at'> {
-  const isTag = names.tags?.includes(name) ?? names.variables.every((own) => own.name !== name);
+  const isTag =
+    names.tags?.includes(name) ?? names.variables.every((variable) => variable.name !== name);
   if (isTag) return { term: { op: 'tag', name }, type: 'text' };
   const index = variableIndex(name, names, at);
   return { term: { op: 'variable', index }, type: typeOf(names.variables[index]) };
@@ -134,8 +135,8 @@ function termOf({ term, type, at }: Typed, wanted: Type): Term {
   if (String(type) === String(wanted)) return term;
   const rank = term.op === 'constant' ? [wanted].flat().indexOf(term.value as string) : -1;
   if (typeof wanted !== 'string' && rank >= 0) return { op: 'constant', value: rank };
-  const [found, needed] = [type, wanted].map((own) =>
-    typeof own === 'string' ? own : `one of '${own.join("', '")}'`,
+  const [found, needed] = [type, wanted].map((side) =>
+    typeof side === 'string' ? side : `one of '${side.join("', '")}'`,
   );
   throw new ExpressionError(`there is ${found} where ${needed} is needed`, at);
 }

@@ -192,7 +192,9 @@ export class Tally {
     let contents = this.partitions.get(partition);
     if (!contents) {
       const byKey: Contents['byKey'] = new Map();
-      const columns = this.setup.variables.map((own) => statsIn(byKey, own.name, unitOf(own)));
+      const columns = this.setup.variables.map((variable) =>
+        statsIn(byKey, variable.name, unitOf(variable)),
+      );
       contents = { count: 0, byKey, columns };
       this.partitions.set(partition, contents);
     }

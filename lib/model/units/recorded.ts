@@ -1,6 +1,6 @@
 /**
  * Values outlive the configuration that they were read under, so each record of them names their
- * units. lib/model/units converts them on the way out.
+ * units. They are converted when they are read.
  */
 import type { Variable } from '../../config/variables.js';
 import { holdsNumbers } from '../../config/kinds.js';

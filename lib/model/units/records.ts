@@ -1,9 +1,11 @@
-/** The overview's statistics in today's units. */
+/** The units that the overview records, and its statistics in today's units. */
+import type { Config } from '../../config/config.js';
+import { everyVariable, type Overview } from '../tally/overview.js';
 import { relocated } from '../tally/running-stats.js';
 import type { TallyData, VariableStats } from '../tally/tally.js';
-import type { UnitConverter } from './converter.js';
+import { UnitConverter } from './converter.js';
 
-/** A spread takes only a conversion's factor. At this value its offset is lost in the rounding. */
+/** A spread is scaled by a conversion's factor, and not shifted. Converting so large a value gives the factor alone. */
 const FAR = 1e100;
 
 /** Statistics in a unit that cannot be converted stay in it, and so out of the tally's outcome. */
@@ -19,7 +21,7 @@ export function convertedTally(converter: UnitConverter, tally: TallyData): Tall
   };
   return {
     ...tally,
-    partitions: tally.partitions.map(([name, count, own]) => [name, count, own.map(converted)]),
+    partitions: tally.partitions.map(([name, count, stats]) => [name, count, stats.map(converted)]),
   };
 }
 
@@ -30,4 +32,9 @@ export function namesApart(converter: UnitConverter, { partitions }: TallyData):
     .filter(([variable, { unit }]) => !converter.canConvert(variable, unit))
     .map(([variable, { unit }]) => converter.nameApart(variable, unit));
   return [...new Set(names)];
+}
+
+/** Knows the variables and the units that the overview has recorded. */
+export function converterOf(config: Config, overview: Overview | undefined): UnitConverter {
+  return new UnitConverter(everyVariable(config, overview?.variables ?? []), overview?.units ?? []);
 }

@@ -17,7 +17,7 @@ const struct =
   (fields: Record<string, Field>): Field =>
   (name) => [
     { name, repetition_type: 'OPTIONAL', num_children: Object.keys(fields).length },
-    ...Object.entries(fields).flatMap(([own, field]) => field(own)),
+    ...Object.entries(fields).flatMap(([child, field]) => field(child)),
   ];
 const map: Field = (name) => [
   { name, repetition_type: 'OPTIONAL', num_children: 1, converted_type: 'MAP' },
@@ -84,6 +84,6 @@ function withLongs<T extends object>(
   if (!fields) return undefined;
   const entries = Object.entries(fields) as [string, number][];
   return Object.fromEntries(
-    entries.map(([name, own]) => [name, LONGS.has(name) ? as(own) : own]),
+    entries.map(([name, value]) => [name, LONGS.has(name) ? as(value) : value]),
   ) as T;
 }

@@ -54,7 +54,10 @@ const RESERVED = [
   PARTITION_COLUMN,
 ];
 
-/** Those of the tags, and then of the variables. A tag or a variable apart never takes a variable's name. */
+const namesOf = (variables: readonly ShownVariable[]): string[] =>
+  variables.map(({ name }) => name);
+
+/** The tags' columns, and then the variables'. Where names clash, a configured variable keeps its own. */
 export function columnSets({ variables, tags }: Pick<Schema, 'variables' | 'tags'>): ColumnSet[] {
   const taken = new Set<string>(RESERVED);
   const isTaken = (name: string): boolean => taken.has(name) || name.endsWith('_quality');
@@ -63,18 +66,14 @@ export function columnSets({ variables, tags }: Pick<Schema, 'variables' | 'tags
     for (const name of claimed) taken.add(name);
     return claimed;
   };
-  const [own, apart] = [variables.filter((v) => !v.isApart), variables.filter((v) => v.isApart)];
-  const variableNames = claim(own.map(({ name }) => name));
+  const ordinary = variables.filter(({ isApart }) => !isApart);
+  const apart = variables.filter(({ isApart }) => isApart);
+  const variableNames = claim(namesOf(ordinary));
   const tagNames = claim(tags, 'tag ');
-  variableNames.push(
-    ...claim(
-      apart.map(({ name }) => name),
-      'apart ',
-    ),
-  );
+  variableNames.push(...claim(namesOf(apart), 'apart '));
 
   const ofTags = tags.map((tag, i) => setOf({ tag }, [tagColumn(tag, tagNames[i])]));
-  const ofVariables = [...own, ...apart].map((variable, i) => {
+  const ofVariables = [...ordinary, ...apart].map((variable, i) => {
     const name = variableNames[i];
     const [raw, reason] = claim([`${name}_raw`, `${name}_reason`], 'beside ');
     const names = { value: name, quality: `${name}_quality`, raw, reason };

@@ -3,14 +3,14 @@ import { openFile } from './read-file.js';
 import { countEdits, countedThrough } from './transaction.js';
 import { unsealed } from './unsealed.js';
 import type { LakeView } from './view.js';
+import type { Extent } from './summary.js';
 
 /** What edits have changed of the gates' counts, with those that no seal has reached yet. */
 export async function editCounts(view: LakeView): Promise<EditCounts> {
   const counts = new EditCounts(view.table.editCounts);
-  for (const file of view.files.filter((own) => view.isEdited(own, countedThrough(own)))) {
-    for (const group of await openFile(view.lake, file, (own) =>
-      view.isEdited(own, countedThrough(file)),
-    )) {
+  for (const file of view.files) {
+    const isEdited = (part: Extent): boolean => view.isEdited(part, countedThrough(file));
+    for (const group of isEdited(file) ? await openFile(view.lake, file, isEdited) : []) {
       countEdits(view, file, view.resolve(await group.read()), counts);
     }
   }

@@ -44,10 +44,10 @@ export async function eraseRows(
     const found: Resolved[][] = [];
     for (let rows = 0; unread.length > 0 && rows < ROWS_PER_COMMIT;) {
       const [file] = unread.splice(-1);
-      const own = (await readFile(lake, file)).filter((row) => row.device === device);
-      const written = own.length > 0 ? await transaction.replace([file]) : [file];
+      const ofDevice = (await readFile(lake, file)).filter((row) => row.device === device);
+      const written = ofDevice.length > 0 ? await transaction.replace([file]) : [file];
       for (const { path } of written) clean.add(path);
-      found.push(view.resolve(own));
+      found.push(view.resolve(ofDevice));
       rows += file.rows;
     }
     transaction.editCounts.erase(device);

@@ -32,7 +32,9 @@ export function spreadOf(rows: readonly Resolved[], most = POINTS.file): Spread 
   const names = new Set<string>();
   for (const { values } of rows) for (const name in values) names.add(name);
   return [...names].flatMap((name) => {
-    const numbers = rows.map(({ values }) => values[name]).filter((own) => typeof own === 'number');
+    const numbers = rows
+      .map(({ values }) => values[name])
+      .filter((value) => typeof value === 'number');
     const ascending = Float64Array.from(numbers).sort();
     const middles = range(points).map((i) => quantile(ascending, (i + 0.5) / points));
     return numbers.length > 0 ? [[name, numbers.length, middles] as const] : [];
@@ -63,12 +65,12 @@ function endsOf(view: LakeView, added: readonly Row[]): [string, number, number]
     ...stored.map(([name, count, points]) => [name, count * stride, points] as const),
     ...spreadOf(view.resolve(added), POINTS.added),
   ];
-  return [...groupBy(spreads, ([name]) => name)].map(([name, own]) => {
-    const ascending = own
+  return [...groupBy(spreads, ([name]) => name)].map(([name, ofVariable]) => {
+    const ascending = ofVariable
       .flatMap(([, count, points]) => points.map((value) => [value, count / points.length]))
       .sort(([a], [b]) => a - b);
     const beyondTail = (inOrder: number[][]): number => {
-      let left = TAIL * sum(own.map(([, count]) => count));
+      let left = TAIL * sum(ofVariable.map(([, count]) => count));
       return inOrder[inOrder.findIndex(([, weight]) => (left -= weight) < 0)][0];
     };
     return [name, beyondTail(ascending), beyondTail(ascending.toReversed())];

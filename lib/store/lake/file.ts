@@ -40,10 +40,10 @@ export type LakeFile = is.Of<typeof file>;
 export type RowGroup = is.Of<typeof rowGroup>;
 export type Footer = is.Of<typeof footer>;
 
-/** What many rows have in common, and so takes no room in a dictionary's column. */
+/** The JSON in a row's `weir_origin` column. Many rows have the same, so Parquet's dictionary makes it nearly free. */
 export type Origin = readonly [topic: string, home: string | null, keptDays: number | null];
 
-/** What few rows have. */
+/** The JSON in a row's `weir_arrival` column. Most rows have none of this, and a null there. */
 export interface Arrival extends Pick<Row, 'findings' | 'objection'> {
   /** Values that their variable's raw column does not hold as they arrived, with their units. */
   readonly originals?: readonly (readonly [variable: string, value: Value, unit: string | null])[];

@@ -69,12 +69,9 @@ export function mayMatch(filter: Filter, known: Known): boolean {
       );
     }
     if (typeof value !== 'number') return true;
-    const range =
-      field === 'time'
-        ? known.times
-        : field === 'receivedAt'
-          ? known.received
-          : known.rangeOf?.(field);
+    if (field === 'time') return within(known.times, operator, value);
+    if (field === 'receivedAt') return within(known.received, operator, value);
+    const range = known.rangeOf?.(field);
     return range === undefined || (range !== null && within(range, operator, value));
   });
 }

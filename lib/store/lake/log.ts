@@ -65,12 +65,9 @@ export async function readTable(log: Log, known = NO_TABLE): Promise<Table> {
   for (;;) {
     const bytes = await getIfPresent(log.objects, commitPath(log, table.version + 1));
     if (!bytes) return table;
-    const lines = Buffer.from(bytes).toString().split('\n');
-    table = applied(
-      table,
-      table.version + 1,
-      lines.filter(Boolean).map((line) => JSON.parse(line) as Action),
-    );
+    const lines = Buffer.from(bytes).toString().split('\n').filter(Boolean);
+    const actions = lines.map((line) => JSON.parse(line) as Action);
+    table = applied(table, table.version + 1, actions);
   }
 }
 
@@ -109,10 +106,8 @@ export async function writeCheckpoint(log: Log, table: Table): Promise<Table> {
   ];
   await objects.put(checkpointPath(log, version), encodeCheckpoint(actions));
   if ((await lastCheckpoint(log)) < version) {
-    await objects.put(
-      pointerPath(log),
-      Buffer.from(JSON.stringify({ version, size: actions.length })),
-    );
+    const pointer = JSON.stringify({ version, size: actions.length });
+    await objects.put(pointerPath(log), Buffer.from(pointer));
   }
 
   const paths = await take(objects.list(folders.log(config)));
@@ -123,7 +118,7 @@ export async function writeCheckpoint(log: Log, table: Table): Promise<Table> {
   return { ...table, checkpoint: version };
 }
 
-/** Those of the table's files, and of the replaced ones that are still kept. */
+/** The paths of the table's files, and of the replaced ones that are still kept. */
 export function neededPaths({ files, removed }: Table): Set<string> {
   return new Set([...files.keys(), ...removed.map(({ path }) => path)]);
 }

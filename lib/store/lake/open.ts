@@ -2,7 +2,7 @@ import { take } from '../../collections.js';
 import { WeirError } from '../../errors.js';
 import type { Lake } from './lake.js';
 import { UNMIGRATED } from './paths.js';
-import { converterOf } from '../units.js';
+import { converterOf } from '../../model/units/records.js';
 import type { Stack } from '../stack.js';
 
 /** The lake of the device type that `stack` is a view of. */
@@ -23,7 +23,7 @@ export async function awaitsMigration(lake: Lake & { isUnmigrated: boolean }): P
   return lake.isUnmigrated || (await take(lake.objects.list(UNMIGRATED), 1)).length > 0;
 }
 
-/** For whoever would be misled by a part of the readings. @throws WeirError until the stack has been migrated. */
+/** For readers that must see every reading. @throws WeirError until the stack has been migrated. */
 export async function openWholeLake(stack: Stack): Promise<Lake> {
   const lake = await openLake(stack);
   if (!(await awaitsMigration(lake))) return lake;

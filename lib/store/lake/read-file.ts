@@ -47,11 +47,10 @@ export async function openFile(
   const tail = new Span([Math.max(file.bytes - TAIL_BYTES, 0), file.bytes], fetch);
   const bufferOf = (...spans: Span[]): Parameters<typeof parquetMetadataAsync>[0] => ({
     byteLength: file.bytes,
-    slice: (start, end = file.bytes) =>
-      (spans.find((span) => span.has(start, end)) ?? new Span([start, end], fetch)).slice(
-        start,
-        end,
-      ),
+    slice(start, end = file.bytes) {
+      const span = spans.find((known) => known.has(start, end)) ?? new Span([start, end], fetch);
+      return span.slice(start, end);
+    },
   });
   const metadata = await parquetMetadataAsync(bufferOf(tail), { initialFetchSize: TAIL_BYTES });
   const stored = metadata.key_value_metadata?.find(({ key }) => key === 'weir')?.value ?? '';
@@ -174,10 +173,10 @@ async function readRows(
 
 function withOriginals(row: Row, originals: NonNullable<Arrival['originals']>): Row {
   return originals.reduce<Row>(
-    (so, [variable, value, unit]) => ({
-      ...so,
-      values: { ...so.values, [variable]: value },
-      units: withUnit(so, variable, unit ?? undefined),
+    (restored, [variable, value, unit]) => ({
+      ...restored,
+      values: { ...restored.values, [variable]: value },
+      units: withUnit(restored, variable, unit ?? undefined),
     }),
     row,
   );

@@ -89,7 +89,7 @@ export async function* scan(
 
   const parts = new TinyQueue<Part>([], (a, b) => a.start - b.start);
   const openGroups = async (file: LakeFile): Promise<void> => {
-    for (const group of await openFile(view.lake, file, (own) => isNeeded(file, own))) {
+    for (const group of await openFile(view.lake, file, (part) => isNeeded(file, part))) {
       parts.push({ start: order.start(group), open: () => group.read().then(add) });
     }
   };

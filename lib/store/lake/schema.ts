@@ -28,7 +28,7 @@ export interface ShownVariable extends Pick<Variable, 'name' | 'type'> {
   readonly isApart?: true;
 }
 
-/** Where values of one kind are shown, and how they get there. Without `convert` they stay as they are. */
+/** Under which name stored values of one type and unit are shown, and how they are converted, if they are. */
 interface Place {
   readonly kind: Kind;
   readonly name: string;
@@ -39,7 +39,7 @@ interface Place {
 type Measured = Pick<Resolved, 'raw' | 'values' | 'units' | 'marks' | 'corrected'>;
 
 export class Schema {
-  /** The configured ones, then those that have been removed, then those apart. */
+  /** The configured ones, then those that have been removed, then those for values that cannot be converted. */
   readonly variables: ShownVariable[];
   /** By name. */
   readonly tags: readonly string[];
@@ -58,13 +58,13 @@ export class Schema {
       ...(variable.weight === 0 && { weight: 0 }),
     }));
     for (const { kinds } of stored) for (const kind of kinds) this.placeOf(...kind);
-    const tags = new Set([...tagNames(config), ...stored.flatMap((own) => own.tags)]);
+    const tags = new Set([...tagNames(config), ...stored.flatMap((summary) => summary.tags)]);
     this.tags = [...tags].slice(0, MOST_TAGS).sort();
     const configured = config.partitions.map(({ name }) => name);
-    this.partitions = [...new Set([...configured, ...stored.map((own) => own.partition)])];
+    this.partitions = [...new Set([...configured, ...stored.map((summary) => summary.partition)])];
   }
 
-  /** The row in today's types and units. What cannot be converted moves, with its mark, to a variable apart. */
+  /** The row in today's types and units. What cannot be converted moves, with its mark, to a variable of its own. */
   show<T extends Measured>(resolved: T): T {
     const { raw } = resolved;
     let moved: Map<string, Place> | undefined;
@@ -98,7 +98,7 @@ export class Schema {
     const unit = stored ?? undefined;
     const today = this.ensure({ name: variable, type: PLAIN_TYPES[type], unit });
     const todaysType = VARIABLE_TYPES[today.type];
-    const [from, to] = [unit, today.unit].map((own) => converter.meant(variable, own));
+    const [from, to] = [unit, today.unit].map((named) => converter.meant(variable, named));
     if (todaysType === type) {
       if (type !== 'number' || !from || !to || from === to) return { name: variable };
       // Adding zero turns -0 into 0.

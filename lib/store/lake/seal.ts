@@ -87,8 +87,8 @@ async function addStaged(transaction: Transaction): Promise<Sealed & { taken: st
 
   const arrived: SourcedRows[] = [];
   for await (const some of unsealed(view, batches)) {
-    for (const { batch: source, rows: own } of some) {
-      for (const same of groupBy(own, isTimely).values()) arrived.push({ source, rows: same });
+    for (const { batch: source, rows: fresh } of some) {
+      for (const same of groupBy(fresh, isTimely).values()) arrived.push({ source, rows: same });
     }
   }
   const seriesOf = ({ source, rows: [first] }: SourcedRows): string =>
@@ -97,10 +97,10 @@ async function addStaged(transaction: Transaction): Promise<Sealed & { taken: st
     view,
     arrived.flatMap(({ rows }) => rows),
   );
-  for (const [series, own] of groupBy(arrived, seriesOf)) {
+  for (const [series, arrivals] of groupBy(arrived, seriesOf)) {
     const before = view.files.filter((file) => `${file.isTimely} ${file.partition}` === series);
-    const merged = filesToMerge(before, sum(own.map((o) => o.rows.length)), mostRows);
-    await transaction.replace(merged, own, split);
+    const merged = filesToMerge(before, sum(arrivals.map(({ rows }) => rows.length)), mostRows);
+    await transaction.replace(merged, arrivals, split);
   }
   const hasMore =
     sum(view.staged.map(({ rows }) => rows)) >= mostRows ||

@@ -58,7 +58,7 @@ export function extentOf(rows: readonly Resolved[]): Extent {
 
 /** @param rows At least one, and all of one partition. */
 export function summaryOf(rows: readonly Resolved[], editsThrough: number): Summary {
-  const expiresAt = rows.reduce((first, own) => Math.min(first, expiryOf(own)), Infinity);
+  const expiresAt = rows.reduce((first, row) => Math.min(first, expiryOf(row)), Infinity);
   const tagSets = new Set(rows.map(({ row }) => row.tags));
   return {
     ...extentOf(rows),

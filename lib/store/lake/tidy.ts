@@ -28,7 +28,7 @@ export function isTidyingDue({ version, checkpoint, removed }: Table): boolean {
 export async function tidy(lake: Lake, table: Table, kept = REPLACED_KEPT): Promise<void> {
   const { config, objects } = lake;
   const folder = folders.table(config);
-  const removed = table.removed.filter((own) => own.deletionTimestamp > Date.now() - kept);
+  const removed = table.removed.filter((file) => file.deletionTimestamp > Date.now() - kept);
   const needed = neededPaths({ ...table, removed });
   const isUnneeded = (path: string): boolean =>
     !path.startsWith(folders.log(config)) &&

@@ -54,23 +54,23 @@ export class Transaction {
     const sourced = [...staged];
     for (const file of files) sourced.push({ source: file, rows: await readFile(lake, file) });
     const rows: Resolved[][] = [];
-    for (const own of sourced) rows.push(await this.bringUpToDate(own));
+    for (const some of sourced) rows.push(await this.bringUpToDate(some));
     for (const file of files) this.removed.add(file);
 
-    // The checks' annotations are deleted in time, so the rows take them in.
-    const folded = rows.flat().map((own) => {
-      const row = withHindsight(own.row, edits);
-      return row === own.row ? own : { ...own, row };
+    // Hindsight annotations are deleted later, so their findings are written into the rows.
+    const folded = rows.flat().map((resolved) => {
+      const row = withHindsight(resolved.row, edits);
+      return row === resolved.row ? resolved : { ...resolved, row };
     });
     // Files are ordered by this. Those that share it stay in the order in which they were written.
     const received = rangeOf(folded.map(({ row }) => row.receivedAt)) as Range;
     const first = this.added.length;
-    for (const own of split(folded).filter(({ length }) => length > 0)) {
-      const { bytes, file } = await encodeFile(schema, own, edits.through);
+    for (const part of split(folded).filter(({ length }) => length > 0)) {
+      const { bytes, file } = await encodeFile(schema, part, edits.through);
       const name = `${versionName(table.version + 1)}-${randomBytes(6).toString('hex')}.parquet`;
       const path = `${slug(file.partition)}/${name}`;
       await lake.objects.put(folders.table(lake.config) + path, bytes);
-      this.added.push({ ...file, path, received, spread: spreadOf(own) });
+      this.added.push({ ...file, path, received, spread: spreadOf(part) });
     }
     return this.added.slice(first);
   }
@@ -101,12 +101,12 @@ export class Transaction {
     return committed;
   }
 
-  /** The winner may be an erasure, and these files may have what it erased. */
+  /** Deletes the files of a commit that lost. The winner may be an erasure, and they may have what it erased. */
   private async discard(): Promise<void> {
     const { lake } = this.view;
     const kept = neededPaths(await latestTable(lake));
-    const own = this.added.filter(({ path }) => !kept.has(path));
-    await lake.objects.remove(own.map(({ path }) => folders.table(lake.config) + path));
+    const unused = this.added.filter(({ path }) => !kept.has(path));
+    await lake.objects.remove(unused.map(({ path }) => folders.table(lake.config) + path));
   }
 
   /** Changes are sent before the commit, so that a crash repeats them and never loses them. */
@@ -118,7 +118,7 @@ export class Transaction {
       const edited = resolved.filter(({ row }) =>
         view.edits.isEditedAfter(source.editsThrough, row),
       );
-      await this.send(edited.flatMap((own) => changesSince(source.editsThrough, own, view.edits)));
+      await this.send(edited.flatMap((row) => changesSince(source.editsThrough, row, view.edits)));
     }
     return resolved;
   }
@@ -139,7 +139,7 @@ export function countEdits(
   }
 }
 
-/** The table's counts include the edits that its files do, and none for a staged row. */
+/** The last annotation that the table's counts include for these rows. For staged rows they include none. */
 export function countedThrough(source: Summary): number {
   return isFile(source) ? source.editsThrough : 0;
 }

@@ -74,7 +74,7 @@ export class LakeView {
 
   /** Leaves out the rows that have expired. */
   resolve(rows: readonly Row[]): Resolved[] {
-    return rows.map((row) => resolve(row, this.edits)).filter((own) => expiryOf(own) > this.now);
+    return rows.map((row) => resolve(row, this.edits)).filter((row) => expiryOf(row) > this.now);
   }
 
   /** Whether an annotation after the sequence `known` may concern any of these rows. */
@@ -82,9 +82,9 @@ export class LakeView {
     return this.edits
       .after(known)
       .some(
-        (own) =>
-          overlaps(own, ...times) &&
-          (own.device === EVERY_DEVICE || mayHaveDevice(devices, own.device)),
+        (annotation) =>
+          overlaps(annotation, ...times) &&
+          (annotation.device === EVERY_DEVICE || mayHaveDevice(devices, annotation.device)),
       );
   }
 
@@ -103,7 +103,7 @@ export class LakeView {
   }
 }
 
-/** The last version of the table that this process has seen. A writer tells of its own. */
+/** A writer records the version that it has just made, so that this process need not read it back. */
 export function remember(lake: Lake, table: Table): void {
   memoryOf(lake).table = table;
 }

@@ -77,14 +77,14 @@ export async function encodeFile(
     const cells = columnData(columns, group.map(rawReadingOf), 'MICROS');
     for (const { name, data } of cells) bounds.get(name)?.push(...(rangeOf(data) ?? []));
     cells.push(...columnData(ARRIVAL_COLUMNS, group));
-    const encoded = cells.map((own) => ({ ...own, encoding: ENCODINGS.get(own.name) }));
+    const encoded = cells.map((column) => ({ ...column, encoding: ENCODINGS.get(column.name) }));
     await parquet.write({ columnData: encoded, rowGroupSize: group.length });
   }
   await parquet.finish();
 
   const bytes = writer.getBytes();
-  const ranges = [...bounds].flatMap(([name, own]) =>
-    own.length > 0 ? [[name, rangeOf(own)]] : [],
+  const ranges = [...bounds].flatMap(([name, ends]) =>
+    ends.length > 0 ? [[name, rangeOf(ends)]] : [],
   );
   const file = {
     ...summary,

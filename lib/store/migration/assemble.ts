@@ -37,8 +37,8 @@ function assemble({ role, reading }: Piece, pieces: readonly Piece[]): Row {
 
   const [reason, ...words] = flag?.split(': ') ?? [];
   const rejects = role === 'rejected';
-  const keptDays = longest(pieces.filter((own) => own.role !== 'released'));
-  const { topic = '', home = null } = pieces.find((own) => own.topic !== undefined) ?? {};
+  const keptDays = longest(pieces.filter((piece) => piece.role !== 'released'));
+  const { topic = '', home = null } = pieces.find((piece) => piece.topic !== undefined) ?? {};
   const row = {
     ...sent,
     topic,

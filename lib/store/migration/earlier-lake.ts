@@ -75,7 +75,7 @@ async function piecesOfFile(type: string, file: ArrayBuffer): Promise<Piece[]> {
     const filled = columns.filter(({ column }) => row[column] !== null);
     const cells = [
       ...columns.map(({ variable }) => [variable, null]),
-      ...filled.map((own) => [own.variable, row[own.column]]),
+      ...filled.map((listed) => [listed.variable, row[listed.column]]),
     ];
     const reading = {
       ...{ key, time, device, partition, score, flag, id: id ?? undefined, ...originIn(key) },

@@ -96,7 +96,7 @@ export class EarlierTables {
   async *scan(TableName: string): AsyncGenerator<TypedItem> {
     const pages = paginateScan({ client: this.client }, { TableName, ConsistentRead: true });
     for await (const { Items = [] } of pages) {
-      for (const item of Items.map((own) => unmarshall(own) as DataItem)) {
+      for (const item of Items.map((raw) => unmarshall(raw) as DataItem)) {
         if (item.data) yield { ...item, type: /^([^"/]+)\//.exec(item.pk)?.[1] ?? DEFAULT_TYPE };
       }
     }

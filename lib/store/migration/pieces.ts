@@ -2,8 +2,8 @@
  * Formats 1 and 2 kept a reading in up to five places. Each gives a piece of it here, under the key
  * that users knew it by.
  */
-import type { Finding } from '../../model/finding.js';
-import type { Mark } from '../../model/mark.js';
+import { isBad, type Finding } from '../../model/finding.js';
+import { plainMark, type Mark } from '../../model/mark.js';
 import type { Quarantined } from '../../model/quarantined.js';
 import type { WithUnits } from '../../model/units/recorded.js';
 import type { Row } from '../../model/row.js';
@@ -46,9 +46,9 @@ export function piecesOfEntry(type: string, entry: EarlierEntry, keptDays?: numb
   const { id, device, time, receivedAt, score, values = {}, units, tags, readingId } = entry;
   const { topic, home, findings, reason, detail, storedAt, release } = entry;
   const [verdict] = release?.verdicts ?? [];
-  const marks = findings?.map(({ variable, quality, reason: own }) => {
-    return { variable, quality, reason: own, withheld: quality === 'bad' && own !== 'required' };
-  });
+  const marks = findings?.map((finding) =>
+    plainMark({ ...finding, withheld: isBad(finding) && finding.reason !== 'required' }),
+  );
   const sent = { device, time, receivedAt, score, values, units, tags, id: readingId };
   const piece = (role: Piece['role'], key: string, partition: string, rest = {}): Piece[] => {
     const judged = { flag: null, marks: verdict ? verdict.marks : marks };

@@ -45,6 +45,12 @@ const OPERATORS: Record<string, [Operator, Operator] | undefined> = {
   COMPARE_GREATERTHANOREQUALTO: ['>=', '<='],
 };
 
+/** How a constant `x` becomes a value that a filter can compare with a column, where that is no number. */
+const CASTS: Partial<Record<ExportColumn['type'], string>> = {
+  text: "CASE WHEN typeof(x) = 'VARCHAR' THEN x END",
+  time: 'epoch_us(TRY_CAST(x AS TIMESTAMPTZ)) / 1000',
+};
+
 /** Functions that give the same for the same arguments, all through one transaction. */
 const STEADY = /^([-+*/]|now|today|trunc|date_trunc|to_[a-z]+s)$/;
 
@@ -86,11 +92,16 @@ function hidesTables({ type, query, function_name: name = '' }: Node): boolean {
 }
 
 async function parse(db: DuckDBConnection, sql: string): Promise<Parse> {
-  const result = await db.runAndReadAll('SELECT json_serialize_sql($1::VARCHAR)', [sql]);
+  const tree = await answerTo(db, 'SELECT json_serialize_sql($1::VARCHAR)', sql);
   // A position can be too large for a number of JavaScript's, and DuckDB would not take it back.
-  return JSON.parse(result.getRows()[0][0] as string, (key, value: unknown) =>
+  return JSON.parse(tree as string, (key, value: unknown) =>
     key.startsWith('query_location') ? undefined : value,
   ) as Parse;
+}
+
+/** The one cell that a query gives. */
+async function answerTo(db: DuckDBConnection, sql: string, ...values: string[]): Promise<unknown> {
+  return (await db.runAndReadAll(sql, values)).getRows()[0][0];
 }
 
 function* nodesOf(tree: unknown): Generator<Node> {
@@ -107,15 +118,8 @@ class Conditions {
     private readonly columns: readonly ExportColumn[],
   ) {}
 
-  async read({
-    type = '',
-    children = [],
-    left,
-    right,
-    input,
-    lower,
-    upper,
-  }: Node): Promise<Filter> {
+  async read(condition: Node): Promise<Filter> {
+    const { type = '', children = [], left, right, input, lower, upper } = condition;
     const operators = OPERATORS[type];
     const parts: Filter[] = [];
     if (operators) {
@@ -143,8 +147,8 @@ class Conditions {
 
   private columnOf({ column_names: path = [] }: Node = {}): ExportColumn | undefined {
     const [name, qualifier = '', ...more] = path.map(caseless).toReversed();
-    const own = caseless(this.table.alias || (this.table.table_name ?? ''));
-    if (more.length > 0 || (path.length === 2 && qualifier !== own)) return undefined;
+    const tableName = caseless(this.table.alias || (this.table.table_name ?? ''));
+    if (more.length > 0 || (path.length === 2 && qualifier !== tableName)) return undefined;
     return this.columns.find((column) => caseless(column.name) === name);
   }
 
@@ -157,18 +161,9 @@ class Conditions {
     const { statements: [statement] = [] } = await parse(db, 'SELECT 1');
     const node = { ...statement.node, select_list: [constant] };
     const tree = JSON.stringify({ error: false, statements: [{ ...statement, node }] });
-    const select = (
-      await db.runAndReadAll('SELECT json_deserialize_sql($1::JSON)', [tree])
-    ).getRows()[0][0] as string;
-    const converted =
-      type === 'text'
-        ? "CASE WHEN typeof(x) = 'VARCHAR' THEN x END"
-        : type === 'time'
-          ? 'epoch_us(TRY_CAST(x AS TIMESTAMPTZ)) / 1000'
-          : 'TRY_CAST(x AS DOUBLE)';
-    const [[value]] = (
-      await db.runAndReadAll(`SELECT ${converted} FROM (${select}) AS constant(x)`)
-    ).getRows();
+    const select = await answerTo(db, 'SELECT json_deserialize_sql($1::JSON)', tree);
+    const cast = CASTS[type] ?? 'TRY_CAST(x AS DOUBLE)';
+    const value = await answerTo(db, `SELECT ${cast} FROM (${select as string}) AS constant(x)`);
     return typeof value === 'string' || Number.isFinite(value)
       ? (value as number | string)
       : undefined;

@@ -33,7 +33,7 @@ export function viewColumns(schema: ExportSchema): ExportColumn[] {
   });
 }
 
-/** That of the accepted readings, and that of the rejected ones unless a device type has its name. */
+/** The table of accepted readings, and the table of rejected ones unless a device type has its name. */
 export function tableNames(config: Config): string[] {
   const rejected = `${config.type}_rejected`;
   return typeNames(config.weir).map(caseless).includes(caseless(rejected))

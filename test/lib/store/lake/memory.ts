@@ -3,7 +3,7 @@ import { parseConfig, type Config } from '../../../../lib/config/config.js';
 import { Edits } from '../../../../lib/model/edits.js';
 import { resolve } from '../../../../lib/model/resolve.js';
 import type { Row } from '../../../../lib/model/row.js';
-import { converterOf } from '../../../../lib/store/units.js';
+import { converterOf } from '../../../../lib/model/units/records.js';
 import type { Lake } from '../../../../lib/store/lake/lake.js';
 import { MissingObjectError } from '../../../../lib/aws/objects.js';
 import { scan, type Selection } from '../../../../lib/store/lake/scan.js';
