@@ -1,3 +1,4 @@
+import type { Variable } from '../../config/variables.js';
 import type { Finding } from '../../model/finding.js';
 import type { Reading, Unreadable, Value } from '../../model/reading.js';
 import { writeJson } from './json/json.js';
@@ -19,16 +20,14 @@ export interface ReadingParts {
   readonly tags?: Readonly<Record<string, string>>;
 }
 
-/** The part of a configuration that names the values in a finding. */
-interface ValueNames {
-  readonly variables: readonly { readonly name: string }[];
-}
-
 /**
  * Makes a reading of its parts, or reports the first that failed. A value that failed becomes null
  * with a finding, as long as another is left.
  */
-export function assemble(parts: ReadingParts, names?: ValueNames): Reading | Unreadable {
+export function assemble(
+  parts: ReadingParts,
+  variables: readonly Variable[],
+): Reading | Unreadable {
   const device = parts.device instanceof Problem ? null : parts.device;
   const time = parts.time instanceof Problem ? null : parts.time;
   const problem = [parts.device, parts.time, parts.id].find(isProblem);
@@ -43,7 +42,7 @@ export function assemble(parts: ReadingParts, names?: ValueNames): Reading | Unr
   // Some firmware calls its device `id`, which would make every reading a resend of the first.
   const hasId = typeof parts.id === 'string' && parts.id !== device;
   let reading: Reading = hasId ? { device, time, id: parts.id, values } : { device, time, values };
-  const inputFindings = names && (failed || parts.marks) ? findingsIn(parts, names) : [];
+  const inputFindings = failed || parts.marks ? findingsIn(parts, variables) : [];
   if (inputFindings.length > 0) reading = { ...reading, inputFindings };
   const { tags } = parts;
   return tags && Object.keys(tags).length > 0 ? { ...reading, tags } : reading;
@@ -56,7 +55,7 @@ export function firstUnreadable({ inputFindings }: Reading): Finding | undefined
   return inputFindings?.find(({ reason }) => reason === 'unreadable');
 }
 
-function findingsIn(parts: ReadingParts, { variables }: ValueNames): Finding[] {
+function findingsIn(parts: ReadingParts, variables: readonly Variable[]): Finding[] {
   const { values, sent, marks, hasWithheld } = parts;
   return values.flatMap((value, index): Finding | [] => {
     const about = { variable: variables[index].name, expected: null };

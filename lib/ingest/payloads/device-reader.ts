@@ -12,7 +12,7 @@ import { readText } from './values/text.js';
 export interface Source extends Origin {
   /** The tags that differ between its series. */
   readonly varying?: ReadonlySet<string>;
-  /** Its dialect guesses at several devices, which the topic's one name would merge. */
+  /** Its dialect guessed different devices, which would be merged if the topic named them. */
   readonly hasSeveralGuesses?: boolean;
 }
 
@@ -70,13 +70,13 @@ export class DeviceReader {
     return !!source.isDeviceNamed && !source.hasSeveralGuesses && !this.senders.isGateway(source);
   }
 
-  /** A series is a part of its owner, so a device may speak for its own series. */
+  /** A series such as `pi/location=hall` belongs to the device `pi`, which may therefore send it. */
   private ofSeries(series: Series, isOverruled: boolean, source: Source): Whose {
     const named = isOverruled ? null : readText('device', series.owner?.[1]);
     if (named instanceof Problem) return { device: named };
     const owner = named ?? source.device;
     const tags = tagsBesides(series, owner);
-    // One tag alone only describes the topic's device, unless it divides this very message.
+    // A lone tag only describes the device, unless it has several values in this message.
     const isAlone = series.tags.length + Number(series.owner !== undefined) === 1;
     if (owner !== null && isAlone && !tags.some(([name]) => source.varying?.has(name))) {
       return { device: owner, refusal: this.senders.refusal(source, named), tags };

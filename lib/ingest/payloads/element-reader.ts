@@ -46,7 +46,7 @@ export class ElementReader {
     this.devices = new DeviceReader(config.payload, this.finder);
     this.readTime = deviceTimeReader(config.payload);
     this.readers = config.variables.map((variable) => valueReader(variable));
-    this.readFinished = finishedReader(config);
+    this.readFinished = finishedReader(config.variables);
     this.tagPaths = payloadTags(config.payload);
   }
 
@@ -130,13 +130,14 @@ export class ElementReader {
   }
 
   private fromSample(given: Sample, source: Source, receivedAt: number): Outcome {
-    const { finder, config } = this;
+    const { finder } = this;
+    const { variables } = this.config;
     const sample = finder.withNamedValue(this.withFrameDecoded(given, receivedAt), source.variable);
     const fields = new Fields(sample, this.dialects.valuePaths);
     const { device, refusal, tags: ownTags = [] } = this.devices.ofSample(sample, fields, source);
     const time = this.readTime(finder.metadata(fields, 'time').value);
     const { sent, marks, problem } = finder.valuesIn(fields);
-    if (problem) return { read: assemble({ device, time, values: [problem] }), refusal };
+    if (problem) return { read: assemble({ device, time, values: [problem] }, variables), refusal };
 
     const tags = this.tagPaths.map(([name, path]) => [name, fields.at(path)] as const);
     const parts = {
@@ -149,7 +150,7 @@ export class ElementReader {
       // The topic's tags come last and so win, since an IoT policy can vouch for a topic.
       tags: readTags([...tags, ...ownTags, ...source.tags]),
     };
-    return { read: assemble(parts, config), refusal };
+    return { read: assemble(parts, variables), refusal };
   }
 
   /** The user's decoder replaces whatever the network server made of an uplink's bytes. */
@@ -166,7 +167,10 @@ export class ElementReader {
     const { length } = this.readers;
     if (sent.length === length && sent.every(isScalar)) {
       const values = this.readers.map((read, i) => read(sent[i]));
-      return assemble({ device, time: null, values, sent, tags: readTags(tags) }, this.config);
+      return assemble(
+        { device, time: null, values, sent, tags: readTags(tags) },
+        this.config.variables,
+      );
     }
     const expected = isObject(json)
       ? `in the format ${this.config.payload.format}`

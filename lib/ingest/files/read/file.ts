@@ -12,11 +12,13 @@ import { openTable } from './formats/detect.js';
 import { openBytes } from './input/bytes.js';
 import { findLongForm } from './long/columns.js';
 import { pivot } from './long/pivot.js';
+import type { Notify } from './notes.js';
 import type { Context } from './options.js';
 import { readRows, type Row } from './rows.js';
 import { withFolderColumns } from './several/folders.js';
 import type { LoggerFile } from './several/loggers.js';
-import { firstOf } from './table/table.js';
+import { isBlank } from './table/cells.js';
+import { firstOf, type TableRow } from './table/table.js';
 import { goOneWay, timesIn, timesOf } from './times/times.js';
 
 /** Rows and what is known about them, from one file or from several. */
@@ -63,13 +65,14 @@ export async function openFile(
     const own = long?.roles ?? assignRoles(written, profiles, context);
     const times = await timesIn(written, own, rows, context);
     describeRoles(own, notify);
+    if (written.format === 'workbook') noteMergedCells(own, rows, notify);
     const { table, roles } = long
       ? await pivot(written, long, times, isCode, context)
       : { table: written, roles: own };
     opened.push(table);
     const { bindings, input } = bind(table, roles, codes, context, shared);
 
-    // Without a device column, a shuffled file has times that go both ways, and one of several devices has times that repeat.
+    // Without a device column, the rows are one logger's if their times only rise or only fall.
     const candidate = findDeviceCandidate([
       ...roles.others,
       ...roles.configured.filter((c) => !!c),
@@ -106,6 +109,14 @@ export async function openFile(
   } catch (error) {
     close();
     throw error;
+  }
+}
+
+/** Of merged cells only the first has the value, and the workbook's reader does not say which are merged. */
+function noteMergedCells({ device, time }: Roles, rows: TableRow[], notify: Notify): void {
+  for (const { name, index } of device ? [device, ...time] : time) {
+    if (!rows.some(({ cells }) => isBlank(cells[index]))) continue;
+    notify(`Some rows have no "${name}". If its cells are merged, unmerge them and fill in each.`);
   }
 }
 

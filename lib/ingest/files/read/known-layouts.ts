@@ -17,10 +17,8 @@ export interface KnownLayout {
   readonly between?: RegExp;
   /** The cell that shows a row without values to record one of the logger's own events. */
   readonly event?: string;
-  /** Takes the `device` and the `variable` out of the first column, where a row is one value. */
-  readonly series?: RegExp;
-  /** The name of the column with that value. */
-  readonly value?: string;
+  /** Where a row is one value: the names of its columns, and how a series' name has its `device` and `variable`. */
+  readonly series?: { readonly name: RegExp; readonly value: string; readonly parts: RegExp };
   /** The zone of its times. */
   readonly zone?: string;
   /** What it means by the abbreviations that several zones share. */
@@ -30,7 +28,7 @@ export interface KnownLayout {
 export const KNOWN_LAYOUTS: readonly KnownLayout[] = [
   {
     name: 'Campbell TOA5',
-    header: /^TOA5\t.*\n.*(\n(TS|RN|\t).*){0,2}/,
+    header: /^TOA5\t.*\n.*(\n(TS|RN|\t|(?!(.*\t)?-?\d)).*){0,2}/,
     lines: ['other', 'names', 'units', 'other'],
     leaveOut: /^RECORD$/,
     missing: () => /^(-?7999|-6999)$/,
@@ -71,13 +69,16 @@ export const KNOWN_LAYOUTS: readonly KnownLayout[] = [
   },
   {
     name: 'Home Assistant',
-    header: /^entity_id\tstate\tlast_(changed|updated).*/,
-    // An entity is `sensor.DEVICE_VARIABLE`, where the variable is one word, or one of those listed.
-    series:
-      /^\w+\.(?:(?<device>.+?)_)??(?<variable>(?:(?:battery|signal|wind|power|carbon|dew|water|soil|rain|air|energy|current)_(?=level|strength|speed|gust|direction|factor|dioxide|monoxide|point|moisture|rate|quality|today|total|consumption|voltage))?[^_]+(?:_\d+)?)$/,
-    value: 'state',
+    header: /^(?=(.*\t)?entity.id\b)(?=(.*\t)?state\b)(?=(.*\t)?last.(changed|updated)).*/i,
+    series: {
+      name: /^entity.id$/i,
+      value: 'state',
+      // An entity is `sensor.DEVICE_VARIABLE`, where the variable is one word, or one of those listed.
+      parts:
+        /^\w+\.(?:(?<device>.+?)_)??(?<variable>(?:(?:battery|signal|wind|power|carbon|dew|water|soil|rain|air|energy|current)_(?=level|strength|speed|gust|direction|factor|dioxide|monoxide|point|moisture|rate|quality|today|total|consumption|voltage))?[^_]+(?:_\d+)?)$/,
+    },
     missing: () => /^(unavailable|unknown)$/,
-    leaveOut: /^entity_id$/,
+    leaveOut: /^entity.id$/i,
   },
   {
     name: 'NDBC',

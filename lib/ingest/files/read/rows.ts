@@ -61,7 +61,7 @@ export async function* readRows(plan: Plan): AsyncGenerator<Row[]> {
     notify(`Left out, since they start far down the file: ${late}. Name them in a configuration.`);
 }
 
-/** Most readings have only these fields, and are quicker made whole than added to. */
+/** Most readings have only three fields, and an object literal is much faster than a spread. */
 function numbered(reading: LabelledReading, row: number): Row {
   const { device, time, values, id, tags, inputFindings, labels } = reading;
   const isPlain = id === undefined && !tags && !inputFindings && !labels;
@@ -81,7 +81,7 @@ function whatIsSkipped(
   const isOdd = isReading(result) ? firstUnreadable(result) : !isEmpty;
   if (roles.isExport || (!isOdd && result.time !== null)) return false;
   const label = textOf(cells.find((cell) => !isBlank(cell)));
-  // Without times, a total under a column of names reads like any row, so only its word tells.
+  // Without times, a row of totals may be readable like any other, so only the word `total` counts.
   const words = isOdd || hasTimes ? SUMMARY : /^(grand )?totals?:?$/i;
   return words.test(label) && `of "${label}" sums up the others`;
 }
@@ -127,7 +127,7 @@ function rowReader(plan: Plan): (tableRow: TableRow) => Result {
       hasWithheld: isExport,
       tags: tags.length > 0 ? readTags(tags.map((read) => read(cells))) : undefined,
     };
-    const result = assemble(parts, { variables });
+    const result = assemble(parts, variables);
     if (!options.readsLabels || !marked || !isReading(result)) return result;
     const labels = marked.map((mark, i): Label => {
       const isTaught = mark?.quality === 'bad' && cells[raws[i]?.[1] ?? -1] === TAUGHT;

@@ -16,7 +16,7 @@ export const homeAssistant: Dialect = {
   recognises: (json): json is JsonObject => stateIn(json) !== undefined,
 
   samples(json, { isVariableKey }) {
-    // The user reads these messages as plain JSON.
+    // A variable called `state` means that the user wants these messages read as plain JSON.
     if (isVariableKey?.('state')) return undefined;
     const state = stateIn(json) as State;
     const entity = state.entity_id;

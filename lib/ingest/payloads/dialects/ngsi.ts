@@ -54,7 +54,7 @@ function hasId(json: unknown): json is JsonObject & { readonly id: string } {
   return isObject(json) && typeof json.id === 'string';
 }
 
-/** Plain messages have an `id` and a `{ type, value }` too, so it takes something that only NGSI has. */
+/** Plain messages have an `id` and a `{ type, value }` too, so an entity must have something that only NGSI has. */
 function isEntity(json: unknown): json is JsonObject {
   if (!hasId(json)) return false;
   if (json.id.startsWith('urn:ngsi-ld:') || '@context' in json) return true;

@@ -2,7 +2,7 @@ import { isList, isObject, type JsonObject } from '../json/json.js';
 import { Problem, quote } from '../problem.js';
 import type { Sample } from '../samples/sample.js';
 import { parseTime } from '../time.js';
-import { bytesAsText, hexadecimalIn } from '../values/bytes.js';
+import { bytesAsText, hexadecimalIn } from '../values/text.js';
 import { parseNumber } from '../values/numbers.js';
 import { withUnit } from '../values/quantity.js';
 import type { Dialect } from './dialect.js';

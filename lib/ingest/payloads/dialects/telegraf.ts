@@ -33,7 +33,7 @@ export const telegraf: Dialect<Point> = {
         series,
         isDeviceGuessed: !DEVICE_TAGS.includes(fold(series.owner?.[0] ?? '')),
         time: point.timestamp ?? point.time,
-        // A tag is the same in every point of a series.
+        // A tag called `id` is the same in every point of a series, so it is no reading's id.
         id: tags.some(([name]) => fold(name) === 'id') ? null : undefined,
       },
     ];
@@ -85,7 +85,7 @@ function isUnit([name, value]: Tag, { fields }: Point): boolean {
   return /(_unit|Unit)$/.test(name) && Object.hasOwn(fields, name.replace(/(_unit|Unit)$/, ''));
 }
 
-/** A tag that is a variable, names one or gives a quality differs between the points of one device. */
+/** Whether a tag is a variable, names one or gives a quality. Such a tag is no part of a device's name. */
 function isAboutValues(
   [name, value]: Tag,
   { fields }: Point,

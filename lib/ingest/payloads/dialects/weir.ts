@@ -31,9 +31,8 @@ export function isFinished(json: unknown): json is JsonObject {
 }
 
 export function finishedReader(
-  config: Pick<Config, 'variables'>,
+  variables: Config['variables'],
 ): (json: JsonObject) => FinishedReading {
-  const { variables } = config;
   const readers = variables.map((variable) => valueReader({ ...variable, missing: [] }));
   return (json) => {
     // Findings are put back as the problems and marks that they were, so the stack's own policy applies.
@@ -52,7 +51,7 @@ export function finishedReader(
       marks: findings.some(Boolean) ? findings : undefined,
       tags: readTags(isObject(json.tags) ? Object.entries(json.tags) : []),
     };
-    const reading = assemble(parts, config);
+    const reading = assemble(parts, variables);
     return decodeUnreadable(json, reading) ?? reading;
   };
 }

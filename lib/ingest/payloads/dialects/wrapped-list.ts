@@ -54,7 +54,7 @@ export function surroundings(
   listKey: string,
   { isVariableKey = () => false }: DialectContext,
 ): { inherited: JsonObject; own: Enclosed[] } {
-  // The list keeps its place, or a `unit` that is meant for it would be taken for a lone value's.
+  // The list's key stays, as null. Otherwise a `unit` that is meant for it would go to a lone number beside it.
   const json = { [listKey]: null, ...Object.fromEntries(fields) };
   const own = fields.some(([key]) => isVariableKey(key)) ? [{ json, isPart: true }] : [];
   return { inherited: withinLimit(withoutVariables(fields, isVariableKey)), own };

@@ -20,6 +20,6 @@ export function birthsReader(config: Pick<Config, 'partitions' | 'payload'>): Bi
     isSparkplug(topic) && !sizeProblem(payload);
   return {
     brings: (message) => (applies(message) ? plugins.sparkplug.brings(message) : undefined),
-    needs: (message) => (applies(message) ? plugins.sparkplug.needs(message) : undefined),
+    needs: (message) => (applies(message) ? plugins.sparkplug.keyIf('data', message) : undefined),
   };
 }

@@ -46,7 +46,7 @@ export function birthAt(births: readonly Birth[], data: Timing): Birth | undefin
   const before = inOrder.filter(({ receivedAt }) => receivedAt <= data.receivedAt);
   const isDatedBefore = ({ time }: Birth): boolean => time <= data.time;
 
-  // Data may be from before each birth that came just ahead of it.
+  // A birth that arrived just before the data may have overtaken it, so an earlier one may apply.
   const settled = before.findLastIndex(
     ({ receivedAt }) => receivedAt < data.receivedAt - LATE_DATA,
   );

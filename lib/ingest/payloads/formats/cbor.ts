@@ -1,7 +1,7 @@
 import { decode, Token, Tokenizer, Type, type DecodeOptions, type TagDecoder } from 'cborg';
 import { isList, withinLimits } from '../json/json.js';
 import { Problem } from '../problem.js';
-import { bytesAsText } from '../values/bytes.js';
+import { bytesAsText } from '../values/text.js';
 import { shortestFloat } from '../values/numbers.js';
 
 /** SenML's labels in CBOR, which are the numbers from -6 up (RFC 8428, section 6). */

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../collections.js';
 import { isObject, isScalar, valueAt } from '../json/json.js';
 import { Problem } from '../problem.js';
-import { hexadecimalIn } from '../values/bytes.js';
+import { hexadecimalIn } from '../values/text.js';
 import { Quantity, withoutUnit } from '../values/quantity.js';
 import { fold } from '../../../text.js';
 import { markIn, type SenderMark } from './marks.js';

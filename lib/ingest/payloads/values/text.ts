@@ -1,7 +1,6 @@
 import { LIMITS } from '../../../limits.js';
 import { isScalar } from '../json/json.js';
 import { Problem, quote } from '../problem.js';
-import { hexadecimalIn } from './bytes.js';
 import { withoutUnit } from './quantity.js';
 import { trim } from '../../../text.js';
 
@@ -38,4 +37,17 @@ export function readTags(sent: Iterable<readonly [string, unknown]>): Record<str
     return isName && typeof text === 'string' ? [[name, text] as const] : [];
   });
   return Object.fromEntries(tags.slice(0, LIMITS.tags));
+}
+
+/**
+ * A string of bytes is carried as `h'0866'`, which is how CBOR's diagnostic notation writes it.
+ * That is no number and no time, even after it has been kept in the quarantine as JSON.
+ */
+export function bytesAsText(bytes: Uint8Array): string {
+  return `h'${Buffer.from(bytes).toString('hex')}'`;
+}
+
+/** As a name, bytes are an address or a serial number, which people write in hexadecimal. */
+export function hexadecimalIn(sent: unknown): string | undefined {
+  return typeof sent === 'string' ? /^h'([\da-f]*)'$/.exec(sent)?.[1] : undefined;
 }

@@ -2,10 +2,9 @@ import type { NumberVariable, Variable } from '../../../config/variables.js';
 import type { Value } from '../../../model/reading.js';
 import { holdsNumbers } from '../../../config/kinds.js';
 import { Problem, quote } from '../problem.js';
-import { hexadecimalIn } from './bytes.js';
+import { hexadecimalIn, readText } from './text.js';
 import { decimalMarksOf, parseNumber, splitQuantity, type DecimalMark } from './numbers.js';
 import { Quantity, withoutUnit } from './quantity.js';
-import { readText } from './text.js';
 import { fold, trim } from '../../../text.js';
 import { convert, isKnownUnit } from '../../../model/units/convert.js';
 

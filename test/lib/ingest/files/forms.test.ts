@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import iconv from 'iconv-lite';
 import Papa from 'papaparse';
 import writeWorkbook from 'write-excel-file/node';
@@ -103,6 +104,25 @@ describe('an ordinary file gives the same rows as a clean one', () => {
     });
     expect((await read(workbook, { sheet: 'about' })).values).toEqual([[2]]);
     await expect(read(workbook, { sheet: 'x' })).rejects.toThrow('It has "About", "Data"');
+  });
+
+  it('xlsx, beside a chart and a sheet that is mostly blank', async () => {
+    const notes = [['see'], ...Array(20).fill([]), ['end']];
+    const workbook = await writeWorkbook([
+      { sheet: 'Chart', data: [['x']] },
+      { sheet: 'Notes', data: notes },
+      { sheet: 'Data', data: [HEADER, ...DATA] },
+    ]).toBuffer();
+    const parts = unzipSync(workbook);
+    const links = 'xl/_rels/workbook.xml.rels';
+    parts[links] = strToU8(strFromU8(parts[links]).replace('/worksheet"', '/chartsheet"'));
+    expect((await read(zipSync(parts))).rows).toEqual(EXPECTED);
+  });
+
+  it('or points out that cells of an xlsx may be merged', async () => {
+    const rows = [HEADER, DATA[0].with(1, { value: 'a', rowSpan: 2 }), DATA[1].with(1, null)];
+    const { notes } = await read(await writeWorkbook(rows).toBuffer());
+    expect(notes).toContain('no "device". If its cells are merged');
   });
 });
 

@@ -36,6 +36,11 @@ describe('times', () => {
     expect((await read('ts,x\n12,1\n1710527400,1\n1710527401,1\n')).times[0]).toBeNull();
   });
 
+  it('takes no duration beside a date for an epoch', async () => {
+    const content = `date,time,x\n${lines(24, (hour) => `2024-03-15,${hour * 3.6e9},1`)}`;
+    expect(new Set((await read(content)).times)).toEqual(new Set(['2024-03-15T00:00:00.000Z']));
+  });
+
   it('lets a row far down settle the order of day and month', async () => {
     const content = (last) => `date,x\n${lines(30_000, () => '03/04/2024,1')}${last},1\n`;
     expect((await read(content('13/04/2024'))).times[0]).toMatch('2024-04-03');

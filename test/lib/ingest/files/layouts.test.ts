@@ -85,6 +85,17 @@ it('reads Campbell TOA5, also when two downloads are joined', async () => {
   });
 });
 
+test.each([
+  ['a remark in its header', '# pump moved\nTIMESTAMP,t\nTS,degC\n,Avg\n2024-05-01 23:00,7'],
+  ['its columns in another order', 't,TIMESTAMP\ndegC,TS\nAvg,\n7,2024-05-01 23:00'],
+])('reads TOA5 with %s', async (_, rest) => {
+  expect(await summary(`TOA5,Ridge,CR300\n${rest}\n`)).toMatchObject({
+    units: ['t: degC'],
+    times: ['2024-05-01T23:00'],
+    values: [[7]],
+  });
+});
+
 describe('USGS', () => {
   const section = (series, ...rows) =>
     `# Data provided for a site\n#\nagency_cd\tsite_no\tdatetime\ttz_cd\t${series.map((id) => `${id}\t${id}_cd`).join('\t')}\n` +
@@ -254,6 +265,18 @@ test.each([
     units: [variable],
     devices: [device],
     values: [[1], 'no-values', [2]],
+  });
+});
+
+test.each([
+  ['Entity Id,State,Last Changed', (time) => `sensor.hall_co2,400,${time}`, 'Total,800,'],
+  ['last_changed,state,entity_id', (time) => `${time},400,sensor.hall_co2`, ''],
+])("reads Home Assistant's history once it is edited to %s", async (header, row, last) => {
+  const content = `${header}\n${lines(2, (i) => row(`2024-01-01T0${i}:00:00Z`))}${last}`;
+  expect(await summary(content)).toMatchObject({
+    units: ['co2'],
+    devices: ['hall'],
+    values: [[400], [400]],
   });
 });
 

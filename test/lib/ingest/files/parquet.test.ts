@@ -84,6 +84,11 @@ it('pivots a table with a row for each value', async () => {
   expect(rows).toMatchObject([{ time: TEN, values: [1, 2] }]);
 });
 
+it('names a device whose id is bytes in hexadecimal', async () => {
+  const mac = [{ type: 'FIXED_LEN_BYTE_ARRAY', type_length: 2 }, [new Uint8Array([1, 200])]];
+  expect((await read(parquet({ mac, x: [DOUBLE, [1]] }))).rows).toMatchObject([{ device: '01c8' }]);
+});
+
 it('takes a header that starts with PAR1 for text', async () => {
   expect((await read('PAR1,PAR2\n1,2\n')).names).toEqual(['PAR1', 'PAR2']);
 });

@@ -101,7 +101,7 @@ export async function survey(
 ): Promise<{ profiles: ColumnProfile[]; rows: TableRow[] }> {
   const rows = new Sample<TableRow>();
   const samples: ColumnSample[] = [];
-  // Such a word sums up a column of times or numbers. In a column of names it may be one of them.
+  // `Total` or `Max` under times or numbers starts a row of totals. Among names it may be a name.
   const isTotal = ({ cells: [label] }: TableRow): boolean =>
     !startsWithDigit(label) && SUMMARY.test(textOf(label)) && isMeasured(rows.items[0]?.cells[0]);
   let broken = '';

@@ -129,7 +129,7 @@ function subjectsOf({ name }: ColumnProfile): string[] {
   return affixes.map((affix) => looseName(name.replace(affix, '')));
 }
 
-/** `export --raw` adds two columns to each variable. They have no marks, as a variable has. */
+/** Takes the two columns that `export --raw` adds to each variable. Unlike variables, they have no marks. */
 export function takeRawColumns(
   pool: ColumnPool,
   all: readonly ColumnProfile[],

@@ -14,11 +14,11 @@ const PLAIN_WORD =
   /^(t|\w?temp\w*|hum\w*|rh|pres\w*|level|depth|volt\w*|current|speed|battery|lat|latitude|lon|lng|longitude)$/;
 const PLAIN_UNITS = ['°C', '%', 'Pa', 'V', 'A', 'W', 'm/s'];
 
-/** Rises that make a counter of a column with a counter's name, and of one with any other. */
+/** How often a column must rise to be a counter: with a name such as `energy`, and with any other. */
 const RISES = { named: 3, unnamed: 100 };
-/** Falls that are no reset, for each rise. They come from glitches that outlast the median filter. */
+/** The most falls for each rise, besides resets. They come from glitches that outlast the median filter. */
 const STRAY_FALLS = 0.02;
-/** Resets for each rise, beyond the first. A daily total that is read hourly has 1 in 23. */
+/** The most resets for each rise, beyond the first. A daily total that is read hourly has 1 in 23. */
 const RESETS = 0.1;
 /** Without a name or a reset to go by, a total must be larger than temperatures and air pressures are. */
 const LARGE_TOTAL = 2000;

@@ -12,8 +12,8 @@ const STRAY_QUOTE = new Problem('malformed', 'the row has a stray quote');
 const SEPARATORS = ['\t', ';', '|', ','];
 /** The separator for a file of one column. Unlike a comma or a space, it is never inside a number. */
 const NONE = ';';
-/** Habits that are undone if most lines have them: `<12.0, Low, 55.1>`, and `'2024-03-01', 5`. */
-const HABITS = [
+/** Brackets and quotes that are rewritten as plain CSV if most lines have them: `<12.0, Low, 55.1>`, and `'2024-03-01', 5`. */
+const REWRITES = [
   [/^\s*<([^<>]*)>\s*$/, '$1'],
   [/(?<=^|[,;\t] ?)'([^'"]*)'(?=[,;\t]|$)/g, '"$1"'],
 ] as const;
@@ -26,9 +26,9 @@ export async function delimitedGrid(
   const head = (await firstOf(file.lines('preview'), LEADING_COMMENTS))
     .filter((line) => line.trim() !== '' && !isComment(line))
     .slice(0, 200);
-  const habit = HABITS.find(([pattern]) => isMost(head, (line) => line.search(pattern) >= 0));
+  const rewrite = REWRITES.find(([pattern]) => isMost(head, (line) => line.search(pattern) >= 0));
   const plain = (lines: string[]): string[] =>
-    habit ? lines.map((line) => line.replace(habit[0], habit[1])) : lines;
+    rewrite ? lines.map((line) => line.replace(rewrite[0], rewrite[1])) : lines;
   const separator = given ?? /^"?sep=(.)"?$/i.exec(head[0])?.[1] ?? findSeparator(plain(head));
   return {
     name: file.name,
@@ -56,7 +56,7 @@ function findSeparator(lines: readonly string[]): string {
   const [best = fitOf(' ').find(({ values }) => values > 0)] = fits
     .filter((fit) => fits.every((other) => fit.evenness >= 0.7 * other.evenness))
     .sort((a, b) => b.values - a.values);
-  // Under one name, the commas and spaces of `21,5` and `21.5 °C` separate nothing.
+  // Under a header with one name, the commas and spaces of `21,5` and `21.5 °C` separate nothing.
   const isOneColumn = lines.every((line, i) => (kindOf(line) === 'text') === (i === 0));
   const isInside = best && ', '.includes(best.separator) && isOneColumn && !lines[0].includes(',');
   return !best || isInside ? NONE : best.separator;

@@ -49,7 +49,7 @@ export function jsonRecords(file: TextFile, dialects = DIALECTS): JsonRecords | 
   }
 
   function recordsIn(written: string, line: number, pass: Pass): JsonRecord | JsonRecord[] {
-    // Records are dear to parse, so after the first 20,000 a survey takes 16 of every 1,024.
+    // Records are slow to parse, so after the first 20,000 a survey takes 16 of every 1,024.
     if (pass === 'survey' && line > 20_000 && line % 1024 >= 16) return [];
     const text = trim(written).replace(/(?<=[}\]]),$/, '');
     if (text === '' || text === '[]' || isComment(text)) return [];

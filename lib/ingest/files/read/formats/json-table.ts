@@ -31,7 +31,7 @@ export function jsonTable(
   const metadataPaths = [settings.device, settings.time, settings.id]
     .filter((path) => typeof path === 'string')
     .concat(payloadTags(settings).map(([, path]) => path));
-  // The first record tells. An export's fields are its columns, whatever they are called.
+  // Decided by the first record. No dialect reads an export, whose fields are its columns.
   let isExport: boolean | undefined;
   const indices = new Map<string, number>();
   const unique = uniqueNamer(notify);
@@ -42,10 +42,10 @@ export function jsonTable(
   function columnOf(path: string, beside: Sample): number {
     let index = indices.get(path);
     if (index !== undefined) return index;
-    const twin = [...indices.keys()].find(
+    const namesake = [...indices.keys()].find(
       (other) => fold(other) === fold(path) && !beside.fields.has(other),
     );
-    index = twin === undefined ? undefined : indices.get(twin);
+    index = namesake === undefined ? undefined : indices.get(namesake);
     index ??= columns.push({ name: unique(path.trim()) }) - 1;
     refuseMany(indices.set(path, index).size);
     return index;

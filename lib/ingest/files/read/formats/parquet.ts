@@ -3,6 +3,7 @@ import type { AsyncBuffer, SchemaElement, SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { messageOf, WeirError } from '../../../../errors.js';
 import { isObject } from '../../../payloads/json/json.js';
+import { bytesAsText } from '../../../payloads/values/text.js';
 import { shortestFloat } from '../../../payloads/values/numbers.js';
 import type { Bytes } from '../input/bytes.js';
 import { ScratchFile } from '../input/scratch-file.js';
@@ -111,6 +112,7 @@ function cellOf(value: unknown, { type, converted_type, logical_type }: SchemaEl
     const isLocal = logical_type?.type === 'TIMESTAMP' && !logical_type.isAdjustedToUTC;
     return converted_type === 'DATE' ? text.split('T')[0] : isLocal ? text.replace('Z', '') : text;
   }
+  if (value instanceof Uint8Array) return bytesAsText(value);
   if (typeof value !== 'bigint') return type === 'FLOAT' ? shortestFloat(value as number) : value;
   // As text, a long serial number keeps every digit.
   return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);

@@ -8,17 +8,22 @@ import type { Context } from '../options.js';
 
 /** The rows of one sheet of an xlsx workbook. A zip cannot be streamed, so this one is held whole. */
 export async function readSheet(bytes: Bytes, { options, notify }: Context): Promise<unknown[][]> {
-  const sheets = await readWorkbook(await buffer(bytes.chunks('final'))).catch((error: unknown) => {
+  const all = await readWorkbook(await buffer(bytes.chunks('final'))).catch((error: unknown) => {
     const what = `a zip archive, but no xlsx workbook that can be read (${messageOf(error)})`;
     throw new WeirError(`${bytes.name} is ${what}. Unpack it, or save it as CSV.`);
+  });
+  // A sheet that is only a chart has no data, whatever the library's types say.
+  const sheets = all.map(({ sheet, data = [] }) => {
+    const filled = data.filter((row) => row.some((cell) => cell !== null)).length;
+    return { sheet, data, filled };
   });
   const { sheet: wanted } = options;
   const names = list(sheets.map(({ sheet }) => `"${sheet}"`));
   const chosen = wanted
     ? (sheets.find(({ sheet }) => fold(sheet) === fold(wanted)) ?? sheets[Number(wanted) - 1])
-    : sheets.toSorted((a, b) => b.data.length - a.data.length).at(0);
+    : sheets.toSorted((a, b) => b.filled - a.filled).at(0);
   if (!chosen) throw new UsageError(`--sheet: there is no sheet "${wanted}". It has ${names}.`);
-  if (!wanted && sheets.filter(({ data }) => data.length > 0).length > 1) {
+  if (!wanted && sheets.filter(({ filled }) => filled > 0).length > 1) {
     notify(`Reading the longest sheet, "${chosen.sheet}", of ${names}. See --sheet.`);
   }
   return chosen.data.map((row) => row.map((cell) => (cell instanceof Date ? textOf(cell) : cell)));

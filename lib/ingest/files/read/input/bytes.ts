@@ -5,8 +5,8 @@ import { constants, createGunzip } from 'node:zlib';
 import { messageOf, WeirError } from '../../../../errors.js';
 
 /**
- * Every pass starts at the beginning. Any number of the others may come before the final one.
- * A survey is a preview that may skip rows far down, where they are dear to read.
+ * Why a file is being read, each time from its start. The `final` pass gives the readings. Before it,
+ * any number of `preview`s look ahead. A `survey` is a preview that may skip rows that are slow to parse.
  */
 export type Pass = 'preview' | 'survey' | 'final';
 
@@ -62,7 +62,7 @@ async function fromPath(path: string): Promise<Bytes> {
 
 function fromPipe(name: string, stream: Readable): Bytes {
   const source = (stream as AsyncIterable<Buffer, undefined>)[Symbol.asyncIterator]();
-  // Reads are held as they start, since a preview that is abandoned may leave one under way.
+  // The promises are held, and not the chunks, since a preview may be abandoned during a read.
   const held: Promise<IteratorResult<Buffer, undefined>>[] = [];
   async function* chunks(pass: Pass): AsyncGenerator<Buffer> {
     for (let [index, size] = [0, 0]; pass === 'final' || size <= PREVIEW_BYTES; index++) {

@@ -71,7 +71,7 @@ export function findLongForm(table: Table, all: Column[], context: Context): Lon
     (c) => c.kind === 'number' && !c.isAdded && !/time|^ts$|id$/i.test(c.name),
   );
   const only = variable?.isAdded && numbers.length === 1 ? numbers[0] : undefined;
-  const value = find(table.layout?.value ? [table.layout.value] : VALUE) ?? only;
+  const value = find(table.layout?.series ? [table.layout.series.value] : VALUE) ?? only;
   if (value && empty && !variable)
     notify(`The column "${empty.name}" is empty, so all values are one variable's.`);
   if (!variable || !value) return undefined;

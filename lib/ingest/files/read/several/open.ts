@@ -11,7 +11,7 @@ import { looseName } from '../table/column-names.js';
 import { EmptyFileError } from '../table/table.js';
 import { nameLoggers } from './loggers.js';
 
-/** What a first look at a file found, and the options under which it can be read. */
+/** What a first pass over a file found, and the options under which it can be read. */
 type Look = Omit<OpenFile, 'read' | 'progress' | 'close'> & { path: string; options: FileOptions };
 
 /** Where files disagree the first of these wins: a day of nothing but `ERR` makes no sensor nominal. */

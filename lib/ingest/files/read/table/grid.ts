@@ -5,8 +5,9 @@ import { Problem } from '../../../payloads/problem.js';
 import { unguardFormula } from '../../write/columns.js';
 import type { Pass } from '../input/bytes.js';
 import { isComment, LEADING_COMMENTS } from '../input/text.js';
+import type { KnownLayout } from '../known-layouts.js';
 import type { Context } from '../options.js';
-import { filledWidth, isBlank, isMeasured, startsWithDigit, textOf } from './cells.js';
+import { filledWidth, isBlank, isMeasured, startsWithDigit, SUMMARY, textOf } from './cells.js';
 import { columnsNamed } from './column-names.js';
 import { findHeader, widthOf, type Header } from './header.js';
 import { EmptyFileError, firstOf, refuseWide, textOfRow, withColumns } from './table.js';
@@ -49,16 +50,16 @@ export async function gridTable(grid: Omit<Table, 'columns'>, context: Context):
   const heading = head.filter((row) => row.line < dataLine).map((row) => textOfRow(row).trim());
 
   async function* rows(pass: Pass): AsyncGenerator<TableRow[]> {
-    // Only a row without a digit here can be anything but data, which is quick to test.
-    const figure = data.at(0)?.cells.findIndex(startsWithDigit) ?? -1;
+    // A row with a digit in this column is data, which spares most rows the slower tests below.
+    const numeric = data.at(0)?.cells.findIndex(startsWithDigit) ?? -1;
     let check = rowChecker(first, widthOf(data), range(first.length), header);
     function read(row: TableRow): TableRow | undefined {
       const { line, cells } = row;
       if (line < dataLine) return undefined;
-      if (startsWithDigit(cells[figure]) && !layout?.between) return check(row);
+      if (startsWithDigit(cells[numeric]) && !layout?.between) return check(row);
       const text = textOfRow(row).trim();
       if (cells.every(isBlank) || layout?.between?.test(text) || text === '```') return undefined;
-      const startsAlike = figure >= 0 && textOf(cells[0]) === (textOf(names[0]?.cells[0]) || null);
+      const startsAlike = numeric >= 0 && textOf(cells[0]) === (textOf(names[0]?.cells[0]) || null);
       const isHeader = startsAlike && names.length === 1 && !cells.some(isMeasured);
       if (!isHeader && !heading.includes(text)) return check(row);
       notify('A header is repeated further down, and skipped there.');
@@ -79,8 +80,15 @@ export async function gridTable(grid: Omit<Table, 'columns'>, context: Context):
   }
 
   const table = { ...grid, layout, heading, columns, rows };
-  return withColumns(table, layout?.series ? ['device', 'variable'] : [], ([cell]) => {
-    const { device, variable = textOf(cell) } = layout?.series?.exec(textOf(cell))?.groups ?? {};
+  return layout?.series ? withSeriesColumns(table, layout.series) : table;
+}
+
+/** Adds columns for the device and the variable that the name of each row's series has. */
+function withSeriesColumns(table: Table, series: NonNullable<KnownLayout['series']>): Table {
+  const index = table.columns.findIndex(({ name }) => series.name.test(name));
+  return withColumns(table, ['device', 'variable'], (cells) => {
+    const name = textOf(cells[index]).replace(SUMMARY, '');
+    const { device, variable = name } = series.parts.exec(name)?.groups ?? {};
     return [device ?? variable, variable];
   });
 }

@@ -27,12 +27,12 @@ const RULE = /^[\s|+,;:]*[-=_]{3}[-=_\s|+,;:]*$/;
 const HEADER_NAME = /^(time|timestamp|date|datetime|device)$/i;
 
 const isRemark = (row: Row): boolean => isComment(textOfRow(row));
-const isFigure = (cell: unknown): boolean => ['number', 'date'].includes(kindOf(cell));
+const isNumberOrDate = (cell: unknown): boolean => ['number', 'date'].includes(kindOf(cell));
 const hasValues = ({ cells }: Row): boolean => cells.some(isMeasured);
 const namesIn = ({ cells }: Row): number => new Set(cells.map(textOf).filter(Boolean)).size;
 const laterHalf = (rows: readonly Row[]): Row[] => rows.slice(rows.length >> 1);
 
-/** The number of fields in a usual row. The later rows get an extra vote, since no title is among them. */
+/** The number of fields in a usual row. The later half count for more, since no title is among them. */
 export function widthOf(rows: readonly Row[]): number {
   const votes = [...laterHalf(rows).reverse(), ...rows, ...rows].filter((row) => !row.problem);
   return commonest(votes.map(({ cells }) => cells.length)) ?? 0;
@@ -61,7 +61,7 @@ export function findHeader(file: string, head: readonly Row[], given?: number): 
     measured.map((i) => textOf(cells[i])).filter(Boolean);
   const hasWords = (row: Row): boolean => {
     const words = textsIn(row).filter((text) => kindOf(text) === 'text');
-    const figures = textsIn(row).filter(isFigure).length;
+    const figures = textsIn(row).filter(isNumberOrDate).length;
     return words.length >= Math.max(1, figures) || words.some((word) => HEADER_NAME.test(word));
   };
   const isData = (row: Row): boolean =>
@@ -88,7 +88,7 @@ export function findHeader(file: string, head: readonly Row[], given?: number): 
     const scoreOf = (row: Row): number =>
       4 * Math.min(namesIn(row), width) +
       2 * Number(row.cells.some((cell) => HEADER_NAME.test(textOf(cell)))) -
-      5 * Number(row.cells.some(isFigure)) -
+      5 * Number(row.cells.some(isNumberOrDate)) -
       Number(hasUnits(row) || isRemark(row) || /:$|^sep=/i.test(textOf(row.cells[0]))) -
       Number(namesIn(row) > width || !rows.some(({ line }) => line === row.line + 1)) / 2;
     const misfit = above.findLast((row) => namesIn(row) > 1 && !isRemark(row) && !hasValues(row));
@@ -130,6 +130,8 @@ function findKnown(rows: readonly Row[], below: (line: number) => Row[]): Header
       const [names, [units]] = ['names', 'units'].map((what) =>
         own.filter((_, i) => (layout.lines?.[i] ?? 'names') === what),
       );
+      // A remark that was put among the header's lines names no columns.
+      if (names.some(({ cells }) => filledWidth(cells) < 2)) continue;
       return { layout, names, units, data: below(own[own.length - 1].line) };
     }
   }

@@ -27,9 +27,12 @@ export function findTimeColumns(columns: readonly Column[]): Column[] {
     columns.filter((column) => nameOf(column) === key),
   );
   const ranked = [...new Set([...usual, ...columns])];
+  // Beside dates, numbers that are mostly small count from midnight, and are no clock that was set late.
+  const mayBeUnset = !columns.some(({ kind }) => kind === 'date');
   const dated = ranked.filter(
     (column) =>
-      column.kind === 'date' || (TIME_LIKE_NAME.test(nameOf(column)) && holdsInstants(column)),
+      column.kind === 'date' ||
+      (TIME_LIKE_NAME.test(nameOf(column)) && holdsInstants(column, mayBeUnset)),
   );
   // `MM` is the month and `mm` the minute, in that order.
   const dayParts = partsIn(columns, DAY_PARTS);
@@ -59,10 +62,10 @@ function partsIn(columns: readonly Column[], [part, ...rest]: RegExp[]): Column[
 }
 
 /** Whether a column's numbers are epochs or dates such as 20240131, and not elapsed times. */
-function holdsInstants({ kind, texts }: Column): boolean {
+function holdsInstants({ kind, texts }: Column, mayBeUnset = true): boolean {
   const years = texts.map((text) => new Date(parseTime(parseNumber(text))).getUTCFullYear());
   // A clock may count from zero for long before it is set.
-  const set = years.filter((year) => !(year < 1973));
+  const set = years.filter((year) => !(mayBeUnset && year < 1973));
   return kind === 'number' && isMost(set, (year) => year >= 1980 && year < 2200);
 }
 

@@ -13,7 +13,7 @@ import { holdsSerialDays, timeTextReader } from './time-columns.js';
 import { changingZone, zoneInHeader, zoneInRemarks, zoneNamed } from './zones.js';
 
 export interface Times {
-  /** @param series Given for each row in turn, it settles an hour that the clocks repeat. */
+  /** @param series Whose row it is. If rows are read in order, it tells the two passings of a repeated hour apart. */
   readonly read: (cells: Cells, series?: unknown) => number | null | Problem;
   readonly dateOrder?: DateOrder;
   readonly isNewestFirst?: boolean;

@@ -19,7 +19,7 @@ const IN_NAME =
 const SUFFIX = /_[a-z]{1,3}[sde]t$/;
 const upper = (text: string): string => text.toUpperCase();
 const STATEMENT = /^\W*(?:time[ _]?zone|tz|utc[ _]offset|(?:all )?times? (?:are|is|in))\b(.*)/i;
-/** Abbreviations that mean several zones, and pairs that leave the rules of the change open. */
+/** Abbreviations that mean several zones, and pairs such as EST/EDT, which do not say when the clocks change. */
 const AMBIGUOUS = /^([ABCGIS]ST|ADT|\w{2,3}T\/\w{2,3}T)$/;
 /** A row may be this much out of order without being taken for the second passing of an hour. */
 const JITTER = 2 * MINUTE;

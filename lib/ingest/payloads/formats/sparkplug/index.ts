@@ -22,7 +22,7 @@ const BIRTHS_PER_SENDER = 16;
 /** Bytes of births that one reader remembers, over all senders: some thousands of usual ones. */
 const BIRTHS_BYTES = 16 * 1024 * 1024;
 
-export const sparkplug = { readTopic, brings, needs, reader };
+export const sparkplug = { readTopic, keyIf, brings, reader };
 
 function readTopic(topic: string): SparkplugTopic {
   if (!topic.startsWith(SPARKPLUG_NAMESPACE)) return { kind: 'data' };
@@ -33,17 +33,12 @@ function readTopic(topic: string): SparkplugTopic {
 
 /** The birth that a message is, if it is a readable one. */
 function brings(message: Message): Birth | undefined {
+  const { payload, receivedAt } = message;
   const key = keyIf('birth', message);
-  return (
-    key && { ...key, receivedAt: message.receivedAt, payload: new Uint8Array(message.payload) }
-  );
+  return key && { ...key, receivedAt, payload: new Uint8Array(payload) };
 }
 
-/** For data: whose birth explains it, and when it was sent. */
-function needs(message: Message): BirthKey | undefined {
-  return keyIf('data', message);
-}
-
+/** Whose a message is and when it was sent, if it is of this kind and can be read. */
 function keyIf(wanted: SparkplugTopic['kind'], message: Message): BirthKey | undefined {
   const { kind, sender } = readTopic(message.topic);
   if (kind !== wanted || sender === undefined) return undefined;
