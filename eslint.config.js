@@ -9,7 +9,7 @@ import tseslint from 'typescript-eslint';
  * files, which import from none. cli, infra and functions use them all.
  */
 const PURE = ['maths', 'config', 'model', 'engine', 'summaries'];
-const LAYERS = [...PURE, 'ingest', 'publish', 'formats', 'aws', 'store', 'run', 'client', 'layer'];
+const LAYERS = [...PURE, 'ingest', 'publish', 'formats', 'aws', 'store', 'run', 'client'];
 const OUTSIDE = ['cli', 'infra', 'functions'];
 
 /** Resolves each path, since a folder inside a layer can have the name of another layer. */

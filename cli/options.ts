@@ -1,6 +1,6 @@
 /** The flags that several commands share, and the parsers of flags' values. */
 import { InvalidArgumentError } from 'commander';
-import type { Tags } from '../lib/model/tags.js';
+import type { Tags } from '../lib/model/reading.js';
 import { UsageError } from '../lib/errors.js';
 import { parseTime } from '../lib/ingest/payloads/time.js';
 import { isTimeZone } from '../lib/time-zone.js';

@@ -2,7 +2,7 @@
 import { viewOf, type Stack } from '../store/stack.js';
 import { mergeSorted } from '../collections.js';
 import type { Quarantined } from '../model/quarantined.js';
-import { hasTags, type Tags } from '../model/tags.js';
+import { hasTags, type Tags } from '../model/reading.js';
 import type { Edits } from '../model/edits.js';
 import { compareText } from '../text.js';
 import { KEY_END, timeOfKey } from '../formats/keys.js';

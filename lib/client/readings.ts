@@ -1,5 +1,5 @@
 import { viewOf, type Stack } from '../store/stack.js';
-import { hasTags, type Tags } from '../model/tags.js';
+import { hasTags, type Tags } from '../model/reading.js';
 import { countedIn } from '../model/edit-counts.js';
 import { isRejected } from '../model/resolve.js';
 import { valueIn } from '../model/row.js';

@@ -19,7 +19,14 @@ export interface Reading {
    */
   readonly inputFindings?: readonly Finding[];
   /** Text from the topic or the payload, such as a site's name. It is stored, and not judged. */
-  readonly tags?: Readonly<Record<string, string>>;
+  readonly tags?: Tags;
+}
+
+export type Tags = Readonly<Record<string, string>>;
+
+/** Whether `tags` has each of the `wanted` ones, with the same value. */
+export function hasTags(tags: Tags = {}, wanted: Tags = {}): boolean {
+  return Object.entries(wanted).every(([name, value]) => tags[name] === value);
 }
 
 export interface LabelledReading extends Reading {

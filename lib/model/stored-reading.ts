@@ -1,6 +1,6 @@
 /** A resolved row as users get it, and what they are told when it changes. */
 import { plainMark, type Mark } from './mark.js';
-import type { Tags } from './tags.js';
+import type { Tags } from './reading.js';
 import type { WithUnits } from './units/recorded.js';
 import type { Value } from './values.js';
 import { shortHash } from '../hash.js';

@@ -3,7 +3,7 @@ import { WeirError } from '../errors.js';
 import type { ExportedReading } from '../ingest/files/write/index.js';
 import { markOn, valueIn } from '../model/row.js';
 import { compareText } from '../text.js';
-import type { Tags } from '../model/tags.js';
+import type { Tags } from '../model/reading.js';
 import type { Value } from '../model/values.js';
 import { count } from '../model/wording.js';
 import { iso } from '../time.js';

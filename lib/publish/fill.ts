@@ -3,7 +3,7 @@ import { groupBy } from '../collections.js';
 import type { Variable } from '../config/variables.js';
 import { clamp, significant } from '../maths/numbers.js';
 import { compareText } from '../text.js';
-import type { Tags } from '../model/tags.js';
+import type { Tags } from '../model/reading.js';
 import type { Value } from '../model/values.js';
 import { rounded } from '../model/wording.js';
 import { estimate } from './estimate/index.js';

@@ -19,7 +19,7 @@ export type Lasting = Pick<IncidentRecord, 'device' | 'startedAt' | 'closedAt' |
  * believed, and so does an operator who closes it.
  */
 export async function* rowsOfIncident(
-  { config, health }: Services,
+  { health }: Services,
   view: LakeView,
   { device, startedAt, closedAt, resolution }: Lasting,
 ): AsyncGenerator<Resolved> {

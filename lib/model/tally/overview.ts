@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import type { Config } from '../../config/config.js';
 import type { Variable } from '../../config/variables.js';
-import { refusalsOf, type DeviceCounts as AllCounts } from '../device-counts.js';
+import { refusalsOf, type DeviceCounts } from '../device-counts.js';
 import * as is from '../fields.js';
 import { withChanges } from '../units/recorded.js';
 import { Tally, tallySchema } from './tally.js';
 
 /** Counts by which to rank a device. They can lag behind its own. `refused` includes withheld values. */
-export type DeviceCounts = [device: string, readings: number, refused: number, run: number];
+export type DeviceRank = [device: string, readings: number, refused: number, run: number];
 
-export function countsOf(device: string, state: AllCounts): DeviceCounts {
+export function countsOf(device: string, state: DeviceCounts): DeviceRank {
   return [device, state.accepted + state.rejected + state.invalid, refusalsOf(state), state.run];
 }
 
@@ -41,7 +41,7 @@ const totals = z.object({
   /** Messages that held only housekeeping. Absent means 0. */
   ignored: is.number.optional(),
   /** The devices with the most refusals, and those in the longest runs of them. */
-  worstDevices: is.list<DeviceCounts>(z.tuple([is.text, is.number, is.number, is.number])),
+  worstDevices: is.list<DeviceRank>(z.tuple([is.text, is.number, is.number, is.number])),
   /** Recently accepted readings, oldest first. */
   sample: is.list(sampled),
 });
@@ -149,10 +149,10 @@ export function everyVariable({ variables }: Config, earlier: readonly Variable[
 }
 
 /** Keeps each device's latest counts, and of those the top few by refusals and by run. */
-function worst(reports: readonly DeviceCounts[]): DeviceCounts[] {
+function worst(reports: readonly DeviceRank[]): DeviceRank[] {
   const inOrder = reports.toSorted(([, a], [, b]) => a - b);
   const latest = [...new Map(inOrder.map((report) => [report[0], report])).values()];
-  const top = (field: 2 | 3): DeviceCounts[] =>
+  const top = (field: 2 | 3): DeviceRank[] =>
     latest.toSorted((a, b) => b[field] - a[field]).slice(0, WORST_DEVICES);
   return [...new Set([...top(2), ...top(3)])];
 }

@@ -33,7 +33,7 @@ export const tallySchema = z.object({
 });
 export type TallyData = is.Of<typeof tallySchema>;
 
-export type MarkCount = TallyData['marks'][number];
+type MarkCount = TallyData['marks'][number];
 
 interface PartitionOutcome {
   readonly name: string;

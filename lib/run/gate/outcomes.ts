@@ -15,7 +15,7 @@ import { quarantineId, sourceOf } from '../../formats/keys.js';
 import { judgedRow } from '../../store/rows.js';
 import { livePartition, type StoreItem } from '../../store/store-messages.js';
 import { isSentReading, type SentPayload } from '../../store/shards/parcel.js';
-import { countsOf, type DeviceCounts } from '../../model/tally/overview.js';
+import { countsOf, type DeviceRank } from '../../model/tally/overview.js';
 import { Tally } from '../../model/tally/tally.js';
 import type { ItemArrival } from './arrivals.js';
 
@@ -35,7 +35,7 @@ export class Outcomes {
   readonly hindsight: Draft<Hindsight>[] = [];
   readonly tally: Tally;
   /** The devices that have had something refused or flagged, or have just ended a run of refusals. */
-  readonly worstDevices: DeviceCounts[] = [];
+  readonly worstDevices: DeviceRank[] = [];
 
   constructor(
     private readonly config: Config,

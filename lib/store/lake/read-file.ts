@@ -1,7 +1,7 @@
 /** A Parquet file back to the rows as they arrived. */
 import { gunzipSync } from 'node:zlib';
 import { parquetMetadataAsync, parquetScan, type FileMetaData } from 'hyparquet';
-import type { Tags } from '../../model/tags.js';
+import type { Tags } from '../../model/reading.js';
 import { unitsFrom, withUnit } from '../../model/units/recorded.js';
 import type { Value } from '../../model/values.js';
 import { parseObject, unstamp } from '../../formats/encodings.js';

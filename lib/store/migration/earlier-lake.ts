@@ -2,7 +2,7 @@
 import { parquetMetadata, parquetReadObjects } from 'hyparquet';
 import { take } from '../../collections.js';
 import type { Mark } from '../../model/mark.js';
-import type { Tags } from '../../model/tags.js';
+import type { Tags } from '../../model/reading.js';
 import { unitsFrom } from '../../model/units/recorded.js';
 import type { Value } from '../../model/values.js';
 import { unpackJson, unstamp } from '../../formats/encodings.js';

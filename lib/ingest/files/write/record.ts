@@ -1,7 +1,6 @@
 import type { Variable } from '../../../config/variables.js';
 import type { Mark } from '../../../model/mark.js';
-import type { Value } from '../../../model/reading.js';
-import type { Tags } from '../../../model/tags.js';
+import type { Value, Tags } from '../../../model/reading.js';
 import { valueIn } from '../../../model/row.js';
 import { QARTOD } from '../qartod.js';
 import { columnNamer, RECORD_FIELDS, recordColumns, TAG_PREFIX } from './columns.js';
