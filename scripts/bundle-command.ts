@@ -3,14 +3,20 @@ import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
 import { licences } from './bundle-web.js';
 
-/** What every command that reads a file needs. The other packages are loaded from node_modules. */
+/** The starts of the names of the packages that most commands need. The others are loaded from node_modules. */
 const BUNDLED = [
+  '@aws-sdk/',
   '@date-fns/tz',
+  '@msgpack/msgpack',
   'commander',
+  'hyparquet',
   'iconv-lite',
   'js-quantities',
   'jsep',
   'leven',
+  'lru-cache',
+  'p-limit',
+  'p-map',
   'papaparse',
   'tinyqueue',
   'zod',
@@ -52,7 +58,9 @@ async function bundleForNode(main: string, options: BuildOptions): Promise<void>
     bundle: true,
     platform: 'node',
     target: 'node20',
-    external: packages.filter((name) => !BUNDLED.includes(name)),
+    external: packages.filter((name) => !BUNDLED.some((start) => name.startsWith(start))),
+    // The SDK's ES modules shake far smaller than its CommonJS build.
+    mainFields: ['module', 'main'],
     metafile: true,
   });
   appendFileSync(main, licences(Object.keys(metafile.inputs)));
