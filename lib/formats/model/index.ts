@@ -3,11 +3,12 @@ import { decode, encode } from '@msgpack/msgpack';
 import { basisOf } from '../../engine/ams/model/axes.js';
 import type { Delta, Snapshot } from '../../engine/ams/model/snapshot.js';
 import { DamagedRecordError, Format } from '../format.js';
+import { codecOf } from './compact.js';
 import { deltaV1, snapshotV1 } from './v1.js';
 import { deltaV2, snapshotV2 } from './v2.js';
 
-export const snapshotFormat = Format.first('snapshot', snapshotV1).next(snapshotV2);
-export const deltaFormat = Format.first('delta', deltaV1).next(deltaV2);
+export const snapshotFormat = Format.first('snapshot', codecOf(snapshotV1)).next(snapshotV2);
+export const deltaFormat = Format.first('delta', codecOf(deltaV1)).next(deltaV2);
 
 export function encodeSnapshot(snapshot: Snapshot): Uint8Array {
   return pack(snapshotFormat, snapshot);

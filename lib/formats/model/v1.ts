@@ -1,20 +1,15 @@
 /** Version 1 of the snapshot and of the delta. */
+import * as z from 'zod';
 import { emptyHistogram, type Histogram } from '../../maths/histogram.js';
 import { emptyMoments, type Moments } from '../../maths/moments.js';
-import type { Codec } from '../format.js';
-import {
-  boolean,
-  doubles,
-  fixedList,
-  list,
-  map,
-  nullable,
-  number,
-  record,
-  singles,
-  text,
-  via,
-} from './packing.js';
+import { float, list, text } from '../../model/fields.js';
+import { map, record, singles, via } from './compact.js';
+
+const doubles = via(
+  z.array(float),
+  (values: Float64Array) => [...values],
+  (values) => Float64Array.from(values),
+);
 
 const weights = via(
   singles,
@@ -24,7 +19,7 @@ const weights = via(
 
 /** The scatter of a single reading is all zeros, and is left out. */
 const moments = via(
-  record<Moments>({ n: number, mean: doubles, scatter: singles }),
+  record<Moments>({ n: float, mean: doubles, scatter: singles }),
   (value: Moments) =>
     value.scatter.some(Boolean) ? value : { ...value, scatter: new Float64Array() },
   (value) =>
@@ -35,7 +30,7 @@ const moments = via(
 
 /** The empty bins at both ends are left out. */
 const histogram = via(
-  record({ first: number, bins: singles }),
+  record({ first: float, bins: singles }),
   (bins: Histogram) => {
     const first = Math.max(bins.findIndex(Boolean), 0);
     return { first, bins: bins.subarray(first, bins.findLastIndex(Boolean) + 1) };
@@ -47,59 +42,59 @@ const histogram = via(
   },
 );
 
-function scores<T>(each: Codec<T>): Codec<{ level: T; step: T; total: T }> {
+function scores<T>(each: z.ZodType<T>): z.ZodType<{ level: T; step: T; total: T }> {
   return record({ level: each, step: each, total: each });
 }
 
-const counts = map(number, list(number));
-const categories = map(text, list(map(text, weights)));
-const rows = list(record({ key: number, z: singles }));
-const newVariables = map(text, list(list(record({ key: number, value: number }))));
+const counts = map(float, z.array(float));
+const categories = map(text, z.array(map(text, weights)));
+const rows = z.array(record({ key: float, z: singles }));
+const newVariables = map(text, z.array(z.array(record({ key: float, value: float }))));
 const cluster = record({ name: text, moments, categories, sample: rows });
 
 export const snapshotV1 = record({
-  exchanges: number,
-  adoptions: number,
-  axes: fixedList(
+  exchanges: float,
+  adoptions: float,
+  axes: list(
     record({
       name: text,
       meaning: text,
-      centre: number,
-      scale: number,
-      resolution: number,
-      signed: boolean,
+      centre: float,
+      scale: float,
+      resolution: float,
+      signed: z.boolean(),
     }),
   ),
-  dimension: number,
-  freshness: fixedList(number),
-  warmUpDrift: fixedList(number),
-  extraVariance: fixedList(number),
-  clusters: fixedList(cluster),
+  dimension: float,
+  freshness: list(float),
+  warmUpDrift: list(float),
+  extraVariance: list(float),
+  clusters: list(cluster),
   categories,
   steps: moments,
   scores: scores(histogram),
-  paper: boolean,
+  paper: z.boolean(),
   newVariables,
-  sampledDevices: fixedList(
+  sampledDevices: list(
     record({
-      key: number,
-      lastHeard: number,
-      mostlyOutliers: boolean,
-      lastDrifted: nullable(number),
+      key: float,
+      lastHeard: float,
+      mostlyOutliers: z.boolean(),
+      lastDrifted: float.nullable(),
     }),
   ),
-  regimeCandidate: nullable(
-    record({ exchanges: number, judged: number, outliers: number, sample: rows }),
+  regimeCandidate: z.nullable(
+    record({ exchanges: float, judged: float, outliers: float, sample: rows }),
   ),
 });
 
 export const deltaV1 = record({
-  basis: number,
-  paper: boolean,
-  judged: number,
-  outliers: number,
-  seen: list(number),
-  clusters: list(cluster),
+  basis: float,
+  paper: z.boolean(),
+  judged: float,
+  outliers: float,
+  seen: z.array(float),
+  clusters: z.array(cluster),
   categories,
   steps: moments,
   scores: scores(counts),

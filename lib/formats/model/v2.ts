@@ -1,25 +1,27 @@
 /** Version 2 of the snapshot and of the delta: version 1, and then the peers and the rare states. */
-import type { Codec, NextVersion } from '../format.js';
-import { boolean, fixedList, list, nullable, number, record, singles, text } from './packing.js';
+import * as z from 'zod';
+import { float, list, text } from '../../model/fields.js';
+import type { NextVersion } from '../format.js';
+import { codecOf, record, singles, via } from './compact.js';
 import { deltaV1, snapshotV1 } from './v1.js';
 
 const peer = record({
-  key: number,
+  key: float,
   group: text,
-  time: nullable(number),
-  interval: number,
-  lastHeard: number,
-  sensors: fixedList(
+  time: float.nullable(),
+  interval: float,
+  lastHeard: float,
+  sensors: list(
     record({
-      key: number,
-      established: boolean,
-      low: number,
-      high: number,
-      resolution: number,
-      longestRun: number,
-      shifted: boolean,
-      level: nullable(number),
-      deviation: nullable(number),
+      key: float,
+      established: z.boolean(),
+      low: float,
+      high: float,
+      resolution: float,
+      longestRun: float,
+      shifted: z.boolean(),
+      level: float.nullable(),
+      deviation: float.nullable(),
     }),
   ),
 });
@@ -27,8 +29,8 @@ const peer = record({
 export const snapshotV2 = extended(
   snapshotV1,
   record({
-    peers: fixedList(peer),
-    rareStates: fixedList(record({ z: singles, visits: number, until: number })),
+    peers: list(peer),
+    rareStates: list(record({ z: singles, visits: float, until: float })),
   }),
   () => ({ peers: [], rareStates: [] }),
 );
@@ -36,25 +38,22 @@ export const snapshotV2 = extended(
 export const deltaV2 = extended(
   deltaV1,
   record({
-    peers: list(peer),
-    excursions: list(record({ z: singles, since: number, until: number })),
+    peers: z.array(peer),
+    excursions: z.array(record({ z: singles, since: float, until: float })),
   }),
   () => ({ peers: [], excursions: [] }),
 );
 
 /** A version that stores the one before it whole, and then more fields. */
 function extended<Previous, Added>(
-  previous: Codec<Previous>,
-  added: Codec<Added>,
+  previous: z.ZodType<Previous>,
+  added: z.ZodType<Added>,
   defaults: () => NoInfer<Added>,
 ): NextVersion<Previous, Previous & Added> {
-  const both = record({ previous, added });
-  return {
-    write: (value) => both.write({ previous: value, added: value }),
-    read(stored) {
-      const parts = both.read(stored);
-      return { ...parts.previous, ...parts.added };
-    },
-    upgrade: (value) => ({ ...value, ...defaults() }),
-  };
+  const both = via(
+    z.tuple([previous, added]),
+    (value: Previous & Added): [Previous, Added] => [value, value],
+    ([earlier, later]) => ({ ...earlier, ...later }),
+  );
+  return { ...codecOf(both), upgrade: (value) => ({ ...value, ...defaults() }) };
 }
