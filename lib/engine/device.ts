@@ -6,11 +6,11 @@ import type { Progress } from './taught/follower.js';
 import type { DeviceCounts } from '../model/device-counts.js';
 
 export interface Device extends DeviceCounts {
-  /** What the checks judge its next reading by. */
+  /** What the checks compare its next reading with. */
   history: DeviceHistory;
   health: DeviceHealth;
   values: LastValues;
-  /** The latest time of any of its readings. An earlier one may be a copy. */
+  /** The latest time of any of its readings. A reading that is no later may be a resend. */
   newest: number | null;
   /** Null for a device in service. Its next reading puts a retired one back. */
   retiredAt: number | null;

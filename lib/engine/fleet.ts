@@ -1,8 +1,8 @@
 import TinyQueue from 'tinyqueue';
 import { newDevice, type Device } from './device.js';
 
-/** A device that is kept elsewhere, and is opened only if it is needed. */
-export interface Shelved {
+/** A device in a checkpoint, which is decoded only if it is needed. */
+export interface StoredDevice {
   /** When it will be overdue. Infinity if it is not expected. */
   readonly dueAt: number;
   open(): Device;
@@ -12,7 +12,7 @@ interface Entry {
   readonly name: string;
   readonly device: Device;
   dueAt: number;
-  /** When the queue next brings it up. That can be before it is due, and is never after. */
+  /** Its time in the queue, which is never after `dueAt`. A later `dueAt` does not queue it again. */
   queuedAt: number;
 }
 
@@ -21,13 +21,14 @@ export class Fleet {
   private readonly entries = new Map<string, Entry>();
   private readonly queue = new TinyQueue<[at: number, entry: Entry]>([], (a, b) => a[0] - b[0]);
 
-  constructor(private readonly shelved: ReadonlyMap<string, Shelved> = new Map()) {}
+  constructor(private readonly stored: ReadonlyMap<string, StoredDevice> = new Map()) {}
 
-  /** It is changed in place. A name that is not known starts a new device. */
+  /** The caller may change it in place. An unknown name starts a new device. */
   device(name: string): Device {
     return this.entry(name).device;
   }
 
+  /** Sets when the device will be overdue, unless it is heard before. */
   expect(name: string, dueAt: number): void {
     const entry = this.entry(name);
     entry.dueAt = dueAt;
@@ -36,12 +37,12 @@ export class Fleet {
 
   /** Whether `overdue` may give any. It is asked before nearly every reading of a file, and is far quicker. */
   mayHaveOverdue(time: number): boolean {
-    return this.shelved.size > 0 || (this.queue.peek()?.[0] ?? Infinity) <= time;
+    return this.stored.size > 0 || (this.queue.peek()?.[0] ?? Infinity) <= time;
   }
 
   /** The devices that are overdue at `time`, each with when it became so. None is expected again until `expect`. */
   *overdue(time: number): Generator<[name: string, dueAt: number]> {
-    for (const [name, { dueAt }] of this.shelved) if (dueAt <= time) this.entry(name);
+    for (const [name, { dueAt }] of this.stored) if (dueAt <= time) this.entry(name);
     while ((this.queue.peek()?.[0] ?? Infinity) <= time) {
       const [at, entry] = this.queue.pop() as [number, Entry];
       if (at !== entry.queuedAt) continue;
@@ -52,7 +53,7 @@ export class Fleet {
     }
   }
 
-  /** Those that have been opened or started, and so may have changed. */
+  /** The devices that have been decoded or created, and so may have changed. */
   opened(): Iterable<Readonly<Pick<Entry, 'name' | 'device' | 'dueAt'>>> {
     return this.entries.values();
   }
@@ -60,15 +61,15 @@ export class Fleet {
   private entry(name: string): Entry {
     let entry = this.entries.get(name);
     if (!entry) {
-      const shelved = this.shelved.get(name);
+      const stored = this.stored.get(name);
       entry = {
         name,
-        device: shelved?.open() ?? newDevice(name),
+        device: stored?.open() ?? newDevice(name),
         dueAt: Infinity,
         queuedAt: Infinity,
       };
       this.entries.set(name, entry);
-      if (shelved) this.expect(name, shelved.dueAt);
+      if (stored) this.expect(name, stored.dueAt);
     }
     return entry;
   }

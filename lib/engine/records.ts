@@ -36,7 +36,7 @@ export function recordVerdict(
     );
 }
 
-/** Whether a reading that is not newer than all that its device has sent may have come before. */
+/** Whether a reading may be a resend: it is no newer than its device's newest, or is dated in the future. */
 export function mayBeCopy(
   { newest }: Device,
   { time, receivedAt }: Omit<Received, 'input'>,

@@ -8,6 +8,7 @@ import {
   type Unreadable,
   type Verdict,
 } from '../model/reading.js';
+import type { Device } from './device.js';
 import type { Gate, Learner } from './gate/index.js';
 import { declareSilent, silentAt, trackReading, type HealthSetup } from './health/index.js';
 import type { Revision } from '../model/revision.js';
@@ -17,7 +18,7 @@ import { watchReading } from './rules/watch.js';
 /** One reading, or one part of a message that could not be read. */
 export interface Arrival {
   readonly input: Reading | Unreadable;
-  /** What it is judged by: its own time, or else that of its message. A file's row can have neither. */
+  /** Its own time, or else that of its message. A file's row may have neither. */
   readonly time: number | null;
   /** Null where that is not known, or no incidents are wanted. It then says nothing of its device's health. */
   readonly receivedAt: number | null;
@@ -33,9 +34,9 @@ export interface Arrival {
 export interface Tick {
   readonly until: number;
   /**
-   * The soonest that a device can be called silent, where nobody was listening for a while.
+   * The earliest time at which a device may be declared silent, so that Weir's own outage makes none so.
    *
-   * @param allowed How long it may be quiet.
+   * @param allowed For how many milliseconds the device may be quiet.
    * @param wasPutOff Whether an earlier tick has given it more time already.
    */
   notBefore(allowed: number, wasPutOff: boolean): number;
@@ -45,7 +46,7 @@ export interface Judging {
   readonly setup: HealthSetup;
   /** Absent during the warm-up, when only what is unreadable can be judged. */
   readonly gate?: Gate;
-  /** Is given what the verdicts teach. */
+  /** Collects the statistics for the next exchange. */
   readonly learner?: Learner;
 }
 
@@ -74,7 +75,10 @@ export function step<A extends Arrival>(
   return stepped;
 }
 
-/** Shows the alarms a reading that cannot be judged until the warm-up has ended. @returns Those that opened or closed. */
+/**
+ * Runs only the alarms on a reading that must wait for the warm-up to end.
+ * @returns The alarms that opened or closed.
+ */
 export function watch(
   fleet: Fleet,
   { input, time, receivedAt }: Arrival & { readonly receivedAt: number },
@@ -125,23 +129,23 @@ function judge<A extends Arrival>(
   if (judgement && !arrival.isWatched)
     watchReading(setup, device.health, reading, receivedAt, judgement.findings, out.incidents);
   if (device.retiredAt !== null && receivedAt > device.retiredAt) device.retiredAt = null;
-  fleet.expect(
-    name,
-    (device.retiredAt === null ? silentAt(setup, device.health) : null) ?? Infinity,
-  );
+  fleet.expect(name, overdueAt(setup, device) ?? Infinity);
+}
+
+function overdueAt(setup: HealthSetup, { health, retiredAt }: Device): number | null {
+  return retiredAt === null ? silentAt(setup, health) : null;
 }
 
 function findSilent(fleet: Fleet, tick: Tick, setup: HealthSetup): Incident[] {
   const opened: Incident[] = [];
   for (const [name, expectedAt] of fleet.overdue(tick.until)) {
-    const { health, retiredAt } = fleet.device(name);
+    const device = fleet.device(name);
+    const { health } = device;
     // The configuration can have changed since the device was last heard.
-    const dueAt = retiredAt === null ? silentAt(setup, health) : null;
+    const dueAt = overdueAt(setup, device);
     if (dueAt === null) continue;
-    const soonest = Math.max(
-      dueAt,
-      tick.notBefore(dueAt - (health.heardAt ?? dueAt), expectedAt > dueAt),
-    );
+    const allowed = dueAt - (health.heardAt ?? dueAt);
+    const soonest = Math.max(dueAt, tick.notBefore(allowed, expectedAt > dueAt));
     if (soonest > tick.until) fleet.expect(name, soonest);
     else opened.push(...declareSilent(setup, health, Math.max(soonest, expectedAt)));
   }

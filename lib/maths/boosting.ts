@@ -16,17 +16,18 @@ export type Tree = readonly (
   number | readonly [feature: number, threshold: number, low: number, high: number]
 )[];
 
-export interface Boosting {
-  readonly trees: number;
-  readonly leaves: number;
+/** On seven networks, more or bolder trees learned single faults by heart, and lost more good values. */
+const BOOSTING = {
+  trees: 30,
+  leaves: 16,
   /** The share of each tree's answer that is kept. */
-  readonly rate: number;
+  rate: 0.2,
   /** Pulls each leaf towards 0, as this much more weight of undecided examples would. */
-  readonly caution: number;
-  readonly leastInLeaf: number;
+  regularisation: 3,
+  leastInLeaf: 20,
   /** Each tree is given one in this many of the features, so that no single one decides. */
-  readonly oneFeatureIn: number;
-}
+  oneFeatureIn: 3,
+};
 
 /** Examples with each value replaced by its bin, a column for each feature. */
 export interface Binned {
@@ -39,22 +40,19 @@ export function binned(features: Float32Array, width: number): Binned {
   const count = features.length / width;
   const stride = Math.ceil(count / EDGE_SAMPLE);
   const edges = range(width).map((f) => {
-    const sample = Float64Array.from(
-      range(Math.ceil(count / stride)),
-      (i) => features[i * stride * width + f],
-    ).sort();
+    const examples = range(Math.ceil(count / stride));
+    const sample = Float64Array.from(examples, (i) => features[i * stride * width + f]).sort();
     // Faults lie in the tails, so the bins are narrower there.
     const shares = range(BINS - 1).map((bin) => (1 - Math.cos((Math.PI * (bin + 1)) / BINS)) / 2);
-    return [
-      ...new Set(shares.map((share) => Math.fround(sample[Math.floor(share * sample.length)]))),
-    ];
+    const cuts = shares.map((share) => sample[Math.floor(share * sample.length)]);
+    return [...new Set(cuts)];
   });
-  const columns = edges.map((own, f) => {
+  const columns = edges.map((bounds, f) => {
     const column = new Uint8Array(count);
     for (let i = 0; i < count; i++) {
       const value = features[i * width + f];
-      const upTo = countUpTo(own, value);
-      column[i] = own[upTo - 1] === value ? upTo - 1 : upTo;
+      const upTo = countUpTo(bounds, value);
+      column[i] = bounds[upTo - 1] === value ? upTo - 1 : upTo;
     }
     return column;
   });
@@ -73,29 +71,23 @@ interface Leaf {
  * @param chosen The examples to learn from.
  * @returns The first tree is a single leaf, which gives the prior odds.
  */
-export function boost(
-  data: Binned,
-  isYes: Uint8Array,
-  chosen: Int32Array,
-  tuning: Boosting,
-  random: Random,
-): Tree[] {
+export function boost(data: Binned, isYes: Uint8Array, chosen: Int32Array, random: Random): Tree[] {
   const mass = [1, 1];
   for (const i of chosen) mass[isYes[i]]++;
   const prior = significant(Math.log(mass[1] / mass[0]), 4);
   const odds = new Float64Array(isYes.length).fill(prior);
   const slopes = new Float32Array(2 * isYes.length);
   const trees: Tree[] = [[prior]];
-  while (trees.length <= tuning.trees) {
+  while (trees.length <= BOOSTING.trees) {
     for (const i of chosen) {
       const chance = 1 / (1 + Math.exp(-odds[i]));
       slopes[2 * i] = isYes[i] - chance;
       slopes[2 * i + 1] = chance * (1 - chance);
     }
     const features = range(data.columns.length).filter(
-      (f) => f === 0 || random() * tuning.oneFeatureIn < 1,
+      (f) => f === 0 || random() * BOOSTING.oneFeatureIn < 1,
     );
-    trees.push(grow(data, { slopes, odds, features }, chosen, tuning));
+    trees.push(grow(data, { slopes, odds, features }, chosen));
   }
   return trees;
 }
@@ -107,6 +99,7 @@ interface Round {
   readonly features: readonly number[];
 }
 
+/** Each bin has the sum of its examples' gradients, that of their curvatures, and their count. */
 const SUMS = 3;
 /** No leaf moves the log odds by more than this, before the rate. */
 const LARGEST_STEP = 5;
@@ -115,7 +108,6 @@ function grow(
   { edges, columns }: Binned,
   { slopes, odds, features }: Round,
   all: Int32Array,
-  tuning: Boosting,
 ): Tree {
   const sumsOf = (members: Int32Array): Float64Array => {
     const sums = new Float64Array(features.length * BINS * SUMS);
@@ -129,13 +121,12 @@ function grow(
     node,
     members,
     sums,
-    split: bestSplit(sums, features, tuning),
+    split: bestSplit(sums, features),
   });
   const leaves = [leafOf(0, all, sumsOf(all))];
-  while (leaves.length < tuning.leaves) {
-    const { node, members, sums, split } = leaves.sort((a, b) => a.split.gain - b.split.gain)[
-      leaves.length - 1
-    ];
+  while (leaves.length < BOOSTING.leaves) {
+    leaves.sort((a, b) => a.split.gain - b.split.gain);
+    const { node, members, sums, split } = leaves[leaves.length - 1];
     if (split.gain <= 0) break;
     const [low, high] = divided(members, columns[split.feature], split.bin);
     // Only the smaller side is added up. The other is what is left of their parent.
@@ -143,17 +134,17 @@ function grow(
     for (let i = 0; i < sums.length; i++) sums[i] -= small[i];
     const first = nodes.push(0, 0) - 2;
     nodes[node] = [split.feature, edges[split.feature][split.bin], first, first + 1];
-    leaves.splice(
-      -1,
-      1,
-      leafOf(first, low, low.length < high.length ? small : sums),
-      leafOf(first + 1, high, low.length < high.length ? sums : small),
-    );
+    const [lowSums, highSums] = low.length < high.length ? [small, sums] : [sums, small];
+    leaves.splice(-1, 1, leafOf(first, low, lowSums), leafOf(first + 1, high, highSums));
   }
   for (const { node, members, sums } of leaves) {
     const [gradient, curvature] = totals(sums);
-    const step = clamp(gradient / (curvature + tuning.caution), -LARGEST_STEP, LARGEST_STEP);
-    const value = (nodes[node] = significant(tuning.rate * step, 3));
+    const step = clamp(
+      gradient / (curvature + BOOSTING.regularisation),
+      -LARGEST_STEP,
+      LARGEST_STEP,
+    );
+    const value = (nodes[node] = significant(BOOSTING.rate * step, 3));
     for (let i = 0; i < members.length; i++) odds[members[i]] += value;
   }
   return nodes;
@@ -190,13 +181,10 @@ function totals(sums: Float64Array): [gradient: number, curvature: number, count
   return total;
 }
 
-function bestSplit(
-  sums: Float64Array,
-  features: readonly number[],
-  { caution, leastInLeaf }: Boosting,
-): Leaf['split'] {
+function bestSplit(sums: Float64Array, features: readonly number[]): Leaf['split'] {
+  const { regularisation, leastInLeaf } = BOOSTING;
   const [gradient, curvature, count] = totals(sums);
-  const worth = (g: number, c: number): number => (g * g) / (c + caution);
+  const worth = (g: number, c: number): number => (g * g) / (c + regularisation);
   let best = { gain: 0, feature: 0, bin: 0 };
   features.forEach((feature, k) => {
     let [g, c, n] = [0, 0, 0];

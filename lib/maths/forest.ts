@@ -1,5 +1,8 @@
 import type { Tree } from './boosting.js';
 
+/** This many trees are always asked, however low the odds. */
+const FIRST_TREES = 10;
+
 /** Boosted trees, laid out flat to be asked quickly. */
 export class Forest {
   /** For each node its feature, or -1 for a leaf, and the places of its two sides. */
@@ -40,5 +43,3 @@ export class Forest {
     return odds;
   }
 }
-
-const FIRST_TREES = 10;

@@ -20,7 +20,7 @@ export interface Sensor {
   /** For how many values in a row it has been at fault. */
   faults: number;
 
-  /** The envelope of the values that passed, and their slow average. */
+  /** The usual range of the values that passed, and their slow average. */
   low: number;
   middle: number;
   high: number;
@@ -31,10 +31,10 @@ export interface Sensor {
   /** The largest jump after which it stayed where it had jumped to. */
   largestJump: number;
 
-  /** How often in a row it has sent `last`, and the longest such run that was honest. */
+  /** How often in a row it has sent `last`, and the longest such run that was genuine. */
   run: number;
   longestRun: number;
-  /** Whether `last` is at an end of the envelope, where a sensor may rest or saturate. */
+  /** Whether `last` is at an end of the usual range, where a sensor may rest or saturate. */
   atLimit: boolean;
   /** The value at which it was last found stuck, until it has moved freely again. */
   stuckAt: number | null;
@@ -62,7 +62,7 @@ export interface Sensor {
   repeatsSince: number | null;
   /** For a counter, when it last started again from zero. */
   resetAt: number | null;
-  /** After an idle time, how far outside its envelope the next value may be and still count as idle. */
+  /** After an idle time, how far outside its usual range the next value may be and still count as idle. */
   runUp: number;
 }
 

@@ -15,17 +15,20 @@ export interface Check<Subject> {
   readonly onlyEventful?: true;
   /** Changes nothing. */
   inspect(subject: Subject): Finding | null;
-  /** What this value shows about the sensor's earlier ones. It changes nothing, and is asked only of a sensor with a question open. */
+  /**
+   * Changes the findings on the sensor's earlier values, by what this one shows. It changes no state, and
+   * is called only while the sensor has a `leap` or a `repeatsSince`.
+   */
   revise?(subject: Subject, finding: Finding | null): readonly SensorRevision[];
   /**
    * Records what `inspect` will need to know when the sensor's next value comes.
-   * @param finding What the first check to object said, whichever check that was.
+   * @param finding The value's finding, whichever check gave it.
    */
   update?(subject: Subject, finding: Finding | null): void;
 }
 
-/** What a rule of the user's is given. */
-export interface Submitted {
+/** What a limit that the user configured is given. */
+export interface SentValue {
   readonly variable: Variable;
   /** Null if it is missing. */
   readonly value: Value;
@@ -37,13 +40,13 @@ export interface Submitted {
 export interface Observation {
   readonly subject: JudgedVariable;
   readonly context: ReadingContext;
-  /** For a value that only jitters, this is the one that it repeats. */
+  /** If it `jitters`, this is the sensor's last value instead, so that it counts as a repeat. */
   readonly value: number;
   /** Whether it differs from the last only in digits that the sensor does not measure. */
   readonly jitters: boolean;
   /** As it was before this value. For a sensor's first value it has no readings yet. */
   readonly sensor: Sensor;
-  /** The value less the sensor's last, and less its last trusted one. */
+  /** `step` is the value less the sensor's last one, and `change` the value less its last one that passed. */
   readonly step: number;
   readonly change: number;
   /** Whether it is straight back from a leap. `change` is then from the value before that. */
@@ -52,17 +55,23 @@ export interface Observation {
   readonly gap: number;
   /** The sensor's large step, widened for that gap. */
   readonly largeStep: number;
-  /** The width of its envelope, or that of its peers' if theirs are wider. */
+  /** The width of its usual range, or that of its peers' if theirs are wider. */
   readonly width: number;
-  /** How many widths outside the envelope the value is. It is negative inside. */
+  /** How many widths outside the usual range the value is. It is negative inside. */
   readonly excess: number;
   /** At least 1: the factor by which limits are widened while little is known of the sensor. */
   readonly caution: number;
   /** Whether the sensor's own past is enough to judge by. It is not for one that is new, or mostly rests. */
   readonly established: boolean;
-  /** Whether an established sensor in good standing has moved within its envelope, by a usual step. */
+  /**
+   * Whether the sensor is established and healthy, and has made a usual step within its usual range. Most
+   * values are.
+   */
   readonly uneventful: boolean;
-  /** The mistake that would have taken it here. It depends on the reading's other values, so it is set last. */
+  /**
+   * The change of unit or the swap that would explain it. This depends on the reading's other values, so
+   * it is set last.
+   */
   mixUp: MixUp | null;
 }
 
@@ -87,9 +96,9 @@ export interface FleetRange {
   readonly restsAtZero: boolean;
 }
 
-export interface Break {
+export interface SuddenChange {
   readonly subject: JudgedVariable;
-  /** Whether it left a value that it mostly rests at, as opposed to jumping out of its envelope. */
+  /** Whether it left a value that it mostly rests at, as opposed to jumping out of its usual range. */
   readonly leftRest: boolean;
 }
 
@@ -97,10 +106,10 @@ export interface Break {
 export interface ReadingContext {
   readonly time: number | null;
   readonly peers: PeerView;
-  /** One for each variable; null for one that is missing, broke a rule or is not judged. */
+  /** One for each variable; null for one that is missing, already bad or not judged. */
   readonly observations: readonly (Observation | null)[];
-  /** The variables that have just broken from their past. */
-  readonly breaks: readonly Break[];
+  /** The variables that have just changed suddenly. */
+  readonly suddenChanges: readonly SuddenChange[];
   /** How many of the sensors have been shifted or noisy for a while. */
   readonly brokenSensors: number;
 }

@@ -28,8 +28,9 @@ export function findingOn(
 }
 
 /**
- * A finding that the value is outside a band. If that band holds the value, the sensor's envelope
- * stands in for it, and if that does too, there is none. `cause` says why, if the band alone does not.
+ * A finding that the value is outside a band. If `wanted` contains the value, the sensor's usual range is
+ * quoted instead, and if that does too, no band is.
+ * @param cause An explanation to add.
  */
 export function outsideBand(
   { value, sensor, subject: { variable } }: Observation,
@@ -55,7 +56,7 @@ export function outsideBand(
   );
 }
 
-/** The sensor's envelope and a step more, and no lower than 0 for a sensor that has never been. */
+/** The sensor's usual range and a step more, and no lower than 0 for a sensor that has never been. */
 export function usualBand({ sensor }: Observation): [low: number, high: number] {
   const margin = Math.max(sensor.largeStep, sensor.resolution);
   const low = Math.min(sensor.low, sensor.trusted);

@@ -1,5 +1,5 @@
 /** Every check. A value gets the gravest finding, and among equals the first, limits before learned checks. */
-import type { Check, Observation, Submitted } from './check.js';
+import type { Check, Observation, SentValue } from './check.js';
 import { counter } from './faults/counter.js';
 import { deviceFault } from './faults/device-fault.js';
 import { drift } from './faults/drift.js';
@@ -14,9 +14,9 @@ import { range } from './limits/range.js';
 import { required } from './limits/required.js';
 
 /** What the user configured. These hold whatever the statistics say. */
-export const LIMITS: readonly Check<Submitted>[] = [required, range, flatLine];
+export const LIMITS: readonly Check<SentValue>[] = [required, range, flatLine];
 
-/** What each sensor's own past and its peers show, by the names that an ablation uses. */
+/** The checks that learn from each sensor's own past and from its peers. Benchmarks show their names. */
 export const LEARNED: Readonly<Record<string, Check<Observation>>> = {
   counter,
   stuck,

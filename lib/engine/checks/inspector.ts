@@ -13,20 +13,20 @@ import { Marker, NO_MARKING, type Marking } from '../rules/marks.js';
 import { rulebooksOf } from '../rules/rulebook.js';
 import type { GateSetup } from '../setup.js';
 import type {
-  Break,
+  SuddenChange,
   Check,
   FleetRange,
   JudgedVariable,
   Observation,
   SensorRevision,
-  Submitted,
+  SentValue,
 } from './check.js';
 import { isBroken } from './faults/device-fault.js';
 import { NO_REVISIONS } from './hindsight.js';
 import { LEARNED, LIMITS } from './index.js';
 import { outOfRange, range } from './limits/range.js';
 import { blankSensor, recordValue } from './sensor/baseline.js';
-import { breakOf } from './sensor/corroboration.js';
+import { suddenChangeOf } from './sensor/corroboration.js';
 import { findMixUp } from './sensor/mix-up.js';
 import { observe } from './sensor/observe.js';
 import { PeerView } from './sensor/peers.js';
@@ -51,7 +51,7 @@ export interface Inspection {
 
 /** The checks that apply to one variable. */
 interface Plan {
-  readonly limits: readonly Check<Submitted>[];
+  readonly limits: readonly Check<SentValue>[];
   readonly learned: readonly Check<Observation>[];
   /** Those of the learned ones that an uneventful value needs. */
   readonly routine: readonly Check<Observation>[];
@@ -146,8 +146,8 @@ export class Inspector {
       const finding = gravestFinding(checks, observation);
       const { leap, repeatsSince } = observation.sensor;
       if (leap || (finding && repeatsSince !== null)) {
-        const own = checks.flatMap((check) => check.revise?.(observation, finding) ?? []);
-        revisions = [...revisions, ...own];
+        const more = checks.flatMap((check) => check.revise?.(observation, finding) ?? []);
+        revisions = [...revisions, ...more];
       }
       if (!finding || (found?.[i] && !isFault(finding))) continue;
       (found ??= [])[i] = { ...finding, value: reading.values[i] };
@@ -193,8 +193,8 @@ export class Inspector {
   ): Inspection['observations'] {
     const { subjects, peers } = this;
     const observations: (Observation | null)[] = this.unobserved.slice();
-    const breaks: Break[] = [];
-    const context = { time, peers, observations, breaks, brokenSensors: 0 };
+    const suddenChanges: SuddenChange[] = [];
+    const context = { time, peers, observations, suddenChanges, brokenSensors: 0 };
     for (let i = 0; i < subjects.length; i++) {
       const subject = subjects[i];
       const value = subject && presentValue(subject.variable, values[i]);
@@ -206,8 +206,8 @@ export class Inspector {
       const observation = observe(subject, context, number, sensor);
       observations[i] = observation;
       if (observation.uneventful) continue;
-      const broke = breakOf(observation);
-      if (broke) breaks.push(broke);
+      const change = suddenChangeOf(observation);
+      if (change) suddenChanges.push(change);
       if (isBroken(observation)) context.brokenSensors++;
     }
     return observations;
@@ -240,7 +240,9 @@ function applyLimits(
 
 /** While a variable's `onlyWhen` is false, only its range is checked. */
 function limitsFor({ limits }: Plan, index: number, { idle }: Marking): Plan['limits'] {
-  return idle.length > 0 && idle.includes(index) ? limits.filter((own) => own === range) : limits;
+  return idle.length > 0 && idle.includes(index)
+    ? limits.filter((check) => check === range)
+    : limits;
 }
 
 function graver(first: Finding | null, second: Finding | null): Finding | null {

@@ -35,7 +35,7 @@ export function combineFindings(
     // Only learned findings are graded, and a value that broke a limit or a rule has no observation.
     return observations[i] ? graded(variables[i], finding) : finding;
   });
-  const others = unusual?.filter((own) => !findings.some((f) => f.variable === own.variable));
+  const others = unusual?.filter(({ variable }) => !findingFor(findings, { name: variable }));
   return [...checked, ...(others ?? [])];
 }
 

@@ -55,9 +55,9 @@ function thin(readings: readonly Reading[]): readonly Reading[] {
 function evenlyByDevice(setup: GateSetup, readings: readonly Reading[]): readonly Reading[] {
   const devices = [...groupBy(readings, ({ device }) => device)].filter(([name]) => name !== null);
   if (devices.length < 3) return readings;
-  const usual = median(devices.map(([, own]) => own.length));
+  const usual = median(devices.map(([, sent]) => sent.length));
   const most = Math.max(PEERS.mostWeight * usual, BASELINE.leastReadings);
-  const excess = new Set(devices.flatMap(([, own]) => own.slice(0, -most)));
+  const excess = new Set(devices.flatMap(([, sent]) => sent.slice(0, -most)));
   return readings.filter((reading) => !excess.has(reading));
 }
 

@@ -84,14 +84,11 @@ export class Gate {
     const { scorable, scored } = faultless;
     const unusual = scored?.outlier ? this.scorer.explain(variables, scorable, scored, past) : null;
     const findings = combineFindings(variables, inspection, unusual);
-    const kept =
-      faultlessValues === values
-        ? faultless
-        : this.scoring(
-            keptValues(this.setup.gate, variables, values, findings, inspection),
-            time,
-            past,
-          );
+    let kept = faultless;
+    if (faultlessValues !== values) {
+      const left = keptValues(this.setup.gate, variables, values, findings, inspection);
+      kept = this.scoring(left, time, past);
+    }
     return { reading, findings, past, late, inspector, inspection, faultless, kept };
   }
 

@@ -3,8 +3,8 @@ import type { DeviceHistory } from '../../model/history.js';
 import { newSensor, sensorKey } from '../../model/sensor.js';
 
 /**
- * Makes a device earn a new baseline, after an operator has said that it was moved, was
- * recalibrated or was right. Its next readings are judged as a new device's are, but for the rules.
+ * Makes a device learn a new baseline, after an operator has said that it was moved, was recalibrated or
+ * was right. The learned checks treat its next readings as a new device's.
  *
  * @param name The variable whose sensor starts again. Default: all of them.
  */

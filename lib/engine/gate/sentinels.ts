@@ -41,9 +41,9 @@ function erraticDevices(
 ): Set<string | null> {
   const present = [...values.keys()].filter((i) => !Number.isNaN(values[i]));
   const devices = [...groupBy(present, (i) => readings[i].device)]
-    .filter(([device, own]) => device !== null && own.length >= LEAST_VALUES)
-    .map(([device, own]) => {
-      const series = own.map((i) => values[i]);
+    .filter(([device, indices]) => device !== null && indices.length >= LEAST_VALUES)
+    .map(([device, indices]) => {
+      const series = indices.map((i) => values[i]);
       const ascending = sorted(series);
       const steps = series.slice(1).map((value, i) => Math.abs(value - series[i]));
       const range = quantile(ascending, 0.9) - quantile(ascending, 0.1);

@@ -1,6 +1,6 @@
 /**
- * A device whose times are far from when its messages arrive. A clock that is frozen or runs
- * backwards gets there in time. A backlog is old too, but it catches up, or has live readings in between.
+ * Finds a device whose times are far from when its messages arrive, as those of a stopped or reversed
+ * clock soon are. A backlog is old too, but it catches up, or has live readings in between.
  */
 import { iso, MINUTE } from '../../time.js';
 import { CLOCK } from '../parameters/health.js';

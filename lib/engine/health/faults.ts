@@ -7,7 +7,10 @@ import { HOUR, MINUTE } from '../../time.js';
 import { INCIDENT } from '../parameters/health.js';
 import type { DeviceHealth, Fault, Tracking } from './state.js';
 
-/** A variable's kinds, from the vaguest. An open incident's kind moves only onwards, so it cannot flap. */
+/**
+ * A variable's kinds, from the least specific. An open incident's kind moves only down this list, so it
+ * cannot flap.
+ */
 const KIND_ORDER: readonly IncidentKind[] = [
   'drifting',
   'shifted',

@@ -44,29 +44,29 @@ export function trackPresence(
     // A value that could not be read did come, and a required one that did not has its finding.
     const came =
       !isMissing(variable, values[i]) || findings.some((f) => f.variable === variable.name);
-    let own = presence[i];
-    if (own === (came ? 'always' : 'never')) continue;
-    if (own === 'never') {
-      own = { rhythm: newRhythm(), absentSeconds: 0 };
+    let state = presence[i];
+    if (state === (came ? 'always' : 'never')) continue;
+    if (state === 'never') {
+      state = { rhythm: newRhythm(), absentSeconds: 0 };
     } else {
-      if (own === 'always') own = { rhythm: { ...health.rhythm }, absentSeconds: 0 };
-      own.absentSeconds += seconds;
+      if (state === 'always') state = { rhythm: { ...health.rhythm }, absentSeconds: 0 };
+      state.absentSeconds += seconds;
     }
-    if (came) presence[i] = recordReturn(tracking, own);
-    else presence[i] = recordAbsence(tracking, variable, own, at, seconds);
+    if (came) presence[i] = recordReturn(tracking, state);
+    else presence[i] = recordAbsence(tracking, variable, state, at, seconds);
   }
 }
 
 function recordAbsence(
   tracking: Tracking,
   { name }: Variable,
-  own: Occasional,
+  state: Occasional,
   at: number,
   seconds: number,
 ): Presence {
-  const absence = own.absentSeconds * SECOND;
-  const allowed = allowedAbsence(own);
-  if (!isKnown(own.rhythm) || absence <= allowed) return own;
+  const absence = state.absentSeconds * SECOND;
+  const allowed = allowedAbsence(state);
+  if (!isKnown(state.rhythm) || absence <= allowed) return state;
   // It was overdue before this reading and has no fault, so an operator has closed the incident.
   if (absence - seconds * SECOND > allowed && !faultOfVariable(tracking.health, name))
     return 'never';
@@ -74,18 +74,18 @@ function recordAbsence(
     ...{ variable: name, kind: 'missing', at, since: at - absence, certain: true },
     describe: () => `${name} has not come for ${duration(absence)}, though the device is sending`,
   });
-  return own;
+  return state;
 }
 
-/** A variable that keeps the device's own rhythm needs none stored. */
-function recordReturn(tracking: Tracking, own: Occasional): Presence {
+/** Records that the variable came. It is `always` again once its rhythm is no slower than the device's. */
+function recordReturn(tracking: Tracking, state: Occasional): Presence {
   const { rhythm, heardAt } = tracking.health;
-  const absence = own.absentSeconds * SECOND;
-  if (absence > 0) recordGap(own.rhythm, absence, heardAt ?? 0, allowedAbsence(own));
-  own.absentSeconds = 0;
+  const absence = state.absentSeconds * SECOND;
+  if (absence > 0) recordGap(state.rhythm, absence, heardAt ?? 0, allowedAbsence(state));
+  state.absentSeconds = 0;
   const keepsUp =
-    own.rhythm.longest <= rhythm.longest && own.rhythm.experience >= rhythm.experience;
-  return keepsUp ? 'always' : own;
+    state.rhythm.longest <= rhythm.longest && state.rhythm.experience >= rhythm.experience;
+  return keepsUp ? 'always' : state;
 }
 
 function allowedAbsence({ rhythm }: Occasional): number {

@@ -1,13 +1,13 @@
 /**
- * How often something is heard from: a device, or one of its variables. Gaps are kept as levels,
- * four to each doubling from one second, so that a rhythm is stored exactly in three bytes.
+ * How often something is heard from: a device, or one of its variables. Gaps are kept as levels, which are
+ * small whole numbers: 0 is one second, and every four double it.
  */
 import { clamp } from '../../maths/numbers.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../time.js';
 import { RHYTHM } from '../parameters/health.js';
 
 export interface Rhythm {
-  /** Counts the five-minute periods in which it was heard, up to `KNOWN`, and then the days, up to `SEASONED`. */
+  /** Counts the five-minute periods in which it was heard, up to `KNOWN`, and after that the days. */
   experience: number;
   /** The level of its longest gap, which falls by one a day. */
   longest: number;
@@ -18,9 +18,9 @@ export interface Rhythm {
 }
 
 const PERIOD = 5 * MINUTE;
-/** An hour of messages, or twelve bursts, show a steady rhythm. Any other takes a whole day and night as well. */
+/** The `experience` at which a rhythm is known: an hour if it is steady, and otherwise a day and a night more. */
 const KNOWN = 12;
-const SEASONED = KNOWN + 2;
+const KNOWN_IF_UNSTEADY = KNOWN + 2;
 const MOST_STEADY = 7;
 /** A gap that is this many levels below the longest, a 32nd of it, is within a burst. */
 const BURST = 20;
@@ -37,7 +37,7 @@ export function longestGap({ longest }: Rhythm): number {
 }
 
 export function isKnown(rhythm: Rhythm): boolean {
-  return rhythm.experience >= (isSteady(rhythm) ? KNOWN : SEASONED);
+  return rhythm.experience >= (isSteady(rhythm) ? KNOWN : KNOWN_IF_UNSTEADY);
 }
 
 /** For how many milliseconds it may be away, which is `least` at least. */
@@ -50,15 +50,15 @@ export function allowedGap(rhythm: Rhythm, least: number): number {
 }
 
 /**
- * Learns from a gap that ends `now`. What keeps a steady beat learns an outage only as far as it
- * was `allowed`, so the next one is found too, and a pause that comes every night is learned in a few.
+ * Learns from a gap that ends `now`. For a steady rhythm a gap counts only up to `allowed`, so that one
+ * outage does not hide the next. A pause that comes every night is still learned in a few nights.
  */
 export function recordGap(rhythm: Rhythm, gap: number, now: number, allowed: number): void {
   const isNewDay = crosses(DAY, gap, now);
   const level = levelOf(Math.min(gap, isSteady(rhythm) ? allowed : Math.max(allowed, DAY)));
   rhythm.longest = Math.max(level, rhythm.longest - Number(isNewDay));
   const counts = rhythm.experience < KNOWN ? crosses(PERIOD, gap, now) : isNewDay;
-  if (counts && rhythm.experience < SEASONED) rhythm.experience++;
+  if (counts && rhythm.experience < KNOWN_IF_UNSTEADY) rhythm.experience++;
   if (level <= rhythm.longest - BURST) return;
 
   const off = level - rhythm.usual;

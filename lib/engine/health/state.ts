@@ -35,7 +35,7 @@ export interface HealthInput {
   readonly history: DeviceHistory | null;
 }
 
-/** What is remembered of a device to find its incidents. It is plain and small, being stored with every message. */
+/** What is remembered of a device to find its incidents. It is plain data, and is stored in its shard's checkpoint. */
 export interface DeviceHealth {
   /** Its name, and its group's. The name is empty until it has been heard. */
   device: string;
@@ -67,7 +67,7 @@ export interface Occasional {
 export interface Fault {
   readonly variable: string | null;
   kind: IncidentKind;
-  /** By how many readings that kind leads the others. */
+  /** By how many recent readings that kind outnumbers the others. At 0 the kind changes. */
   lead: number;
   readonly startedAt: number;
   /** How many readings have shown it, and when the last one did. */
@@ -97,7 +97,7 @@ export function newHealth(): DeviceHealth {
   };
 }
 
-/** One call's work on a device's health. */
+/** A device's health while one reading is recorded in it. */
 export interface Tracking {
   readonly setup: HealthSetup;
   readonly health: DeviceHealth;

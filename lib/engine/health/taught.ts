@@ -20,7 +20,7 @@ export function taughtValues({ column, first, end, revisions }: Judged): TaughtV
   for (let i = first, next = 0; i < end; i++) {
     const time = column.times[i];
     if (revisions[next]?.last < time) next++;
-    if (isFault(column.said[i])) continue;
+    if (isFault(column.findings[i])) continue;
     times.push(time);
     details.push(revisions[next]?.first <= time ? revisions[next].finding?.detail : undefined);
   }

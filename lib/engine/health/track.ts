@@ -66,7 +66,7 @@ export function acknowledge(
   acknowledged: Acknowledgement,
 ): Incident[] {
   const all = [...health.faults, ...openAlarms(health).map(({ alarm }) => alarm)];
-  const report = all.find((own) => own.report?.id === id)?.report;
+  const report = all.find((each) => each.report?.id === id)?.report;
   if (!report || report.acknowledged) return [];
   Object.assign(report, { acknowledged });
   return openIncidents(health).filter((incident) => incident.id === id);

@@ -1,4 +1,4 @@
-/** From the findings on a variable's values to its fault. A finding's quality is left aside, since enforcement changes it. */
+/** Turns the findings on a variable's values into its fault. Their quality is ignored, since settings change it. */
 import { causeOf } from '../checks/sensor/mix-up.js';
 import type { Variable } from '../../config/variables.js';
 import { findingFor, isBad, type Finding } from '../../model/finding.js';
@@ -10,7 +10,7 @@ import { duration } from './wording.js';
 import { faultOfVariable, recordGood, recordSymptom, type Symptom } from './faults.js';
 import type { HealthInput, Tracking } from './state.js';
 
-/** The kind that each reason points to. An outlier is left out: the world makes those too. */
+/** The kind of incident for each reason. `outlier` has none, since real events are outliers too. */
 const KINDS: Readonly<Record<string, IncidentKind | undefined>> = {
   range: 'range',
   implausible: 'range',
@@ -59,7 +59,7 @@ export function trackValues(
 }
 
 function kindOf({ reason, quality }: Finding): IncidentKind | undefined {
-  // A sender's own doubt, unlike its verdict, is no fault.
+  // A value that its sender calls suspect is no fault. One that it calls bad is.
   return reason === 'sender' && quality === 'suspect' ? undefined : KINDS[reason];
 }
 

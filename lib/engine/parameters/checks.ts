@@ -1,7 +1,10 @@
 /**
- * The parameters of the learned checks. A width is that of a sensor's envelope of trusted values,
- * and a large step is the 98th percentile of its steps. They were fitted to faults that the sensors'
- * owners had labelled, under a limit on the good values lost.
+ * The parameters of the learned checks. They were fitted to faults that the sensors' owners had labelled,
+ * under a limit on the good values lost. Unless it says otherwise, every number in this folder was chosen
+ * on the data sets of docs/benchmarks.md. None is a setting.
+ *
+ * A sensor's usual range is where the values that passed have lain. A width is the size of that range, a
+ * value's excess is how many widths outside it is, and a large step is the 98th percentile of its steps.
  */
 
 /** What is learned of each sensor, from the values that passed. */
@@ -12,32 +15,34 @@ export const BASELINE = {
   caution: 50,
   /** A sensor that has not yet seen a whole day has its width taken for up to this many times as large. */
   firstDay: 4,
-  /** The share of a value's excess by which the envelope widens. */
+  /** The share of a value's excess by which the usual range widens. */
   widening: 0.25,
   /** In widths, the most that one value widens it, so that a short fault cannot blind it for long. */
   mostWidening: 0.084,
-  /** The share of the way that each end of the envelope moves towards every value. */
+  /** The share of the way that each end of the usual range moves towards every value. */
   closing: 0.00034,
-  /** The weight of each value in the envelope's middle. */
+  /** The weight of each value in the usual range's middle. */
   middleRate: 0.0012,
   /** A width is at least this many large steps. */
   leastSteps: 0.5,
-  /** From 0 to 1: how far an excess is measured by its own side of a skewed envelope. */
+  /** From 0 to 1: how far an excess is measured by its own side of a skewed range. */
   skew: 0.86,
   /** The share by which the large step grows at a step above it. It falls by a 49th of that at others. */
   stepRate: 0.0004,
-  /** In widths, how near an end of the envelope a value is at that end. */
+  /** In widths, how near an end of the usual range a value is at that end. */
   limitMargin: 0.02,
   /** In widths, the largest step by which a sensor can reach that end and be taken to have saturated. */
   limitStep: 0.1,
-  /** A sensor that repeats a value at the end of its envelope this often is one that rests, as a rain gauge does. */
+  /** A sensor that repeats a value at the end of its usual range this often is one that rests, as a rain gauge does. */
   restingShare: 0.3,
   /** A sensor that is near zero this often comes and goes, as daylight does. Not fitted: it is a short night. */
   darkShare: 0.2,
-  /** Such a sensor can pass the top of its envelope by this share, as at the edge of a cloud. Not fitted. */
+  /** Such a sensor can pass the top of its usual range by this share, as at the edge of a cloud. Not fitted. */
   overshoot: 0.25,
   /** The weight of each value in those shares. */
   restingRate: 0.0005,
+  /** In a sensor's usual intervals, a gap across which two values no longer count as neighbours. */
+  shortGap: 3,
   /** In a sensor's usual intervals, a gap that is more than a few lost messages. */
   longGap: 8,
   /**
@@ -65,18 +70,18 @@ export const SPIKE = {
   forgetting: 0.0007,
 };
 
-/** A jump out of the envelope, and how long the new level is suspect. */
+/** A jump out of the usual range, and how long the new level is suspect. */
 export const SHIFT = {
   /** The least jump, in large steps. */
   steps: 2,
-  /** In widths, how far outside the envelope it must land. */
+  /** In widths, how far outside the usual range it must land. */
   excess: 0.83,
   /** Or only this far, after a jump of this many large steps. */
   sheerExcess: 0.4,
   sheerSteps: 15,
   /** The share of that excess that the jump itself must make up. */
   ownShare: 0.8,
-  /** In widths, how near the envelope a value is back. */
+  /** In widths, how near the usual range a value is back. */
   back: 0.15,
   /** A shift of the least excess is marked for this many readings. */
   holdReadings: 64,
@@ -84,15 +89,15 @@ export const SHIFT = {
   holdPower: 1.8,
   /** In widths. A shift this large is marked for as long as it lasts. */
   certain: 1.8,
-  /** The share of the hold that is waived by two large steps in one direction, as a flood makes them. */
+  /** The share of that time that is skipped after two large steps in one direction, as a flood makes them. */
   glide: 0.29,
   /** Each must also be this share of the shift, or a shifted sensor's noise would glide. Not fitted. */
   glideShare: 0.1,
   /** A jump back that leaves less than this share of the shift ends it. */
   undone: 0.2,
-  /** In widths. Up to here, a jump is the world's doing if other variables of the device jumped too. */
+  /** In widths. Up to here, a jump is taken as real if other variables of the device jumped too. */
   corroborated: 100,
-  /** More than this share of them must have, unless one has left its rest. */
+  /** More than this share of them must have, unless one has left a value that it mostly rests at. */
   corroboratedShare: 0.34,
   /** A level that the sensor has been at and left this often is one of its states. */
   visits: 2,
@@ -140,7 +145,7 @@ export const NOISY = {
 
 /** One value, repeated. */
 export const STUCK = {
-  /** The run must be this many times the sensor's longest honest one. */
+  /** The run must be this many times the sensor's longest genuine one. */
   runs: 5,
   /** And at least this many readings. */
   leastReadings: 20,
@@ -152,7 +157,7 @@ export const STUCK = {
   jitterOfValue: 0.0001,
   /** A sensor is coarse if its range holds at most this many of its smallest steps. */
   levels: 20,
-  /** For how many days the world can be calm enough to hold a coarse sensor still. */
+  /** For how many days a calm spell can hold a coarse sensor still. */
   calmDays: 7,
   /** A run is marked from its start if it proves stuck within this many values. A replay holds that many back. */
   hindsight: 1000,

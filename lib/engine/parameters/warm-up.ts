@@ -31,7 +31,7 @@ export const SENTINELS = {
 };
 
 export const WARM_UP = {
-  /** The share of the readings that is set aside while the sound core is sought. */
+  /** The share of the readings that is set aside while the core of usual readings is sought. */
   trimmed: 0.2,
   /** How often the core is sought again, by the model of the last core. */
   trimPasses: 3,

@@ -37,9 +37,9 @@ interface Report extends Pick<Incident, 'id' | 'openedAt' | 'severity' | 'acknow
   /** The name and the unit of each variable in `when`, and its value when that last held. */
   readonly variables: readonly (readonly [name: string, unit: string | null])[];
   readonly values: Value[];
-  /** What keeps Weir from knowing how things stand. */
+  /** Why Weir cannot tell whether it still holds, such as a failed sensor. */
   doubt: string | null;
-  /** It opened in imported history, so nobody has heard of it. */
+  /** It opened in imported history, so no notification has been sent. */
   isUntold: boolean;
 }
 

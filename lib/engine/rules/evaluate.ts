@@ -15,7 +15,7 @@ const CODES = {
 /** Texts are only compared for equality, so a hash stands for one. */
 export const numberOfText = hash53;
 
-export class Machine {
+export class Evaluator {
   /** Whoever binds an input sets its register before a run. */
   readonly registers: number[] = [NaN];
   /** An instruction is an operation's code, the registers of its two operands, and that of its result. */

@@ -10,7 +10,7 @@ import { isRunningUp, recordRunUp } from './run-up.js';
 import { STANDING, type Slot } from './slot.js';
 
 export interface Marking {
-  /** The places of the variables whose `onlyWhen` is false, or that have yet to run up since. */
+  /** The indices of the variables whose `onlyWhen` is false, or that are still on their way to working values. */
   readonly idle: readonly number[];
   /** The bad ones first. */
   readonly findings: readonly Finding[];
@@ -41,16 +41,13 @@ export class Marker {
   /** Changes nothing. */
   inspect(reading: Reading, history: DeviceHistory | null): Marking {
     this.read(reading, history);
-    const {
-      switched,
-      book: { rules },
-    } = this;
+    const { rules } = this.book;
     const time = reading.time ?? 0;
     const held = history?.holding ?? NONE;
     let holding: readonly Holding[] = NONE;
     let findings = NO_FINDINGS;
     for (let i = 0; i < rules.length; i++) {
-      const before = held.length > 0 ? holdingOf(held, rules[i]) : undefined;
+      const before = held.find(({ rule }) => rule === rules[i].name);
       const holds = this.holds(rules[i], before);
       if (holds === 0 || (holds !== 1 && !outlastsUnknown(rules[i], before))) continue;
       const since = Math.min(before?.since ?? time, time);
@@ -58,7 +55,7 @@ export class Marker {
       holding = [...holding, { rule: rules[i].name, since, isActive }];
       if (holds === 1 && isActive) findings = badFirst(findings, this.findings(rules[i], reading));
     }
-    if (switched.length === 0 && holding.length === 0) return NO_MARKING;
+    if (this.switched.length === 0 && holding.length === 0) return NO_MARKING;
     return { idle: this.idle(history), findings, holding };
   }
 
@@ -99,10 +96,6 @@ export class Marker {
       return findingOf(variable, value, quality, ruleReason(name), words);
     });
   }
-}
-
-function holdingOf(held: readonly Holding[], { name }: CompiledRule): Holding | undefined {
-  return held.find(({ rule }) => rule === name);
 }
 
 /** A missing value leaves a rule as it was. An idle one starts its `for` again. */

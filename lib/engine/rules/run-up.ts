@@ -1,6 +1,6 @@
 /**
- * A machine that is switched on takes a while to get from its idle values to its working ones. A
- * value on that way is left alone too, for as long as each comes nearer than the one before.
+ * A machine that is switched on takes a while to get from its idle values to its working ones. The learned
+ * checks skip the values in between, for as long as each is nearer to the working range than the last.
  */
 import type { DeviceHistory } from '../../model/history.js';
 import { sensorOf, type Sensor } from '../../model/sensor.js';

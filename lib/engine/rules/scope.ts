@@ -3,7 +3,7 @@ import type { Variable } from '../../config/variables.js';
 import type { Finding } from '../../model/finding.js';
 import type { Recalled } from '../../model/history.js';
 import type { Reading } from '../../model/reading.js';
-import { Machine, numberOfText, type Input } from './evaluate.js';
+import { Evaluator, numberOfText, type Input } from './evaluate.js';
 import { newRecalled } from './recall.js';
 import { Slot, STANDING } from './slot.js';
 
@@ -13,14 +13,14 @@ export interface Condition {
   readonly slots: readonly Slot[];
 }
 
-/** What conditions see. They are compiled against a scope, `read` sets it to a reading, and `ask` evaluates them. */
+/** The values that conditions see. Compile each with `condition`, `read` a reading, and then `ask` each. */
 export class Scope {
-  private readonly machine = new Machine();
+  private readonly evaluator = new Evaluator();
   private readonly slots: Slot[] = [];
   private readonly tags: { readonly name: string; readonly register: number }[] = [];
   /** The variables that have an `onlyWhen`. */
   private readonly switches: { readonly slot: Slot; readonly onlyWhen: Condition }[] = [];
-  /** The worst standing of any value that there is, and the worst that the registers now have. */
+  /** The worst standing among the values present, and the one that the registers were last loaded for. */
   private worst: number = STANDING.absent;
   private loaded = -1;
 
@@ -28,18 +28,16 @@ export class Scope {
 
   condition(text: string): Condition {
     const slots: Slot[] = [];
-    const register = this.machine.add(
-      parseCondition(text, { variables: this.variables }),
-      (input) => this.bind(input, slots),
-    );
+    const term = parseCondition(text, { variables: this.variables });
+    const register = this.evaluator.add(term, (input) => this.bind(input, slots));
     return { register, slots };
   }
 
   /** From now on `read` follows that variable, and its `onlyWhen`. */
   slot(index: number): Slot {
-    let slot = this.slots.find((own) => own.index === index);
+    let slot = this.slots.find((each) => each.index === index);
     if (slot) return slot;
-    this.slots.push((slot = new Slot(this.variables[index], index, this.machine.newRegister())));
+    this.slots.push((slot = new Slot(this.variables[index], index, this.evaluator.newRegister())));
     const { onlyWhen } = slot.variable;
     if (onlyWhen !== undefined) this.switches.push({ slot, onlyWhen: this.condition(onlyWhen) });
     return slot;
@@ -52,7 +50,7 @@ export class Scope {
   ask(condition: Condition, tolerated: number): number {
     const level = tolerated < this.worst ? tolerated : this.worst;
     if (level !== this.loaded) this.load(level);
-    return this.machine.registers[condition.register];
+    return this.evaluator.registers[condition.register];
   }
 
   /** Changes nothing but the scope. */
@@ -65,7 +63,7 @@ export class Scope {
     const { slots, tags, switches } = this;
     for (let i = 0; i < tags.length; i++) {
       const text = reading.tags?.[tags[i].name];
-      this.machine.registers[tags[i].register] =
+      this.evaluator.registers[tags[i].register] =
         typeof text === 'string' ? numberOfText(text) : NaN;
     }
     for (let i = 0; i < slots.length; i++)
@@ -82,16 +80,15 @@ export class Scope {
   /** Records the reading that was read last. */
   remember({ values }: Reading, memory: Recalled[]): void {
     const { slots } = this;
-    let matching = 0;
-    while (matching < slots.length && memory[matching]?.key === slots[matching].key) matching++;
-    if (matching < Math.max(slots.length, memory.length)) matchSlots(memory, slots);
+    if (memory.length !== slots.length || slots.some(({ key }, i) => memory[i].key !== key))
+      matchSlots(memory, slots);
     let sent = 0;
     for (let i = 0; i < values.length; i++) if (values[i] !== null) sent++;
     for (let i = 0; i < slots.length; i++) slots[i].record(memory[i], sent <= 1);
   }
 
   private bind(input: Input, named: Slot[]): number {
-    const register = this.machine.newRegister();
+    const register = this.evaluator.newRegister();
     if (input.op === 'tag') {
       this.tags.push({ name: input.name, register });
       return register;
@@ -104,6 +101,7 @@ export class Scope {
     return known?.register ?? register;
   }
 
+  /** Makes the next `ask` evaluate again. */
   private unload(): void {
     const { slots } = this;
     this.loaded = -1;
@@ -114,11 +112,10 @@ export class Scope {
     }
   }
 
+  /** Evaluates every condition, with any value of a worse standing than `level` as unknown. */
   private load(level: number): void {
-    const {
-      slots,
-      machine: { registers },
-    } = this;
+    const { slots } = this;
+    const { registers } = this.evaluator;
     this.loaded = level;
     for (let i = 0; i < slots.length; i++) {
       const { register, operand, standing, rates } = slots[i];
@@ -126,7 +123,7 @@ export class Scope {
       for (let k = 0; k < rates.length; k++)
         registers[rates[k].register] = standing > level ? NaN : rates[k].value;
     }
-    this.machine.run();
+    this.evaluator.run();
   }
 }
 
@@ -137,7 +134,5 @@ function matchSlots(memory: Recalled[], slots: readonly Slot[]): void {
 }
 
 function recalledOf(memory: readonly Recalled[], { key }: Slot, i: number): Recalled | undefined {
-  if (memory[i]?.key === key) return memory[i];
-  for (const recalled of memory) if (recalled.key === key) return recalled;
-  return undefined;
+  return memory[i]?.key === key ? memory[i] : memory.find((recalled) => recalled.key === key);
 }

@@ -78,7 +78,7 @@ export class Slot {
     }
   }
 
-  /** Nothing that was sent before or during an idle time says how the variable is afterwards. */
+  /** Records the value for later readings. An idle time ends the trails, since no rate spans one. */
   record(recalled: Recalled, isAlone: boolean): void {
     const { isSent, isIdle, rates, time } = this;
     if (isSent) recordSent(recalled, time, isAlone);
@@ -92,10 +92,9 @@ export class Slot {
       recalled.idleAt = recalled.times;
     }
     if (this.standing > STANDING.doubted || rates.length + recalled.trails.length === 0) return;
-    let matching = 0;
-    while (matching < rates.length && recalled.trails[matching]?.over === rates[matching].over)
-      matching++;
-    if (matching < Math.max(rates.length, recalled.trails.length)) matchTrails(recalled, rates);
+    const { trails } = recalled;
+    if (trails.length !== rates.length || rates.some(({ over }, i) => trails[i].over !== over))
+      recalled.trails = rates.map(({ over }) => trailOf(recalled, over) ?? newTrail(over));
     for (let i = 0; i < rates.length; i++) extendTrail(recalled.trails[i], this.operand, time);
   }
 
@@ -109,13 +108,10 @@ export class Slot {
   }
 }
 
-function matchTrails(recalled: Recalled, rates: readonly Rate[]): void {
-  recalled.trails = rates.map(
-    ({ over }) => trailOf(recalled, over) ?? { over, times: [], values: [] },
-  );
+function newTrail(over: number): Trail {
+  return { over, times: [], values: [] };
 }
 
 function trailOf({ trails }: Recalled, over: number): Trail | undefined {
-  for (let i = 0; i < trails.length; i++) if (trails[i].over === over) return trails[i];
-  return undefined;
+  return trails.find((trail) => trail.over === over);
 }

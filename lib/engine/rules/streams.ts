@@ -3,7 +3,7 @@ import type { Alarm } from './alarm.js';
 
 /** Readings in time order. A device that was offline can send a second stream, its backlog, between its live readings. */
 export interface Stream {
-  /** Its newest time, and when that was first received. */
+  /** The latest time of its readings, and when the first with that time was received. */
   time: number;
   receivedAt: number;
   /** The time that alarms go by, which moves on while a clock is stopped. */
@@ -16,6 +16,6 @@ export interface Stream {
 
 export interface Watch {
   live: Stream;
-  /** With how many readings in a row were its own, or the live ones if negative. */
+  /** `inARow` counts the backlog's readings in a row, and is negative while live ones come. */
   backlog: (Stream & { inARow: number }) | null;
 }

@@ -95,7 +95,7 @@ function advance(
 ): void {
   const { now } = stream;
   const { live } = health.watch as Watch;
-  let met = 0;
+  let kept = 0;
   for (let i = 0; i < rules.length; i++) {
     const rule = rules[i];
     let alarm = alarmOf(stream, rule.name);
@@ -103,18 +103,18 @@ function advance(
       // An old reading from the time of a live alarm is part of that.
       if (!alarm && stream !== live && (alarmOf(live, rule.name)?.startedAt ?? Infinity) <= now)
         continue;
-      if (!alarm)
-        stream.alarms.push(
-          (alarm = newAlarm(rule, now, ++stream.started * (stream === live ? 1 : -1))),
-        );
+      if (!alarm) {
+        const nth = ++stream.started * (stream === live ? 1 : -1);
+        stream.alarms.push((alarm = newAlarm(rule, now, nth)));
+      }
       if (recordHolding(alarm, rule, now, type, health.device))
         changes.push(incidentOfAlarm(health.device, alarm, null) as Incident);
-      met++;
+      kept++;
     } else if (alarm && recordNotHolding(alarm, scope, rule, now)) {
       changes.push(...closeAlarm(health, alarm, alarm.clearSince));
-    } else if (alarm) met++;
+    } else if (alarm) kept++;
   }
-  if (met < stream.alarms.length) changes.push(...closeWithoutRule(health, stream, rules));
+  if (kept < stream.alarms.length) changes.push(...closeWithoutRule(health, stream, rules));
 }
 
 /** A rule can be removed, and a device can leave its group. */
@@ -137,7 +137,7 @@ function streamOf(
 ): Stream {
   const watch = health.watch as Watch;
   const { live } = watch;
-  const onEnd = ({ alarms, now }: Stream): void => {
+  const closeAll = ({ alarms, now }: Stream): void => {
     for (const alarm of alarms)
       changes.push(...closed(health, alarm, alarm.clear > 0 ? alarm.clearSince : now));
   };
@@ -145,12 +145,12 @@ function streamOf(
     const { backlog } = watch;
     if (backlog && (backlog.inARow = Math.min(backlog.inARow, 0) - 1) <= -BACKLOG_KEPT) {
       watch.backlog = null;
-      onEnd(backlog);
+      closeAll(backlog);
     }
     return live;
   }
   if (watch.backlog && time < watch.backlog.time) {
-    onEnd(watch.backlog);
+    closeAll(watch.backlog);
     watch.backlog = null;
   }
   const backlog = (watch.backlog ??= { ...newStream(time, receivedAt), inARow: 0 });
@@ -159,8 +159,8 @@ function streamOf(
 
   // An open alarm goes on under the new clock, so that its condition is not reported twice.
   const open = live.alarms.filter(({ report }) => report);
-  const isDoubled = ({ rule }: Alarm): boolean => open.some((own) => own.rule === rule);
-  onEnd({ ...backlog, alarms: backlog.alarms.filter(isDoubled) });
+  const isDoubled = ({ rule }: Alarm): boolean => open.some((alarm) => alarm.rule === rule);
+  closeAll({ ...backlog, alarms: backlog.alarms.filter(isDoubled) });
   const alarms = [...open, ...backlog.alarms.filter((alarm) => !isDoubled(alarm))];
   watch.backlog = null;
   return (watch.live = { ...newStream(time, receivedAt), recalled: backlog.recalled, alarms });
@@ -175,8 +175,7 @@ function streamsOf({ watch }: DeviceHealth): Stream[] {
 }
 
 function alarmOf({ alarms }: Stream, rule: string): Alarm | undefined {
-  for (let i = 0; i < alarms.length; i++) if (alarms[i].rule === rule) return alarms[i];
-  return undefined;
+  return alarms.find((alarm) => alarm.rule === rule);
 }
 
 function closed({ device }: DeviceHealth, alarm: Alarm, at: number): Incident[] {

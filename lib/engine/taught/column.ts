@@ -3,17 +3,18 @@ import { findingFor, TAUGHT, type Finding } from '../../model/finding.js';
 import { revises, type Revision } from '../../model/revision.js';
 import type { Value } from '../../model/values.js';
 
-export type Said = Pick<Finding, 'variable' | 'quality' | 'reason'>;
+export type BriefFinding = Pick<Finding, 'variable' | 'quality' | 'reason'>;
 
+/** After this many readings in a row that are no newer than the newest, the device's clock has been set back. */
 const MOST_LEFT_OUT = 20;
 
 /** One sensor's numbers, in time order. */
 export class Column {
   readonly times: number[] = [];
   readonly values: number[] = [];
-  /** What the checks hold against each. A model never sees a model's findings. */
-  readonly said: (Omit<Said, 'variable'> | null)[] = [];
-  /** The same for the values that a device sent together. */
+  /** The checks' finding on each. A model never sees a model's findings. */
+  readonly findings: (Omit<BriefFinding, 'variable'> | null)[] = [];
+  /** The number of each one's reading, by which the values that a device sent together are matched. */
   readonly rows: number[] = [];
 
   constructor(readonly name: string) {}
@@ -24,7 +25,7 @@ export class Column {
   }
 
   dropFirst(count: number): void {
-    for (const own of [this.times, this.values, this.said, this.rows]) own.splice(0, count);
+    for (const list of [this.times, this.values, this.findings, this.rows]) list.splice(0, count);
   }
 }
 
@@ -42,7 +43,7 @@ export class Columns {
   }
 
   /** Whether the device's time has gone back for good, as after one wild time, so that it needs new columns. */
-  get isAbandoned(): boolean {
+  get needsRestart(): boolean {
     return this.leftOut >= MOST_LEFT_OUT;
   }
 
@@ -54,7 +55,7 @@ export class Columns {
     time: number,
     values: readonly Value[],
     places: readonly number[],
-    findings: readonly Said[],
+    findings: readonly BriefFinding[],
   ): boolean {
     this.leftOut = time > this.newest ? 0 : this.leftOut + 1;
     if (this.leftOut > 0) return false;
@@ -65,7 +66,7 @@ export class Columns {
       column.rows.push(this.rows);
       column.times.push(time);
       column.values.push(value);
-      column.said.push(finding?.reason === TAUGHT ? null : finding);
+      column.findings.push(finding?.reason === TAUGHT ? null : finding);
     }
     this.rows++;
     this.newest = time;
@@ -75,8 +76,8 @@ export class Columns {
   revise(revision: Revision): void {
     const column = this.all.find(({ name }) => name === revision.variable);
     if (!column) return;
-    const { times, said } = column;
+    const { times, findings } = column;
     for (let i = column.countUpTo(revision.last) - 1; times[i] >= revision.first; i--)
-      if (revises(revision, times[i], said[i]?.reason)) said[i] = revision.finding;
+      if (revises(revision, times[i], findings[i]?.reason)) findings[i] = revision.finding;
   }
 }

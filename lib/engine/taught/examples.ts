@@ -2,10 +2,10 @@
 import { groupBy, range } from '../../collections.js';
 import { countUpTo, sum } from '../../maths/numbers.js';
 import type { Random } from '../../maths/random.js';
-import { isBad, type Label } from '../../model/finding.js';
+import type { Label } from '../../model/finding.js';
 import type { Column } from './column.js';
-import { describe, WIDTH, type Sensed } from './features.js';
-import type { Labelled } from './lesson.js';
+import { describe, WIDTH, type ScaledColumn } from './features.js';
+import type { LabelledDevice } from './lesson.js';
 
 /** About this many values of each label are drawn. Those with none show how much else a model would withhold. */
 const MOST = { bad: 6000, good: 60_000, none: 10_000 };
@@ -16,8 +16,8 @@ const BLOCK = 20_000;
 /** The lesson is cut by time into this many periods, each with as much of what was flagged. */
 export const PERIODS = 3;
 
-export interface SensedDevice extends Labelled {
-  readonly sensors: readonly Sensed[];
+export interface ScaledDevice extends LabelledDevice {
+  readonly sensors: readonly ScaledColumn[];
 }
 
 export interface Example {
@@ -62,23 +62,23 @@ function worthOf({ length }: Stretch): number {
   return Math.sqrt(length);
 }
 
-export function drawExamples(devices: readonly SensedDevice[], random: Random): Examples {
+export function drawExamples(devices: readonly ScaledDevice[], random: Random): Examples {
   const stretchesBy = devices.map(({ columns, labels }) =>
     columns.all.map((column, v) => stretchesOf(column, labels[v])),
   );
-  const stretches = [...new Set(stretchesBy.flat().flatMap((own) => own.filter((each) => !!each)))];
+  const stretches = [...new Set(stretchesBy.flat(2))].filter((stretch) => stretch !== undefined);
   const cuts = cutsOf(stretches);
   const worth = sum(stretches.map(worthOf));
   const totals = { good: 0, none: 0, bad: 0 };
   for (const { labels } of devices)
-    for (const own of labels) for (const label of own) totals[label ?? 'none']++;
+    for (const column of labels) for (const label of column) totals[label ?? 'none']++;
 
   const all: Example[] = [];
   const drawn: Float32Array[] = [];
   devices.forEach(({ columns, labels, sensors }, d) => {
     for (const [after, until] of blocksOf(columns.all)) {
       describe(sensors, after, until).forEach(({ first, end, features }, variable) => {
-        const { times, said } = columns.all[variable];
+        const { times, findings } = columns.all[variable];
         for (let i = first; i < end; i++) {
           const label = labels[variable][i];
           const stretch = stretchesBy[d][variable][i];
@@ -87,29 +87,24 @@ export function drawExamples(devices: readonly SensedDevice[], random: Random): 
             : 1 / totals[label ?? 'none'];
           const chance = Math.min(share * MOST[label ?? 'none'], 1);
           if (random() >= chance) continue;
-          const [period, finding] = [countUpTo(cuts, stretch?.start ?? times[i]), said[i]];
-          all.push({
-            variable,
-            label,
-            weight: 1 / chance,
-            stretch: stretch?.length ?? 0,
-            period,
-            isCaught: !!finding && isBad(finding),
-          });
+          const period = countUpTo(cuts, stretch?.start ?? times[i]);
+          const isCaught = findings[i]?.quality === 'bad';
+          const weight = 1 / chance;
+          all.push({ variable, label, weight, stretch: stretch?.length ?? 0, period, isCaught });
           drawn.push(features.slice((i - first) * WIDTH, (i - first + 1) * WIDTH));
         }
       });
     }
   });
   const features = new Float32Array(all.length * WIDTH);
-  drawn.forEach((own, i) => features.set(own, i * WIDTH));
+  drawn.forEach((example, i) => features.set(example, i * WIDTH));
   return { all, features, laterFrom: cuts[cuts.length - 1] };
 }
 
 /** The times at which the periods after the first begin. */
 function cutsOf(stretches: readonly Stretch[]): number[] {
   const inOrder = [...groupBy(stretches, ({ start }) => start)]
-    .map(([start, own]) => ({ start, worth: sum(own.map(worthOf)) }))
+    .map(([start, together]) => ({ start, worth: sum(together.map(worthOf)) }))
     .sort((a, b) => a.start - b.start);
   let before = 0;
   const worthBefore = inOrder.map(({ worth }) => (before += worth) - worth / 2);

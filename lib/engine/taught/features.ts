@@ -24,7 +24,7 @@ const OWN = {
   rough: ['rough8', 'rough32', 'rough128', 'rough400', 'rougher', 'range', 'headroom', 'footroom'],
   flat: ['run', 'repeats'],
   gap: ['lastGap', 'sinceGap', 'nextGap', 'untilGap'],
-  checks: ['said', 'doubtsAhead', 'faultsAhead', 'faultsFarAhead'],
+  checks: ['finding', 'doubtsAhead', 'faultsAhead', 'faultsFarAhead'],
 } as const;
 
 /** How large these are among the device's other variables gives two more features each: the mean and the largest. */
@@ -56,7 +56,7 @@ const JUMP = 7;
 /** An interval is a gap if it is this much longer than the one before. */
 const GAP = 1.5;
 
-export interface Sensed {
+export interface ScaledColumn {
   readonly column: Column;
   /** The sensor's own, and its variable's over the whole fleet. */
   readonly scale: Scale;
@@ -72,10 +72,14 @@ export interface Described {
 }
 
 /** Describes one device's values from after one time up to another. */
-export function describe(sensors: readonly Sensed[], after: number, until: number): Described[] {
-  const described = sensors.map((own, variable) => {
-    const [first, end] = [own.column.countUpTo(after), own.column.countUpTo(until)];
-    return { first, end, features: describeSensor(own, variable, first, end) };
+export function describe(
+  sensors: readonly ScaledColumn[],
+  after: number,
+  until: number,
+): Described[] {
+  const described = sensors.map((sensor, variable) => {
+    const [first, end] = [sensor.column.countUpTo(after), sensor.column.countUpTo(until)];
+    return { first, end, features: describeSensor(sensor, variable, first, end) };
   });
   addOthers(sensors, described);
   return described;
@@ -83,7 +87,7 @@ export function describe(sensors: readonly Sensed[], after: number, until: numbe
 
 /** The series that features are read from. Values are in usual steps from the centre. */
 function seriesOf(
-  { column, scale: [centre, spread, step] }: Sensed,
+  { column, scale: [centre, spread, step] }: ScaledColumn,
   start: number,
   count: number,
 ): Record<'x' | 'roughness' | 'repeats' | 'gaps' | 'doubts' | 'faults', Float32Array> {
@@ -91,10 +95,10 @@ function seriesOf(
     { length: 6 },
     () => new Float32Array(count),
   );
-  const { times, values, said } = column;
+  const { times, values, findings } = column;
   for (let i = 0, at = start; i < count; i++, at++) {
     x[i] = (clamp((values[at] - centre) / spread, -FARTHEST, FARTHEST) * spread) / step;
-    const finding = said[at];
+    const finding = findings[at];
     if (finding) [doubts[i], faults[i]] = [1, isBad(finding) ? 2 : Number(isDeparture(finding))];
     if (i === 0) continue;
     roughness[i] = Math.sqrt(Math.min(Math.abs(x[i] - x[i - 1]), LARGEST_SIZE));
@@ -117,22 +121,22 @@ function jumpsIn(x: Float32Array, medians: Float32Array): Float32Array {
 }
 
 function describeSensor(
-  sensed: Sensed,
+  scaled: ScaledColumn,
   variable: number,
   first: number,
   end: number,
 ): Float32Array {
-  const { column, scale, fleet } = sensed;
+  const { column, scale, fleet } = scaled;
   const features = new Float32Array((end - first) * WIDTH);
   const start = Math.max(first - BEHIND, 0);
   const count = end > first ? Math.min(end + AHEAD, column.times.length) - start : 0;
-  const { x, roughness, repeats, gaps, doubts, faults } = seriesOf(sensed, start, count);
+  const { x, roughness, repeats, gaps, doubts, faults } = seriesOf(scaled, start, count);
   const times = column.times.slice(start, start + count);
   const perSpread = scale[1] / scale[2];
 
   const [near, middle, far] = [JUMP, 33, 2 * AHEAD + 1].map((width) => runningQuantiles(x, width));
   const [rough, flat, doubted, faulty] = [roughness, repeats, doubts, faults.map(Math.sign)].map(
-    (own) => new RunningMeans(own),
+    (series) => new RunningMeans(series),
   );
   const jumps = jumpsIn(x, near.median);
   const sizes = jumps.map(Math.abs);
@@ -141,7 +145,7 @@ function describeSensor(
   );
   const [lastGaps, nearGaps] = [BEHIND - 2, AHEAD].map((width) => runningPeaks(gaps, width));
 
-  // `last` is the latest value that counts. The run is that of the values which equal this one.
+  // `last` is the latest value that may be used. All from `runFrom` to `runTo` equal this one.
   let [last, runFrom, runTo] = [0, 0, -1];
   for (let i = first - start, f = 0; i < end - start; i++, f += WIDTH) {
     while (last + 1 < count && last < i + AHEAD && times[last + 1] <= times[i] + WAIT) last++;
@@ -151,6 +155,7 @@ function describeSensor(
     }
     const by16 = Math.min(i + 16, last);
     const level = middle.median[by16];
+    const fleetLevel = (column.values[start + i] - fleet[0]) / fleet[1];
     const rough32 = rough.of(i - 16, by16);
     const rough400 = rough.of(i - 300, last) + 0.1;
     const lastJump = lastJumps[Math.min(i + JUMP - 1, last)];
@@ -158,11 +163,7 @@ function describeSensor(
 
     features[f + AT.variable] = variable;
     features[f + AT.level] = x[i] / perSpread;
-    features[f + AT.fleetLevel] = clamp(
-      (column.values[start + i] - fleet[0]) / fleet[1],
-      -FARTHEST,
-      FARTHEST,
-    );
+    features[f + AT.fleetLevel] = clamp(fleetLevel, -FARTHEST, FARTHEST);
     features[f + AT.nearLevel] = level / perSpread;
     features[f + AT.farLevel] = far.median[last] / perSpread;
 
@@ -203,7 +204,7 @@ function describeSensor(
     features[f + AT.untilGap] = gaps[nearGaps[last]] > GAP ? nearGaps[last] - i : BEHIND;
 
     // These look only ahead, since a model's findings may have replaced the checks' earlier ones.
-    features[f + AT.said] = doubts[i] + faults[i];
+    features[f + AT.finding] = doubts[i] + faults[i];
     features[f + AT.doubtsAhead] = doubted.of(i, by16);
     features[f + AT.faultsAhead] = faulty.of(i, by16);
     features[f + AT.faultsFarAhead] = faulty.of(i, last);
@@ -211,7 +212,8 @@ function describeSensor(
   return features;
 }
 
-function addOthers(sensors: readonly Sensed[], described: readonly Described[]): void {
+/** Fills in the features that come from the device's other variables in the same reading. */
+function addOthers(sensors: readonly ScaledColumn[], described: readonly Described[]): void {
   const spans = sensors.map(({ column }, s) =>
     column.rows.slice(described[s].first, described[s].end),
   );

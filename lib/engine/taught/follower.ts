@@ -1,9 +1,9 @@
 import { clamp } from '../../maths/numbers.js';
 import type { Revision } from '../../model/revision.js';
 import type { Value } from '../../model/values.js';
-import type { Columns, Said } from './column.js';
-import { AHEAD, BEHIND } from './features.js';
-import { ripeUntil, type Judge, type Judged } from './judge.js';
+import type { Columns, BriefFinding } from './column.js';
+import { AHEAD, BEHIND, WAIT } from './features.js';
+import type { Judge, Judged } from './judge.js';
 
 /**
  * A device's readings are judged in blocks, since each block costs a look at the values around it.
@@ -24,11 +24,11 @@ export interface Progress {
 
 export interface Block extends Progress {
   readonly device: string;
-  /** The places in it hold only during the call. */
+  /** Its indices into the columns are valid only during the call. */
   readonly judged: readonly Judged[];
 }
 
-interface Followed {
+interface FollowedDevice {
   readonly columns: Columns;
   through: number;
   /** How many readings have come since it was last judged. */
@@ -38,38 +38,37 @@ interface Followed {
 
 /** Lets a model follow a stream of judged readings, each device's in time order, in bounded memory. */
 export class Follower {
-  private readonly devices = new Map<string, Followed>();
+  private readonly devices = new Map<string, FollowedDevice>();
 
   constructor(
     private readonly judge: Judge,
     private readonly onBlock: (block: Block) => void,
   ) {}
 
-  /** @param isJudged False for an earlier reading, which only shows what came before. */
+  /** @param isJudged False for an earlier reading that is given only as context. */
   add(
     device: string,
     time: number,
     values: readonly Value[],
-    findings: readonly Said[],
+    findings: readonly BriefFinding[],
     isJudged = true,
   ): void {
     const { devices, judge } = this;
-    let own = devices.get(device);
-    if (!own)
-      devices.set(
-        device,
-        (own = { columns: judge.newColumns(), through: -Infinity, fresh: 0, hasBegun: false }),
-      );
-    const { columns } = own;
+    let followed = devices.get(device);
+    if (!followed) {
+      followed = { columns: judge.newColumns(), through: -Infinity, fresh: 0, hasBegun: false };
+      devices.set(device, followed);
+    }
+    const { columns } = followed;
     if (!columns.add(time, values, judge.places, findings)) {
-      if (!columns.isAbandoned) return;
-      this.judgeUntil(device, own, columns.newest);
+      if (!columns.needsRestart) return;
+      this.judgeUntil(device, followed, columns.newest);
       return void devices.delete(device);
     }
-    own.hasBegun ||= isJudged;
-    if (!own.hasBegun) own.through = time;
-    if (++own.fresh >= clamp(BLOCK.inAll / devices.size, BLOCK.least, BLOCK.most))
-      this.judgeUntil(device, own, ripeUntil(columns));
+    followed.hasBegun ||= isJudged;
+    if (!followed.hasBegun) followed.through = time;
+    if (++followed.fresh >= clamp(BLOCK.inAll / devices.size, BLOCK.least, BLOCK.most))
+      this.judgeUntil(device, followed, judgeableUntil(columns));
   }
 
   revise(revision: Revision): void {
@@ -78,27 +77,36 @@ export class Follower {
 
   /** @param hasEnded Whether no more of a device's readings are to be waited for. */
   flush(hasEnded: (device: string) => boolean = () => true): void {
-    for (const [device, own] of this.devices)
-      this.judgeUntil(device, own, hasEnded(device) ? own.columns.newest : ripeUntil(own.columns));
+    for (const [device, followed] of this.devices) {
+      const { columns } = followed;
+      const through = hasEnded(device) ? columns.newest : judgeableUntil(columns);
+      this.judgeUntil(device, followed, through);
+    }
   }
 
-  private judgeUntil(device: string, own: Followed, through: number): void {
-    const { columns, through: after } = own;
-    Object.assign(own, { fresh: 0, through: Math.max(through, after) });
+  private judgeUntil(device: string, followed: FollowedDevice, through: number): void {
+    const { columns, through: after } = followed;
+    Object.assign(followed, { fresh: 0, through: Math.max(through, after) });
     const unneeded = columns.all.map((column) =>
-      Math.max(column.countUpTo(own.through) - BEHIND, 0),
+      Math.max(column.countUpTo(followed.through) - BEHIND, 0),
     );
     const needsFrom = Math.min(
       through,
       ...columns.all.map(({ times }, i) => times[unneeded[i]] ?? Infinity),
     );
-    if (through > after)
-      this.onBlock({
-        device,
-        through,
-        needsFrom,
-        judged: this.judge.judge(device, columns, after, through),
-      });
+    if (through > after) {
+      const judged = this.judge.judge(device, columns, after, through);
+      this.onBlock({ device, through, needsFrom, judged });
+    }
     columns.all.forEach((column, i) => column.dropFirst(unneeded[i]));
   }
+}
+
+/** The time up to which no later reading can change how a device's values are described. */
+function judgeableUntil({ all, newest }: Columns): number {
+  const waitingFrom = all.map((column) => {
+    const first = Math.max(column.times.length - AHEAD, column.countUpTo(newest - WAIT));
+    return column.times[first] ?? Infinity;
+  });
+  return Math.min(newest, Math.min(...waitingFrom) - 1);
 }

@@ -4,16 +4,7 @@ import { Forest } from '../../maths/forest.js';
 import { isBad, TAUGHT } from '../../model/finding.js';
 import type { Revision } from '../../model/revision.js';
 import { Columns, type Column } from './column.js';
-import {
-  AHEAD,
-  AT,
-  describe,
-  TOPICS,
-  WAIT,
-  WIDTH,
-  type Described,
-  type Topic,
-} from './features.js';
+import { AT, describe, TOPICS, WIDTH, type Described, type Topic } from './features.js';
 import { checkFit, deviceKey, type TaughtModel } from './model.js';
 
 /** Odds that are this far below the threshold after the first trees do not reach it. */
@@ -60,7 +51,7 @@ export class Judge {
   ) {
     checkFit(model, variables);
     this.places = model.variables.map(({ name }) =>
-      variables.findIndex((own) => own.name === name),
+      variables.findIndex((variable) => variable.name === name),
     );
     this.unenforced = variables.filter(({ enforce }) => enforce === false).map(({ name }) => name);
     this.forest = new Forest(model.trees);
@@ -82,26 +73,21 @@ export class Judge {
     return describe(sensors, after, until).flatMap((described, i) => {
       const [{ threshold, devices }, column] = [variables[i], columns.all[i]];
       if (threshold === null) return [];
-      const { first, end } = described;
       const runs = this.runsIn(column, described, threshold, key in devices);
-      return {
-        column,
-        first,
-        end,
-        revisions: runs.map((run) => this.revisionOf(device, column, described, run)),
-      };
+      const revisions = runs.map((run) => this.revisionOf(device, column, described, run));
+      return { column, first: described.first, end: described.end, revisions };
     });
   }
 
   private runsIn(
-    { said }: Column,
+    { findings }: Column,
     { first, end, features }: Described,
     threshold: number,
     isKnown: boolean,
   ): Run[] {
     const runs: Run[] = [];
     for (let i = first, at = 0; i < end; i++, at += WIDTH) {
-      const finding = said[i];
+      const finding = findings[i];
       if ((finding && isBad(finding)) || !(isKnown || resembles(features, at))) continue;
       const odds = this.forest.odds(features, at, threshold - HOPELESS);
       if (odds <= threshold) continue;
@@ -115,15 +101,16 @@ export class Judge {
 
   private revisionOf(
     device: string,
-    { name, times, said }: Column,
+    { name, times, findings }: Column,
     { first, features }: Described,
     run: Run,
   ): Revision {
+    const replaced = findings.slice(run.first, run.last + 1);
     const at = (run.worst - first) * WIDTH;
     const detail = `${name} is like values that were flagged as bad, mainly by ${this.explain(features.subarray(at, at + WIDTH))}`;
     return {
       ...{ device, variable: name, first: times[run.first], last: times[run.last] },
-      replaces: [...new Set(said.slice(run.first, run.last + 1).map((own) => own?.reason ?? null))],
+      replaces: [...new Set(replaced.map((finding) => finding?.reason ?? null))],
       finding: {
         quality: this.unenforced.includes(name) ? 'suspect' : 'bad',
         reason: TAUGHT,
@@ -137,7 +124,7 @@ export class Judge {
   private explain(features: Float32Array): string {
     const { usual } = this.model;
     const tried = Object.entries(EXPLANATIONS).map(([topic, words]) => {
-      const ordinary = features.map((own, f) => (TOPICS[f] === topic ? usual[f] : own));
+      const ordinary = features.map((feature, f) => (TOPICS[f] === topic ? usual[f] : feature));
       return { words, odds: this.forest.odds(ordinary, 0) };
     });
     return tried.reduce((a, b) => (b.odds < a.odds ? b : a)).words;
@@ -157,12 +144,4 @@ function resembles(features: Float32Array, at: number): boolean {
     Math.abs(features[at + AT.farLevel]) <= RESEMBLANCE.level &&
     features[at + AT.rough400] <= RESEMBLANCE.roughness
   );
-}
-
-/** The time up to which no later reading can change how a device's values are described. */
-export function ripeUntil({ all, newest }: Columns): number {
-  const firstUnripe = (column: Column): number =>
-    column.times[Math.max(column.times.length - AHEAD, column.countUpTo(newest - WAIT))] ??
-    Infinity;
-  return Math.min(newest, ...all.map((column) => firstUnripe(column) - 1));
 }

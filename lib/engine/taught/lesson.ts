@@ -2,9 +2,9 @@ import type { Variable } from '../../config/variables.js';
 import type { Label } from '../../model/finding.js';
 import type { Revision } from '../../model/revision.js';
 import type { Value } from '../../model/values.js';
-import { Columns, type Said } from './column.js';
+import { Columns, type BriefFinding } from './column.js';
 
-export interface Labelled {
+export interface LabelledDevice {
   readonly name: string;
   readonly columns: Columns;
   /** One for each value of each column. */
@@ -15,9 +15,9 @@ export interface Labelled {
 export class Lesson {
   /** A counter is left out, since its later values are never like its earlier ones. */
   readonly variables: readonly Variable[];
-  /** A device comes again each time that its clock goes back. */
-  readonly devices: Labelled[] = [];
-  private readonly current = new Map<string, Labelled>();
+  /** A device is listed again each time that its clock is set back. */
+  readonly devices: LabelledDevice[] = [];
+  private readonly current = new Map<string, LabelledDevice>();
   private readonly places: readonly number[];
 
   constructor(all: readonly Variable[]) {
@@ -32,23 +32,20 @@ export class Lesson {
     device: string,
     time: number,
     values: readonly Value[],
-    findings: readonly Said[],
+    findings: readonly BriefFinding[],
     labels: readonly Label[] = [],
   ): void {
     const { variables, places, current } = this;
-    let own = current.get(device);
-    if (!own || own.columns.isAbandoned) {
-      own = {
-        name: device,
-        columns: new Columns(variables.map(({ name }) => name)),
-        labels: variables.map(() => []),
-      };
-      current.set(device, own);
-      this.devices.push(own);
+    let labelled = current.get(device);
+    if (!labelled || labelled.columns.needsRestart) {
+      const columns = new Columns(variables.map(({ name }) => name));
+      labelled = { name: device, columns, labels: variables.map(() => []) };
+      current.set(device, labelled);
+      this.devices.push(labelled);
     }
-    if (!own.columns.add(time, values, places, findings)) return;
+    if (!labelled.columns.add(time, values, places, findings)) return;
     for (let i = 0; i < places.length; i++)
-      if (typeof values[places[i]] === 'number') own.labels[i].push(labels[places[i]] ?? null);
+      if (typeof values[places[i]] === 'number') labelled.labels[i].push(labels[places[i]] ?? null);
   }
 
   /** Bad stretches that start together are one fault. */
@@ -56,10 +53,10 @@ export class Lesson {
     const starts = new Set<number>();
     let good = 0;
     for (const { columns, labels } of this.devices) {
-      labels.forEach((own, v) =>
-        own.forEach((label, i) => {
+      labels.forEach((series, v) =>
+        series.forEach((label, i) => {
           if (label === 'good') good++;
-          if (label === 'bad' && own[i - 1] !== 'bad') starts.add(columns.all[v].times[i]);
+          if (label === 'bad' && series[i - 1] !== 'bad') starts.add(columns.all[v].times[i]);
         }),
       );
     }

@@ -74,11 +74,12 @@ export function parseModel(json: unknown, source = 'The model'): TaughtModel {
 /** Why a model cannot judge these variables. Values of no stated unit are taken to be in the other's. */
 export function misfitsOf(model: TaughtModel, variables: readonly Variable[]): string[] {
   return model.variables.flatMap(({ name, unit }) => {
-    const own = variables.find((other) => other.name === name);
-    if (!own) return `it was taught with ${name}, and there is no such variable`;
-    if (!holdsNumbers(own)) return `it was taught with numbers for ${name}, which is ${own.type}`;
-    const isSameUnit = unit === undefined || unit === (unitOf(own) ?? unit);
-    return isSameUnit ? [] : `it was taught with ${name} in ${unit}, and not in ${unitOf(own)}`;
+    const found = variables.find((other) => other.name === name);
+    if (!found) return `it was taught with ${name}, and there is no such variable`;
+    if (!holdsNumbers(found))
+      return `it was taught with numbers for ${name}, which is ${found.type}`;
+    const isSameUnit = unit === undefined || unit === (unitOf(found) ?? unit);
+    return isSameUnit ? [] : `it was taught with ${name} in ${unit}, and not in ${unitOf(found)}`;
   });
 }
 

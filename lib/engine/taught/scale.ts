@@ -10,10 +10,10 @@ const SAMPLE = 20_000;
 export function scaleOf(series: readonly (readonly number[])[]): Scale | undefined {
   const stride = Math.ceil(series.reduce((all, { length }) => all + length, 0) / SAMPLE);
   const [values, steps]: number[][] = [[], []];
-  for (const own of series) {
-    for (let i = 0; i < own.length; i += stride) {
-      values.push(own[i]);
-      if (own[i] !== own[i - 1]) steps.push(Math.abs(own[i] - own[i - 1]));
+  for (const sensor of series) {
+    for (let i = 0; i < sensor.length; i += stride) {
+      values.push(sensor[i]);
+      if (sensor[i] !== sensor[i - 1]) steps.push(Math.abs(sensor[i] - sensor[i - 1]));
     }
   }
   const levels = sorted(values);

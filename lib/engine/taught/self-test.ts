@@ -18,7 +18,10 @@ const MOST_UNREVIEWED = 0.03;
  */
 const RECOGNISED = 0.5;
 
-/** Stretches that surely rank below this, are arbitrary. Chance gives 0.5, and six of seven networks about 0.9. */
+/**
+ * Flags are arbitrary if unseen bad stretches surely rank below this. Chance gives 0.5, and six of seven
+ * networks gave about 0.9.
+ */
 const LEAST_RANK = 0.75;
 
 interface Scored extends Example {
@@ -60,12 +63,10 @@ export interface Tested {
  */
 export function isArbitrary(examples: readonly Scored[]): boolean {
   let [stretches, ranks] = [0, 0];
-  for (const own of groupBy(
-    examples,
-    ({ variable, period }) => variable * PERIODS + period,
-  ).values()) {
-    const good = sorted(own.filter(({ label }) => label === 'good').map(({ odds }) => odds));
-    for (const { label, odds, weight, stretch } of good.length > 0 ? own : []) {
+  const groups = groupBy(examples, ({ variable, period }) => variable * PERIODS + period);
+  for (const group of groups.values()) {
+    const good = sorted(group.filter(({ label }) => label === 'good').map(({ odds }) => odds));
+    for (const { label, odds, weight, stretch } of good.length > 0 ? group : []) {
       if (label !== 'bad') continue;
       const middleRank = (countUpTo(good, odds) + countUpTo(good, odds - 1e-6)) / 2;
       stretches += weight / stretch;
@@ -78,18 +79,12 @@ export function isArbitrary(examples: readonly Scored[]): boolean {
 
 export function testVariable(examples: readonly Scored[], isArbitrary: boolean): Tested {
   const later = examples.filter(({ period }) => period === PERIODS - 1);
-  const safe = THRESHOLDS.find((own) => isHarmless(trialOf(examples, own)));
+  const safe = THRESHOLDS.find((threshold) => isHarmless(trialOf(examples, threshold)));
   const shown = safe ?? THRESHOLDS[0];
   const overall = trialOf(examples, shown);
-  const recalled = trialOf(
-    examples.map((own) => ({ ...own, odds: own.finalOdds })),
-    shown,
-  );
-  const outcome = isArbitrary
-    ? 'no-gain'
-    : safe === undefined
-      ? 'loses-too-many'
-      : outcomeOf(overall, recalled);
+  const byFinalModel = examples.map((example) => ({ ...example, odds: example.finalOdds }));
+  const ifSafe = outcomeOf(overall, trialOf(byFinalModel, shown));
+  const outcome = isArbitrary ? 'no-gain' : safe === undefined ? 'loses-too-many' : ifSafe;
   const isUsed = outcome === 'helps' || outcome === 'harmless';
   return { threshold: isUsed ? shown : null, outcome, later: trialOf(later, shown), overall };
 }
@@ -115,7 +110,8 @@ function isHarmless({ good, unreviewed, checks, taught }: Trial): boolean {
 function trialOf(examples: readonly Scored[], threshold: number): Trial {
   const count = (isCounted: (example: Scored) => boolean): Withheld => {
     const sums = { bad: 0, good: 0, none: 0 };
-    for (const own of examples) if (isCounted(own)) sums[own.label ?? 'none'] += own.weight;
+    for (const example of examples)
+      if (isCounted(example)) sums[example.label ?? 'none'] += example.weight;
     return {
       caught: Math.round(sums.bad),
       lost: Math.round(sums.good),

@@ -1,28 +1,18 @@
 /** From a lesson to a model, which is tested on values that it has not seen, and kept only where it helps. */
 import { range } from '../../collections.js';
-import { binned, boost, type Boosting, type Tree } from '../../maths/boosting.js';
+import { binned, boost, type Tree } from '../../maths/boosting.js';
 import { Forest } from '../../maths/forest.js';
 import { median, significant } from '../../maths/numbers.js';
 import { seededRandom } from '../../maths/random.js';
 import { isBad } from '../../model/finding.js';
 import { compareText } from '../../text.js';
 import { unitOf } from '../../model/units/recorded.js';
-import { drawExamples, PERIODS, type Examples, type SensedDevice } from './examples.js';
+import { drawExamples, PERIODS, type Examples, type ScaledDevice } from './examples.js';
 import { WIDTH } from './features.js';
-import type { Labelled, Lesson } from './lesson.js';
+import type { LabelledDevice, Lesson } from './lesson.js';
 import { deviceKey, MODEL_FORMAT, type TaughtModel } from './model.js';
 import { scaleOf } from './scale.js';
 import { isArbitrary, testVariable, type Tested } from './self-test.js';
-
-/** On seven networks, more or bolder trees learned single faults by heart, and lost more good values. */
-const BOOSTING: Boosting = {
-  trees: 30,
-  leaves: 16,
-  rate: 0.2,
-  caution: 3,
-  leastInLeaf: 20,
-  oneFeatureIn: 3,
-};
 
 /** Each period needs a fault of its own, and the others must show what is good. */
 export const LEAST = { faults: PERIODS, good: 200 };
@@ -57,30 +47,27 @@ export function teach(lesson: Lesson): Teaching {
     const chosen = range(all.length).filter(
       (i) => all[i].label !== null && all[i].period !== without,
     );
-    return boost(data, isYes, Int32Array.from(chosen), BOOSTING, random);
+    return boost(data, isYes, Int32Array.from(chosen), random);
   };
 
   const forests = range(PERIODS).map((period) => new Forest(train(period)));
   const trees = train();
   const final = new Forest(trees);
-  const scored = all.map((own, i) => ({
-    ...own,
-    odds: forests[own.period].odds(features, i * WIDTH),
+  const scored = all.map((example, i) => ({
+    ...example,
+    odds: forests[example.period].odds(features, i * WIDTH),
     finalOdds: final.odds(features, i * WIDTH),
   }));
   const isChance = isArbitrary(scored);
-  const variables = lesson.variables.map(({ name }, v) => ({
-    name,
-    ...testVariable(
-      scored.filter(({ variable }) => variable === v),
-      isChance,
-    ),
-  }));
+  const variables = lesson.variables.map(({ name }, v) => {
+    const ofVariable = scored.filter(({ variable }) => variable === v);
+    return { name, ...testVariable(ofVariable, isChance) };
+  });
   if (variables.every(({ threshold }) => threshold === null))
     return { ...counts, model: null, laterFrom, variables };
 
-  const isReviewed = ({ labels }: Labelled): number =>
-    Number(labels.some((own) => own.some(Boolean)));
+  const isReviewed = ({ labels }: LabelledDevice): number =>
+    Number(labels.some((series) => series.some(Boolean)));
   const kept = devices
     .toSorted((a, b) => isReviewed(b) - isReviewed(a))
     .slice(0, Math.ceil(MOST_SENSORS / variables.length));
@@ -103,27 +90,27 @@ export function teach(lesson: Lesson): Teaching {
   return { ...counts, model, laterFrom, variables };
 }
 
-/** A sensor with no sound values has its fleet's scale. */
-function withScales({ devices, variables }: Lesson): SensedDevice[] {
-  // Of a device that comes several times, the longest is last, and so gives the model its scales.
+/** A sensor with no good values has its fleet's scale. */
+function withScales({ devices, variables }: Lesson): ScaledDevice[] {
+  // Where a device is listed several times, its longest series comes last, and so gives the model its scales.
   const inOrder = devices.toSorted(
     (a, b) => compareText(a.name, b.name) || a.columns.rows - b.columns.rows,
   );
-  const sound = inOrder.map(({ columns, labels }) =>
-    columns.all.map(({ values, said }, v) =>
+  const goodValues = inOrder.map(({ columns, labels }) =>
+    columns.all.map(({ values, findings }, v) =>
       values.map((value, i) =>
-        labels[v][i] === 'bad' || (said[i] && isBad(said[i])) ? NaN : value,
+        labels[v][i] === 'bad' || (findings[i] && isBad(findings[i])) ? NaN : value,
       ),
     ),
   );
   const fleets = variables.map(
-    (_, v) => scaleOf(sound.map((own) => own[v])) ?? ([0, 1, 1] as const),
+    (_, v) => scaleOf(goodValues.map((columns) => columns[v])) ?? ([0, 1, 1] as const),
   );
-  return inOrder.map((own, d) => ({
-    ...own,
-    sensors: own.columns.all.map((column, v) => ({
+  return inOrder.map((device, d) => ({
+    ...device,
+    sensors: device.columns.all.map((column, v) => ({
       column,
-      scale: scaleOf([sound[d][v]]) ?? fleets[v],
+      scale: scaleOf([goodValues[d][v]]) ?? fleets[v],
       fleet: fleets[v],
     })),
   }));

@@ -4,7 +4,7 @@ import type { Config } from '../../config/config.js';
 import type { Health } from '../../model/messages.js';
 import { noticeKey, type IncidentChange } from '../../model/notice.js';
 import { newDevice, type Device } from '../../engine/device.js';
-import { Fleet, type Shelved } from '../../engine/fleet.js';
+import { Fleet, type StoredDevice } from '../../engine/fleet.js';
 import { pack, unpack } from '../../formats/encodings.js';
 import { DamagedRecordError } from '../../formats/format.js';
 import { deviceFormat } from './formats/index.js';
@@ -32,7 +32,7 @@ export class ShardFleet extends Fleet {
     private readonly before: Checkpoint['devices'],
     inherited: ReadonlyMap<string, Inherited> = new Map(),
   ) {
-    const shelved = new Map<string, Shelved>();
+    const shelved = new Map<string, StoredDevice>();
     for (const [name, packed] of before)
       shelved.set(name, { dueAt: packed.dueAt, open: () => unpackDevice(name, packed) });
     super(shelved);

@@ -46,9 +46,8 @@ test('boosted trees learn a rule of two features, and tell new examples by it', 
   const isYes = Uint8Array.from(range(4000), (i) =>
     Number(features[3 * i] > 0.7 !== features[3 * i + 2] > 0.6),
   );
-  const tuning = { trees: 30, leaves: 8, rate: 0.3, caution: 1, leastInLeaf: 10, oneFeatureIn: 1 };
   const forest = new Forest(
-    boost(binned(features, 3), isYes, Int32Array.from(range(3000)), tuning, random),
+    boost(binned(features, 3), isYes, Int32Array.from(range(3000)), random),
   );
   const wrong = range(4000)
     .slice(3000)

@@ -71,9 +71,9 @@ function addDelta(into: Delta, delta: Delta, limits: SizeLimits): void {
   into.outliers += delta.outliers;
   delta.seen.forEach((count, j) => (into.seen[j] += count));
   for (const cluster of delta.clusters) {
-    let own = into.clusters.find(({ name }) => name === cluster.name);
-    if (!own) into.clusters.push((own = emptyCluster(cluster.name, into.seen.length)));
-    addCluster(own, cluster, limits);
+    let merged = into.clusters.find(({ name }) => name === cluster.name);
+    if (!merged) into.clusters.push((merged = emptyCluster(cluster.name, into.seen.length)));
+    addCluster(merged, cluster, limits);
   }
   addCategories(into.categories, delta.categories);
   addMoments(into.steps, delta.steps);

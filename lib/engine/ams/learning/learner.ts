@@ -160,8 +160,8 @@ export class Learner {
     const partition = clusters.findIndex((cluster) => cluster.name === name);
     for (const { axis, mean, deviation } of mixture.predictMissing(point, partition)) {
       // The model's deviation includes its ridge and weight, which must not compound.
-      const own = clusters[partition].moments;
-      const known = Math.min(deviation ** 2, own.scatter[cell(axis, axis)] / (own.n || 1));
+      const before = clusters[partition].moments;
+      const known = Math.min(deviation ** 2, before.scatter[cell(axis, axis)] / (before.n || 1));
       const unknown =
         (1 - snapshot.freshness[axis]) * Math.max(FORGETTING.absentVariance - known, 0);
       filled[axis] = mean;

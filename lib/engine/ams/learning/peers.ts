@@ -32,6 +32,8 @@ export function samplePeers<T extends Pick<Peer, 'key' | 'group'>>(
   size: number,
 ): T[] {
   const sampled: T[] = [];
-  groupBy(peers, ({ group }) => group).forEach((own) => sampled.push(...trimSample(own, size)));
+  groupBy(peers, ({ group }) => group).forEach((members) =>
+    sampled.push(...trimSample(members, size)),
+  );
   return sampled;
 }

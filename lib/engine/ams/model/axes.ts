@@ -46,7 +46,8 @@ export function describes(axis: Axis, variable: Variable): boolean {
 
 /** Records a unit that the variable got after its axis was fitted, so that a later change of unit is noticed. */
 export function withMeaning(axis: Axis, variables: readonly Variable[]): Axis {
-  const variable = axis.meaning === '' ? variables.find((own) => describes(axis, own)) : undefined;
+  const variable =
+    axis.meaning === '' ? variables.find((each) => describes(axis, each)) : undefined;
   const meaning = variable ? meaningOf(variable) : '';
   return meaning === '' ? axis : { ...axis, meaning };
 }

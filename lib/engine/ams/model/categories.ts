@@ -66,10 +66,10 @@ export class LabelModel {
     private readonly byPartition: readonly (Counts | undefined)[],
   ) {
     this.total = sum(counts.values());
-    this.totals = byPartition.map((own) => sum(own?.values() ?? []));
+    this.totals = byPartition.map((partitionCounts) => sum(partitionCounts?.values() ?? []));
     for (const [label, weight] of counts) {
       this.entropy -= (weight / this.total) * Math.log(this.chance(label));
-      const placed = sum(byPartition.map((own) => own?.get(label) ?? 0));
+      const placed = sum(byPartition.map((partitionCounts) => partitionCounts?.get(label) ?? 0));
       this.unplaced.set(label, Math.max(weight - placed, 0) / this.total);
     }
   }
@@ -84,8 +84,8 @@ export class LabelModel {
   /** The chance in one partition, shrunk towards `overall`. A label whose readings keep being rejected becomes likelier in every partition. */
   chanceIn(partition: number, label: string, overall: number): number {
     const { prior } = LABELS;
-    const own = this.byPartition[partition];
-    const seen = own?.get(label) ?? (own?.get(OTHER) ?? 0) * overall;
+    const counts = this.byPartition[partition];
+    const seen = counts?.get(label) ?? (counts?.get(OTHER) ?? 0) * overall;
     return (
       (seen + prior * overall) / (this.totals[partition] + prior) + (this.unplaced.get(label) ?? 0)
     );

@@ -45,7 +45,7 @@ export function sitsApart({
   return readings < DEVICE_DRIFT.recentReadings ? null : usual > DEVICE_DRIFT.apart * UNIT;
 }
 
-/** Whether so few devices have drifted lately that the cause lies in them, and not in the world. */
+/** Whether so few devices have drifted lately that the cause lies in them, and not in what they measure. */
 export function fewDevicesDrift(devices: readonly SampledDevice[]): boolean {
   const { rememberedExchanges, loneShare } = DEVICE_DRIFT;
   const drifting = devices.filter(

@@ -49,18 +49,18 @@ function excessOf(z: Float64Array, { axis, mean, deviation }: Expectation): numb
 
 /** A wild value drags along what is expected of its correlates, so each is set aside in turn. */
 function unexplained(z: Float64Array, expect: Expected['expect']): Expectation[] {
-  const sound = z.slice();
+  const remaining = z.slice();
   const found: Expectation[] = [];
-  for (let rest = expect(sound); rest.length > 0; rest = expect(sound)) {
+  for (let rest = expect(remaining); rest.length > 0; rest = expect(remaining)) {
     const worst = rest.reduce((a, b) => (excessOf(z, b) > excessOf(z, a) ? b : a));
     if (found.length > 0 && excessOf(z, worst) < EXPLANATION.clearlyOut) break;
     found.push(worst);
-    sound[worst.axis] = NaN;
+    remaining[worst.axis] = NaN;
   }
   if (found.length < 2) return found;
   return found.map(
     (first) =>
-      expect(sound.with(first.axis, z[first.axis])).find(({ axis }) => axis === first.axis) ??
+      expect(remaining.with(first.axis, z[first.axis])).find(({ axis }) => axis === first.axis) ??
       first,
   );
 }
@@ -75,13 +75,14 @@ function againstOwnPast(
   ownPast: readonly Expectation[],
 ): readonly Expectation[] {
   const { clearlyOut, band: halfWidth } = EXPLANATION;
-  const departed = ownPast.filter((own) => excessOf(z, own) >= clearlyOut);
+  const departed = ownPast.filter((forecast) => excessOf(z, forecast) >= clearlyOut);
   if (departed.length === 0) return found;
   const blamed = found.flatMap((expected) => {
-    const own = ownPast.find(({ axis }) => axis === expected.axis);
-    if (!own) return expected;
-    if (excessOf(z, own) < halfWidth) return [];
-    return Math.abs(expected.mean - own.mean) > halfWidth * own.deviation ? own : expected;
+    const forecast = ownPast.find(({ axis }) => axis === expected.axis);
+    if (!forecast) return expected;
+    if (excessOf(z, forecast) < halfWidth) return [];
+    const disagrees = Math.abs(expected.mean - forecast.mean) > halfWidth * forecast.deviation;
+    return disagrees ? forecast : expected;
   });
   return blamed.length > 0 ? blamed : departed;
 }

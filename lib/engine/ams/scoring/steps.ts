@@ -213,8 +213,8 @@ export class StepModel {
 
   /** The variance of a device's step over one usual interval. */
   private stepVariance(track: readonly number[], axis: number): number {
-    const own = track[axis * SLOTS + VOLATILITY] / UNIT;
-    return STEP.ownShare * own * own + (1 - STEP.ownShare) * this.fleet[axis];
+    const deviceStep = track[axis * SLOTS + VOLATILITY] / UNIT;
+    return STEP.ownShare * deviceStep * deviceStep + (1 - STEP.ownShare) * this.fleet[axis];
   }
 
   /** Where a track's value is expected to be next, in standard units. */

@@ -63,7 +63,7 @@ export class WarmUp {
 
     const devices = establishedDevices(this.members.map(({ reading }) => reading));
     const known = new Set(devices.flat());
-    const groups = devices.map((own) => own.map((i) => this.members[i]));
+    const groups = devices.map((indices) => indices.map((i) => this.members[i]));
     groups.push(this.members.filter((_, i) => !known.has(i)));
     this.centresTrimmed = devices.length > 1 ? 0 : WARM_UP.centresTrimmed;
     const trimmed = (cost: (member: Member) => number): Member[] =>
@@ -83,14 +83,14 @@ export class WarmUp {
     const included = ({ fold }: Member): boolean => fold !== without;
     const random = seededRandom(this.setup.gate.seed);
     const clusters = this.setup.partitions.slice(0, this.clusterCount).map(({ name }, k) => {
-      const own = this.core.filter((member) => member.cluster === k && included(member));
+      const members = this.core.filter((member) => member.cluster === k && included(member));
       const { moments } = emptyCluster(name, this.standardiser.axes.length);
-      for (const { filled, missingVariance } of own) {
+      for (const { filled, missingVariance } of members) {
         addVector(moments, filled);
         missingVariance.forEach((spread, axis) => (moments.scatter[cell(axis, axis)] += spread));
       }
-      const rows = own.map(({ point }) => ({ key: random() * 2 ** 32, z: point.z }));
-      const categories = this.countLabels(own, limits.clusterLabels);
+      const rows = members.map(({ point }) => ({ key: random() * 2 ** 32, z: point.z }));
+      const categories = this.countLabels(members, limits.clusterLabels);
       return { name, moments, categories, sample: trimSample(rows, limits.clusterRows) };
     });
     return { clusters, categories: this.countLabels(this.members.filter(included), limits.labels) };

@@ -35,7 +35,7 @@ export function varianceBetweenDevices(
   series: readonly number[],
   devices: readonly number[][],
 ): number {
-  const medians = devices.map((own) => median(own.map((i) => series[i])) || 0);
+  const medians = devices.map((indices) => median(indices.map((i) => series[i])) || 0);
   return Math.max(0, ...medians.map((median) => median ** 2 - 1));
 }
 

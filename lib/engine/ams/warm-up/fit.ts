@@ -57,11 +57,11 @@ function withoutPartitions(setup: GateSetup, readings: readonly Reading[]): Snap
     basis: basisOf(axes),
     dimension: axes.length,
     freshness: axes.map(() => 1),
-    warmUpDrift: series.map((own) => (learns ? 0 : driftDuringWarmUp(own))),
+    warmUpDrift: series.map((values) => (learns ? 0 : driftDuringWarmUp(values))),
     extraVariance: series.map(
-      (own) =>
-        varianceBetweenDevices(own, devices) +
-        (learns ? WARM_UP.smoothVariance * smoothness(own) : 0),
+      (values) =>
+        varianceBetweenDevices(values, devices) +
+        (learns ? WARM_UP.smoothVariance * smoothness(values) : 0),
     ),
     clusters: [],
     categories: new Map(),

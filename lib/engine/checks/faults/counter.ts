@@ -3,7 +3,7 @@ import { DAY, HOUR } from '../../../time.js';
 import { COUNTER, STUCK } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { outsideBand } from '../finding.js';
-import { DOUBTS, newTime, NO_REVISIONS, revisionSince } from '../hindsight.js';
+import { WEAKER_REASONS, timeIfLater, NO_REVISIONS, revisionSince } from '../hindsight.js';
 
 /** A counter's pace is known after this many readings. Until then no rise is a leap. */
 const LEAST_READINGS = 5;
@@ -29,17 +29,14 @@ export const counter: Check<Observation> = {
   },
 
   revise(observation, finding) {
-    const {
-      sensor,
-      step,
-      subject: { variable },
-    } = observation;
+    const { sensor, step } = observation;
+    const { variable } = observation.subject;
     const { leap } = sensor;
     if (!leap || finding) return NO_REVISIONS;
     if (resumes(observation) && leap.withheld < leap.values) {
       const detail = `${variable.name} stood at ${quantity(variable, sensor.last)} and then went on from its old total`;
-      const glitch = { quality: 'bad', reason: 'counter', expected: null, detail } as const;
-      return revisionSince(observation, leap.since, DOUBTS, glitch);
+      const glitch = { quality: 'bad', reason: 'counter', detail } as const;
+      return revisionSince(observation, leap.since, WEAKER_REASONS, glitch);
     }
     const isReal = step !== 0 && leap.withheld > 0 && goesOn(observation);
     return isReal ? revisionSince(observation, leap.since, ['counter'], null) : NO_REVISIONS;
@@ -62,11 +59,11 @@ function goesOn(observation: Observation): boolean {
   return !resumes(observation);
 }
 
-/** A new total is in question until the counter moves on from it, or goes back to the old one. */
+/** Keeps a new total open to revision until the counter moves on from it, or goes back to the old one. */
 function followLeap(observation: Observation, isWithheld: boolean): void {
   const { sensor, step, context } = observation;
   const { leap } = sensor;
-  const since = newTime(observation);
+  const since = timeIfLater(observation);
   const withheld = Number(isWithheld);
   if (since === null) sensor.leap = null;
   else if (isWithheld && (!leap || progressOf(observation) === 0))

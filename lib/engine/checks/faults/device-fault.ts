@@ -4,7 +4,7 @@ import { findingOn } from '../finding.js';
 
 /**
  * Half or more of a device's sensors have been shifted or noisy for a while. The cause is then in
- * what they share, such as power or a probe that is out of the water, and the rest look sound by chance.
+ * what they share, such as power or a probe that is out of the water, and the rest look healthy by chance.
  */
 export const deviceFault: Check<Observation> = {
   appliesTo: ({ type }) => type === 'numeric',

@@ -11,7 +11,7 @@ import type { PeerLevel } from '../sensor/peers.js';
 /**
  * A sensor that slowly parts from its peers, as a fouling or ageing one does. Levels are smoothed
  * over most of a day and compared after the sensor's usual offset, so a warm or a sunny room is not
- * drifting. The world can do this too, so the values are only suspect.
+ * drifting. A real process can do this too, so the values are only suspect.
  */
 export const drift: Check<Observation> = {
   appliesTo: ({ type }) => type === 'numeric',

@@ -43,7 +43,7 @@ function isFarOut(observation: Observation): boolean {
   const distance = Math.abs(value - fleet.mean);
   if (distance <= limit) return false;
 
-  // The sensor's own past vouches for a value if it has been at least half as far out.
+  // The value is plausible if the sensor has been at least half as far out before.
   const hasBeenThere =
     Math.abs(change) < distance / 2 ||
     Math.max(value - sensor.high, sensor.low - value) < distance / 2;
@@ -51,7 +51,7 @@ function isFarOut(observation: Observation): boolean {
   return !(distance < 20 * limit && isCorroborated(observation));
 }
 
-/** From 0 to 1, how long the sensor has been alive at about this level. */
+/** From 0 to 1, how near the sensor is to being accepted for varying a little at this level. */
 function progressOf({ sensor, value, step, subject }: Observation): number {
   const distance = Math.abs(value - (subject.fleet?.mean ?? 0));
   if (!sensor.shift || Math.abs(step) > SHIFT.sameLevel * distance) return 0;

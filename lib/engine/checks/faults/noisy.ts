@@ -8,10 +8,10 @@ const CAUSE = 'the sensor is much noisier than usual';
 const CAUSE_IF_NEW = 'from a sensor that is far noisier than the fleet';
 
 /**
- * Values that go up and down far more than they did, as from a loose wire or a fouled probe. A
- * real event moves fast too, but mostly in one direction, so only steps that reverse are counted.
- * The world can be rough as well, so the values are only suspect. A new sensor whose every step
- * spans the fleet's whole range many times is sending junk, and its values are `implausible`.
+ * Values that go up and down far more than they did, as from a loose wire or a fouled probe. A real event
+ * moves fast too, but mostly in one direction, so only steps that reverse are counted. A real process can
+ * be noisy as well, so the values are only suspect. A new sensor whose every step spans the fleet's whole
+ * range many times is sending junk, and its values are `implausible`.
  */
 export const noisy: Check<Observation> = {
   appliesTo: ({ type }) => type === 'numeric',
@@ -45,12 +45,12 @@ export const noisy: Check<Observation> = {
 /** The roughness at which the sensor is noisy. */
 function limitOf({ sensor, width, caution, established, subject }: Observation): number {
   if (established) {
-    const own = Math.max(
+    const limit = Math.max(
       NOISY.steps * sensor.largeStep,
       NOISY.widths * width,
       2 * sensor.resolution,
     );
-    return own * Math.sqrt(caution);
+    return limit * Math.sqrt(caution);
   }
   // A new sensor can only be compared with the fleet, and may simply be a larger machine. Junk is
   // also about as rough as it is large.
@@ -62,17 +62,12 @@ function limitOf({ sensor, width, caution, established, subject }: Observation):
 /** The size of the value's step, as far as it reverses the one before. */
 function reversalOf(observation: Observation, limit: number): number {
   const { sensor, step, gap, isBack, established } = observation;
-  if (
-    limit === Infinity ||
-    gap >= 3 ||
-    isBack ||
-    (established && !sensor.noisy && flickers(observation))
-  )
-    return 0;
+  if (limit === Infinity || gap >= BASELINE.shortGap || isBack) return 0;
+  if (established && !sensor.noisy && flickers(observation)) return 0;
   const size = Math.abs(step);
   const reverses = step > 0 ? sensor.lastStep < 0 : sensor.lastStep > 0;
   const reversal = reverses ? Math.min(size, Math.abs(sensor.lastStep)) : 0;
-  // A new sensor that counted single spikes as well might never earn a baseline.
+  // For a new sensor only reversals count, or single spikes could keep it from ever learning a baseline.
   return Math.min(Math.max(reversal, established ? NOISY.oneWay * size : 0), NOISY.clip * limit);
 }
 

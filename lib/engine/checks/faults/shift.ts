@@ -1,27 +1,27 @@
 import type { Shift } from '../../../model/sensor.js';
-import { DRIFT, SHIFT } from '../../parameters/checks.js';
+import { BASELINE, DRIFT, SHIFT } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { outsideBand, usualBand } from '../finding.js';
-import { newTime } from '../hindsight.js';
-import { admit } from '../sensor/baseline.js';
+import { timeIfLater } from '../hindsight.js';
+import { acceptAsReal } from '../sensor/baseline.js';
 import {
   headsBack,
   isCorroborated,
-  isLongAway,
+  followsSilence,
   jumpedOut,
   visitsTo,
 } from '../sensor/corroboration.js';
 import { newness } from '../sensor/experience.js';
 import { causeOf, stillExplains } from '../sensor/mix-up.js';
 
-/** Where a value leaves its sensor: with nothing held against it, at a level that is known to be real, or shifted. */
+/** The sensor's state after a value: not shifted, at a new level that is known to be real, or shifted. */
 type Outcome = 'passed' | 'real' | Shift;
 
 /** A shift must last this many readings to count as a visit to its level. */
 const LEAST_VISIT = 3;
 
 /**
- * A jump out of the sensor's envelope that nothing else explains. Its first value is a `spike`, and
+ * A jump out of the sensor's usual range that nothing else explains. Its first value is a `spike`, and
  * the sensor is then `shifted` until it comes back. An open freezer door and a slipped probe give
  * the same numbers, so those values are only suspect. A marginal shift is accepted in time, and a
  * certain one is marked for as long as it lasts, as is one that a mix-up explains.
@@ -46,10 +46,11 @@ export const shift: Check<Observation> = {
     const outcome = outcomeOf(observation);
     const { excess, gap, context } = observation;
     // A late value is from before the shift, and what happened in a gap is not known.
-    const isNext = context.time === null || (newTime(observation) !== null && gap < 3);
+    const isNext =
+      context.time === null || (timeIfLater(observation) !== null && gap < BASELINE.shortGap);
     const isBack = typeof outcome === 'string' && excess < SHIFT.back;
     if (sensor.shift && isBack && isNext) countVisit(observation, sensor.shift.offset);
-    if (outcome === 'real') admit(observation);
+    if (outcome === 'real') acceptAsReal(observation);
     sensor.shift = typeof outcome === 'string' ? null : outcome;
   },
 };
@@ -59,7 +60,7 @@ function isSpike(observation: Observation): boolean {
   const { sensor, change, width, excess, context } = observation;
   if (visitsTo(observation) !== null) return false;
   if (!sensor.shift) return jumpedOut(observation) && !headsBack(observation);
-  // Glitches can come in pairs, so a level far beyond what a whole fleet has shown takes a third value.
+  // Glitches can come in pairs, so a second value far beyond the whole fleet's is a spike too.
   const hasPeers = context.peers.size >= DRIFT.leastPeers;
   if (sensor.faults === 1 && hasPeers && excess > SHIFT.wild) return true;
   // A sensor that is away from its level can still glitch.
@@ -80,20 +81,21 @@ function outcomeOf(observation: Observation): Outcome {
   if (sensor.shift)
     return stillExplains(observation, sensor.shift)
       ? sensor.shift
-      : hold(observation, sensor.shift);
+      : continueShift(observation, sensor.shift);
   if (observation.isBack) return 'passed';
 
   if (mixUp && (visitsTo(observation) ?? 0) < SHIFT.visits)
     return { offset: change, progress: 0, ...mixUp };
   if (!jumpedOut(observation)) return 'passed';
   const couldBeReal = excess < SHIFT.corroborated;
-  if (couldBeReal && (isLongAway(sensor, gap) || isCorroborated(observation))) return 'real';
+  if (couldBeReal && (followsSilence(sensor, gap) || isCorroborated(observation))) return 'real';
   return hasBeenSeen(observation) ? 'real' : { offset: change, progress: 0 };
 }
 
-function hold(observation: Observation, { offset, progress }: Shift): Outcome {
+/** Whether a shifted sensor is back, has stayed for long enough to be accepted, or is still shifted. */
+function continueShift(observation: Observation, { offset, progress }: Shift): Outcome {
   const { sensor, step, largeStep, excess, width, caution } = observation;
-  // Only jumps change the offset, so the world may move on under a shifted sensor.
+  // Only jumps change the offset, so what a shifted sensor measures may still change slowly.
   const jumped = Math.abs(step) > SHIFT.steps * largeStep;
   const now = jumped ? offset + step : offset;
   const undone = jumped && Math.abs(now) < SHIFT.undone * Math.min(Math.abs(offset), width);
@@ -124,9 +126,9 @@ function hasBeenSeen(observation: Observation): boolean {
 }
 
 /**
- * A sensor that was frozen while it was away, or kept to no level, was broken and visited nothing.
- * Zero is a real rest. A noisy one may be a machine at full power or a fouled probe, so its level is
- * remembered, and the visit does not count towards accepting it.
+ * Counts a shift that has ended as a visit to its level, which makes that level acceptable in time. It is
+ * no visit if the sensor was frozen there, except at zero, or kept to no level. A noisy sensor may be a
+ * machine at full power or a fouled probe, so its level is remembered, and the visit is not counted.
  */
 function countVisit({ sensor }: Observation, offset: number): void {
   const { visited, last, lastStep, noisy } = sensor;

@@ -4,7 +4,7 @@ import { quantity } from '../../../model/wording.js';
 import { BASELINE, SPIKE, STUCK } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { nearTrusted, outsideBand } from '../finding.js';
-import { DOUBTS, newTime, NO_REVISIONS, revisionSince } from '../hindsight.js';
+import { WEAKER_REASONS, timeIfLater, NO_REVISIONS, revisionSince } from '../hindsight.js';
 import { flickers, headsBack, isCorroborated, visitsTo } from '../sensor/corroboration.js';
 import { hasMoved } from '../sensor/experience.js';
 
@@ -34,23 +34,19 @@ export const spike: Check<Observation> = {
   },
 
   revise(observation, finding) {
-    const { sensor, subject } = observation;
-    const { leap } = sensor;
+    const { leap } = observation.sensor;
     if (!leap) return NO_REVISIONS;
+    const { variable } = observation.subject;
+    const from = quantity(variable, leap.from);
     if (observation.isBack && leap.withheld < leap.values) {
-      const { variable } = subject;
-      const level = quantity(variable, leap.from);
-      return revisionSince(observation, leap.since, DOUBTS, {
-        quality: 'bad',
-        reason: 'spike',
-        expected: null,
-        detail: `${variable.name} leapt from ${level} and came straight back`,
-      });
+      const detail = `${variable.name} leapt from ${from} and came straight back`;
+      const confirmed = { quality: 'bad', reason: 'spike', detail } as const;
+      return revisionSince(observation, leap.since, WEAKER_REASONS, confirmed);
     }
     if (leap.withheld === 0 || !stays(observation, leap, finding)) return NO_REVISIONS;
-    const detail = `${subject.variable.name} jumped from ${quantity(subject.variable, leap.from)} and stayed away`;
-    const doubt = isFault(finding) ? { ...(finding as Finding), expected: null, detail } : null;
-    return revisionSince(observation, leap.since, ['spike', 'stuck'], doubt);
+    const detail = `${variable.name} jumped from ${from} and stayed away`;
+    const revised = finding && isFault(finding) ? { ...finding, detail } : null;
+    return revisionSince(observation, leap.since, ['spike', 'stuck'], revised);
   },
 
   update(observation, finding) {
@@ -59,8 +55,8 @@ export const spike: Check<Observation> = {
     const withheld = Number(finding !== null && isBad(finding));
     if (!leap) {
       if (finding?.reason === 'spike' || (!withheld && isSheer(observation)))
-        sensor.leap = { from: sensor.last, since: newTime(observation), values: 1, withheld };
-    } else if (context.time !== null && newTime(observation) === null) {
+        sensor.leap = { from: sensor.last, since: timeIfLater(observation), values: 1, withheld };
+    } else if (context.time !== null && timeIfLater(observation) === null) {
       sensor.leap = null;
     } else if (isBack) {
       sensor.spiked = true;
@@ -84,18 +80,23 @@ function reachOf({ sensor, largeStep, caution }: Observation, steps: number): nu
   return Math.max(steps * caution * largeStep, SPIKE.jumps * sensor.largestJump);
 }
 
-/** Whether the value is further than that from the last trusted one, with nothing to explain it. */
+/** Whether the value is beyond `reachOf` from the last trusted one, with nothing to explain it. */
 function leaps(observation: Observation, steps: number): boolean {
   const { sensor, change, gap } = observation;
   if (Math.abs(change) <= reachOf(observation, steps)) return false;
-  return !sensor.leap && gap < 3 && !isCorroborated(observation) && !flickers(observation);
+  return (
+    !sensor.leap &&
+    gap < BASELINE.shortGap &&
+    !isCorroborated(observation) &&
+    !flickers(observation)
+  );
 }
 
 function sheerOf(observation: Observation): number {
   return reachOf(observation, SPIKE.sheerSteps);
 }
 
-/** Whether a sound sensor has leapt so far that it would be a spike to come back. A shower starts and ends at zero. */
+/** Whether the leap is so large that it is a spike if it comes straight back. A rain gauge's leap from zero is not. */
 function isSheer(observation: Observation): boolean {
   const { sensor, established } = observation;
   if (!leaps(observation, SPIKE.sheerSteps)) return false;
@@ -103,18 +104,19 @@ function isSheer(observation: Observation): boolean {
   return isKnown && sensor.last === sensor.trusted && visitsTo(observation) === null;
 }
 
-/** Whether the leap has outlasted a spike, and the sensor is sound there or at least alive. */
+/** Whether the leap has outlasted a spike, and the sensor is healthy there or at least alive. */
 function stays(observation: Observation, leap: Leap, finding: Finding | null): boolean {
   const { sensor, value, step } = observation;
   const near = SPIKE.back * Math.abs(sensor.last - leap.from);
   if (leap.values < SPIKE.readings || Math.abs(value - leap.from) < near) return false;
   if (finding && isBad(finding)) return false;
   if (sensor.run < leap.values) return true;
-  // It has not moved since. A live sensor does so by a small step, and an error code gives way to anything.
+  // It has repeated one value since the leap. A live sensor leaves that by a small step, and an error code
+  // by any.
   return step === 0 ? !isFault(finding) : Math.abs(step) < near;
 }
 
-/** A sensor can repeat itself for a while by chance before it shows that it lives. */
+/** For how many values a leap stays undecided. That is longer while they repeat, which can be chance. */
 function longestLeap({ step }: Observation): number {
   return step === 0 ? STUCK.leastReadings : SPIKE.readings;
 }

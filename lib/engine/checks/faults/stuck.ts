@@ -4,11 +4,11 @@ import { DAY } from '../../../time.js';
 import { BASELINE, STUCK } from '../../parameters/checks.js';
 import type { Check, Observation } from '../check.js';
 import { findingOn } from '../finding.js';
-import { DOUBTS, newTime, NO_REVISIONS, revisionSince } from '../hindsight.js';
+import { WEAKER_REASONS, timeIfLater, NO_REVISIONS, revisionSince } from '../hindsight.js';
 import { hasMoved, newness } from '../sensor/experience.js';
 
 /**
- * One value, repeated many times longer than the sensor has ever honestly done. The run is then
+ * One value, repeated many times longer than the sensor has ever genuinely done. The run is then
  * marked from its first repeat. A sensor may rest for weeks at an end of its range, as rain does at 0
  * and humidity at 100, and a coarse one may stand still through calm days.
  */
@@ -34,11 +34,14 @@ export const stuck: Check<Observation> = {
     const { sensor, step, value, subject } = observation;
     if (finding?.reason !== 'stuck' || step !== 0) return NO_REVISIONS;
     const detail = `${subject.variable.name} was stuck at ${quantity(subject.variable, value)}`;
-    const whole = revisionSince(observation, sensor.repeatsSince, DOUBTS, { ...finding, detail });
-    // The first repeats of a sensor that often repeats may have been honest, so they are only suspect.
-    const honest = Math.floor((sensor.longestRun - 1) / 2);
+    const whole = revisionSince(observation, sensor.repeatsSince, WEAKER_REASONS, {
+      ...finding,
+      detail,
+    });
+    // The first repeats of a sensor that often repeats may have been genuine, so they are only suspect.
+    const genuine = Math.floor((sensor.longestRun - 1) / 2);
     return whole.flatMap((all) => {
-      const split = Math.round(all.first + (honest - 0.5) * sensor.interval);
+      const split = Math.round(all.first + (genuine - 0.5) * sensor.interval);
       if (!all.finding || !isBad(finding) || split < all.first || split >= all.last) return all;
       return [
         { ...all, last: split, finding: { ...all.finding, quality: 'suspect' as const } },
@@ -56,13 +59,13 @@ export const stuck: Check<Observation> = {
     sensor.repeatsSince =
       step !== 0 || (finding && (isStuck || isBad(finding))) ? null : runStart(observation);
     if (step === 0) return;
-    // A sensor that was stuck at one of its usual values may soon read that again in earnest.
+    // A sensor that was stuck at one of its usual values may soon read that value again, and be right.
     const isFree = sensor.faults === 0 || (sensor.last > sensor.low && sensor.last < sensor.high);
     if (isFree && !finding && Math.abs(step) <= largeStep) sensor.stuckAt = null;
-    // A run that ends in the smallest of steps was honest, even if it was withheld. For a fine sensor that is chance.
+    // A run that ends in the smallest of steps was genuine, even if it was withheld. For a fine sensor that is chance.
     const isFine = sensor.largeStep > STUCK.levels * sensor.resolution;
-    const wasHonest = !wasStuck || (!isFine && Math.abs(step) <= 1.5 * sensor.resolution);
-    if (wasHonest && !sensor.atLimit) sensor.longestRun = Math.max(sensor.longestRun, sensor.run);
+    const wasGenuine = !wasStuck || (!isFine && Math.abs(step) <= 1.5 * sensor.resolution);
+    if (wasGenuine && !sensor.atLimit) sensor.longestRun = Math.max(sensor.longestRun, sensor.run);
     sensor.atLimit = isAtLimit(observation);
   },
 };
@@ -76,7 +79,10 @@ function longestAllowed({ sensor }: Observation): number {
   return Math.max(STUCK.leastReadings, STUCK.runs * sensor.longestRun);
 }
 
-/** From when a repeat would be marked if its run proved stuck. A backlog may yet fill a gap, so a run starts again after one. */
+/**
+ * The time from which the run would be marked if it proved stuck. A backlog may yet fill a gap, so a run
+ * starts again after one.
+ */
 function runStart(observation: Observation): number | null {
   const { sensor, gap, context } = observation;
   if (sensor.run > STUCK.hindsight || context.time === null) return null;
@@ -84,10 +90,10 @@ function runStart(observation: Observation): number | null {
     return context.time < (sensor.time ?? 0) ? null : sensor.repeatsSince;
   const mayProveStuck =
     longestAllowed(observation) <= STUCK.hindsight && hasMoved(sensor) && shouldMove(observation);
-  return mayProveStuck ? newTime(observation) : null;
+  return mayProveStuck ? timeIfLater(observation) : null;
 }
 
-/** Whether nothing in the world explains a long run at this value. */
+/** Whether nothing real explains a long run at this value. */
 function shouldMove(observation: Observation): boolean {
   const { sensor, value, jitters, established } = observation;
   if (jitters || (!sensor.atLimit && !isCoarse(observation))) return true;
@@ -153,19 +159,12 @@ function wasAlwaysStuck({ sensor, step, value, subject, context }: Observation):
 }
 
 /**
- * At an end of the envelope, having come by a small step as a saturating sensor does. After a jump
- * it is a rest only for a sensor that is known to rest or has not yet had the time to. Zero always is,
- * unless it lies outside the envelope.
+ * Whether the sensor may rest at this value. It may at an end of its usual range, if it came by a small
+ * step as a saturating sensor does, or is new, or is known to rest. It may at zero, unless that is out of
+ * range.
  */
-function isAtLimit({
-  sensor,
-  value,
-  step,
-  excess,
-  width,
-  established,
-  subject,
-}: Observation): boolean {
+function isAtLimit(observation: Observation): boolean {
+  const { sensor, value, step, excess, width, established, subject } = observation;
   if (subject.variable.type === 'angle') return value === 0;
   const { limitMargin, limitStep, restingShare } = BASELINE;
   if (value === 0 && excess <= limitMargin) return true;

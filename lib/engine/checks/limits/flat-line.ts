@@ -1,10 +1,10 @@
 import type { DeviceHistory } from '../../../model/history.js';
 import type { Value } from '../../../model/reading.js';
-import type { Check, Submitted } from '../check.js';
+import type { Check, SentValue } from '../check.js';
 import { findingOf } from '../finding.js';
 
 /** QARTOD's flat line test: a device repeats one value more often than the variable's `flatline` allows. */
-export const flatLine: Check<Submitted> = {
+export const flatLine: Check<SentValue> = {
   appliesTo: ({ flatline }) => flatline !== undefined,
 
   inspect({ variable, value, history }) {

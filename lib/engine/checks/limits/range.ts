@@ -3,11 +3,11 @@ import type { Finding } from '../../../model/finding.js';
 import type { Value } from '../../../model/reading.js';
 import { holdsNumbers } from '../../../config/kinds.js';
 import { quantity } from '../../../model/wording.js';
-import type { Check, Submitted } from '../check.js';
+import type { Check, SentValue } from '../check.js';
 import { findingOf } from '../finding.js';
 
 /** QARTOD's gross range test: a number is outside `min` and `max`, or a level is not one of the variable's. */
-export const range: Check<Submitted> = {
+export const range: Check<SentValue> = {
   appliesTo: (variable) =>
     holdsNumbers(variable)
       ? (variable.min ?? variable.max) !== undefined

@@ -1,7 +1,7 @@
-import type { Check, Submitted } from '../check.js';
+import type { Check, SentValue } from '../check.js';
 
 /** A variable that the user marked `required` has no value. */
-export const required: Check<Submitted> = {
+export const required: Check<SentValue> = {
   appliesTo: (variable) => variable.required,
 
   inspect({ variable: { name }, value }) {

@@ -25,7 +25,7 @@ export function recordValue(observation: Observation, finding: Finding | null): 
   sensor.faults = atFault ? sensor.faults + 1 : 0;
   sensor.run = step === 0 ? sensor.run + 1 : 1;
   sensor.last = value;
-  // Coming back from a fault is no step of the sensor's own.
+  // The step back from a fault is measured from the last value that passed.
   sensor.lastStep = atFault ? step : observation.change;
 
   // One long gap moves the usual interval only a little.
@@ -38,7 +38,7 @@ export function recordValue(observation: Observation, finding: Finding | null): 
   sensor.time = context.time;
 }
 
-/** Forgets the sensor's past, so that it earns a new baseline from this value on. */
+/** Forgets the sensor's past, so that it learns a new baseline from this value on. */
 export function restart({ sensor, value }: Observation): void {
   const { key, time, interval } = sensor;
   Object.assign(sensor, blankSensor(key, value, time), { interval });
@@ -51,18 +51,18 @@ export function blankSensor(key: number, value: number, time: number | null): Se
   return sensor;
 }
 
-/** Takes the value for one of the sensor's own, however far outside its envelope it is. */
-export function admit({ sensor, value, change }: Observation): void {
+/** Widens the usual range to include the value, however far out it is. */
+export function acceptAsReal({ sensor, value, change }: Observation): void {
   sensor.largestJump = Math.max(sensor.largestJump, Math.abs(change));
   sensor.low = Math.min(sensor.low, value);
   sensor.high = Math.max(sensor.high, value);
-  // Zero is a real rest, however abruptly it came.
+  // A sensor may rest at zero, however abruptly it got there.
   sensor.atLimit ||= value === 0;
 }
 
 function learn(observation: Observation): void {
   const { sensor, value, subject } = observation;
-  // A value that never moved shows no range, and may have been a sentinel if it is now far off. Zero is a real rest.
+  // If a sensor's only value so far is far from this one, it may have been an error code. Zero is not one.
   const neverMoved = sensor.resolution === 0 && sensor.low !== 0 && sensor.run > 2;
   if ((neverMoved && Math.abs(value / sensor.low - 1) > SAME_SIZE) || hasLearnedJunk(observation))
     restart(observation);
@@ -83,7 +83,7 @@ function learn(observation: Observation): void {
   sensor.resting += weight * (Number(rests) - sensor.resting);
   sensor.dark += weight * (Number(isDark) - sensor.dark);
   if (!rests && !Number.isNaN(size)) learnStep(observation, size / spreadOver(observation.gap));
-  learnEnvelope(observation);
+  learnRange(observation);
 }
 
 /**
@@ -95,7 +95,7 @@ function hasLearnedJunk({ sensor, value }: Observation): boolean {
   const level = drift ? Math.abs(drift.level) + Math.abs(drift.offset) : 0;
   const learned = Math.max(-low, high, largeStep, largestJump, level);
   const usual = Math.max(Math.abs(value), Math.abs(last), 1);
-  // Zero is a real rest, at any scale.
+  // A sensor of any scale can read zero.
   return learned > BASELINE.absurdRatio * usual && value !== 0;
 }
 
@@ -112,7 +112,7 @@ function learnStep({ sensor }: Observation, size: number): void {
   }
 }
 
-function learnEnvelope({ sensor, value, width, established }: Observation): void {
+function learnRange({ sensor, value, width, established }: Observation): void {
   const { widening, mostWidening, closing, middleRate, darkShare } = BASELINE;
   sensor.middle += Math.max(1 / sensor.readings, middleRate) * (value - sensor.middle);
   if (!established) {

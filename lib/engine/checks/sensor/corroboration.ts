@@ -1,24 +1,18 @@
 import type { Sensor } from '../../../model/sensor.js';
 import { DAY } from '../../../time.js';
 import { BACKLOG, BASELINE, SHIFT } from '../../parameters/checks.js';
-import type { Break, Observation } from '../check.js';
+import type { SuddenChange, Observation } from '../check.js';
 import { spreadOver } from './observe.js';
 
 /**
- * Whether a value jumped out of its sensor's envelope, by a step unlike its usual ones. The envelope
+ * Whether a value jumped out of its sensor's usual range, by a step unlike its usual ones. The usual range
  * lags behind a real event, so the jump itself must account for part of the excess.
  */
-export function jumpedOut({
-  sensor,
-  change,
-  gap,
-  largeStep: widened,
-  excess,
-  width,
-  caution,
-}: Observation): boolean {
-  // A backlog may fill a gap and show the jump in it, so a gap does not excuse a level that is certainly new.
-  const isExcused = excess < SHIFT.certain * caution || isLongAway(sensor, gap);
+export function jumpedOut(observation: Observation): boolean {
+  const { sensor, change, gap, largeStep: widened, excess, width, caution } = observation;
+  // A gap allows a larger step, unless the level is certainly new: a backlog may yet fill the gap and show
+  // a jump.
+  const isExcused = excess < SHIFT.certain * caution || followsSilence(sensor, gap);
   const largeStep = isExcused ? widened : widened / spreadOver(gap);
   const size = Math.abs(change);
   const least = (size > SHIFT.sheerSteps * largeStep ? SHIFT.sheerExcess : SHIFT.excess) * caution;
@@ -26,11 +20,11 @@ export function jumpedOut({
 }
 
 /** Whether a gap of so many intervals is a real silence, after which the sensor's last value says nothing about the next. */
-export function isLongAway({ interval }: Sensor, gap: number): boolean {
+export function followsSilence({ interval }: Sensor, gap: number): boolean {
   return gap > BASELINE.longGap && gap * interval > BACKLOG.days * DAY;
 }
 
-/** Whether a sensor that was outside its envelope has moved towards it, as it does when a real event fades. */
+/** Whether a sensor that was outside its usual range has moved towards it, as it does when a real event fades. */
 export function headsBack({ sensor: { trusted, low, high }, value }: Observation): boolean {
   return trusted > high
     ? value < trusted && value >= low
@@ -53,24 +47,25 @@ export function visitsTo({ sensor: { visited }, value, change }: Observation): n
   return visited && Math.abs(value - visited.level) < tolerance ? visited.times : null;
 }
 
-/** Null unless a sound sensor has just jumped out of its envelope or left its rest, by no absurd amount. */
-export function breakOf(observation: Observation): Break | null {
+/** Null unless a healthy sensor has just jumped out of its usual range, or left the value that it rests at. */
+export function suddenChangeOf(observation: Observation): SuddenChange | null {
   const { sensor, step, excess, subject } = observation;
   const leftRest = sensor.resting > 0.5 && sensor.atLimit && sensor.run > 2 && step !== 0;
   if (!leftRest && !jumpedOut(observation)) return null;
-  const isSound = sensor.faults === 0 && sensor.readings > 1 && subject.variable.type === 'numeric';
-  return isSound && excess < SHIFT.corroborated ? { subject, leftRest } : null;
+  const isHealthy =
+    sensor.faults === 0 && sensor.readings > 1 && subject.variable.type === 'numeric';
+  return isHealthy && excess < SHIFT.corroborated ? { subject, leftRest } : null;
 }
 
 /**
- * Whether other variables of the device broke from its past in the same reading, as a pump's
- * pressure and current do when it starts. A fault usually hits one sensor, and an event several.
+ * Whether other variables of the device changed suddenly in the same reading, as a pump's pressure and
+ * current do when it starts. A fault usually hits one sensor, and an event several.
  */
 export function isCorroborated(observation: Observation): boolean {
-  const { breaks, observations } = observation.context;
-  const others = breaks.filter((other) => other.subject !== observation.subject);
+  const { suddenChanges, observations } = observation.context;
+  const others = suddenChanges.filter((other) => other.subject !== observation.subject);
   if (others.length === 0) return false;
-  // Two of many sensors may well break together, as when a probe is swapped.
+  // Two of many sensors can fail together, as when probes are swapped, so it takes a share of them.
   const share = (others.length + 1) / observations.filter(Boolean).length;
   return share > SHIFT.corroboratedShare || others.some(({ leftRest }) => leftRest);
 }

@@ -2,7 +2,7 @@
 import type { MixUp, Sensor, Shift } from '../../../model/sensor.js';
 import { unitOf } from '../../../model/units/recorded.js';
 import { MIX_UP, SPIKE } from '../../parameters/checks.js';
-import type { Break, Observation } from '../check.js';
+import type { SuddenChange, Observation } from '../check.js';
 import { isCorroborated, jumpedOut } from './corroboration.js';
 import { newness } from './experience.js';
 
@@ -26,7 +26,7 @@ const heat = (factor: number, offset: number, from: string, to: string): Convers
   words: `its values look like ${to} where they were ${from === '°C' ? 'Celsius (°C)' : 'Fahrenheit (°F)'}, as if their unit had changed`,
 });
 
-/** A sensor's state holds these names. */
+/** These names are stored in `Sensor.shift`, so they must not change. */
 const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   '°F': heat(1.8, 32, '°C', 'Fahrenheit (°F)'),
   '°C': heat(1 / 1.8, -32 / 1.8, '°F', 'Celsius (°C)'),
@@ -48,18 +48,18 @@ export function causeOf({ conversion, swappedWith }: MixUp): string | undefined 
   return conversion === undefined ? undefined : CONVERSIONS[conversion].words;
 }
 
-/** The mistake that would have taken a sound sensor to this value, if there is one. */
+/** The mistake that would have taken a healthy sensor to this value, if there is one. */
 export function findMixUp(observation: Observation): MixUp | null {
   if (!observation.established || observation.step === 0) return null;
-  const { observations, breaks } = observation.context;
-  const other = hasLeapt(observation) && observations.find((own) => areSwapped(observation, own));
+  const { observations, suddenChanges } = observation.context;
+  const other = hasLeapt(observation) && observations.find((each) => areSwapped(observation, each));
   if (other) return { swappedWith: other.subject.variable.name };
   const conversion = conversionOf(observation);
   if (conversion === undefined) return null;
   // Among the many changes of a machine that starts, one can fit by chance.
-  const isExplained = ({ subject }: Break): boolean =>
-    observations.some((own) => own?.subject === subject && conversionOf(own) !== undefined);
-  return isCorroborated(observation) && !breaks.every(isExplained) ? null : { conversion };
+  const isExplained = ({ subject }: SuddenChange): boolean =>
+    observations.some((each) => each?.subject === subject && conversionOf(each) !== undefined);
+  return isCorroborated(observation) && !suddenChanges.every(isExplained) ? null : { conversion };
 }
 
 /** Whether the mistake that explained a shift explains this value as well. */
@@ -67,7 +67,7 @@ export function stillExplains(observation: Observation, shift: Shift): boolean {
   const { sensor, value, step, context } = observation;
   const { conversion: name, swappedWith } = shift;
   if (swappedWith !== undefined) {
-    const other = context.observations.find((own) => own?.subject.variable.name === swappedWith);
+    const other = context.observations.find((each) => each?.subject.variable.name === swappedWith);
     const isMended = hasLeapt(observation, step) && step * shift.offset < 0;
     if (isMended || !other) return !isMended;
     return isNear(other.sensor, value) && Math.max(observation.excess, other.excess) > 0;
@@ -81,7 +81,7 @@ export function stillExplains(observation: Observation, shift: Shift): boolean {
   return conversion.from !== undefined || (right > sensor.low / 4 && observation.excess > -0.1);
 }
 
-/** Whether a value is no further from a sensor's envelope than that is wide. */
+/** Whether a value is no further from a sensor's usual range than that is wide. */
 function isNear({ low, high }: Sensor, value: number): boolean {
   return Math.max(low - value, value - high) < high - low;
 }

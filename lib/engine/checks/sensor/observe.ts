@@ -25,14 +25,14 @@ export function observe(
   const elapsed = timeBetween(sensor.time, context.time);
   const gap = sensor.interval > 0 ? Math.max(1, elapsed / sensor.interval) : 1;
   const isBack = subject.variable.type === 'numeric' && comesBack(sensor, value, gap);
-  // A leap that passed at first is the last trusted value, and the way back is no change.
+  // If the leap was not withheld it became `trusted`, so measure the way back from the value before it.
   const before = isBack && sensor.leap && sensor.faults === 0 ? sensor.leap.from : sensor.trusted;
   const change = isAngle ? turn(before, value) : value - before;
   const largeStep = Math.max(sensor.largeStep, 1.5 * resolution) * spreadOver(gap);
 
   const seen = Math.max(high - low, BASELINE.leastSteps * sensor.largeStep, 4 * resolution);
-  const own = seen * (1 + (BASELINE.firstDay - 1) * newness(sensor));
-  const usual = isAngle ? HALF_TURN : Math.max(own, context.peers.width(subject.key));
+  const ownWidth = seen * (1 + (BASELINE.firstDay - 1) * newness(sensor));
+  const usual = isAngle ? HALF_TURN : Math.max(ownWidth, context.peers.width(subject.key));
   const width = usual * subject.leniency;
   const outside = Math.max(value - high, low - value);
   const excess = width > 0 && !isAngle ? outside / width / sideOf(sensor, value) : 0;
@@ -40,8 +40,9 @@ export function observe(
   const caution = 1 + BASELINE.caution / Math.max(readings, 1);
   const isInside = excess < -BASELINE.limitMargin && !sensor.atLimit && sensor.stuckAt === null;
   const isUsualStep = step !== 0 && sensor.run <= sensor.longestRun && Math.abs(step) <= largeStep;
-  const hasQuestion = sensor.leap !== null || sensor.repeatsSince !== null;
-  const uneventful = established && sensor.faults === 0 && isInside && isUsualStep && !hasQuestion;
+  const awaitsRevision = sensor.leap !== null || sensor.repeatsSince !== null;
+  const uneventful =
+    established && sensor.faults === 0 && isInside && isUsualStep && !awaitsRevision;
   return {
     subject,
     context,
@@ -69,14 +70,14 @@ function isJitter(
   established: boolean,
 ): boolean {
   const size = Math.abs(value - last);
-  // More digits of the same value are within half a step of it.
+  // A stuck value that is sent with more digits stays within half a step of itself.
   if (size === 0 || size >= resolution * (stuckAt === last ? 0.6 : STUCK.jitter)) return false;
-  // A switch's smallest step is its whole range, so it says nothing of the digits that are measured.
+  // A switch's smallest step is its whole range, so the difference must also be tiny beside the value.
   return established || size < STUCK.jitterOfValue * Math.abs(value);
 }
 
 function comesBack({ leap, last }: Sensor, value: number, gap: number): boolean {
-  if (!leap || leap.values > SPIKE.readings || gap >= 3) return false;
+  if (!leap || leap.values > SPIKE.readings || gap >= BASELINE.shortGap) return false;
   return Math.abs(value - leap.from) < SPIKE.back * Math.abs(last - leap.from);
 }
 
@@ -85,7 +86,7 @@ export function spreadOver(gap: number): number {
   return gap > 1.5 ? Math.sqrt(gap) : 1;
 }
 
-/** Above 1 for a value on the long side of a skewed envelope, such as turbidity's, and below 1 on the short side. */
+/** Above 1 for a value on the long side of a skewed range, such as turbidity's, and below 1 on the short side. */
 function sideOf({ low, middle, high }: Sensor, value: number): number {
   if (high <= low) return 1;
   const share = clamp((value > middle ? high - middle : middle - low) / (high - low), 0, 1);

@@ -37,14 +37,14 @@ export class PeerView {
     return this.peers.length;
   }
 
-  /** The median width of their envelopes, or 0. With too few peers, one device would speak for all. */
+  /** The median width of their usual ranges, or 0. With too few peers, one device would speak for all. */
   width(key: number): number {
     if (this.peers.length < DRIFT.leastPeers) return 0;
     const summary = this.summary(key);
     return (summary.width ??= median(summary.sensors, ({ sensor: s }) => s.high - s.low) ?? 0);
   }
 
-  /** In milliseconds, the longest honest run of the median peer. Infinite unless most of them have moved. */
+  /** In milliseconds, the longest genuine run of the median peer. Infinite unless most of them have moved. */
   longestRun(key: number): number {
     const summary = this.summary(key);
     return (summary.longestRun ??=
@@ -70,7 +70,8 @@ export class PeerView {
     const summary = this.summary(key);
     if (summary.level !== undefined) return summary.level;
     const current = summary.sensors.filter(({ peer }) => this.isFresh(peer.time ?? NaN));
-    // A peer whose offset is still settling only echoes the others' level.
+    // A peer whose offset is still settling only repeats the others' level, so it counts only if too few
+    // have settled.
     const settled = median(current, ({ sensor }) =>
       sensor.deviation === null ? NaN : (sensor.level ?? NaN),
     );
@@ -88,7 +89,7 @@ export class PeerView {
     if (!summary) {
       const sensors = [];
       for (const peer of this.peers) {
-        const sensor = peer.sensors.find((own) => own.key === key);
+        const sensor = peer.sensors.find((each) => each.key === key);
         if (sensor) sensors.push({ peer, sensor });
       }
       summary = { sensors, width: undefined, level: undefined, longestRun: undefined };
