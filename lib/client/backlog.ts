@@ -17,7 +17,7 @@ export async function backlog(stack: Stack): Promise<Backlog> {
   const total = async (names: string[]): Promise<number> =>
     sum(await pMap(names, (queue) => stack.queues.depth(queue), { concurrency: 16 }));
   const each = (queue: typeof queues.inbox): string[] =>
-    partitions.map((own) => queue(weir.name, own.name));
+    partitions.map((partition) => queue(weir.name, partition.name));
   // In the order that readings flow, so that one on its way is not missed between two queues.
   return {
     inbox: (await total(each(queues.inbox))) + (await total(each(queues.shards))),

@@ -12,21 +12,14 @@ export interface ConnectOptions extends AwsOptions {
 }
 
 /** Finds a running Weir, and the configuration it was deployed with, by its stack's outputs. */
-export async function connect({ type, ...options }: ConnectOptions): Promise<Stack> {
-  return viewOf(await open(options), { type });
-}
-
-async function open({ stackName, ...aws }: Omit<ConnectOptions, 'type'>): Promise<Stack> {
+export async function connect({ stackName, type, ...aws }: ConnectOptions): Promise<Stack> {
   const client = new CloudFormationClient(clientOptions(aws));
-  try {
-    const { Stacks } = await client.send(new DescribeStacksCommand({ StackName: stackName }));
-    const { config, resources } = readOutputs(Stacks?.[0]?.Outputs ?? []);
-    return openStack(config, resources, aws);
-  } catch (error) {
-    throw new WeirError(`Cannot open the stack ${stackName}: ${messageOf(error)}`, {
-      cause: error,
-    });
-  } finally {
-    client.destroy();
-  }
+  const { config, resources } = await client
+    .send(new DescribeStacksCommand({ StackName: stackName }))
+    .then(({ Stacks }) => readOutputs(Stacks?.[0]?.Outputs ?? []))
+    .catch((cause: unknown) => {
+      throw new WeirError(`Cannot open the stack ${stackName}: ${messageOf(cause)}`, { cause });
+    })
+    .finally(() => client.destroy());
+  return viewOf(openStack(config, resources, aws), { type });
 }

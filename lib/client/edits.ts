@@ -72,12 +72,8 @@ export async function flag(stack: Stack, request: FlagRequest): Promise<EditReco
   if (!QUALITIES.includes(request.as))
     throw new UsageError(`The quality must be one of ${QUALITIES.join(', ')}.`);
   const { view, stretch } = await checked(stack, request);
-  return appendEdit(view, {
-    kind: 'flag',
-    quality: request.as,
-    exceptBad: request.exceptBad,
-    ...stretch,
-  });
+  const { as: quality, exceptBad } = request;
+  return appendEdit(view, { kind: 'flag', quality, exceptBad, ...stretch });
 }
 
 /** Applies a calibration to a stretch of numbers, after any earlier ones. What is withheld stays so. */
@@ -106,7 +102,7 @@ export async function edits(stack: Stack, filter: EditFilter = {}): Promise<Edit
     viewsOf(stack, filter).map((view) => view.annotations.read(view.config.type)),
   );
   return ofTypes
-    .flatMap((own) => own.all.flatMap((annotation) => recordOf(annotation, own) ?? []))
+    .flatMap((ofType) => ofType.all.flatMap((annotation) => recordOf(annotation, ofType) ?? []))
     .filter((edit) => edit.device === (device ?? edit.device) && overlaps(edit, from, to - 1))
     .filter((edit) => variable === undefined || variable === (edit.variable ?? variable))
     .sort((a, b) => Number(b.id) - Number(a.id));
@@ -119,7 +115,7 @@ export async function editsInForce(stack: Stack, filter: EditFilter = {}): Promi
 
 /** Cancels an edit, a release or an undo. Undoing it again changes nothing. @returns The undo. */
 export async function undoEdit(stack: Stack, id: string, signed: Signed = {}): Promise<EditRecord> {
-  const edit = (await edits(stack)).find((own) => own.id === id);
+  const edit = (await edits(stack)).find((other) => other.id === id);
   if (!edit) throw new UsageError(`There is no edit "${id}".`);
   const view = stack.ofType(edit.type);
   const undoes = Number(id);
@@ -130,7 +126,9 @@ export async function undoEdit(stack: Stack, id: string, signed: Signed = {}): P
       ? undefined
       : { kind: 'undo', undoes, device, variable, from, to, ...signatureOf(signed) };
   });
-  return (await edits(view, { type: edit.type })).find((own) => own.undoes === id) as EditRecord;
+  return (await edits(view, { type: edit.type })).find(
+    (other) => other.undoes === id,
+  ) as EditRecord;
 }
 
 /** @throws UsageError */
@@ -159,11 +157,10 @@ export function variableNamed(
   { config: { variables } }: Stack,
   name: string | undefined,
 ): Variable | undefined {
-  const variable = variables.find((own) => own.name === name);
-  if (variable || name === undefined) return variable;
-  throw new UsageError(
-    `The variable must be one of ${variables.map((own) => own.name).join(', ')}.`,
-  );
+  const names = variables.map((variable) => variable.name);
+  if (name === undefined) return undefined;
+  if (names.includes(name)) return variables[names.indexOf(name)];
+  throw new UsageError(`The variable must be one of ${names.join(', ')}.`);
 }
 
 async function checked(
@@ -180,11 +177,8 @@ async function checked(
   if (!note?.trim()) throw new UsageError('Say why, in a note.');
   const view = await viewOfDevice(stack, device, request, isStored);
   const variable = variableNamed(view, request.variable);
-  return {
-    view,
-    variable,
-    stretch: { device, variable: variable?.name ?? null, from, to, ...signatureOf(request) },
-  };
+  const stretch = { device, variable: variable?.name ?? null, from, to, ...signatureOf(request) };
+  return { view, variable, stretch };
 }
 
 /** A device's readings can outlast its state. */
@@ -197,44 +191,31 @@ async function isStored(view: Stack, device: string): Promise<boolean> {
 /** Undefined for the annotations that Weir makes by itself. */
 function recordOf(annotation: Annotation, { ends, undoneBy }: Edits): EditRecord | undefined {
   const { sequence, type, device, variable, from, to, author, at, note, incident } = annotation;
-  const common = {
-    ...{
-      id: String(sequence),
-      type,
-      device: device === EVERY_DEVICE ? null : device,
-      variable,
-      from,
-      to: ends.get(sequence) ?? to,
-    },
+  const terms = termsOf(annotation);
+  if (!terms) return undefined;
+  return {
+    id: String(sequence),
+    ...terms,
+    type,
+    device: device === EVERY_DEVICE ? null : device,
+    variable,
     // A setting covers no stored value, and holds from when it was changed.
-    ...(from === to && { from: at, to: null }),
+    ...(from === to ? { from: at, to: null } : { from, to: ends.get(sequence) ?? to }),
     ...{ author, at, note, undoneBy: undoneBy.get(sequence)?.toString() ?? null, incident },
   };
-  switch (annotation.kind) {
-    case 'flag':
-      return { kind: 'flag', ...common, as: annotation.quality, exceptBad: annotation.exceptBad };
-    case 'correct': {
-      const { scale, offset, drift, unit } = annotation;
-      return { kind: 'correct', ...common, scale, offset, drift, unit };
-    }
-    case 'release':
-      return { kind: 'release', ...common };
-    case 'set':
-      return { kind: 'set', ...common, setting: annotation.setting, value: annotation.value };
-    case 'model':
-      return { kind: 'model', ...common, model: annotation.modelId };
-    case 'apply':
-      return {
-        kind: 'apply',
-        ...common,
-        model: annotation.modelId,
-        stretches: annotation.stretches,
-      };
-    case 'undo':
-      return { kind: 'undo', ...common, undoes: String(annotation.undoes) };
-    default:
-      return undefined;
-  }
+}
+
+/** The fields that depend on an edit's kind. */
+function termsOf(edit: Annotation): (Pick<EditRecord, 'kind'> & Partial<EditRecord>) | undefined {
+  const { kind } = edit;
+  if (kind === 'flag') return { kind, as: edit.quality, exceptBad: edit.exceptBad };
+  if (kind === 'correct')
+    return { kind, scale: edit.scale, offset: edit.offset, drift: edit.drift, unit: edit.unit };
+  if (kind === 'set') return { kind, setting: edit.setting, value: edit.value };
+  if (kind === 'model') return { kind, model: edit.modelId };
+  if (kind === 'apply') return { kind, model: edit.modelId, stretches: edit.stretches };
+  if (kind === 'undo') return { kind, undoes: String(edit.undoes) };
+  return kind === 'release' ? { kind } : undefined;
 }
 
 /** A container can run as a user that has no name. */

@@ -1,6 +1,7 @@
 /** What the quarantine lists of a row: the reading if it is rejected, or else each withheld value. */
 import type { Finding } from '../model/finding.js';
 import type { Quarantined } from '../model/quarantined.js';
+import type { Value } from '../model/reading.js';
 import { unitIn } from '../model/units/recorded.js';
 import { shortHash } from '../hash.js';
 import type { Resolved } from '../model/resolve.js';
@@ -30,60 +31,35 @@ export function entriesOf(shown: Resolved, converter: UnitConverter): Quarantine
   const { row, raw, marks, objection } = shown;
   const { score, topic, home, device, time, receivedAt, id: readingId, tags } = row;
   const origin = { score, topic, home, device, time, receivedAt, readingId, tags };
-  const findingOf = ({
-    variable,
-    quality,
-    reason,
-    detail = '',
-    expected,
-    sent,
-  }: RowFinding): Finding => {
+  const inTodaysUnit = (mark: RowFinding): Finding => {
+    const { variable, expected, sent = null } = mark;
     const today = (bound: number): number =>
       converter.number(variable, unitIn(row, variable), bound) ?? bound;
-    const value = valueIn(raw, variable) ?? sent ?? null;
     return {
-      variable,
-      quality,
-      reason,
-      value,
+      ...findingOf(mark, valueIn(raw, variable) ?? sent),
       expected: expected ? [today(expected[0]), today(expected[1])] : null,
-      detail,
     };
   };
 
   if (objection?.rejects) {
     const { reason, detail } = objection;
-    const findings = marks.map(findingOf);
+    const entry = { id: entryId(row, null), kind: 'reading', verdict: 'rejected' } as const;
     return [
-      {
-        id: entryId(row, null),
-        kind: 'reading',
-        verdict: 'rejected',
-        reason,
-        detail,
-        ...origin,
-        values: raw,
-        findings,
-      },
+      { ...entry, reason, detail, ...origin, values: raw, findings: marks.map(inTodaysUnit) },
     ];
   }
-  return marks
-    .filter(({ withheld }) => withheld)
-    .map(findingOf)
-    .map((finding) => {
-      const { variable, reason, detail } = finding;
-      const verdict = reason === 'unreadable' ? 'invalid' : 'rejected';
-      const values = { [variable]: valueIn(raw, variable) };
-      return {
-        id: entryId(row, variable),
-        kind: 'value',
-        verdict,
-        reason,
-        detail,
-        ...origin,
-        variable,
-        values,
-        findings: [finding],
-      };
-    });
+  const findings = marks.filter(({ withheld }) => withheld).map(inTodaysUnit);
+  return findings.map((finding) => {
+    const { variable, reason, detail } = finding;
+    const verdict = reason === 'unreadable' ? 'invalid' : 'rejected';
+    const entry = { id: entryId(row, variable), kind: 'value', verdict, reason, detail } as const;
+    const values = { [variable]: valueIn(raw, variable) };
+    return { ...entry, ...origin, variable, values, findings: [finding] };
+  });
+}
+
+/** A finding as it was before a row stored it. */
+export function findingOf(mark: RowFinding, value: Value): Finding {
+  const { variable, quality, reason, expected = null, detail = '' } = mark;
+  return { variable, quality, reason, value, expected, detail };
 }

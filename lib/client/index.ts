@@ -12,14 +12,7 @@ export { adopt, seed } from './model.js';
 export { quarantined, quarantinePage, type QuarantineFilter } from './quarantine.js';
 export type { QueryResult } from '../store/lake/sql/result.js';
 export { Skipping } from '../store/lake/filter.js';
-export { query } from './query.js';
-export {
-  readings,
-  recount,
-  selectReadings,
-  storedSchema,
-  type ReadingsFilter,
-} from './readings.js';
+export * from './readings.js';
 export { redrive, type Redriven } from './redrive.js';
 export { release, type Released, type ReleaseOptions } from './release.js';
 export { changeSetting, type ChangedSetting } from './settings.js';

@@ -8,10 +8,11 @@ import { graded } from '../engine/gate/enforcement.js';
 import type { Gate } from '../engine/gate/index.js';
 import type { ReleasedValue } from '../model/annotation.js';
 import { FLAGGED, type Resolved } from '../model/resolve.js';
-import { valueIn, type RowFinding } from '../model/row.js';
+import { markOn, valueIn, type RowFinding } from '../model/row.js';
 import { Problem } from '../ingest/payloads/problem.js';
 import { valueReader } from '../ingest/payloads/values/values.js';
 import type { UnitConverter } from '../model/units/converter.js';
+import { findingOf } from './entries.js';
 
 /**
  * The reasons that can be judged again from a reading alone. Any other rests on the device's
@@ -70,21 +71,20 @@ export function judgeAgain(
 
   const findings = (verdict.findings ?? []).filter(({ variable }) => cells.has(variable));
   const bad = name === null ? undefined : findings.find(({ quality }) => quality === 'bad');
-  if (bad)
-    return new Stays(
-      bad.reason === 'unreadable' ? `${bad.detail}, so there is no value to store` : bad.detail,
-    );
+  if (bad?.reason === 'unreadable')
+    return new Stays(`${bad.detail}, so there is no value to store`);
+  if (bad) return new Stays(bad.detail);
   if (name === null && verdict.verdict !== 'accepted') return new Stays(verdict.detail);
   // The first release recorded no findings, and told only by its reason that one stands.
   const { objection } = resolved;
   const wasFlat = objection?.reason === 'flatline' && resolved.marks.length === 0;
-  if (wasFlat && !judge.force && variables.some((own) => own.flatline !== undefined))
+  if (wasFlat && !judge.force && variables.some(({ flatline }) => flatline !== undefined))
     return new Stays(objection.detail);
 
   const released = [...cells].flatMap(([variable, { value, unit }]): ReleasedValue | [] => {
-    const finding = findings.find((own) => own.variable === variable);
+    const finding = findings.find((other) => other.variable === variable);
     const mark = finding && { quality: finding.quality, reason: finding.reason };
-    const wasMarked = resolved.marks.some((own) => own.variable === variable);
+    const wasMarked = markOn(resolved.marks, variable) !== undefined;
     return wasMarked || mark || unit !== undefined ? { key, variable, mark, value, unit } : [];
   });
   return released.length > 0 ? released : [{ key, variable: null }];
@@ -100,15 +100,8 @@ export function verdictOn(
   const verdict = gate.judge(reading, home, null);
   if (!force) return verdict;
   const findings = verdict.findings.filter(({ reason }) => reason === 'unreadable');
-  const partition = gate.route(reading, home);
-  return {
-    verdict: 'accepted',
-    partition,
-    score: verdict.score,
-    reason: null,
-    detail: null,
-    findings,
-  };
+  const [partition, score] = [gate.route(reading, home), verdict.score];
+  return { verdict: 'accepted', partition, score, reason: null, detail: null, findings };
 }
 
 function cellOf(
@@ -117,15 +110,12 @@ function cellOf(
   { config, converter, relabel }: Judge,
 ): Cell | Stays {
   const { name } = variable;
-  const mark = resolved.marks.find((own) => own.variable === name);
+  const mark = markOn(resolved.marks, name);
   if (mark?.reason === 'unreadable') {
     const value = reread(variable, mark);
     if (value === undefined) return { today: null, standing: findingOf(mark, mark.sent ?? null) };
-    return {
-      today: value,
-      value,
-      unit: typeof value === 'number' ? (unitOf(variable) ?? null) : undefined,
-    };
+    const unit = typeof value === 'number' ? (unitOf(variable) ?? null) : undefined;
+    return { today: value, value, unit };
   }
   const [raw, stored] = [valueIn(resolved.raw, name), unitIn(resolved, name)];
   const standing = mark && stillStanding(config, variable, findingOf(mark, raw));
@@ -138,13 +128,6 @@ function cellOf(
   return new Stays(
     `${name} is in ${from}, which cannot be converted to ${to}. If it never was, release it with --relabel`,
   );
-}
-
-function findingOf(
-  { variable, quality, reason, expected = null, detail = '' }: RowFinding,
-  value: Value,
-): Finding {
-  return { variable, quality, reason, value, expected, detail };
 }
 
 /** Undefined if it still cannot be read, or if what was kept is not the text that was sent. */

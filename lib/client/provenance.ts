@@ -10,18 +10,11 @@ export async function originOf(view: Stack, filter: ReadingsFilter): Promise<Ori
   const { device, from, to, where, partitions, tags } = filter;
   const { type, weir } = view.config;
   const all = await editsInForce(view, { type, from, to });
+  const times = { from: from && iso(from), to: to && iso(to) };
   return {
     config: (await withSettings(view)).config,
     model: (await view.annotations.read(type)).models.at(-1)?.modelId ?? null,
     edits: all.filter((edit) => edit.device === null || edit.device === (device ?? edit.device)),
-    source: {
-      stack: weir.name,
-      device,
-      from: from && iso(from),
-      to: to && iso(to),
-      where,
-      partitions,
-      tags,
-    },
+    source: { stack: weir.name, device, ...times, where, partitions, tags },
   };
 }

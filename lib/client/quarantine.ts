@@ -41,7 +41,7 @@ export async function* quarantined(
   for await (const entry of candidates(stack, filter)) if (matches(entry, filter)) yield entry;
 }
 
-export interface QuarantinePage {
+interface QuarantinePage {
   readonly entries: Quarantined[];
   /** Pass as `before` to go on. Null at the end. A page can be short and still have more after it. */
   readonly next: string | null;
@@ -75,9 +75,15 @@ export async function* waitingPayloads(
   for await (const entry of payloads.query(query)) if (!released.has(entry.id)) yield entry;
 }
 
+const RELEASED_PAYLOADS = new WeakMap<Edits, Set<string>>();
+
 /** If such a release is undone, the message's readings are in the quarantine in its place. */
-export function releasedPayloads({ all }: Edits): Set<string> {
-  return new Set(all.flatMap((own) => ('payloads' in own ? own.payloads.map(({ id }) => id) : [])));
+export function releasedPayloads(edits: Edits): Set<string> {
+  let ids = RELEASED_PAYLOADS.get(edits);
+  if (ids) return ids;
+  const payloads = edits.all.flatMap((edit) => ('payloads' in edit ? edit.payloads : []));
+  RELEASED_PAYLOADS.set(edits, (ids = new Set(payloads.map(({ id }) => id))));
+  return ids;
 }
 
 /** In descending order of their ids. */
@@ -89,12 +95,9 @@ async function* candidates(
   const ofType = viewOf(stack, filter);
   const view = await viewLake(ofType);
   const { device, kind, variable, receivedFrom = -Infinity } = filter;
-  const sources = [
-    ...(kind === 'fact' ? [] : [fromRows(view, filter, before)]),
-    ...(kind === 'value' || variable !== undefined
-      ? []
-      : [waitingPayloads(ofType, view.edits, { device, before })]),
-  ];
+  const sources = kind === 'fact' ? [] : [fromRows(view, filter, before)];
+  if (kind !== 'value' && variable === undefined)
+    sources.push(waitingPayloads(ofType, view.edits, { device, before }));
   for await (const entry of mergeSorted(sources, (a, b) => a.id > b.id)) {
     if (entry.receivedAt < receivedFrom) return;
     yield entry;
@@ -117,11 +120,8 @@ async function* fromRows(
       .splice(0)
       .filter(({ id }) => id < before)
       .sort((a, b) => compareText(b.id, a.id));
-  for await (const shown of scan(
-    view,
-    { device, filter, of: 'quarantined' },
-    LAST_RECEIVED_FIRST,
-  )) {
+  const rows = scan(view, { device, filter, of: 'quarantined' }, LAST_RECEIVED_FIRST);
+  for await (const shown of rows) {
     if (!tied.at(0)?.id.startsWith(idPrefix(shown.row))) yield* untied();
     tied.push(...entriesOf(shown, view.lake.converter));
   }

@@ -1,5 +1,5 @@
-import { viewOf, type Stack } from '../store/stack.js';
 import { hasTags, type Tags } from '../model/reading.js';
+import { typeStacks, viewOf, type Stack } from '../store/stack.js';
 import { countedIn } from '../model/edit-counts.js';
 import { isRejected } from '../model/resolve.js';
 import { valueIn } from '../model/row.js';
@@ -7,6 +7,7 @@ import { rawReadingOf, readingOf, type StoredReading } from '../model/stored-rea
 import { between, EVERYTHING, is, type Skipping } from '../store/lake/filter.js';
 import { scan } from '../store/lake/scan.js';
 import type { Schema } from '../store/lake/schema.js';
+import type { QueryResult } from '../store/lake/sql/result.js';
 import { parseWhere } from '../store/lake/where.js';
 import { Tally, type Outcome } from '../model/tally/tally.js';
 import { viewLake } from './lake.js';
@@ -52,14 +53,9 @@ export async function selectReadings(
     where === undefined ? EVERYTHING : parseWhere(where, view.schema.variables),
   ];
   async function* selected(): AsyncGenerator<StoredReading> {
-    for await (const own of scan(view, {
-      device,
-      filter: { all },
-      of: raw ? 'all' : undefined,
-      skipping,
-    })) {
-      if (hasTags(own.row.tags, tags)) yield raw ? rawReadingOf(own) : readingOf(own);
-    }
+    const rows = scan(view, { device, filter: { all }, of: raw ? 'all' : undefined, skipping });
+    for await (const shown of rows)
+      if (hasTags(shown.row.tags, tags)) yield raw ? rawReadingOf(shown) : readingOf(shown);
   }
   return { schema: view.schema, readings: selected() };
 }
@@ -83,4 +79,19 @@ export async function recount(stack: Stack): Promise<Outcome> {
     if (kind === 'reading') tally.adjust({ invalid: reason }, 1);
   }
   return tally.outcome();
+}
+
+/**
+ * Runs DuckDB's SQL on the lake. Each device type is a table of that name, with the columns of a raw
+ * export. `TYPE_rejected` has the readings that were rejected whole.
+ *
+ * @param skipping Is told how much of the lake is read and how much is skipped.
+ */
+export async function* query(
+  stack: Stack,
+  sql: string,
+  skipping?: Skipping,
+): AsyncGenerator<QueryResult> {
+  const { runQuery } = await import('../store/lake/sql/run.js');
+  yield* runQuery(await Promise.all(typeStacks(stack).map(viewLake)), sql, skipping);
 }

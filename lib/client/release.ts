@@ -6,7 +6,7 @@ import { isRejected, resolve } from '../model/resolve.js';
 import type { Row } from '../model/row.js';
 import { modelReader } from '../store/model.js';
 import { storeMessages } from '../store/store-messages.js';
-import { between, is, type Filter } from '../store/lake/filter.js';
+import { between, type Filter } from '../store/lake/filter.js';
 import { scan } from '../store/lake/scan.js';
 import { rangeOf, type Range } from '../store/lake/summary.js';
 import type { LakeView } from '../store/lake/view.js';
@@ -70,17 +70,15 @@ export async function release(
         ...(await fromRows(view, round, judge)),
         ...(await fromPayloads(ofType, view, round, judge)),
       ];
-      const leaving = found.filter((own) => 'values' in own);
-      const decided = found.filter((own) => 'outcome' in own);
+      const leaving = found.filter((entry) => 'values' in entry);
+      const decided = found.filter((entry) => 'outcome' in entry);
       for (const result of [...decided, ...(await record(ofType, leaving, signature))])
         results.set(result.id, result);
       onProgress?.(results.size);
     }
   }
-  return distinct.map(
-    (id) =>
-      results.get(id) ?? { id, outcome: 'not-found', detail: 'the quarantine has no such id' },
-  );
+  const detail = 'the quarantine has no such id';
+  return distinct.map((id) => results.get(id) ?? { id, outcome: 'not-found', detail });
 }
 
 async function fromRows(
@@ -99,11 +97,8 @@ async function fromRows(
     // A value is listed under the name that it is shown by, which differs if it cannot be converted.
     const stored = (name: string): string =>
       resolved.marks[shown.marks.findIndex((m) => m.variable === name)]?.variable ?? name;
-    for (const name of new Set([
-      null,
-      ...Object.keys(shown.raw),
-      ...shown.marks.map((m) => m.variable),
-    ])) {
+    const names = [null, ...Object.keys(shown.raw), ...shown.marks.map((mark) => mark.variable)];
+    for (const name of new Set(names)) {
       const id = entryId(row, name);
       if (!wanted.has(id)) continue;
       const variable = name && stored(name);
@@ -122,20 +117,13 @@ async function fromRows(
 }
 
 function around(sought: readonly Pick<Row, 'time' | 'receivedAt'>[]): Filter {
-  if (sought.length <= SOUGHT_SINGLY) {
-    return {
-      any: sought.map(({ time, receivedAt }) => ({
-        all: [is('time', '=', time), between('receivedAt', receivedAt, receivedAt + 1)],
-      })),
-    };
-  }
-  const fields = ['time', 'receivedAt'] as const;
-  return {
-    all: fields.map((field) => {
-      const [first, last] = rangeOf(sought.map((own) => own[field])) as Range;
+  const spanning = (some: typeof sought): Filter => ({
+    all: (['time', 'receivedAt'] as const).map((field) => {
+      const [first, last] = rangeOf(some.map((times) => times[field])) as Range;
       return between(field, first, last + 1);
     }),
-  };
+  });
+  return { any: (sought.length <= SOUGHT_SINGLY ? chunks(sought, 1) : [sought]).map(spanning) };
 }
 
 /** A message's rows are sent to the store first, so it leaves the quarantine only once they are safe. */
@@ -146,39 +134,22 @@ async function fromPayloads(
   judge: Judge,
 ): Promise<(Leaving | Released)[]> {
   const found: (Leaving | Released)[] = [];
-  const releasedBy = new WeakMap<Edits, Set<string>>();
   const unsent: Row[] = [];
   for (const entry of await stack.payloads.get(ids.filter((id) => !timesInId(id)))) {
     const { id, device, time, reason } = entry;
-    const isWaiting = (now: Edits): boolean => {
-      releasedBy.set(now, releasedBy.get(now) ?? releasedPayloads(now));
-      return !releasedBy.get(now)?.has(id);
-    };
+    const isWaiting = (now: Edits): boolean => !releasedPayloads(now).has(id);
     const rows = isWaiting(edits) ? await rowsOfPayload(stack, entry, judge) : [];
     if (rows instanceof Stays) {
       found.push({ id, outcome: 'refused', detail: rows.detail });
       continue;
     }
     unsent.push(...rows);
-    for (const own of groupBy(rows, (row) => row.device).values()) {
-      found.push({
-        id,
-        ...placeOf(own),
-        values: own.map(({ key }) => ({ key, variable: null })),
-        payloads: [],
-        isWaiting,
-      });
+    for (const ofDevice of groupBy(rows, (row) => row.device).values()) {
+      const values = ofDevice.map(({ key }) => ({ key, variable: null }));
+      found.push({ id, ...placeOf(ofDevice), values, payloads: [], isWaiting });
     }
-    const partitions = rows.map(({ partition }) => partition);
-    found.push({
-      id,
-      device,
-      times: [time],
-      partitions,
-      values: [],
-      payloads: [{ id, reason }],
-      isWaiting,
-    });
+    const place = { device, times: [time], partitions: rows.map(({ partition }) => partition) };
+    found.push({ id, ...place, values: [], payloads: [{ id, reason }], isWaiting });
   }
   const items = unsent.map((row) => ({ partition: row.partition, row }));
   await stack.queues.sendAll(storeMessages(stack.config, items));
@@ -200,49 +171,35 @@ async function record(
   signature: Signature,
 ): Promise<Released[]> {
   // An edit that takes a message out of the quarantine must follow those that accept its readings.
-  const senders = new Map(
-    leaving.flatMap((own) => (own.payloads.length > 0 ? [[own.id, own.device]] : [])),
-  );
-  const isLast = ({ id, device }: Leaving): boolean =>
-    device === (senders.has(id) ? senders.get(id) : device);
-  const devices = [false, true].flatMap((last) => [
-    ...groupBy(
-      leaving.filter((own) => isLast(own) === last),
-      (own) => own.device,
-    ).values(),
-  ]);
+  const messages = leaving.filter(({ payloads }) => payloads.length > 0);
+  const senders = new Map(messages.map(({ id, device }) => [id, device]));
+  const isRelayed = ({ id, device }: Leaving): boolean =>
+    senders.has(id) && senders.get(id) !== device;
+  const inEdits = [leaving.filter(isRelayed), leaving.filter((entry) => !isRelayed(entry))]
+    .flatMap((some) => [...groupBy(some, ({ device }) => device).values()])
+    .flatMap((some) => chunksBySize(some, ({ values }) => values.length || 1, { bytes: ROUND }));
 
   const results: Released[] = [];
-  for (const some of devices.flatMap((own) =>
-    chunksBySize(own, ({ values }) => values.length || 1, { bytes: ROUND }),
-  )) {
+  for (const some of inEdits) {
     let waiting = new Set<Leaving>();
     await annotations.append(config.type, (edits) => {
-      waiting = new Set(some.filter((own) => own.isWaiting(edits)));
+      waiting = new Set(some.filter((entry) => entry.isWaiting(edits)));
       return waiting.size > 0 ? draftOf([...waiting], signature) : undefined;
     });
-    for (const own of some)
-      results.push({
-        id: own.id,
-        outcome: waiting.has(own) ? 'released' : 'already-released',
-        partitions: own.partitions,
-      });
+    for (const entry of some) {
+      const outcome = waiting.has(entry) ? 'released' : 'already-released';
+      results.push({ id: entry.id, outcome, partitions: entry.partitions });
+    }
   }
   return results;
 }
 
 function draftOf(leaving: readonly Leaving[], signature: Signature): Draft<Release> {
-  const values = leaving.flatMap((own) => own.values);
-  const [variable = null, ...others] = new Set(values.map((own) => own.variable));
+  const values = leaving.flatMap((entry) => entry.values);
+  const payloads = leaving.flatMap((entry) => entry.payloads);
+  const [first = null, ...others] = new Set(values.map(({ variable }) => variable));
   const [from, last] = rangeOf(leaving.flatMap(({ times }) => times)) as Range;
-  return {
-    ...{ kind: 'release', reasons: [], values, payloads: leaving.flatMap((own) => own.payloads) },
-    ...{
-      device: leaving[0].device,
-      variable: others.length > 0 ? null : variable,
-      from,
-      to: last + 1,
-      ...signature,
-    },
-  };
+  const variable = others.length > 0 ? null : first;
+  const stretch = { device: leaving[0].device, variable, from, to: last + 1 };
+  return { kind: 'release', reasons: [], values, payloads, ...stretch, ...signature };
 }

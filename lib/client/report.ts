@@ -43,26 +43,27 @@ export async function stackReport(
   const within = { from: from ?? Infinity, to: -Infinity };
   async function* seen(): ReturnType<typeof readings> {
     for await (const reading of readings(view, { from, to, raw: true })) {
-      Object.assign(within, {
-        from: from ?? Math.min(within.from, reading.time),
-        to: Math.max(Math.min(to ?? 0, Date.now()), reading.time + 1),
-      });
+      within.from = from ?? Math.min(within.from, reading.time);
+      within.to = Math.max(Math.min(to ?? 0, Date.now()), reading.time + 1);
       yield reading;
     }
   }
   const rows = await take(
     aggregate(seen(), {
       intervals: intervalsOf('1mo', timeZone),
-      variables: variables.map((own) => ({ name: own.name, figure: figureOf(own, false) })),
+      variables: variables.map((variable) => ({
+        name: variable.name,
+        figure: figureOf(variable, false),
+      })),
       within,
     }),
   );
-  const devices = [...groupBy(rows, ({ device }) => device ?? '-')].map(([device, own]) => {
-    const isSent = variables.map((_, v) => own.some(({ summaries }) => summaries[v].count > 0));
+  const devices = [...groupBy(rows, ({ device }) => device ?? '-')].map(([device, months]) => {
+    const isSent = variables.map((_, v) => months.some(({ summaries }) => summaries[v].count > 0));
     const isDead = !isSent.includes(true);
     return {
       device,
-      coverage: own.map(({ summaries }) =>
+      coverage: months.map(({ summaries }) =>
         summaries.map(({ coverage }, v) => (isSent[v] || isDead ? coverage : null)),
       ),
     };

@@ -44,7 +44,7 @@ export async function changeSetting(
 /** Where one device type differs from its deployed configuration. */
 export async function changedSettings(view: Stack): Promise<ChangedSetting[]> {
   const { config, applied } = await readSettings(view);
-  return [...new Map(applied.map((own) => [own.setting, own])).values()]
+  return [...new Map(applied.map((change) => [change.setting, change])).values()]
     .map(({ setting, deployed, sequence }) => ({
       ...{ setting, value: valueOf(config, setting), deployed },
       edit: String(sequence),

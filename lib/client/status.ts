@@ -6,6 +6,7 @@ import type { IncidentRecord } from '../model/notice.js';
 import type { Device } from '../engine/device.js';
 import { describeSnapshot, type SnapshotView } from '../engine/gate/index.js';
 import { decodeSnapshot } from '../formats/model/index.js';
+import { sum } from '../maths/numbers.js';
 import { refusalsOf, type DeviceCounts } from '../model/device-counts.js';
 import type { EditCounts } from '../model/edit-counts.js';
 import { converterOf, convertedTally, namesApart } from '../model/units/records.js';
@@ -22,6 +23,7 @@ import { MINUTE, SECOND } from '../time.js';
 import { backlog, type Backlog } from './backlog.js';
 import { incidentPage } from './health/incidents.js';
 import { overrides, type Overrides } from './health/overrides.js';
+import type { TypeFilter } from './health/views.js';
 import { changedSettings, type ChangedSetting } from './settings.js';
 import { Schema } from '../store/lake/schema.js';
 
@@ -76,10 +78,7 @@ export interface Detail {
   readonly sample: readonly Sampled[];
 }
 
-export async function status(
-  stack: Stack,
-  options: { readonly type?: string } = {},
-): Promise<Status> {
+export async function status(stack: Stack, options: TypeFilter = {}): Promise<Status> {
   return (await detail(viewOf(stack, options))).status;
 }
 
@@ -139,13 +138,11 @@ function recent(activity: readonly Activity[], exchangedAt = 0): Status['recent'
   const last = activity.at(-1);
   const seconds = last?.to === exchangedAt ? (last.to - last.from) / SECOND : 0;
   const window = activity.filter(({ to }) => exchangedAt - to < RECENT);
-  const judged = window.reduce((sum, entry) => sum + total(entry), 0);
+  const judged = sum(window.map(total));
+  const refused = sum(window.map(({ rejected, flagged = 0 }) => rejected + flagged));
   return {
     perSecond: last && seconds > 0 ? total(last) / seconds : 0,
-    rejectRate:
-      judged > 0
-        ? window.reduce((sum, { rejected, flagged = 0 }) => sum + rejected + flagged, 0) / judged
-        : null,
+    rejectRate: judged > 0 ? refused / judged : null,
   };
 }
 

@@ -45,14 +45,10 @@ export async function subscribe(stack: Stack, request: SubscriptionRequest): Pro
  */
 export async function unsubscribe(stack: Stack, subscriber: string, id: string): Promise<boolean> {
   const change = { origin: 'operator', at: Date.now() } as const;
+  const { subscriptions } = stack.config.weir.summaries;
   let found = false;
   await stack.registry.updateSubscriber(subscriber, (record) => {
-    const after = withoutSubscription(
-      record,
-      id,
-      change,
-      stack.config.weir.summaries.subscriptions,
-    );
+    const after = withoutSubscription(record, id, change, subscriptions);
     found = after.held.length < record.held.length;
     return found ? after : record;
   });

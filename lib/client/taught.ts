@@ -42,20 +42,12 @@ export async function teachFromEdits(
   const view = await withSettings(onlyView(stack, options));
   const { variables } = view.config;
   const lake = await viewLake(view);
+  const filter = between('time', options.from, options.to);
   async function* labelled(): AsyncGenerator<LabelledReading> {
-    for await (const { row, raw } of scan(lake, {
-      filter: between('time', options.from, options.to),
-      of: 'all',
-    })) {
-      const { device, time, tags } = row;
+    for await (const { row, raw } of scan(lake, { filter, of: 'all' })) {
       const values = variables.map(({ name }) => valueIn(raw, name));
-      yield {
-        device,
-        time,
-        tags,
-        values,
-        labels: variables.map(({ name }) => labelOf(row, lake.edits, name)),
-      };
+      const labels = variables.map(({ name }) => labelOf(row, lake.edits, name));
+      yield { device: row.device, time: row.time, tags: row.tags, values, labels };
     }
   }
   return teachModel(view.config, inBatches(labelled(), 1000));
@@ -100,11 +92,8 @@ export async function applyModel(
   model: TaughtModel,
   options: TypeFilter & Signed & Range = {},
 ): Promise<EditRecord | undefined> {
-  const [view, checked, signature] = [
-    onlyView(stack, options),
-    parseModel(model),
-    signatureOf(options),
-  ];
+  const [view, checked] = [onlyView(stack, options), parseModel(model)];
+  const signature = signatureOf(options);
   const { variables, type } = view.config;
   const { from = -Infinity, to = Infinity } = options;
   const found: Revision[] = [];
@@ -122,19 +111,11 @@ export async function applyModel(
 
   // The parts count only once the edit itself is there, so an interruption changes nothing.
   const application = uniqueId();
-  for (const [device, own] of groupBy(found, (run) => run.device)) {
-    for (const some of chunks(own, RUNS_IN_A_PART)) {
-      const sensors = [...groupBy(some, (run) => run.variable)].map(([variable, runs]) =>
-        runsOf(variable, runs),
-      );
-      await view.annotations.append(type, () => ({
-        kind: 'taught',
-        application,
-        sensors,
-        ...NO_STRETCH,
-        device,
-        ...signature,
-      }));
+  for (const [device, runs] of groupBy(found, (run) => run.device)) {
+    for (const some of chunks(runs, RUNS_IN_A_PART)) {
+      const sensors = [...groupBy(some, (run) => run.variable).values()].map(runsOf);
+      const part = { application, sensors, ...NO_STRETCH, device, ...signature };
+      await view.annotations.append(type, () => ({ kind: 'taught', ...part }));
     }
   }
   return appendEdit(view, {
@@ -145,9 +126,10 @@ export async function applyModel(
   });
 }
 
-function runsOf(variable: string, runs: readonly Revision[]): TaughtRuns {
+/** @param runs Those of one variable. */
+function runsOf(runs: readonly Revision[]): TaughtRuns {
   return {
-    variable,
+    variable: runs[0].variable,
     firsts: runs.map(({ first }) => first),
     lasts: runs.map(({ last }) => last),
     details: runs.map(({ finding }) => finding?.detail ?? ''),

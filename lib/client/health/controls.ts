@@ -53,17 +53,12 @@ export async function acceptIncident(
   const view = stack.ofType(type);
   const isOfValues = variable !== null && VALUE_KINDS.includes(kind);
   let judgedThrough: number | undefined;
-  const closed = await close(
-    view,
-    device,
-    resolution,
-    (open) => open.id === id,
-    (state, wasOpen) => {
-      if (!wasOpen || !isOfValues) return;
-      judgedThrough = lastTimeOf(view, state, variable);
-      relearn(state.history, view.config.variables, variable);
-    },
-  );
+  const isChosen = (open: Incident): boolean => open.id === id;
+  const closed = await close(view, device, resolution, isChosen, (state, wasOpen) => {
+    if (!wasOpen || !isOfValues) return;
+    judgedThrough = lastTimeOf(view, state, variable);
+    relearn(state.history, view.config.variables, variable);
+  });
   if (!isOfValues) return { closed, released: 0 };
 
   for (const fault of await faultFlags(view, id)) await undoEdit(view, fault.id, signature);
@@ -114,8 +109,10 @@ export async function recalibrate(
   const view = await viewOfDevice(stack, device, options);
   const named = variableNamed(view, options.variable);
   const { variables } = view.config;
-  const isChosen = ({ kind, variable }: Incident): boolean =>
-    VALUE_KINDS.includes(kind) && variable === (named?.name ?? variable);
+  const isNamed = ({ variable }: { variable: string | null }): boolean =>
+    !named || variable === named.name;
+  const isChosen = (incident: Incident): boolean =>
+    VALUE_KINDS.includes(incident.kind) && isNamed(incident);
 
   // The values go first, since the incidents tell a second attempt where they begin.
   const [state, lake] = await Promise.all([view.devices.read(device), viewLake(view)]);
@@ -124,7 +121,7 @@ export async function recalibrate(
   for (const { name: variable } of named ? [named] : variables) {
     const judgedThrough = lastTimeOf(view, state, variable);
     if (judgedThrough === undefined) continue;
-    const startedAt = options.since ?? open.find((own) => own.variable === variable)?.startedAt;
+    const startedAt = options.since ?? open.find((one) => one.variable === variable)?.startedAt;
     const rows =
       startedAt === undefined
         ? latestRun(lake, device, variable)
@@ -134,11 +131,7 @@ export async function recalibrate(
   const closed = await close(view, device, 'recalibrated', isChosen, ({ history }) =>
     relearn(history, variables, named?.name),
   );
-  await endFaults(
-    view,
-    lazyLake(view),
-    (flag) => flag.device === device && flag.variable === (named?.name ?? flag.variable),
-  );
+  await endFaults(view, lazyLake(view), (flag) => flag.device === device && isNamed(flag));
   return { closed, released };
 }
 
@@ -181,7 +174,7 @@ async function close(
 
 /** The reading time of the last value of a variable that a gate has judged. */
 function lastTimeOf({ config }: Stack, { values }: Device, name: string): number | undefined {
-  const variable = config.variables.find((own) => own.name === name);
+  const variable = config.variables.find((other) => other.name === name);
   return variable && lastValueOf(values, variable)?.sent.time;
 }
 

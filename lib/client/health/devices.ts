@@ -1,7 +1,8 @@
 import { viewsOf, type Stack } from '../../store/stack.js';
 import { inBatches, take } from '../../collections.js';
 import { globMatcher } from '../../config/glob.js';
-import { lastValueOf, type LastValue, type TimedValue } from '../../model/last-values.js';
+import type { Variable } from '../../config/variables.js';
+import { lastValueOf, type TimedValue } from '../../model/last-values.js';
 import { isMuted, type IncidentRecord, type Mute } from '../../model/notice.js';
 import type { Value } from '../../model/reading.js';
 import type { Device } from '../../engine/device.js';
@@ -105,12 +106,10 @@ async function* candidates(
       const named = batch.filter((name) => isNamed(name) && name.toLowerCase().includes(search));
       const states = await view.devices.readMany(named);
       for (const device of batch) {
-        const state = named.includes(device) && states[named.indexOf(device)];
-        const item = state && state.lastSeen > 0 && describe(view, device, state, mutes);
-        yield {
-          cursor: `${type}/${device}`,
-          ...(item && matches(item, filter) && { item: await edit(item, state) }),
-        };
+        const state: Device | undefined = states[named.indexOf(device)];
+        const info = state?.lastSeen > 0 && describe(view, device, state, mutes);
+        const item = info && matches(info, filter) ? await edit(info, state) : undefined;
+        yield { cursor: `${type}/${device}`, item };
       }
     }
   }
@@ -132,11 +131,7 @@ async function editor(
   let counts: ReturnType<typeof editCounts> | undefined;
   return async (info, { values }) => {
     const { device } = info;
-    const current = await currentOf(device, values, {
-      variables,
-      edits,
-      openView,
-    });
+    const current = await currentOf(device, values, { variables, edits, openView });
     const described = { ...info, current: Object.fromEntries(current) };
     if (!edited.has(device)) return described;
     const counted = (await (counts ??= openView().then(editCounts))).applyTo(device, described);
@@ -151,10 +146,10 @@ async function editor(
 /** A withheld value is shown as it was sent, beside its quality. */
 async function asEdited(view: LakeView, device: string, last: LastReading): Promise<LastReading> {
   const [values, qualities] = [{ ...last.values }, { ...last.qualities }];
-  for await (const own of scan(view, { device, filter: is('time', '=', last.time), of: 'all' })) {
-    for (const name of Object.keys(values).filter((key) => valueIn(own.raw, key) !== null)) {
-      values[name] = own.values[name] ?? own.raw[name];
-      qualities[name] = markOn(own.marks, name)?.quality ?? (own.objection ? 'rejected' : 'good');
+  for await (const row of scan(view, { device, filter: is('time', '=', last.time), of: 'all' })) {
+    for (const name of Object.keys(values).filter((key) => valueIn(row.raw, key) !== null)) {
+      values[name] = row.values[name] ?? row.raw[name];
+      qualities[name] = markOn(row.marks, name)?.quality ?? (row.objection ? 'rejected' : 'good');
     }
   }
   return { ...last, values, qualities };
@@ -171,17 +166,13 @@ function describe(
   mutes: readonly Mute[],
 ): Described {
   const { group } = health;
-  const known = variables.flatMap((variable) => {
-    const last = lastValueOf(values, variable);
-    return last ? [{ ...last, name: variable.name }] : [];
-  });
   const open = openIncidents(health);
   const mute = mutes
     .toSorted((a, b) => b.until - a.until)
-    .find((own) => isMuted([own], { type, device, group }, Date.now()));
+    .find((one) => isMuted([one], { type, device, group }, Date.now()));
   return {
     ...{ device, type, group, lastHeard: lastSeen },
-    lastReading: lastReadingOf(known),
+    lastReading: lastReadingOf(variables, values),
     incidents: open.map((incident) => ({ ...incident, type, group })),
     muted: mute !== undefined,
     mute,
@@ -191,14 +182,19 @@ function describe(
 }
 
 function lastReadingOf(
-  known: readonly (LastValue & { name: string })[],
-): DeviceInfo['lastReading'] {
+  variables: readonly Variable[],
+  values: Device['values'],
+): LastReading | null {
+  const known = variables.flatMap((variable) => {
+    const last = lastValueOf(values, variable);
+    return last ? { ...last.sent, name: variable.name } : [];
+  });
   if (known.length === 0) return null;
-  const time = Math.max(...known.map(({ sent }) => sent.time));
-  const latest = known.filter(({ sent }) => sent.time === time);
+  const time = Math.max(...known.map((sent) => sent.time));
+  const latest = known.filter((sent) => sent.time === time);
   return {
     time,
-    values: Object.fromEntries(latest.map(({ name, sent }) => [name, sent.value])),
-    qualities: Object.fromEntries(latest.map(({ name, sent }) => [name, sent.quality])),
+    values: Object.fromEntries(latest.map(({ name, value }) => [name, value])),
+    qualities: Object.fromEntries(latest.map(({ name, quality }) => [name, quality])),
   };
 }

@@ -59,8 +59,8 @@ export async function eraseDevice(
     storing: store + facts > 0,
   };
   const notices = (await take(health.notices.list())).map(({ incident }) => incident);
-  const own = notices.filter((other) => other.device === device && other.type === config.type);
-  await health.notices.remove(own.map((incident) => noticeKey(incident)));
+  const ofDevice = notices.filter((other) => other.device === device && other.type === config.type);
+  await health.notices.remove(ofDevice.map((incident) => noticeKey(incident)));
   await unmute(view, { type: config.type, device });
   await health.roster.remove(device);
   await eraseWindows(view, device);

@@ -52,12 +52,8 @@ function candidates(
   const query = { device: filter.device, open: filter.state === 'open', kind: filter.kind, before };
   async function* ofType(view: Stack): AsyncGenerator<Candidate<IncidentRecord>> {
     for await (const batch of inBatches(view.health.incidents.query(query), BATCH)) {
-      for (const incident of await upToDate(view, batch)) {
-        yield {
-          cursor: positionOf(incident),
-          ...(matches(incident, filter) && { item: incident }),
-        };
-      }
+      for (const item of await upToDate(view, batch))
+        yield { cursor: positionOf(item), item: matches(item, filter) ? item : undefined };
     }
   }
   return mergeSorted(viewsOf(stack, filter).map(ofType), (a, b) => a.cursor > b.cursor);
@@ -76,9 +72,10 @@ async function upToDate(
   const settling = new Map(
     inForce.map(({ incident, kind }) => [incident, kind === 'flag' ? 'fault' : 'real'] as const),
   );
-  return stored.map((own) => {
-    const settled = settling.get(own.id);
-    return { ...own, ...(own.closedAt === null && byId.get(own.id)), ...(settled && { settled }) };
+  return stored.map((incident) => {
+    const settled = settling.get(incident.id);
+    const now = incident.closedAt === null && byId.get(incident.id);
+    return { ...incident, ...now, ...(settled && { settled }) };
   });
 }
 

@@ -32,7 +32,7 @@ export async function overrides(stack: Stack, filter: TypeFilter = {}): Promise<
   const mutes = await take(stack.health.mutes.list());
   return {
     observeUntil: until > now ? until : null,
-    mutes: mutes.filter((own) => own.until > now && own.type === (filter.type ?? own.type)),
+    mutes: mutes.filter(({ until, type }) => until > now && type === (filter.type ?? type)),
   };
 }
 
@@ -53,7 +53,7 @@ export async function mute(stack: Stack, request: MuteRequest): Promise<Mute[]> 
   if (views.length === 0) throw new UsageError(`The configuration has no group "${name}".`);
 
   const mutes = views.map(({ config: { type } }) => ({ type, scope, name, from, until, note }));
-  for (const own of mutes) await stack.health.mutes.put(muteKey(own), own);
+  for (const one of mutes) await stack.health.mutes.put(muteKey(one), one);
   return mutes;
 }
 
@@ -61,8 +61,8 @@ export async function mute(stack: Stack, request: MuteRequest): Promise<Mute[]> 
 export async function unmute(stack: Stack, target: MuteTarget): Promise<boolean> {
   const [scope, name] = targetOf(target);
   const { mutes } = await overrides(stack, target);
-  const isChosen = (own: Mute): boolean =>
-    own.scope === scope && own.name === name && own.type === (target.type ?? own.type);
+  const isChosen = (one: Mute): boolean =>
+    one.scope === scope && one.name === name && one.type === (target.type ?? one.type);
   await stack.health.mutes.removeWhere(isChosen);
   return mutes.some(isChosen);
 }

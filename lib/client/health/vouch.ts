@@ -3,7 +3,7 @@ import type { Stack } from '../../store/stack.js';
 import { commonest, groupBy } from '../../collections.js';
 import type { IncidentKind } from '../../model/incident.js';
 import { reasonsOf } from '../../engine/health/index.js';
-import { quantile, sorted } from '../../maths/numbers.js';
+import { median } from '../../maths/numbers.js';
 import type { Signature } from '../../model/annotation.js';
 import { findingsOn, type Resolved } from '../../model/resolve.js';
 import { markOn, valueIn } from '../../model/row.js';
@@ -74,22 +74,25 @@ export async function vouch(stack: Stack, lake: LakeView, vouching: Vouching): P
 
   const before = await levelBefore(lake, device, variable, from);
   const real = new Set(
-    candidates.filter((own, i) => {
+    candidates.filter((candidate, i) => {
       const around = candidates.slice(Math.max(i - NEIGHBOURS, 0), i + NEIGHBOURS + 1);
-      const sameRun = around.filter((other) => other.run === own.run);
-      const mayBeReal = reasons.includes(own.reason) || isLevel(sameRun, before);
-      return mayBeReal && !isGlitch(own, around, before);
+      const sameRun = around.filter((other) => other.run === candidate.run);
+      const mayBeReal = reasons.includes(candidate.reason) || isLevel(sameRun, before);
+      return mayBeReal && !isGlitch(candidate, around, before);
     }),
   );
-  for (const own of chanceRepeats(marked, [...real])) real.add(own);
+  for (const candidate of chanceRepeats(marked, [...real])) real.add(candidate);
   const standing = marked.filter(({ stands }) => stands);
-  const cleared = standing.filter((own) => real.has(own)).length;
+  const cleared = standing.filter((candidate) => real.has(candidate)).length;
   if (cleared === 0) return 0;
 
   // The edit goes by reason, so it also covers rows that are not stored yet. It names the exceptions either way.
   const keysOf = (isReal: boolean): string[] =>
     standing
-      .filter((own) => real.has(own) === isReal && reasons.includes(own.reason) !== isReal)
+      .filter(
+        (candidate) =>
+          real.has(candidate) === isReal && reasons.includes(candidate.reason) !== isReal,
+      )
       .slice(0, MOST_NAMED)
       .map(({ key }) => key);
   await appendEdit(stack, {
@@ -152,21 +155,21 @@ async function levelBefore(
 
 /** Whether a value is further from its level than the sensor has moved, and than its neighbours scatter. */
 function isGlitch({ value }: Marked, around: readonly Marked[], before: number): boolean {
-  const { median, scatter } = levelOf(around);
-  return Math.abs(value - median) > Math.max(Math.abs(median - before), SCATTER * scatter);
+  const { level, scatter } = levelOf(around);
+  return Math.abs(value - level) > Math.max(Math.abs(level - before), SCATTER * scatter);
 }
 
 /** Whether the gate took these values for a level, or they keep to one. A sentinel never varies. */
 function isLevel(run: readonly Marked[], before: number): boolean {
   if (run.length < WILD_LEVEL.values || run.every(({ value }) => value === run[0].value))
     return false;
-  const { median, scatter } = levelOf(run);
-  const isTight = scatter <= WILD_LEVEL.scatter * Math.abs(median - before);
+  const { level, scatter } = levelOf(run);
+  const isTight = scatter <= WILD_LEVEL.scatter * Math.abs(level - before);
   return isTight || run.some(({ reason }) => reason === 'shifted');
 }
 
-function levelOf(marked: readonly Marked[]): { median: number; scatter: number } {
-  const medianOf = (values: number[]): number => quantile(sorted(values), 0.5);
-  const median = medianOf(marked.map(({ value }) => value));
-  return { median, scatter: medianOf(marked.map(({ value }) => Math.abs(value - median))) };
+/** Their median, and their median distance from it. */
+function levelOf(marked: readonly Marked[]): { level: number; scatter: number } {
+  const level = median(marked.map(({ value }) => value));
+  return { level, scatter: median(marked.map(({ value }) => Math.abs(value - level))) };
 }

@@ -27,19 +27,19 @@ export class Digests<T> {
   async *read(view: LakeView, filter: Filter): AsyncGenerator<T> {
     const { device } = this;
     const { files, staged, isNeeded } = select(view, { device, filter, of: 'all' });
-    const isOwn = (row: Row): boolean => row.device === (device ?? row.device);
+    const isWanted = (row: Row): boolean => row.device === (device ?? row.device);
     const digestOf = (rows: readonly Row[]): T =>
-      this.digest(view.resolve(rows.filter(isOwn)).map((own) => view.schema.show(own)));
+      this.digest(view.resolve(rows.filter(isWanted)).map((row) => view.schema.show(row)));
     for (const path of this.groups.keys())
       if (!view.table.files.has(path)) this.groups.delete(path);
 
-    for await (const some of unsealed(view, staged, isOwn))
+    for await (const some of unsealed(view, staged, isWanted))
       yield digestOf(some.flatMap(({ rows }) => rows));
     for (const file of files.toSorted((a, b) => b.times[1] - a.times[1])) {
       const opened = this.groups.get(file.path) ?? (await openFile(view.lake, file));
       const groups = this.groups.get(file.path) ?? opened;
       this.groups.set(file.path, groups);
-      for (const group of groups.filter((own) => isNeeded(file, own))) {
+      for (const group of groups.filter((group) => isNeeded(file, group))) {
         let known = this.digests.get(group);
         if (!known || view.isEdited(group, known.editsThrough))
           known = { editsThrough: view.edits.through, digest: group.read().then(digestOf) };

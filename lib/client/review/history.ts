@@ -73,12 +73,9 @@ export class SensorHistory {
           const [at, size] = [slice * 2 * KEPT.length + k, k % 2 ? value : -value];
           if (!(size > extremes[at])) continue;
           extremes[at] = size;
-          kept[at] = point ??= [
-            times[i],
-            raw[i],
-            Number.isNaN(clean[i]) ? null : clean[i],
-            ...(mark ? ([mark] as const) : ([] as const)),
-          ];
+          const cleaned = Number.isNaN(clean[i]) ? null : clean[i];
+          point ??= mark ? [times[i], raw[i], cleaned, mark] : [times[i], raw[i], cleaned];
+          kept[at] = point;
         }
       }
     }
@@ -89,15 +86,10 @@ export class SensorHistory {
 
 /** What is held against a value, or else against its whole reading. */
 function heldAgainst(resolved: Resolved, variable: string): Held | undefined {
-  const mark =
-    markOn(resolved.marks, variable) ?? (isRejected(resolved) ? resolved.objection : undefined);
-  return (
-    mark && {
-      quality: 'quality' in mark && !isRejected(resolved) ? mark.quality : 'bad',
-      reason: mark.reason,
-      detail: mark.detail,
-    }
-  );
+  const mark = markOn(resolved.marks, variable);
+  const against = mark ?? (isRejected(resolved) ? resolved.objection : undefined);
+  const quality = mark && !isRejected(resolved) ? mark.quality : 'bad';
+  return against ? { quality, reason: against.reason, detail: against.detail } : undefined;
 }
 
 /** Yes and no are drawn as 1 and 0. Text is not drawn. */
@@ -110,8 +102,8 @@ function chunkOf(all: readonly Resolved[], variable: string): Chunk {
     .filter(({ raw }) => !Number.isNaN(numberOf(valueIn(raw, variable))))
     .sort((a, b) => a.row.time - b.row.time);
   const held = new Map<number, Held>();
-  rows.forEach((own, i) => {
-    const mark = heldAgainst(own, variable);
+  rows.forEach((row, i) => {
+    const mark = heldAgainst(row, variable);
     if (mark) held.set(i, mark);
   });
   return {

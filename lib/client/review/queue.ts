@@ -16,7 +16,7 @@ const MOST_STRETCHES = 200;
 /** Marked values are one stretch while they are within this many of their device's usual intervals. */
 const JOINED = 10;
 
-export interface QueueFilter {
+interface QueueFilter {
   readonly variable?: string;
   readonly from?: number;
   readonly to?: number;
@@ -46,16 +46,18 @@ export interface Queue {
   readonly isWhole: boolean;
 }
 
+type TimedMark = Omit<Mark, 'withheld'> & { readonly time: number };
+
 /** One device's part of a row group. */
 interface Digest {
   readonly device: string;
   readonly rows: number;
   readonly interval: number;
-  readonly marks: readonly (Mark & { readonly time: number })[];
+  readonly marks: readonly TimedMark[];
 }
 
 /** Only a person can settle a sensor that has moved. A model can be wrong, and the checks seldom are when they withhold. */
-function doubtOf(mark: Mark): number {
+function doubtOf(mark: TimedMark): number {
   if (mark.reason === TAUGHT) return 0.5;
   if (mark.quality === 'bad') return 0.1;
   return isDeparture(mark) || mark.reason === 'drifting' ? 1 : 0.3;
@@ -69,74 +71,56 @@ export class ReviewQueue {
     this.digests = new Digests(digestsOf, device);
   }
 
-  async read(
-    view: LakeView,
-    { variable, from = -Infinity, to = Infinity }: QueueFilter,
-  ): Promise<Queue> {
+  async read(view: LakeView, filter: QueueFilter): Promise<Queue> {
+    const { variable, from = -Infinity, to = Infinity } = filter;
     const digests: Digest[] = [];
     let rows = 0;
     for await (const some of this.digests.read(view, between('time', from, to))) {
-      for (const own of some) digests.push(own);
-      if ((rows += sum(some.map((own) => own.rows))) >= MOST_ROWS) break;
+      for (const digest of some) digests.push(digest);
+      if ((rows += sum(some.map((digest) => digest.rows))) >= MOST_ROWS) break;
     }
-    const all = [...groupBy(digests, ({ device }) => device)].flatMap(([device, own]) => {
-      const { interval } = own.reduce((a, b) => (b.rows > a.rows ? b : a));
-      const marks = own
+    const all = [...groupBy(digests, ({ device }) => device)].flatMap(([device, parts]) => {
+      const { interval } = parts.reduce((a, b) => (b.rows > a.rows ? b : a));
+      const marks = parts
         .flatMap((digest) => digest.marks)
-        .filter(
-          (mark) =>
-            mark.time >= from && mark.time < to && mark.variable === (variable ?? mark.variable),
-        )
+        .filter(({ time }) => time >= from && time < to)
         .sort((a, b) => a.time - b.time);
-      return [...groupBy(marks, (mark) => mark.variable).values()].flatMap((same) =>
-        stretchesOf(device, same, interval),
+      return [...groupBy(marks, (mark) => mark.variable)].flatMap(([name, same]) =>
+        name === (variable ?? name) ? stretchesOf(device, same, interval) : [],
       );
     });
     all.sort((a, b) => b.weight - a.weight || a.from - b.from);
-    return {
-      stretches: all.slice(0, MOST_STRETCHES),
-      total: all.length,
-      isWhole: rows < MOST_ROWS,
-    };
+    const isWhole = rows < MOST_ROWS;
+    return { stretches: all.slice(0, MOST_STRETCHES), total: all.length, isWhole };
   }
 }
 
-function stretchesOf(device: string, marks: Digest['marks'], interval: number): Doubt[] {
-  let stretch = 0;
-  const numbered = marks.map((mark, i) => ({
-    mark,
-    stretch: mark.time - marks[i - 1]?.time > JOINED * interval ? ++stretch : stretch,
+function stretchesOf(device: string, marks: readonly TimedMark[], interval: number): Doubt[] {
+  const runs: TimedMark[][] = [];
+  for (const [i, mark] of marks.entries()) {
+    if (i === 0 || mark.time - marks[i - 1].time > JOINED * interval) runs.push([]);
+    runs[runs.length - 1].push(mark);
+  }
+  return runs.map((run) => ({
+    ...{ device, variable: run[0].variable, from: run[0].time, to: run[run.length - 1].time + 1 },
+    interval,
+    values: run.length,
+    reason: commonest(run.map(({ reason }) => reason)) as string,
+    weight: sum(run.map(doubtOf)),
   }));
-  return [...groupBy(numbered, (own) => own.stretch).values()].map((members) => {
-    const own = members.map(({ mark }) => mark);
-    return {
-      ...{ device, variable: own[0].variable, from: own[0].time, to: own[own.length - 1].time + 1 },
-      interval,
-      values: own.length,
-      reason: commonest(own.map(({ reason }) => reason)) as string,
-      weight: sum(own.map(doubtOf)),
-    };
-  });
 }
 
-function digestsOf(rows: readonly Resolved[]): Digest[] {
-  return [...groupBy(rows, ({ row }) => row.device)].flatMap(([device, own]) => {
+function digestsOf(all: readonly Resolved[]): Digest[] {
+  return [...groupBy(all, ({ row }) => row.device)].flatMap(([device, rows]) => {
     if (device === null) return [];
-    const times = own.map(({ row }) => row.time).sort((a, b) => a - b);
-    const marks = own.flatMap(({ row: { time }, raw, marks: held }) =>
+    const times = rows.map(({ row }) => row.time).sort((a, b) => a - b);
+    const marks = rows.flatMap(({ row: { time }, raw, marks: held }) =>
       held
         .filter(
-          ({ variable, reason }) =>
-            reason !== FLAGGED && typeof valueIn(raw, variable) === 'number',
+          (mark) => mark.reason !== FLAGGED && typeof valueIn(raw, mark.variable) === 'number',
         )
-        .map(({ variable, quality, reason, withheld }) => ({
-          variable,
-          quality,
-          reason,
-          withheld,
-          time,
-        })),
+        .map(({ variable, quality, reason }) => ({ variable, quality, reason, time })),
     );
-    return { device, rows: own.length, interval: medianStep(times) ?? 0, marks };
+    return { device, rows: rows.length, interval: medianStep(times) ?? 0, marks };
   });
 }
