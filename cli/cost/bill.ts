@@ -2,22 +2,24 @@ import { groupBy } from '../../lib/collections.js';
 import { sum } from '../../lib/maths/numbers.js';
 import { count, table } from '../terminal.js';
 import { estimateAll, type TypeTrial } from './estimate.js';
-import { PRICES } from './prices.js';
-import type { Traffic } from './traffic.js';
+import { MONTH_SECONDS, PRICES } from './prices.js';
+import { readingsPerSecond, type Traffic } from './traffic.js';
 import type { Charge } from './usage.js';
 
-const PARTS = ['processing', 'broker', 'storage', 'idle'] as const;
-type Part = (typeof PARTS)[number];
-
-const TITLES: Record<Part, string> = {
+const TITLES = {
+  /** From the rule to the lake and the subscribers. */
   processing: 'Processing',
+  /** IoT Core's charge for the devices' messages, which any use of them would pay. */
   broker: "IoT Core's broker",
+  /** Without `retention`, each month adds as much again. */
   storage: "Storing a month's data",
   idle: 'Idle stack',
 };
+type Part = keyof typeof TITLES;
+const PARTS = Object.keys(TITLES) as Part[];
 
 /** What `weir cost --json` prints. Money is in US dollars. */
-export interface Bill {
+interface Bill {
   /** The device types that share the traffic. */
   readonly types: string[];
   /** `partitions` are those of all the types, and `variables` those of the widest. */
@@ -34,20 +36,20 @@ export interface Bill {
 
 export function toBill(trials: readonly TypeTrial[], traffic: Traffic): Bill {
   const types = trials.map(({ trial }) => trial.config);
-  const estimate = estimateAll(trials);
-  const { readings, inboxBatch, shards } = estimate;
+  const { idle, busy } = estimateAll(trials);
+  const charges = [
+    ...busy.charges.map((charge) => ({ part: partOf(charge), ...charge })),
+    ...idle.charges.map((charge) => ({ part: 'idle' as const, ...charge })),
+  ].map((charge) => ({ ...charge, dollars: charge.quantity * PRICES[charge.unit] }));
   const dollars = (factor: number): Bill['monthly'] => {
-    const parts = PARTS.map((part) => [part, estimate[part].dollars * factor] as const);
-    const all = [...parts, ['total', sum(parts.map(([, amount]) => amount))] as const];
-    return Object.fromEntries(all.map(([key, value]) => [key, round(value)])) as Bill['monthly'];
+    const totals = [...PARTS, 'total'].map((key) => {
+      const some = charges.filter(({ part }) => key === part || key === 'total');
+      return [key, round(factor * sum(some.map((charge) => charge.dollars)))];
+    });
+    return Object.fromEntries(totals) as Bill['monthly'];
   };
-  const charges = PARTS.flatMap((part) =>
-    estimate[part].charges.map(({ unit, by, quantity }) => ({
-      ...{ part, unit, by },
-      quantity: round(quantity),
-      dollars: round(quantity * PRICES[unit]),
-    })),
-  );
+  const readings = readingsPerSecond(traffic) * MONTH_SECONDS;
+  const batches = sum(trials.map((type) => type.traffic.devices / type.trial.inboxBatch));
   return {
     types: types.map(({ type }) => type),
     traffic: {
@@ -57,17 +59,29 @@ export function toBill(trials: readonly TypeTrial[], traffic: Traffic): Bill {
       batchWindowSeconds: types[0].weir.deployment.batchWindowSeconds,
     },
     readingsPerMonth: Math.round(readings),
-    messagesPerInboxBatch: readings > 0 ? round(inboxBatch) : null,
-    shards,
+    messagesPerInboxBatch: readings > 0 ? round(traffic.devices / batches) : null,
+    shards: sum(trials.map(({ trial }) => trial.shards)),
     monthly: dollars(1),
     perMillionReadings: readings > 0 ? dollars(1e6 / readings) : null,
-    charges: charges.filter(({ quantity }) => quantity > 0).sort((a, b) => b.dollars - a.dollars),
+    charges: charges
+      .filter(({ quantity }) => quantity > 0)
+      .map((charge) => ({
+        ...charge,
+        quantity: round(charge.quantity),
+        dollars: round(charge.dollars),
+      }))
+      .sort((a, b) => b.dollars - a.dollars),
   };
+}
+
+function partOf({ unit, by }: Charge): Part {
+  if (unit === 'IoT messages' && by === 'devices') return 'broker';
+  return unit.endsWith('GB-months') ? 'storage' : 'processing';
 }
 
 /** @param byCall Lists what consumed each unit, and not only the units. */
 export function describeBill(bill: Bill, byCall: boolean): string {
-  const { traffic, readingsPerMonth: readings, messagesPerInboxBatch: batch, monthly } = bill;
+  const { traffic, readingsPerMonth: readings, monthly } = bill;
   const row = (label: string, quantity: string, dollars: number): string[] => [
     label,
     quantity.padStart(14),
@@ -91,18 +105,15 @@ export function describeBill(bill: Bill, byCall: boolean): string {
         .map(({ label, quantity, dollars }) => row(`  ${label}`, amount(quantity), dollars)),
     ];
   });
+  const { types, shards, messagesPerInboxBatch: batch } = bill;
+  const batching = ` Messages in an inbox's batch: ${batch?.toFixed(1)}. Shards: ${shards}.`;
   const perMillion = readings > 0 ? 'A million readings' : '';
   return [
     `Devices: ${count(traffic.devices)}. Seconds between readings: ${count(traffic.intervalSeconds)}. ` +
       `Readings a message: ${traffic.readingsPerMessage}. Readings a month: ${count(readings)}.`,
-    ...(bill.types.length > 1
-      ? [`The devices are shared evenly among ${bill.types.join(', ')}.`]
-      : []),
+    ...(types.length > 1 ? [`The devices are shared evenly among ${types.join(', ')}.`] : []),
     `Partitions: ${traffic.partitions}. Variables: ${traffic.variables}. ` +
-      `Batch window: ${traffic.batchWindowSeconds} s.` +
-      (batch === null
-        ? ''
-        : ` Messages in an inbox's batch: ${batch.toFixed(1)}. Shards: ${bill.shards}.`),
+      `Batch window: ${traffic.batchWindowSeconds} s.${batch === null ? '' : batching}`,
     '',
     table(
       ['', 'Quantity'.padStart(14), 'A month'.padStart(12), perMillion],

@@ -145,7 +145,9 @@ export class Driver {
       (messages * readingsPerMessage) / DENSEST.readings,
       Math.min(messages, pollers / inboxPoller.seconds) / DENSEST.parcels,
     );
-    const [gap, window] = [1 / messages, inboxPoller.seconds].map((own) => own * stretch * SECOND);
+    const [gap, window] = [1 / messages, inboxPoller.seconds].map(
+      (time) => time * stretch * SECOND,
+    );
     const leadIn = window + settleTime;
     const end = leadIn + Math.max(SHARD_SAMPLE.settles * settleTime, SHARD_SAMPLE.messages * gap);
 
@@ -241,7 +243,9 @@ export class Driver {
     const { queue } = shardQueue(this.config, WHOLE);
     for (;;) {
       while ((await local.step(queue)) > 0);
-      const isKept = (await local.depths()).some((own) => own.name === queue && own.inFlight > 0);
+      const isKept = (await local.depths()).some(
+        ({ name, inFlight }) => name === queue && inFlight > 0,
+      );
       if (Date.now() >= until) return;
       setClock(Math.ceil(isKept ? Math.min(Date.now() + SECOND, until) : until));
     }

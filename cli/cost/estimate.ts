@@ -1,26 +1,16 @@
 import type { Resource } from '../../infra/local/template/deployment.js';
 import { METRICS, VALUE_METRICS } from '../../lib/aws/metrics.js';
-import { sum } from '../../lib/maths/numbers.js';
 import type { Trial } from './driver.js';
 import { isOfSeal, sealing } from './lake.js';
 import { MONTH_SECONDS } from './prices.js';
 import { LONG_POLL_SECONDS, POLLERS, readingsPerSecond, type Traffic } from './traffic.js';
-import { Usage, type Charge } from './usage.js';
+import { Usage } from './usage.js';
 
-/** A month's usage, in four parts that add up to the bill. */
-export interface Estimate {
-  readonly readings: number;
-  /** The mean number of messages in one invocation of the sort. */
-  readonly inboxBatch: number;
-  readonly shards: number;
+interface Estimate {
   /** With no traffic at all: alarms, the dashboard, metrics, polls of empty queues and schedules. */
   readonly idle: Usage;
-  /** From the rule to the lake and the subscribers. */
-  readonly processing: Usage;
-  /** IoT Core's charge for the devices' messages, which any use of them would pay. */
-  readonly broker: Usage;
-  /** Keeping one month's data for a month. Without `retention`, each month adds as much again. */
-  readonly storage: Usage;
+  /** What the traffic adds. */
+  readonly busy: Usage;
 }
 
 /** One device type's trial, and its share of the traffic. */
@@ -29,68 +19,29 @@ export interface TypeTrial {
   readonly traffic: Traffic;
 }
 
-/** Adds up device types. What they share, such as the dashboard and the metrics, is paid for once. */
+/** A month's usage. What device types share, such as the dashboard and the metrics, is paid for once. */
 export function estimateAll(types: readonly TypeTrial[]): Estimate {
-  const parts = types.map(({ trial, traffic }) => estimate(trial, traffic));
-  const total = (part: 'idle' | 'processing' | 'broker' | 'storage'): Usage =>
-    parts.reduce((usage, own) => usage.plus(own[part]), new Usage());
-  const processing = total('processing');
-  if (types.some(({ traffic }) => traffic.devices > 0)) {
-    processing.add('Custom metrics', 'gate', VALUE_METRICS.length);
-  }
-  const readings = sum(parts.map((part) => part.readings));
-  return {
-    readings,
-    inboxBatch: readings / sum(parts.map((part) => part.readings / part.inboxBatch)),
-    shards: sum(parts.map((part) => part.shards)),
-    idle: total('idle').plus(sharedIdleUsage(types[0].trial)),
-    processing,
-    broker: total('broker'),
-    storage: total('storage'),
-  };
+  const shared = types[0].trial.resources.filter((resource) => !isOfPartition(resource));
+  const idleMetrics = Object.keys(METRICS).length - VALUE_METRICS.length;
+  const busyMetrics = types.some(({ traffic }) => traffic.devices > 0) ? VALUE_METRICS.length : 0;
+  let idle = standingUsage(shared).add('Custom metrics', 'functions', idleMetrics);
+  let busy = new Usage().add('Custom metrics', 'gate', busyMetrics);
+  for (const type of types.map(estimate))
+    [idle, busy] = [idle.plus(type.idle), busy.plus(type.busy)];
+  return { idle, busy };
 }
 
-/** Scales a trial to a month of the traffic, without what device types share. */
-function estimate(whole: Trial, traffic: Traffic): Estimate {
-  const trial = withoutSeals(whole);
-  const { perReading, backlog, inboxBatch, shards } = trial;
+/** Scales a trial to a month of its traffic, without what device types share. */
+function estimate({ trial, traffic }: TypeTrial): Estimate {
   const readings = readingsPerSecond(traffic) * MONTH_SECONDS;
-  const staged = readings * perReading.quantity('S3 writes and lists', 'store: PutObject');
-  const seals = sealing(whole, { readings, staged });
-  const usage = perReading
-    .times(readings)
-    .plus(seals.busy)
-    .plus(exchanging(trial, (readings * backlog.deltas) / backlog.readings));
-  const standing = standingUsage(trial.resources.filter(isOfPartition));
-  const isBroker = ({ unit, by }: Charge): boolean => unit === 'IoT messages' && by === 'devices';
-  const isStorage = ({ unit }: Charge): boolean => unit.endsWith('GB-months');
+  const staged = readings * trial.perReading.quantity('S3 writes and lists', 'store: PutObject');
+  const [exchanges, seals] = [exchanging(trial, readings), sealing(trial, { readings, staged })];
   return {
-    readings,
-    inboxBatch,
-    shards,
-    idle: standing
-      .plus(trial.exchanges.none.usage, exchangesPerMonth(trial.config))
+    idle: standingUsage(trial.resources.filter(isOfPartition))
+      .plus(exchanges.idle)
       .plus(seals.idle),
-    processing: usage.only((charge) => !isBroker(charge) && !isStorage(charge)),
-    broker: usage.only(isBroker),
-    storage: usage.only(isStorage),
+    busy: trial.perReading.times(readings).plus(exchanges.busy).plus(seals.busy),
   };
-}
-
-/** The local stack seals at every exchange, and AWS on a schedule of its own. */
-function withoutSeals(trial: Trial): Trial {
-  const { none, one, many } = trial.exchanges;
-  const rest = (run: typeof none): typeof none => ({
-    ...run,
-    usage: run.usage.only((charge) => !isOfSeal(charge)),
-  });
-  return { ...trial, exchanges: { none: rest(none), one: rest(one), many: rest(many) } };
-}
-
-function sharedIdleUsage({ resources }: Trial): Usage {
-  const metrics = Object.keys(METRICS).length - VALUE_METRICS.length;
-  const standing = standingUsage(resources.filter((resource) => !isOfPartition(resource)));
-  return standing.add('Custom metrics', 'functions', metrics);
 }
 
 /** Each partition is a nested stack. */
@@ -115,23 +66,20 @@ function standingUsage(resources: readonly Resource[]): Usage {
   return usage;
 }
 
-/** What `deltas` a month add to the idle exchanges, and the gates' fetching of each new snapshot. */
-function exchanging({ exchanges, refresh, backlog, config }: Trial, deltas: number): Usage {
-  const { none, one, many } = exchanges;
-  const runs = exchangesPerMonth(config);
+/** A month of exchanges, with the gates' fetching of each new snapshot. */
+function exchanging({ exchanges, refresh, backlog, config }: Trial, readings: number): Estimate {
+  // The local stack seals at every exchange, and AWS on a schedule of its own.
+  const [none, one, many] = [exchanges.none, exchanges.one, exchanges.many].map(({ usage }) =>
+    usage.only((charge) => !isOfSeal(charge)),
+  );
+  const runs = MONTH_SECONDS / (config.weir.deployment.exchangeMinutes * 60);
+  const deltas = (readings * backlog.deltas) / backlog.readings;
   const busyRuns = runs * -Math.expm1(-deltas / runs);
-  const perFurtherDelta = many.usage.plus(one.usage, -1).times(1 / (backlog.deltas - 1));
-  const fetches = Math.min(deltas, busyRuns * POLLERS * config.partitions.length);
-  return new Usage()
-    .plus(one.usage.plus(none.usage, -1), busyRuns)
-    .plus(perFurtherDelta, deltas - busyRuns)
-    .plus(
-      refresh.usage.only(({ by }) => by === 'gate: Query on state'),
-      fetches,
-    )
-    .only(({ quantity }) => quantity > 0);
-}
-
-function exchangesPerMonth({ weir }: Trial['config']): number {
-  return MONTH_SECONDS / (weir.deployment.exchangeMinutes * 60);
+  const perFurtherDelta = many.plus(one, -1).times(1 / (backlog.deltas - 1));
+  const perFetch = refresh.usage.only(({ by }) => by === 'gate: Query on state');
+  const busy = perFetch
+    .times(Math.min(deltas, busyRuns * POLLERS * config.partitions.length))
+    .plus(one.plus(none, -1), busyRuns)
+    .plus(perFurtherDelta, deltas - busyRuns);
+  return { idle: none.times(runs), busy: busy.only(({ quantity }) => quantity > 0) };
 }

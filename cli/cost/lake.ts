@@ -55,10 +55,8 @@ export function writesPerRow(config: Config, rowsPerSeal: number, sealsPerDay: n
   for (let seal = 0; seal < seals; seal++) {
     const merged = filesToMerge(files, rowsPerSeal, fileRows);
     const rows = merged.reduce((total, file) => total + file.rows, rowsPerSeal);
-    files = [
-      ...files.filter((file) => !merged.includes(file)),
-      { rows, bytes: 0, path: `${seal}` },
-    ];
+    files = files.filter((file) => !merged.includes(file));
+    files.push({ rows, bytes: 0, path: `${seal}` });
     written += rows;
   }
   return written / (seals * rowsPerSeal);

@@ -1,5 +1,5 @@
 import { parquetMetadata } from 'hyparquet';
-import { sum } from '../../lib/maths/numbers.js';
+import { median, sum } from '../../lib/maths/numbers.js';
 import { groupBy } from '../../lib/collections.js';
 import type { Call, Interceptor, Reply } from '../../infra/local/calls.js';
 import type { Invocation } from '../../infra/local/lambda/functions.js';
@@ -82,7 +82,8 @@ export class Meter {
     for (const [name, runs] of groupBy(this.invoked, (run) => run.invocation.function.name)) {
       const { memoryMegabytes } = runs[0].invocation.function;
       // The median leaves out compilation, and whatever else this machine was doing.
-      const busy = median(runs.map(({ invocation }) => invocation.busyMilliseconds));
+      // It is negated so that of two runs it takes the quicker.
+      const busy = -median(runs.map(({ invocation }) => -invocation.busyMilliseconds));
       const computing = busy * runs.length * Math.max(1, WHOLE_CORE_MEGABYTES / memoryMegabytes);
       const waiting = sum(runs.map((run) => run.callsInSeries)) * CALL_MILLISECONDS;
       const gigabyteSeconds = (milliseconds: number): number =>
@@ -125,11 +126,8 @@ export class Meter {
     this.usage.add('S3 GB-months', 'lake', Body.length / GIGABYTE);
   }
 
-  private countCapacity(
-    by: string,
-    { action, input }: Call<{ TableName?: string }>,
-    { body }: Reply,
-  ): void {
+  private countCapacity(by: string, call: Call<{ TableName?: string }>, { body }: Reply): void {
+    const { action, input } = call;
     const unit = READS.has(action) ? 'DynamoDB read units' : 'DynamoDB write units';
     // A failed condition is billed, though its reply does not say so.
     const unreported = { TableName: input.TableName ?? '', CapacityUnits: 1 };
@@ -140,8 +138,4 @@ export class Meter {
       this.usage.add(unit, `${by} on ${table}`, CapacityUnits || 1);
     }
   }
-}
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
 }

@@ -1,5 +1,4 @@
 import mqtt from 'mqtt';
-import { counted } from '../terminal.js';
 import { setClock } from '../../infra/local/clock.js';
 import { startLocalStack } from '../../infra/local/index.js';
 import { IOT } from '../../lib/aws/service-limits.js';
@@ -10,6 +9,8 @@ import { UsageError, WeirError } from '../../lib/errors.js';
 import { feedTemplate } from '../../lib/config/feed-topic.js';
 import { encodeReadings } from '../../lib/ingest/payloads/index.js';
 import { settleSecondsOnAws } from '../../lib/store/lake/pace.js';
+import { localOptions } from '../connect.js';
+import { counted } from '../terminal.js';
 import { Driver, WARMUP, type Trial } from './driver.js';
 import { Fleet } from './fleet.js';
 import { Meter } from './meter.js';
@@ -42,9 +43,7 @@ export async function runTrial(input: FleetInput, traffic: Traffic): Promise<Tri
     },
   });
   try {
-    const { stackName, endpoint, region } = local;
-    const credentials = { accessKeyId: 'local', secretAccessKey: 'local' };
-    const stack = await connect({ stackName, endpoint, region, credentials });
+    const stack = await connect(localOptions(local));
     const device = await mqtt.connectAsync(local.mqttUrl, { reconnectPeriod: 0 });
     const driver = new Driver({ local, stack, device, meter }, given, traffic);
     const trial = await driver.run().finally(() => device.endAsync(true));

@@ -3,18 +3,14 @@ import { serveLocalStack } from '../../infra/local/serve.js';
 import { connect, quarantined, recount, seed, type Stack } from '../../lib/client/index.js';
 import { groupBy, take } from '../../lib/collections.js';
 import { topics } from '../../lib/names.js';
-import type { Notification } from '../../lib/summaries/notification.js';
 import { iso } from '../../lib/time.js';
 import { localOptions } from '../connect.js';
 import { startConsole } from '../console/index.js';
 import { formatOutcome } from '../outcome.js';
-import { formatSummary } from '../summarise/format.js';
-import { note, print, printJson, table } from '../terminal.js';
-import { showingIncidents } from './incidents.js';
+import { note, print, printJson, tableOf } from '../terminal.js';
 import type { Source } from './source.js';
-import { stream, trickle, type Demo } from './stream.js';
+import { stream, streamAndShow, trickle, type Demo } from './stream.js';
 
-const SUMMARIES_SHOWN = 3;
 const REFUSALS = { shown: 6, considered: 500 };
 
 /** The demo's messages cannot overtake each other, so no reading need wait. */
@@ -64,12 +60,8 @@ export async function runAndStay(source: Source, json: boolean): Promise<void> {
 async function demonstrate(demo: Demo, json: boolean): Promise<void> {
   const { stack, source, signal } = demo;
   if (source.history) await seed(stack, source.history);
-  note('Streaming over MQTT, through the IoT rules, SQS and the functions, to DynamoDB…');
-  let summaries = 0;
-  const show = (summary: Notification): void => {
-    if (summaries++ < SUMMARIES_SHOWN) print(`\nSummary of ${formatSummary(summary)}`);
-  };
-  await (json ? stream(demo) : showingIncidents(demo, () => stream(demo, show)));
+  note('Streaming over MQTT, through the IoT rules, SQS and the functions, to the lake…');
+  await (json ? stream(demo) : streamAndShow(demo));
   if (signal?.aborted) return;
 
   const outcome = await recount(stack);
@@ -84,12 +76,11 @@ async function someRefusals(stack: Stack): Promise<string> {
   const entries = await take(quarantined(stack), REFUSALS.considered);
   entries.sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
   const kinds = [...groupBy(entries, ({ device, reason }) => `${reason} ${device}`).values()];
-  const shown = [...new Set([...kinds.map(([first]) => first), ...entries])].slice(
-    0,
-    REFUSALS.shown,
-  );
-  return table(
-    ['time', 'device', 'reason', 'detail'],
-    shown.map(({ time, device, reason, detail }) => [iso(time), device ?? '-', reason, detail]),
-  );
+  const inOrder = new Set([...kinds.map(([first]) => first), ...entries]);
+  return tableOf([...inOrder].slice(0, REFUSALS.shown), {
+    time: ({ time }) => iso(time),
+    device: ({ device }) => device ?? '-',
+    reason: ({ reason }) => reason,
+    detail: ({ detail }) => detail,
+  });
 }

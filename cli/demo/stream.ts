@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import mqtt from 'mqtt';
 import type { LocalStack } from '../../infra/local/index.js';
-import { watch } from '../../lib/client/follow.js';
-import type { Stack } from '../../lib/client/index.js';
+import { watch, type IncidentNotification, type Stack } from '../../lib/client/index.js';
 import { sender } from '../../lib/client/publish.js';
 import type { Notification } from '../../lib/summaries/notification.js';
 import type { Row } from '../../lib/ingest/files/read/index.js';
-import { counted, progress } from '../terminal.js';
+import { topics } from '../../lib/names.js';
+import { formatSummary } from '../summarise/format.js';
+import { counted, print, printable, progress } from '../terminal.js';
 import type { Source } from './source.js';
 
 const READINGS_A_MESSAGE = 25;
@@ -15,6 +16,7 @@ const READINGS_A_MESSAGE = 25;
 const WINDOW_FACTS = 400;
 
 const TRICKLE_MS = 500;
+const SHOWN = { summaries: 3, incidents: 8 };
 
 export interface Demo {
   readonly local: LocalStack;
@@ -24,32 +26,37 @@ export interface Demo {
   readonly signal?: AbortSignal;
 }
 
-/**
- * Publishes the source, and returns once every reading has settled.
- *
- * @param onNotification Gets the summaries of the source's first device as they close.
- */
-export async function stream(
-  demo: Demo,
-  onNotification?: (summary: Notification) => void,
-): Promise<void> {
-  const { local, stack, source, signal } = demo;
-  const watching =
-    onNotification && source.device !== null
-      ? await watch(
-          stack,
-          { entity: `<${source.device}>`, windowSize: WINDOW_FACTS },
-          { onNotification },
-        )
-      : undefined;
+/** Publishes the source, and returns once every reading has settled. */
+export async function stream(demo: Demo): Promise<void> {
   let sent = 0;
+  await publish(demo, demo.source.rounds, async (rows) => {
+    await demo.local.drain({ signal: demo.signal });
+    progress(`${counted((sent += rows.length), 'reading')} sent`);
+  });
+}
+
+/** Like `stream`, and prints the first incidents and the first device's first summaries as they come. */
+export async function streamAndShow(demo: Demo): Promise<void> {
+  const { local, stack, source } = demo;
+  const left = { ...SHOWN };
+  const subscriber = await mqtt.connectAsync(local.mqttUrl, { reconnectPeriod: 0 });
+  subscriber.on('message', (_, body) => {
+    const { summary, incidents } = JSON.parse(String(body)) as IncidentNotification;
+    const [{ detail, startedAt, closedAt }] = incidents;
+    const when =
+      closedAt === null ? `Since ${startedAt}, ${detail}` : `It recovered at ${closedAt}`;
+    if (left.incidents-- > 0) print(`\nIncident. ${printable(summary)}\n  ${printable(when)}.`);
+  });
+  const onNotification = (summary: Notification): void => {
+    if (left.summaries-- > 0) print(`\nSummary of ${formatSummary(summary)}`);
+  };
   try {
-    await publish(demo, source.rounds, async (rows) => {
-      await local.drain({ signal });
-      progress(`${counted((sent += rows.length), 'reading')} sent`);
-    });
+    await subscriber.subscribeAsync(topics.incidents(stack.config.weir.name, '+'), { qos: 1 });
+    const terms = { entity: `<${source.device}>`, windowSize: WINDOW_FACTS };
+    const watching = source.device === null ? null : await watch(stack, terms, { onNotification });
+    await stream(demo).finally(() => watching?.stop());
   } finally {
-    await watching?.stop();
+    await subscriber.endAsync();
   }
 }
 

@@ -45,12 +45,8 @@ function* describe({ types, ignored, counts, unread }: Proposal, heard: number):
       yield `  Gateways, which may speak for any device: ${gateways.join(', ')}.`;
     if (leftOut.length > 0) yield `  Left out: ${leftOut.join(', ')}.`;
   }
-  if (ignored.length > 0) {
-    yield* table(
-      ['ignored', 'as'],
-      ignored.map(({ filter, purpose }) => [filter, purpose]),
-    ).split('\n');
-  }
+  const ignoredRows = ignored.map(({ filter, purpose }) => [filter, purpose]);
+  if (ignored.length > 0) yield* table(['ignored', 'as'], ignoredRows).split('\n');
   const rest = heard - counts.housekeeping;
   const share = Math.floor((1000 * counts.read) / (rest || 1)) / 10;
   yield `Of ${counted(heard, 'message')}, ${count(counts.housekeeping)} ${counts.housekeeping === 1 ? 'is' : 'are'} housekeeping. Of the other ${count(rest)}, ${count(counts.read)} (${share}%) would be read.`;

@@ -1,3 +1,4 @@
+import { take } from '../../lib/collections.js';
 import type { ConfigInput } from '../../lib/config/config.js';
 import { isReading, type Reading } from '../../lib/model/reading.js';
 import {
@@ -6,6 +7,7 @@ import {
   type Row,
 } from '../../lib/ingest/files/read/index.js';
 import { firstUnreadable } from '../../lib/ingest/payloads/assemble.js';
+import { rounds } from '../input-file.js';
 import { count, counted, note } from '../terminal.js';
 
 /** The first rows, on which the configuration is tried and counters and angles are looked for. */
@@ -17,19 +19,20 @@ export async function fromFiles(
   name: string,
   partitions: string[],
 ): Promise<ConfigInput> {
-  const rows = await firstRows(file);
+  const [rows = []] = await take(
+    rounds(file.batches, () => CHECKED_ROWS),
+    1,
+  );
   reportUnreadable(rows);
   const inferred = file.configInput(name, partitions);
-  return { ...inferred, variables: withProposedTypes(inferred.variables, file, rows) };
-}
-
-async function firstRows({ batches }: ReadingsFile): Promise<Row[]> {
-  const rows: Row[] = [];
-  for await (const batch of batches) {
-    for (const row of batch) rows.push(row);
-    if (rows.length >= CHECKED_ROWS) break;
+  const variables = { ...inferred.variables };
+  const readings = rows.flatMap<Reading>((row) => (isReading(row) ? [row] : []));
+  for (const [name, type] of proposeVariableTypes(file.variables, readings)) {
+    variables[name] = { ...variables[name], type };
+    const meaning = type === 'counter' ? 'a running total' : 'a direction in degrees';
+    note(`${name} looks like ${meaning}, so its type is ${type}. Remove the type if it is not.`);
   }
-  return rows;
+  return { ...inferred, variables };
 }
 
 /** Shows at once whether the configuration fits its own sample. */
@@ -45,19 +48,4 @@ function reportUnreadable(rows: readonly Row[]): void {
   report('lose a value that cannot be read', (row) =>
     isReading(row) ? firstUnreadable(row)?.detail : undefined,
   );
-}
-
-function withProposedTypes(
-  inferred: ConfigInput['variables'],
-  { variables }: ReadingsFile,
-  rows: readonly Row[],
-): ConfigInput['variables'] {
-  const readings = rows.flatMap<Reading>((row) => (isReading(row) ? [row] : []));
-  const typed = { ...inferred };
-  for (const [name, type] of proposeVariableTypes(variables, readings)) {
-    typed[name] = { ...inferred[name], type };
-    const meaning = type === 'counter' ? 'a running total' : 'a direction in degrees';
-    note(`${name} looks like ${meaning}, so its type is ${type}. Remove the type if it is not.`);
-  }
-  return typed;
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import mqtt from 'mqtt';
 import { messageOf, WeirError } from '../../lib/errors.js';
 import { LIMITS } from '../../lib/limits.js';
@@ -17,6 +18,8 @@ export interface Listening {
 const MEGABYTES = 16;
 /** How long a broker has to accept the connection and the subscriptions. */
 const ANSWER_SECONDS = 15;
+const HUNG_UP =
+  'the broker hung up. Check the port, mqtt:// or mqtts://, and that this user may subscribe';
 
 /**
  * Gathers messages until the time is up, a bound is reached, the broker hangs up or the user
@@ -32,72 +35,56 @@ export async function listen({ address, options }: Broker, limits: Listening): P
   });
   const heard: Message[] = [];
   let bytes = 0;
-  let isListening = false;
-  let timer: NodeJS.Timeout | undefined;
-  let interrupt = (): void => undefined;
+  let subscribed = 0;
+  /** Its reason is an error, a note for the user, or empty when the time is up. */
+  const ending = new AbortController();
+  const isFull = (): boolean => heard.length >= limits.messages || bytes >= MEGABYTES * 2 ** 20;
+  const interrupt = (): void => ending.abort('Interrupted.');
+  const lose = (why: string): void =>
+    ending.abort(
+      subscribed === limits.topics.length || heard.length > 0
+        ? `The connection was lost: ${why}.`
+        : new WeirError(`Cannot listen to ${address}: ${why}.`),
+    );
+  let timer = setTimeout(lose, ANSWER_SECONDS * SECOND, `no answer in ${ANSWER_SECONDS} seconds`);
 
-  try {
-    const ending = await new Promise<string | undefined>((resolve, reject) => {
-      const fail = (text: string): void => reject(new WeirError(text));
-      const lose = (why: string): void =>
-        isListening || heard.length > 0
-          ? resolve(`The connection was lost: ${why}.`)
-          : fail(`Cannot listen to ${address}: ${why}.`);
-      interrupt = () => resolve('Interrupted.');
-      process.once('SIGINT', interrupt);
-      timer = setTimeout(
-        () => lose(`no answer in ${ANSWER_SECONDS} seconds`),
-        ANSWER_SECONDS * SECOND,
-      );
-      client.on('error', (error) => lose(explain(error)));
-      client.on('close', () =>
-        lose(
-          isListening
-            ? 'the broker closed it'
-            : 'the broker hung up. Check the port, mqtt:// or mqtts://, and that this user may subscribe',
-        ),
-      );
-
-      client.on('connect', () => {
-        let waiting = limits.topics.length;
-        for (const topic of limits.topics) {
-          client.subscribe(topic, { qos: 0 }, (error) => {
-            if (error)
-              return fail(
-                `${address} refused the subscription to ${topic}. Check that this user may read it.`,
-              );
-            if (--waiting > 0 || client.disconnecting) return;
-            isListening = true;
-            clearTimeout(timer);
-            timer = setTimeout(() => resolve(undefined), limits.seconds * SECOND);
-            note(
-              `Listening to ${address} for ${counted(limits.seconds, 'second')}. Ctrl-C ends early.`,
-            );
-          });
-        }
-      });
-
-      client.on('message', (topic, sent) => {
-        const isFull = (): boolean =>
-          heard.length >= limits.messages || bytes >= MEGABYTES * 2 ** 20;
-        if (isFull()) return;
-        // One byte over the limit is enough to show that a payload is too large.
-        const payload = new Uint8Array(sent.subarray(0, LIMITS.payloadBytes + 1));
-        heard.push({ topic, payload, receivedAt: Date.now() });
-        bytes += topic.length + payload.length;
-        progress(`${counted(heard.length, 'message')} heard`);
-        if (isFull())
-          resolve(
-            `Stopped at the limit of ${counted(limits.messages, 'message')} or ${MEGABYTES} MB.`,
-          );
-      });
+  function subscribe(topic: string): void {
+    client.subscribe(topic, { qos: 0 }, (error) => {
+      const refusal = `${address} refused the subscription to ${topic}. Check that this user may read it.`;
+      if (error) return ending.abort(new WeirError(refusal));
+      if (++subscribed < limits.topics.length || ending.signal.aborted) return;
+      clearTimeout(timer);
+      timer = setTimeout(() => ending.abort(''), limits.seconds * SECOND);
+      note(`Listening to ${address} for ${counted(limits.seconds, 'second')}. Ctrl-C ends early.`);
     });
-    if (ending) note(ending);
-  } finally {
-    clearTimeout(timer);
-    process.off('SIGINT', interrupt);
-    client.end(true);
   }
+
+  process.once('SIGINT', interrupt);
+  client.on('error', (error) => lose(explain(error)));
+  client.on('close', () =>
+    lose(subscribed < limits.topics.length ? HUNG_UP : 'the broker closed it'),
+  );
+  client.on('connect', () => limits.topics.forEach(subscribe));
+  client.on('message', (topic, sent) => {
+    if (isFull()) return;
+    // One byte over the limit is enough to show that a payload is too large.
+    const payload = new Uint8Array(sent.subarray(0, LIMITS.payloadBytes + 1));
+    heard.push({ topic, payload, receivedAt: Date.now() });
+    bytes += topic.length + payload.length;
+    progress(`${counted(heard.length, 'message')} heard`);
+    if (!isFull()) return;
+    ending.abort(
+      `Stopped at the limit of ${counted(limits.messages, 'message')} or ${MEGABYTES} MB.`,
+    );
+  });
+
+  await once(ending.signal, 'abort');
+  clearTimeout(timer);
+  process.off('SIGINT', interrupt);
+  client.end(true);
+  const reason = ending.signal.reason as WeirError | string;
+  if (reason instanceof WeirError) throw reason;
+  if (reason) note(reason);
   if (heard.length > 0) return heard;
   throw new WeirError(
     `Nothing was heard on ${limits.topics.join(' or ')}. Check the filter and that this user may read it, or listen for longer with --seconds.`,

@@ -34,10 +34,7 @@ export class FinalReplay extends Replay {
 
   constructor(setup: HealthSetup, { onFinal, ...options }: FinalOptions) {
     const waiting = new Waiting(setup.variables, onFinal, options.model !== undefined);
-    super(setup, {
-      ...options,
-      onDecision: (decision) => waiting.add(decision, this),
-    });
+    super(setup, { ...options, onDecision: (decision) => waiting.add(decision, this) });
     this.unsettled = waiting;
   }
 

@@ -22,7 +22,7 @@ import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 import { keepHeapSmall, readingsWriter, type ReadingsWriter } from '../readings-output.js';
 import { readModelFile } from '../teach/model-file.js';
 import { count, counted, note, print, printJson, progress, table } from '../terminal.js';
-import { CleanedReadings } from './cleaned-readings.js';
+import { cleanedReadings } from './cleaned-readings.js';
 import { DecisionsFile } from './decisions-file.js';
 import { FinalReplay, plainVerdict, type FinalDecision } from './final-replay.js';
 import type { ReplayFlags } from './flags.js';
@@ -58,16 +58,10 @@ export async function replayFiles(flags: ReplayFlags): Promise<void> {
   );
 
   const source = paths[0] === '-' ? 'standard input' : list(paths.map((path) => basename(path)));
-  const report =
-    flags.report === undefined
-      ? null
-      : (await import('../report/index.js')).createReport({
-          config,
-          source,
-          exchangeEvery: flags.exchangeEvery,
-        });
+  const run = { config, source, exchangeEvery: flags.exchangeEvery };
+  const report = flags.report ? (await import('../report/index.js')).createReport(run) : null;
   const decisions = flags.decisions === undefined ? null : new DecisionsFile(flags.decisions);
-  const cleaned = writer && new CleanedReadings(config, writer, flags.raw);
+  const cleaned = writer && cleanedReadings(config, writer, flags.raw);
   const tally = new Tally(config);
   const reported = new ExternalSort(bySerial, WAITING_READINGS);
   let examples: FinalDecision[] = [];
@@ -101,16 +95,17 @@ export async function replayFiles(flags: ReplayFlags): Promise<void> {
   if (model) noteStrangers(model, replay, onNote);
   if (flags.report !== undefined) await report?.write(flags.report, outcome, notes, incidents);
   if (cleaned) {
-    const origin = {
+    const source = { files: file.paths.map((path) => basename(path)) };
+    const written = await cleaned.write({
       config,
       model: model ? modelId(model) : null,
       edits: [],
-      source: { files: file.paths.map((path) => basename(path)) },
-    };
-    const written = await cleaned.write(origin);
-    note(
-      `Wrote ${flags.every ? `${counted(written, 'interval')} from` : `${counted(written, 'reading')} of`} ${counted(outcome.rows, 'row')}.`,
-    );
+      source,
+    });
+    const what = flags.every
+      ? `${counted(written, 'interval')} from`
+      : `${counted(written, 'reading')} of`;
+    note(`Wrote ${what} ${counted(outcome.rows, 'row')}.`);
   }
   if (flags.out === '-') return;
   if (flags.json) return printJson(outcome);
@@ -179,10 +174,8 @@ function bySerial(a: FinalDecision, b: FinalDecision): number {
 type Objection = [row: number, reason: string, detail: string];
 
 /** Why a reading was refused, or else why each of its bad values was. */
-function objections({
-  row,
-  verdict: { reason, detail, findings = [] },
-}: FinalDecision): Objection[] {
+function objections({ row, verdict }: FinalDecision): Objection[] {
+  const { reason, detail, findings = [] } = verdict;
   if (reason !== null) return [[row, reason, detail ?? '']];
   return findings.filter(({ quality }) => quality === 'bad').map((f) => [row, f.reason, f.detail]);
 }

@@ -1,7 +1,7 @@
 import { ExternalSort } from '../ingest/files/external-sort.js';
 
 /** Beyond this many cells, rows wait on disk. */
-const WAITING_CELLS = 500_000;
+const WAITING_CELLS = 250_000;
 /** What a row takes in memory besides its values, in cells. */
 const OWN_CELLS = 10;
 
