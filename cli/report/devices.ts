@@ -13,15 +13,9 @@ const SAMPLED = 50;
 /** The readings in each series. */
 const SERIES = { accepted: 500, refused: 100 };
 
-interface Device {
-  readonly device: string;
-  accepted: number;
-  rejected: number;
-  invalid: number;
-  withheld: number;
-  run: number;
-  sample: Sample | null;
-}
+const NONE = { accepted: 0, rejected: 0, invalid: 0, withheld: 0, run: 0 };
+
+type Device = typeof NONE & { readonly device: string; sample: Sample | null };
 
 /** Counts every device's verdicts, and keeps a series for those that look like being the worst. */
 export class Devices {
@@ -62,15 +56,7 @@ export class Devices {
   }
 
   private admit(name: string): Device {
-    const device: Device = {
-      device: name,
-      accepted: 0,
-      rejected: 0,
-      invalid: 0,
-      withheld: 0,
-      run: 0,
-      sample: null,
-    };
+    const device: Device = { ...NONE, device: name, sample: null };
     this.devices.set(name, device);
     if (this.sampled.length < SAMPLED) this.startSample(device, this.sampled.length);
     return device;

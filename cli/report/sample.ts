@@ -43,11 +43,7 @@ export class Sample {
   }
 }
 
-function fitting(
-  items: readonly ReportPoint[],
-  clock: Frame['clock'],
-  bytes: number,
-): ReportPoint[] {
+function fitting(items: ReportPoint[], clock: Frame['clock'], bytes: number): ReportPoint[] {
   const points: ReportPoint[] = [];
   for (const item of items) {
     const point = clock === 'row' ? { ...item, time: item.row } : item;

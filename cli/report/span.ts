@@ -1,3 +1,5 @@
+import type { Decision } from '../../lib/run/replay.js';
+
 /** From a file's earliest time to its latest. A time counts only as far as the row beside it reaches, so a wild one does not. */
 export class Span {
   private before: number | null = null;
@@ -6,12 +8,11 @@ export class Span {
 
   /** Null for a file with fewer than two times. */
   get ends(): [from: number, to: number] | null {
-    return this.to === -Infinity
-      ? null
-      : [Math.min(this.from, this.to), Math.max(this.from, this.to)];
+    const { from, to } = this;
+    return to === -Infinity ? null : [Math.min(from, to), Math.max(from, to)];
   }
 
-  add(time: number | null): void {
+  add({ reading: { time } }: Decision): void {
     if (time === null) return;
     if (this.before !== null) {
       this.from = Math.min(this.from, Math.max(time, this.before));

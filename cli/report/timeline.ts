@@ -1,32 +1,22 @@
 import { chunks } from '../../lib/collections.js';
-import type { Verdict } from '../../lib/model/reading.js';
-import type { Period } from '../web/data.js';
+import type { Decision } from '../../lib/run/replay.js';
 import { badValues, enforced } from './enforced.js';
 
 /** Even, so that they merge in pairs. */
 const MAX_PERIODS = 160;
 const FIRST_LENGTH = 50;
 
-type Counting = Record<Exclude<keyof Period, 'flagged' | 'withheld'>, number>;
+const NONE = { from: 0, to: 0, accepted: 0, rejected: 0, invalid: 0, partial: 0 };
 
 /** Verdicts by stretch of rows. Stretches double in length whenever there would be too many. */
 export class Timeline {
-  periods: Counting[] = [];
+  periods: (typeof NONE)[] = [];
   private length = FIRST_LENGTH;
   private rows = 0;
 
-  add(verdict: Verdict): void {
+  add({ verdict }: Decision): void {
     if (this.rows === this.length * MAX_PERIODS) this.halve();
-    if (this.rows % this.length === 0) {
-      this.periods.push({
-        from: this.rows,
-        to: this.rows,
-        accepted: 0,
-        rejected: 0,
-        invalid: 0,
-        partial: 0,
-      });
-    }
+    if (this.rows % this.length === 0) this.periods.push({ ...NONE, from: this.rows });
     const period = this.periods[this.periods.length - 1];
     period.to = ++this.rows;
     period[enforced(verdict)]++;

@@ -1,12 +1,10 @@
+import { minuteOf } from '../../lib/engine/health/wording.js';
 import type { Tested, Trial } from '../../lib/engine/taught/self-test.js';
 import { LEAST, type Teaching } from '../../lib/engine/taught/teach.js';
-import { iso } from '../../lib/time.js';
 import { count, counted, printable, tableOf } from '../terminal.js';
 
-export function formatTeaching(
-  { model, faults, good, laterFrom, variables }: Teaching,
-  out: string,
-): string {
+export function formatTeaching(teaching: Teaching, out: string): string {
+  const { model, faults, good, laterFrom, variables } = teaching;
   const given = `${count(faults)} bad ${faults === 1 ? 'stretch' : 'stretches'} and ${counted(good, 'good value')}`;
   if (laterFrom === null) {
     return `There are too few flags to teach from: ${given}. It takes ${LEAST.faults} and ${LEAST.good}, and about 20 stretches to gain much. Nothing was written.`;
@@ -20,31 +18,26 @@ export function formatTeaching(
     'checks lose': ({ later }) => later.checks.lost,
     ' with model': ({ later }) => later.taught.lost,
   });
+  const use = `Wrote ${out}. Use it with \`weir replay FILE --model ${out}\`, or \`weir model install ${out}\`.`;
   return [
     `Taught from ${given}.`,
-    `From ${iso(laterFrom).slice(0, 16).replace('T', ' ')} UTC on, with a model of the earlier flags alone:\n\n${tested}`,
+    `From ${minuteOf(laterFrom)} UTC on, with a model of the earlier flags alone:\n\n${tested}`,
     `Testing each third of the flags by a model of the others:\n${variables.map((own) => printable(`  ${own.name}: ${verdictOf(own)}.`)).join('\n')}`,
     model
-      ? printable(
-          `Wrote ${out}. Use it with \`weir replay FILE --model ${out}\`, or \`weir model install ${out}\`.`,
-        )
+      ? printable(use)
       : 'Teaching does not help here, so nothing was written. The checks alone do as well.',
   ].join('\n\n');
 }
 
 function verdictOf({ outcome, overall }: Tested): string {
-  switch (outcome) {
-    case 'helps':
-      return `used. It ${effectOf(overall)}`;
-    case 'harmless':
-      return `used, though no kind of fault came again to prove it. It ${effectOf(overall)}`;
-    case 'no-flags':
-      return 'not used, since none of its values is flagged as bad';
-    case 'no-gain':
-      return 'not used, since it adds nothing to the checks';
-    case 'loses-too-many':
-      return `not used, since it ${effectOf(overall)}`;
-  }
+  const effect = effectOf(overall);
+  return {
+    helps: `used. It ${effect}`,
+    harmless: `used, though no kind of fault came again to prove it. It ${effect}`,
+    'no-flags': 'not used, since none of its values is flagged as bad',
+    'no-gain': 'not used, since it adds nothing to the checks',
+    'loses-too-many': `not used, since it ${effect}`,
+  }[outcome];
 }
 
 function effectOf({ checks, taught }: Trial): string {

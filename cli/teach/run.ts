@@ -24,8 +24,7 @@ export interface TeachFlags extends FileOptions, StackFlags {
 export async function runTeach(paths: readonly string[], flags: TeachFlags): Promise<void> {
   const { config } = flags;
   checkOutputs([...paths, ...(config === undefined ? [] : [config])], [flags.out]);
-  const teaching =
-    paths.length > 0 ? await fromFiles(paths, flags, config) : await fromStack(flags);
+  const teaching = paths.length > 0 ? await fromFiles(paths, flags) : await fromStack(flags);
   const { model, laterFrom, ...rest } = teaching;
   if (model) await writeText(flags.out, `${JSON.stringify(model)}\n`);
   if (flags.json)
@@ -38,17 +37,11 @@ async function fromStack(flags: TeachFlags): Promise<Teaching> {
   return client.teachFromEdits(stack, flags);
 }
 
-async function fromFiles(
-  paths: readonly string[],
-  flags: TeachFlags,
-  configFile?: string,
-): Promise<Teaching> {
-  if (configFile === undefined && flags.type !== undefined)
-    throw new UsageError('--type needs --config.');
-  const given =
-    configFile === undefined ? undefined : chosenType(readConfigFile(configFile).config, flags);
+async function fromFiles(paths: readonly string[], flags: TeachFlags): Promise<Teaching> {
+  const { config, type, from = -Infinity, to = Infinity } = flags;
+  if (config === undefined && type !== undefined) throw new UsageError('--type needs --config.');
+  const given = config === undefined ? undefined : chosenType(readConfigFile(config).config, flags);
   const file = await openInputFile(paths, { ...flags, readsLabels: true }, given);
-  const { from = -Infinity, to = Infinity } = flags;
   let [hasLabels, hasOrder] = [false, false];
   async function* chosen(): AsyncGenerator<Row[]> {
     for await (const batch of file.batches) {
@@ -57,10 +50,8 @@ async function fromFiles(
       yield batch.filter(({ time }) => time !== null && time >= from && time < to);
     }
   }
-  const teaching = await teachModel(
-    given ?? parseConfig(file.configInput('teach', numbered(DEFAULT_PARTITIONS))),
-    chosen(),
-  );
+  const setup = given ?? parseConfig(file.configInput('teach', numbered(DEFAULT_PARTITIONS)));
+  const teaching = await teachModel(setup, chosen());
   if (!hasLabels)
     throw new WeirError(
       'No column has the flags. Put NAME_quality beside each variable, with 1 for good and 4 for bad.',

@@ -345,6 +345,17 @@ test('shows its figures as old while the stack is silent', async () => {
   await page.getByText('Live ·').waitFor();
 });
 
+test('goes on saying why a first read fails, while it asks again', async () => {
+  const page = await open(at(web, 'incident?id=unknown'));
+  await page.getByRole('alert').getByText('no incident').waitFor();
+  const asked = page.waitForRequest('**/api/incident*');
+  await page.route('**/api/incident*', () => undefined);
+  await asked;
+  expect(await page.getByRole('alert').innerText()).toContain('no incident');
+  await page.close();
+  for (const problem of problems.splice(0)) expect(problem).toContain('422');
+});
+
 test('warns before a stuck sensor is approved', async () => {
   const page = await open(at(web, 'overview'));
   await page.route('**/api/overview*', async (route) => {

@@ -109,6 +109,20 @@ test('a drag selects a stretch to correct, and passing the rest keeps a spike wi
   expect(spike.values.temp).toBeNull();
 });
 
+test('the wheel zooms about the pointer, which reads out a value, and a reload keeps the range', async () => {
+  const page = await openTemp(`&from=${timeAt(SPIKE - 70)}&to=${timeAt(SPIKE + 70)}`);
+  await page.locator('.overlay').hover();
+  await page
+    .locator('.readout')
+    .getByText(/: 80 °C.*bad \(spike\)/)
+    .waitFor();
+  await page.mouse.wheel(0, -100);
+  const zoomed = page.getByRole('img', { name: /^10[01] values from/ });
+  await zoomed.waitFor();
+  await page.reload();
+  await zoomed.waitFor();
+});
+
 test("a stack's report opens offline, with completeness, incidents and edits", async () => {
   const path = join(folder, 'report.html');
   await weir(['report', '--stack', local.stackName, '--out', path], { env: local.env });

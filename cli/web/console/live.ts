@@ -53,22 +53,15 @@ export function useLive<Data>(
   const question = { type: pageParams().type, ...query };
   const queryKey = [path, question];
   const rest = (): number => SECOND * (seconds?.(queries.getQueryData(queryKey)) ?? refreshSeconds);
-  const {
-    data,
-    dataUpdatedAt: at,
-    failureReason,
-    isFetching,
-  } = useQuery<Data>(
-    {
-      queryKey,
-      queryFn: () => request(path, question),
-      enabled: ({ state }) => query !== null && !(isPaused && state.data !== undefined),
-      refetchInterval: rest,
-      retryDelay: rest,
-      placeholderData: keepsLast && query ? keepPreviousData : undefined,
-    },
-    queries,
-  );
+  const live = useQuery<Data>({
+    queryKey,
+    queryFn: () => request(path, question),
+    enabled: ({ state }) => query !== null && !(isPaused && state.data !== undefined),
+    refetchInterval: rest,
+    retryDelay: rest,
+    placeholderData: keepsLast && query ? keepPreviousData : undefined,
+  });
+  const { data, dataUpdatedAt: at, failureReason, isFetching } = live;
   useEffect(() => void (isPaused && queries.cancelQueries({ queryKey })), [isPaused]);
   const waitingSince = useSettled(isFetching ? at : null, PATIENCE);
   const error = failureReason ? messageOf(failureReason) : undefined;

@@ -1,3 +1,4 @@
+import { QueryClientProvider } from '@tanstack/preact-query';
 import { render, type FunctionComponent, type VNode } from 'preact';
 import { LocationProvider, useLocation } from 'preact-iso/router';
 import { useEffect, useState } from 'preact/hooks';
@@ -10,7 +11,7 @@ import { DevicesView } from './devices.js';
 import { ControlHost } from './health/ask.js';
 import { HealthView } from './health/fleet.js';
 import { IncidentView } from './health/incident.js';
-import { OverviewContext, useLive, type Live } from './live.js';
+import { OverviewContext, queries, useLive, type Live } from './live.js';
 import { Notices } from './notices.js';
 import { OverviewView } from './overview.js';
 import { QuarantineView } from './quarantine.js';
@@ -98,4 +99,5 @@ function aged(overview: Overview, seconds: number): Overview {
   return { ...overview, status: { ...status, snapshot } };
 }
 
-render(<LocationProvider children={<Console />} />, document.getElementById('app') as HTMLElement);
+const app = <QueryClientProvider client={queries} children={<Console />} />;
+render(<LocationProvider children={app} />, document.getElementById('app') as HTMLElement);

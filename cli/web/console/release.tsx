@@ -75,11 +75,9 @@ function scopeOf({ device, ...others }: Params): string {
 function Results({ results, noun }: { results: readonly Released[]; noun: string }): VNode {
   const stored = results.filter((result) => 'partitions' in result);
   const refused = results.flatMap((result) => ('detail' in result ? result.detail : []));
-  const more = refused.length - REASONS_SHOWN;
-  const reasons = [
-    ...refused.slice(0, REASONS_SHOWN),
-    ...(more > 0 ? [`and ${count(more)} more`] : []),
-  ];
+  const reasons = refused.slice(0, REASONS_SHOWN);
+  const more = refused.length - reasons.length;
+  if (more > 0) reasons.push(`and ${count(more)} more`);
   const partitions = [...new Set(stored.flatMap((result) => result.partitions))];
   return (
     <>

@@ -41,6 +41,8 @@ export function anyOf(
   ];
 }
 
+export const NUMBER = { type: 'number', step: 'any', required: true } as const;
+
 /** An input inside its label. */
 export function field(label: string, input: InputHTMLAttributes): VNode {
   return (

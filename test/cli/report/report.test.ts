@@ -7,7 +7,7 @@ import type { Report } from '../../../cli/web/data.js';
 import { seededRandom } from '../../../lib/maths/random.js';
 import { range } from '../../../lib/collections.js';
 import { parseConfig, type ConfigInput } from '../../../lib/config/config.js';
-import type { Reading, Verdict } from '../../../lib/model/reading.js';
+import type { Verdict } from '../../../lib/model/reading.js';
 import { Tally } from '../../../lib/model/tally/tally.js';
 import { scratchFolder, weir } from '../../support/cli.js';
 import { PLANT, START } from '../../support/fleet.js';
@@ -35,10 +35,14 @@ function dataOf(html: string): Report {
 async function reportOf(
   input: ConfigInput,
   rows: number,
-  make: (row: number) => [Reading, Verdict],
+  make: (row: number) => [Decision['reading'], Verdict],
+  { ratedRows }: { ratedRows?: number } = { ratedRows: 50 },
 ) {
   const config = parseConfig(input);
-  const [report, tally] = [createReport({ config, source: 'made.csv' }), new Tally(config)];
+  const [report, tally] = [
+    createReport({ config, source: 'made.csv', ratedRows }),
+    new Tally(config),
+  ];
   for (let row = 1; row <= rows; row++) {
     const [reading, verdict] = make(row);
     tally.add(verdict, reading.values);
@@ -107,7 +111,7 @@ test('a million rows from 5,000 devices give exact counts, in under 3 MB', async
   expect(Buffer.byteLength(html)).toBeLessThan(3e6);
 
   const { activity, outcome, devices, deviceCount, accepted, ratedRows } = dataOf(html);
-  expect(ratedRows).toBe(200_000);
+  expect(ratedRows).toBe(50);
   expect(activity.reduce((sum, { rejected }) => sum + rejected, 0)).toBe(outcome.rejected);
   expect(activity.map(({ from }) => from)).toEqual([
     0,
@@ -118,6 +122,13 @@ test('a million rows from 5,000 devices give exact counts, in under 3 MB', async
   expect(deviceCount).toBe(5000);
   expect(devices[0]).toMatchObject({ device: 'd4321', run: 20 });
   expect(devices[0].series.length).toBeGreaterThan(10);
+});
+
+test('other reject rates are tried on the first 200,000 rows', async () => {
+  const invalid: Verdict = { ...REJECTED, verdict: 'invalid', reason: 'malformed' };
+  const unreadable = { device: null, time: null, reason: 'malformed', detail: 'not JSON' } as const;
+  const html = await reportOf(PLANT, 200_001, () => [unreadable, invalid], {});
+  expect(dataOf(html).ratedRows).toBe(200_000);
 });
 
 test('one refusal of its kind is listed among thousands of another', async () => {

@@ -4,21 +4,14 @@ import type { RegimeView } from '../../../../lib/engine/gate/index.js';
 import { moment } from '../../format.js';
 import { Notice } from '../../parts/layout.js';
 import { link } from '../address.js';
-import { field } from '../../parts/controls.js';
+import { field, NUMBER } from '../../parts/controls.js';
 import { post } from '../api.js';
 import { NOTE, type Control, type Fields } from './ask.js';
 import type { Subject } from './sensor-controls.js';
 
 const LENGTH = (
   <div class="length">
-    {field('For', {
-      name: 'amount',
-      type: 'number',
-      min: 1,
-      step: 'any',
-      defaultValue: 2,
-      required: true,
-    })}
+    {field('For', { ...NUMBER, name: 'amount', min: 1, defaultValue: 2 })}
     <select name="minutes" aria-label="Unit">
       <option value={1}>minutes</option>
       <option value={60} selected>

@@ -5,18 +5,21 @@ import type { HistoryPoint } from '../../../../lib/client/review/history.js';
 import { clamp, medianStep } from '../../../../lib/maths/numbers.js';
 import type { Drawing } from '../../charts/chart.js';
 import { clockScale } from '../../charts/clock.js';
+import { REFUSED } from '../../charts/marks.js';
 import { number } from '../../format.js';
 import type { Span } from '../../parts/layout.js';
-import { previewOf, type Proposal } from './proposal.js';
+import { covers, previewOf, type Proposal } from './proposal.js';
 
 export const SLICES = 1000;
 export const HEIGHT = 340;
-export const MARGINS = { marginTop: 8, marginRight: 44, marginBottom: 36, marginLeft: 52 };
+export const MARGINS = { marginTop: 8, marginRight: 52, marginBottom: 36, marginLeft: 60 };
 
 /** A line is broken where its points are this many times further apart than usual. */
 const GAP = 5;
 /** A line shows its points where each has this many pixels. */
 const ROOMY = 8;
+const WASH = 'var(--estimate-wash)';
+const VALUE_AXIS = { tickSize: 0, tickFormat: (tick: number) => number(tick), label: null };
 
 interface Drawn {
   readonly span: Span;
@@ -30,75 +33,62 @@ interface Drawn {
 
 export function drawHistory(drawn: Drawn, width: number): Drawing {
   const { span, points, peer = [], estimates = [], proposal, fitsAll } = drawn;
-  const isProposed = (time: number): boolean =>
-    !!proposal?.action && time >= proposal.from && time < proposal.to;
   const raw = points.map(([, value]) => value);
-  const clean = points.map(([time, , value]) => (isProposed(time) ? null : value));
-  const preview = points.map((own) =>
-    proposal && isProposed(own[0]) ? previewOf(proposal, own) : null,
-  );
-  const usable = [...points.map(([, , value]) => value), ...estimates.map(([, mean]) => mean)];
-  const domain = rangeOf([...usable, ...preview, ...(fitsAll ? raw : [])]) ??
-    rangeOf(raw) ?? [0, 1];
+  const clean = points.map(([time, , value]) => (covers(proposal, time) ? null : value));
+  const preview = points.map((own) => (covers(proposal, own[0]) ? previewOf(proposal, own) : null));
+  const estimate = (errors: number): number[] =>
+    estimates.map(([, mean, error]) => mean + errors * error);
+  const fitted = [points.map(([, , value]) => value), estimate(0), preview, fitsAll ? raw : []];
+  const [low, high] = rangeOf(fitted.flat()) ?? rangeOf(raw) ?? [0, 1];
 
   const step = usualStep(points);
-  const own = {
-    ...along(points, step),
-    marker: points.length * ROOMY < width ? 'dot' : 'none',
-  } as const;
-  const estimated = along(estimates, step / 3);
-  const edge = (errors: number): number[] =>
-    estimates.map(([, mean, error]) => mean + errors * error);
-  const dots = (quality: string, fill: string): Plot.Markish => {
-    const marked = points.filter(
-      ([time, , , held]) => held?.quality === quality && time >= span.from && time < span.to,
-    );
-    return Plot.dot(marked, {
-      x: '0',
-      y: marked.map(([, value]) => clamp(value, ...domain)),
-      fill,
-    });
+  const marker = points.length * ROOMY < width ? 'dot' : 'none';
+  const own = { ...along(points, step), marker } as const;
+  const guessed = { ...along(estimates, step / 3), y: estimate(0), strokeDasharray: '3 3' };
+  // A browser does not draw a line at all if it goes absurdly far out of sight.
+  const near = raw.map((value) =>
+    clamp(value, low - 100 * (high - low), high + 100 * (high - low)),
+  );
+  const marked = points.filter(([time, , , held]) => held && time >= span.from && time < span.to);
+  const y = marked.map(([, value]) => clamp(value, low, high));
+  const fill = marked.map(([, , , held]) =>
+    held?.quality === 'bad' ? REFUSED : 'var(--series-1)',
+  );
+  const frame = {
+    height: HEIGHT,
+    ...MARGINS,
+    x: { ...clockScale('time', [span.from, span.to]), label: null },
   };
-  const x = { ...clockScale('time', [span.from, span.to]), label: null };
-  const y = {
-    type: 'linear',
-    tickSize: 0,
-    tickFormat: (tick: number) => number(tick),
-    label: null,
-  } as const;
-  // The peer has an axis of its own, so it is a second plot that lies under the first.
-  const peerPlot = (): SVGElement | HTMLElement =>
-    Plot.plot({
-      ...{ width, height: HEIGHT, ...MARGINS, className: 'peer' },
-      x: { ...x, axis: null },
-      y: { ...y, axis: 'right', nice: true },
-      marks: [
-        Plot.line(peer, { ...along(peer, usualStep(peer)), y: '2', strokeWidth: 1, opacity: 0.6 }),
-      ],
-    });
   return {
-    ...{ height: HEIGHT, ...MARGINS, grid: true, x, y: { ...y, domain } },
+    ...frame,
+    y: { ...VALUE_AXIS, domain: [low, high] },
+    grid: true,
+    color: { type: 'identity' },
     marks: [
-      peer.length > 0 ? (peerPlot as Plot.RenderFunction) : null,
-      Plot.areaY(estimates, {
-        ...estimated,
-        y1: edge(-2),
-        y2: edge(2),
-        fill: 'var(--estimate-wash)',
-      }),
-      Plot.line(estimates, {
-        ...estimated,
-        y: '1',
-        stroke: 'var(--series-2)',
-        strokeDasharray: '3 3',
-      }),
-      Plot.line(points, { ...own, y: raw, stroke: 'var(--border)', strokeWidth: 1 }),
+      peer.length > 0 ? () => peerPlot(peer, { ...frame, width }) : null,
+      Plot.areaY(estimates, { ...guessed, y1: estimate(-2), y2: estimate(2), fill: WASH }),
+      Plot.line(estimates, { ...guessed, stroke: 'var(--series-2)' }),
+      Plot.line(points, { ...own, y: near, stroke: 'var(--border)', strokeWidth: 1 }),
       Plot.line(points, { ...own, y: clean, stroke: 'var(--series-0)' }),
       Plot.line(points, { ...own, y: preview, stroke: 'var(--text)', strokeDasharray: '6 3' }),
-      dots('suspect', 'var(--series-1)'),
-      dots('bad', 'var(--refused)'),
+      Plot.dot(marked, { x: '0', y, fill }),
     ],
   };
+}
+
+/** The peer has an axis of its own, so it is a second plot that lies under the first. */
+function peerPlot(peer: readonly HistoryPoint[], frame: Plot.PlotOptions): SVGElement {
+  const line = Plot.line(peer, {
+    ...along(peer, usualStep(peer)),
+    y: '2',
+    strokeWidth: 1,
+    opacity: 0.6,
+  });
+  const scales = {
+    x: { ...frame.x, axis: null },
+    y: { ...VALUE_AXIS, axis: 'right', nice: true },
+  } as const;
+  return line.plot({ ...frame, ...scales, className: 'peer' }) as SVGElement;
 }
 
 /** The median time between points, and no less than a slice of their range, to which they may have been thinned. */

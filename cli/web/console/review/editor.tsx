@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { History } from '../../../../lib/client/review/history.js';
 import { iso } from '../../../../lib/time.js';
 import { count, counted } from '../../format.js';
-import { Button, field } from '../../parts/controls.js';
+import { Button, field, NUMBER } from '../../parts/controls.js';
 import { post } from '../api.js';
 import { useAction, useLive } from '../live.js';
 import { Failure } from '../states.js';
@@ -52,14 +52,7 @@ export function Editor({ sensor, proposal, onChange }: Props): VNode {
   };
   const term = (name: 'scale' | 'offset' | 'drift', label: string): VNode => {
     const onInput = withNumber((value) => change({ [name]: value }));
-    return field(label, {
-      name,
-      type: 'number',
-      step: 'any',
-      required: true,
-      defaultValue: proposal[name],
-      onInput,
-    });
+    return field(label, { ...NUMBER, name, defaultValue: proposal[name], onInput });
   };
   return (
     <form ref={form} class="editor" aria-label="The selected stretch" onSubmit={submit}>

@@ -27,6 +27,11 @@ export function selecting({ from, to }: Span): Proposal {
   return { from, to, scale: 1, offset: 0, drift: 0 };
 }
 
+/** Whether there is an edit to preview at that time. */
+export function covers(proposal: Proposal | null, time: number): proposal is Proposal {
+  return !!proposal?.action && time >= proposal.from && time < proposal.to;
+}
+
 /** The clean value that a point in its stretch would have. */
 export function previewOf(proposal: Proposal, [time, raw, clean]: HistoryPoint): number | null {
   const { action } = proposal;
