@@ -1,16 +1,14 @@
 import type { Variable } from '../../lib/config/variables.js';
+import { duration } from '../../lib/engine/health/wording.js';
 import { fateOf } from '../../lib/model/mark.js';
 import type { Value } from '../../lib/model/reading.js';
 import { unitOf } from '../../lib/model/units/recorded.js';
-import { counted, nameWithUnit } from '../../lib/model/wording.js';
+import { count, counted, nameWithUnit } from '../../lib/model/wording.js';
 import { significant } from '../../lib/maths/numbers.js';
+import { iso, SECOND } from '../../lib/time.js';
 import type { Frame, PointMark } from './data.js';
 
-export { counted };
-
-export function count(value: number): string {
-  return Math.round(value).toLocaleString('en-US');
-}
+export { count, counted, duration };
 
 export function percent(part: number, whole = 1): string {
   const share = (100 * part) / (whole || 1);
@@ -63,16 +61,10 @@ export function describeMark(mark: PointMark): string {
 export function moment(time: number | null, clock: Frame['clock'] = 'time'): string {
   if (time === null) return 'no time';
   if (clock === 'row') return `row ${count(time)}`;
-  return new Date(time).toISOString().replace('T', ' ').slice(0, -5);
-}
-
-export function duration(seconds: number): string {
-  if (seconds < 120) return `${count(seconds)} s`;
-  if (seconds < 7200) return `${count(seconds / 60)} min`;
-  return seconds < 172_800 ? `${count(seconds / 3600)} h` : `${count(seconds / 86_400)} days`;
+  return iso(time).replace('T', ' ').slice(0, -5);
 }
 
 export function ago(time: number): string {
-  const seconds = (Date.now() - time) / 1000;
-  return seconds < 1 ? 'just now' : `${duration(seconds)} ago`;
+  const since = Date.now() - time;
+  return since < SECOND ? 'just now' : `${duration(since)} ago`;
 }

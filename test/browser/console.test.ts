@@ -356,6 +356,18 @@ test('goes on saying why a first read fails, while it asks again', async () => {
   for (const problem of problems.splice(0)) expect(problem).toContain('422');
 });
 
+test('asks nothing while its tab is hidden, and catches up when it is shown', async () => {
+  const page = await open(at(web, 'overview'));
+  await page.getByText('Live ·').waitFor();
+  const setVisibility = (state: string) =>
+    page.evaluate(`Object.defineProperty(document, 'visibilityState', { value: '${state}', configurable: true });
+      document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))`);
+  await setVisibility('hidden');
+  const ask = () => page.waitForRequest('**/api/overview*', { timeout: 2500 });
+  await expect(ask()).rejects.toThrow('Timeout');
+  await Promise.all([ask(), setVisibility('visible')]);
+});
+
 test('warns before a stuck sensor is approved', async () => {
   const page = await open(at(web, 'overview'));
   await page.route('**/api/overview*', async (route) => {

@@ -98,7 +98,7 @@ test('a search ignores case and type, shows all latest values, and nothing else'
   const page = await open(at(web, 'devices?name=freezer'));
   await page.locator('.visits li', { hasText: 'freezer-meter' }).getByText('109').waitFor();
   expect(await page.locator('.visits li', { hasText: 'Freezer-Kitchen-044' }).innerText()).toMatch(
-    /temperature [\d.]+ °C.* 5 s before.*humidity/s,
+    /temperature [\d.]+ °C.* 5 seconds before.*humidity/s,
   );
   expect(await button(page, 'Erase…').count()).toBe(0);
 });

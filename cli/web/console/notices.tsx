@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { SECOND } from '../../../lib/time.js';
 import { count, counted, duration, moment, percent } from '../format.js';
 import { Name, Notice } from '../parts/layout.js';
 import { Ask } from './health/ask.js';
@@ -43,8 +44,8 @@ export function Notices(): VNode {
       )}
       {snapshot?.stale && (
         <Notice tone="warning" title="The snapshot is stale.">
-          No exchange has run for {duration(snapshot.ageSeconds)}, so the gate is not learning and
-          these counts are behind.
+          No exchange has run for {duration(snapshot.ageSeconds * SECOND)}, so the gate is not
+          learning and these counts are behind.
         </Notice>
       )}
       {gate.observeOnly && (

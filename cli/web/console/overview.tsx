@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { SECOND } from '../../../lib/time.js';
 import { drawRefusals, drawThroughput } from '../charts/activity.js';
 import { Chart } from '../charts/chart.js';
 import type { Overview } from '../data.js';
@@ -55,7 +56,7 @@ function Counts({ status, gate }: Overview): VNode {
   const share = rows > 0 ? `${percent(accepted, rows)} of ${count(rows)}` : 'none judged yet';
   const rate = `${gate.observeOnly ? 'if enforced, ' : ''}last 5 min; set to ${setting(gate.rejectRate)}`;
   const queued = `${counted(queues.inbox + queues.store, 'message')} queued`;
-  const [age, unit] = snapshot ? duration(snapshot.ageSeconds).split(' ') : ['–'];
+  const [age, unit] = snapshot ? duration(snapshot.ageSeconds * SECOND).split(' ') : ['–'];
   const since = snapshot?.stale
     ? 'stale'
     : snapshot

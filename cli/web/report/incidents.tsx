@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { kindInWords, type Incident } from '../../../lib/model/incident.js';
-import { SECOND } from '../../../lib/time.js';
 import { Chart, type Drawing } from '../charts/chart.js';
 import { clockScale } from '../charts/clock.js';
 import type { Report, StackPage } from '../data.js';
@@ -36,7 +35,7 @@ export function Incidents({ incidents, span, deviceCount }: Report | StackPage):
 function lane(incident: Incident, span: Span): VNode {
   const { id, device, detail, startedAt, closedAt } = incident;
   const isOpen = closedAt === null;
-  const length = isOpen ? 'still open' : `for ${duration((closedAt - startedAt) / SECOND)}`;
+  const length = isOpen ? 'still open' : `for ${duration(closedAt - startedAt)}`;
   const during = { from: startedAt, to: closedAt ?? Infinity };
   return (
     <li key={id}>

@@ -95,9 +95,7 @@ function Condition({ type, lastReading: last, current, incidents }: DeviceInfo):
     <span key={name} class={quality}>
       <Name text={name} look="muted" /> <Name text={quantity(value, units.get(name))} />
       {quality !== 'good' && ` (${quality})`}
-      {last && time < last.time && (
-        <span class="note"> {duration((last.time - time) / 1000)} before</span>
-      )}
+      {last && time < last.time && <span class="note"> {duration(last.time - time)} before</span>}
     </span>
   ));
   return (

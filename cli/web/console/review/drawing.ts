@@ -45,7 +45,7 @@ export function drawHistory(drawn: Drawn, width: number): Drawing {
   const marker = points.length * ROOMY < width ? 'dot' : 'none';
   const own = { ...along(points, step), marker } as const;
   const guessed = { ...along(estimates, step / 3), y: estimate(0), strokeDasharray: '3 3' };
-  // A browser does not draw a line at all if it goes absurdly far out of sight.
+  // A wild value, such as 3.4e38, would have coordinates beyond those that SVG can hold.
   const near = raw.map((value) =>
     clamp(value, low - 100 * (high - low), high + 100 * (high - low)),
   );
@@ -67,7 +67,7 @@ export function drawHistory(drawn: Drawn, width: number): Drawing {
     marks: [
       peer.length > 0 ? () => peerPlot(peer, { ...frame, width }) : null,
       Plot.areaY(estimates, { ...guessed, y1: estimate(-2), y2: estimate(2), fill: WASH }),
-      Plot.line(estimates, { ...guessed, stroke: 'var(--series-2)' }),
+      Plot.line(estimates, { ...guessed, marker, stroke: 'var(--series-2)' }),
       Plot.line(points, { ...own, y: near, stroke: 'var(--border)', strokeWidth: 1 }),
       Plot.line(points, { ...own, y: clean, stroke: 'var(--series-0)' }),
       Plot.line(points, { ...own, y: preview, stroke: 'var(--text)', strokeDasharray: '6 3' }),
