@@ -95,16 +95,10 @@ async function relay(
   const errors = new Map<Probe, string>();
   try {
     await step.tryTables(stack);
-    const onward = probes.flatMap((probe) =>
-      step.next
-        ? {
-            queue: step.next(stack.config.weir, probe.message.queue),
-            group: step.group,
-            body: probe.envelope,
-            probe,
-          }
-        : [],
-    );
+    const onward = probes.flatMap((probe) => {
+      const queue = step.next?.(stack.config.weir, probe.message.queue);
+      return queue ? { queue, group: step.group, body: probe.envelope, probe } : [];
+    });
     for (const [{ probe, queue }, cause] of await stack.queues.send(onward)) {
       errors.set(probe, `Cannot send to ${queue}: ${messageOf(cause)}`);
     }

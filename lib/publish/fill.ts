@@ -35,6 +35,7 @@ export interface Filling<Row> {
   })[];
 }
 
+/** A row's numbers. Its serial is its place in the table, from 0. */
 type Cells = [group: number, serial: number, device: number, time: number, ...values: number[]];
 type Found = [serial: number, variable: number, ...Estimate];
 
@@ -51,29 +52,19 @@ export async function* fill<Row extends Fillable>(
     const gaps = new Map<string | null, LongGaps[]>();
     for await (const row of rows) {
       waiting.add(row);
-      if (row.time === null) continue;
-      if (!gaps.has(row.device))
-        gaps.set(
-          row.device,
-          variables.map(() => new LongGaps(longest)),
-        );
-      gaps
-        .get(row.device)
-        ?.forEach((own, v) => own.add(row.time as number, variables[v].read(row) !== null));
+      const { time, device } = row;
+      if (time === null) continue;
+      const sensors = gaps.get(device) ?? variables.map(() => new LongGaps(longest));
+      gaps.set(device, sensors);
+      sensors.forEach((own, v) => own.add(time, variables[v].read(row) !== null));
     }
 
     const places = placesOf([...gaps.keys()], variables.length);
     let serial = 0;
     for (const row of waiting.sorted()) {
       const [group, device] = places.get(row.device) ?? [];
-      if (row.time !== null)
-        grouped.add([
-          group,
-          serial,
-          device,
-          row.time,
-          ...variables.map(({ read }) => Number(read(row) ?? NaN)),
-        ] as Cells);
+      const values = variables.map(({ read }) => Number(read(row) ?? NaN));
+      if (row.time !== null) grouped.add([group, serial, device, row.time, ...values] as Cells);
       serial++;
     }
     for (const { cells, first, end } of windowsOf(grouped.sorted(), variables.length))
@@ -110,12 +101,8 @@ class LongGaps {
   add(time: number, isKnown: boolean): void {
     if (!isKnown) (this.gap ??= [time, time])[1] = time;
     const { gap, longest } = this;
-    if (
-      gap &&
-      (time - gap[0] > longest || gap[1] - this.known > longest) &&
-      this.long.at(-1) !== gap
-    )
-      this.long.push(gap);
+    const isLong = gap && (time - gap[0] > longest || gap[1] - this.known > longest);
+    if (isLong && this.long.at(-1) !== gap) this.long.push(gap);
     if (isKnown) [this.known, this.gap] = [time, undefined];
   }
 

@@ -52,14 +52,7 @@ const PARTS: Record<Exclude<ColumnPart, 'field'>, (name: string) => string> = {
     `The standard error of the estimate of ${name}. About 95% of true values lie within two.`,
 };
 
-const WITHOUT_UNIT: readonly ColumnPart[] = [
-  'field',
-  'tag',
-  'quality',
-  'reason',
-  'count',
-  'coverage',
-];
+const WITHOUT_UNIT = ['field', 'tag', 'quality', 'reason', 'count', 'coverage'];
 const TYPES = {
   time: 'datetime',
   number: 'number',

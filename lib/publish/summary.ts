@@ -35,6 +35,21 @@ export interface Summary {
 
 export const NOTHING: Summary = { figure: null, min: null, max: null, count: 0, coverage: 0 };
 
+/** Of the values in one interval. */
+class Sums {
+  count = 0;
+  /** The milliseconds that the values stand for. */
+  covered = 0;
+  weight = 0;
+  /** Weighted. For angles this has their sines, and `north` their cosines. */
+  total = 0;
+  north = 0;
+  increase = 0;
+  min = Infinity;
+  max = -Infinity;
+  texts?: Map<string, number>;
+}
+
 export class Summariser {
   private readonly pace: Pace;
   /** Whether a value counts by how long it stood. */
@@ -44,7 +59,7 @@ export class Summariser {
   private heldFrom = 0;
   private heldUntil = 0;
   private lastTotal = NaN;
-  private sums = newSums();
+  private sums = new Sums();
 
   constructor(
     private readonly figure: Figure,
@@ -81,14 +96,13 @@ export class Summariser {
     const { weight, min, max, count, covered } = this.sums;
     const isAtRest = weight === 0 && covered > 0;
     const summary = {
-      ...{
-        figure: isAtRest ? 0 : this.figureOf(),
-        count,
-        coverage: significant(Math.min(covered / length, 1), 4),
-      },
-      ...(min <= max ? { min, max } : { min: null, max: null }),
+      figure: isAtRest ? 0 : this.figureOf(),
+      count,
+      coverage: significant(Math.min(covered / length, 1), 4),
+      min: min <= max ? min : null,
+      max: min <= max ? max : null,
     };
-    this.sums = newSums();
+    this.sums = new Sums();
     return weight > 0 || isAtRest ? summary : NOTHING;
   }
 
@@ -132,24 +146,4 @@ export class Summariser {
         return significant(this.figure === 'sum' ? total : total / weight, 12);
     }
   }
-}
-
-interface Sums extends Record<
-  'count' | 'covered' | 'weight' | 'total' | 'north' | 'increase' | 'min' | 'max',
-  number
-> {
-  texts?: Map<string, number>;
-}
-
-function newSums(): Sums {
-  return {
-    count: 0,
-    covered: 0,
-    weight: 0,
-    total: 0,
-    north: 0,
-    increase: 0,
-    min: Infinity,
-    max: -Infinity,
-  };
 }

@@ -8,6 +8,7 @@ import {
   exportColumns,
   tagColumn,
   VARIABLE_TYPES,
+  type ColumnPart,
   type ExportColumn,
   type ExportedReading,
   type ExportSchema,
@@ -42,14 +43,8 @@ export interface TableSchema extends Omit<ExportSchema, 'raw'> {
 }
 
 /** Checks what can be checked before the variables are known. @throws UsageError */
-export function checkTableOptions({
-  every,
-  timeZone,
-  sum,
-  onChange,
-  fill: longest,
-  raw,
-}: TableOptions): void {
+export function checkTableOptions(options: TableOptions): void {
+  const { every, timeZone, sum, onChange, fill: longest, raw } = options;
   if (every !== undefined) intervalsOf(every, timeZone);
   else if (sum ?? onChange)
     throw new UsageError(
@@ -73,11 +68,8 @@ export function tableOf(
   const { every, raw } = options;
   if (every !== undefined)
     return withEstimates(intervalTable(readings, schema, every, options), schema, options);
-  return withEstimates(
-    { rows: readings, columns: exportColumns({ ...schema, raw }) },
-    schema,
-    options,
-  );
+  const columns = exportColumns({ ...schema, raw });
+  return withEstimates({ rows: readings, columns }, schema, options);
 }
 
 /** The rows that a file would have, each by its columns' names, with times in milliseconds since 1970. */
@@ -86,11 +78,8 @@ export async function* tabulate(
   config: NonNullable<TableSchema['limits']>,
   options: TableOptions = {},
 ): AsyncGenerator<Record<string, Value>> {
-  const { rows, columns } = tableOf(
-    readings,
-    { variables: config.variables, limits: config },
-    options,
-  );
+  const schema = { variables: config.variables, limits: config };
+  const { rows, columns } = tableOf(readings, schema, options);
   for await (const row of rows)
     yield Object.fromEntries(columns.map(({ name, read }) => [name, read(row)]));
 }
@@ -98,6 +87,18 @@ export async function* tabulate(
 interface Typed<Row> {
   readonly rows: AsyncIterable<Row>;
   readonly columns: readonly ExportColumn<Row>[];
+}
+
+const EXTREMES = ['min', 'max'] as const;
+const COUNTS = ['count', 'coverage'] as const;
+
+function column<Row>(
+  name: string,
+  type: ExportColumn['type'],
+  [part, subject]: [ColumnPart, string],
+  read: (row: Row) => Value,
+): ExportColumn<Row> {
+  return { name, type, read, holds: { part, name: subject } };
 }
 
 function intervalTable(
@@ -131,37 +132,21 @@ function intervalTable(
 
   const fields = recordColumns(names);
   const distinct = columnNamer([...names, fields.time, fields.device]);
-  const columns: ExportColumn<IntervalRow>[] = [
-    {
-      name: fields.time,
-      type: 'time',
-      read: ({ time }) => time,
-      holds: { part: 'field', name: 'start' },
-    },
-    {
-      name: fields.device,
-      type: 'text',
-      read: ({ device }) => device,
-      holds: { part: 'field', name: 'device' },
-    },
+  const columns = [
+    column<IntervalRow>(fields.time, 'time', ['field', 'start'], ({ time }) => time),
+    column<IntervalRow>(fields.device, 'text', ['field', 'device'], ({ device }) => device),
     ...(schema.tags ?? []).map((tag) => tagColumn(tag, distinct(tag, TAG_PREFIX))),
-    ...variables.flatMap(({ name, figure }, v): ExportColumn<IntervalRow>[] => [
-      {
-        name,
-        type: figure === 'commonest' ? 'text' : 'number',
-        read: ({ summaries }) => summaries[v].figure,
-        holds: { part: figure, name },
-      },
-      ...[
-        ...(figure === 'commonest' ? [] : (['min', 'max'] as const)),
-        ...(['count', 'coverage'] as const),
-      ].map((part): ExportColumn<IntervalRow> => ({
-        ...{ name: distinct(`${name}_${part}`), type: part === 'count' ? 'code' : 'number' },
-        read: ({ summaries }) => summaries[v][part],
-        holds: { part, name },
-      })),
-    ]),
   ];
+  for (const [v, { name, figure }] of variables.entries()) {
+    const isText = figure === 'commonest';
+    const type = isText ? 'text' : 'number';
+    columns.push(column(name, type, [figure, name], (row: IntervalRow) => row.summaries[v].figure));
+    for (const part of isText ? COUNTS : [...EXTREMES, ...COUNTS]) {
+      const read = ({ summaries }: IntervalRow): Value => summaries[v][part];
+      const own = distinct(`${name}_${part}`);
+      columns.push(column(own, part === 'count' ? 'code' : 'number', [part, name], read));
+    }
+  }
   return { rows, columns };
 }
 
@@ -192,19 +177,15 @@ function withEstimates<Row extends Fillable>(
 
   const distinct = columnNamer(table.columns.map(({ name }) => name));
   const columns: ExportColumn<Filled<Row>>[] = [...table.columns];
-  filled.forEach(({ name }, v) => {
-    const added = (['estimate', 'error'] as const).map((part, i): ExportColumn<Filled<Row>> => ({
-      ...{ name: distinct(`${name}_${part}`), type: 'number' },
-      read: ({ estimates }) => estimates?.[v]?.[i] ?? null,
-      holds: { part, name },
-    }));
-    columns.splice(
-      columns.findLastIndex(
-        ({ holds }) => holds?.name === name && holds.part !== 'tag' && holds.part !== 'field',
-      ) + 1,
-      0,
-      ...added,
+  for (const [v, { name }] of filled.entries()) {
+    const added = (['estimate', 'error'] as const).map((part, i) => {
+      const read = ({ estimates }: Filled<Row>): Value => estimates?.[v]?.[i] ?? null;
+      return column(distinct(`${name}_${part}`), 'number', [part, name], read);
+    });
+    const last = columns.findLastIndex(
+      ({ holds }) => holds?.name === name && holds.part !== 'tag' && holds.part !== 'field',
     );
-  });
+    columns.splice(last + 1, 0, ...added);
+  }
   return { rows, columns } as Table;
 }

@@ -28,22 +28,18 @@ export class CurrentFacts {
         receivedAt: at,
       });
     });
-    const current = currentFacts(
-      this.entity,
-      [...this.facts, ...added],
-      this.vocabulary,
-      new Map(),
-    ).sort(byAge);
+    const current = currentFacts(this.entity, [...this.facts, ...added], this.vocabulary);
     const keyOf = ({ event: { fact } }: FusedFact): string =>
       JSON.stringify([fact.subject, fact.property, fact.value, fact.publisher]);
-    const once = new Map(current.toReversed().map((own) => [keyOf(own), fusedFactOf(own.event)]));
+    const oldestFirst = current.sort(byAge).reverse();
+    const once = new Map(oldestFirst.map((own) => [keyOf(own), fusedFactOf(own.event)]));
     this.facts = [...once.values()].sort(byAge).slice(0, MOST_FACTS);
   }
 
   /** Alarms and health come first. */
   best(k: number): SummaryFact[] {
     const { entity, vocabulary } = this;
-    const distinct = distinctFacts(currentFacts(entity, this.facts, vocabulary, new Map()));
+    const distinct = distinctFacts(currentFacts(entity, this.facts, vocabulary));
     return rankByDiversity(entity, distinct, k, new Set([ALARMS, HEALTH].map(vocabulary.key))).map(
       (own) => summaryFact(own, false),
     );

@@ -2,12 +2,10 @@ import { groupBy } from '../collections.js';
 import { hash53 } from '../hash.js';
 import { byAge, merge, sameValue, type FusedFact } from './fused-fact.js';
 import { append } from './maps.js';
+import type { LastValue } from './messages.js';
 import type { Vocabulary } from './vocabulary.js';
 
-/** One publisher's last value of a single-valued property, in an earlier window. Text is hashed. */
-export type LastValue = readonly [at: number, order: number, fingerprint: number];
-
-/** How many of those are kept for one subscription and entity. */
+/** How many last values are kept for one subscription and entity. */
 const LAST_VALUES_KEPT = 256;
 
 /** A fused fact that may go into a summary. */
@@ -32,7 +30,7 @@ export function currentFacts(
   entity: string,
   facts: Iterable<FusedFact>,
   vocabulary: Vocabulary,
-  latest: Map<number, LastValue>,
+  latest = new Map<number, LastValue>(),
 ): Candidate[] {
   const candidates: Candidate[] = [];
   const sources = new Map<string, FusedFact[]>();
@@ -47,11 +45,8 @@ export function currentFacts(
   for (const fused of facts) {
     const { fact } = fused.event;
     if (vocabulary.isSingleValued(fact)) {
-      append(
-        sources,
-        `${fact.subject}\0${vocabulary.key(fact.property)}\0${fact.publisher}`,
-        fused,
-      );
+      const source = `${fact.subject}\0${vocabulary.key(fact.property)}\0${fact.publisher}`;
+      append(sources, source, fused);
     } else {
       add(fused, false, false, 0);
     }
@@ -65,12 +60,8 @@ export function currentFacts(
     const isLate = (lastAt - at || lastOrder - order) > 0;
     if (isLate) continue;
 
-    add(
-      fused,
-      true,
-      fused.changed || lastFingerprint !== fingerprint,
-      swingOf(fused, lastFingerprint),
-    );
+    const changed = fused.changed || lastFingerprint !== fingerprint;
+    add(fused, true, changed, swingOf(fused, lastFingerprint));
     latest.set(key, [at, order, fingerprint]);
   }
   forgetOldest(latest);

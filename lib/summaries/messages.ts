@@ -5,8 +5,6 @@ import type { Subscription } from '../config/summaries.js';
 import * as is from '../model/fields.js';
 import type { IdentifiedEvent } from './event.js';
 import type { Notification } from './notification.js';
-import type { Subscriber } from './subscriber.js';
-import type { WindowState } from './window.js';
 
 const subscription: z.ZodType<Subscription> = z.object({
   subscriber: is.text,
@@ -23,11 +21,21 @@ const subscription: z.ZodType<Subscription> = z.object({
   expiresAt: is.numberOrNull,
 });
 
-export const subscriberSchema: z.ZodType<Subscriber> = z.object({
+const change = z.object({
+  origin: z.enum(['operator', 'mqtt']),
+  /** When it was asked for. */
+  at: is.number,
+});
+
+/** One subscriber's run-time subscriptions. */
+export const subscriberSchema = z.object({
   name: is.text,
-  held: is.list(z.object({ origin: z.enum(['operator', 'mqtt']), at: is.number, subscription })),
+  held: is.list(change.extend({ subscription })),
+  /** The latest removals, so that an overtaken request does not bring a subscription back. */
   removed: is.list(z.object({ id: is.text, at: is.number })),
+  /** Until then, its notifications are copied to where an operator can read them. */
   followedUntil: is.number,
+  /** Hashes of its subscriptions in the configuration that have been started from current values. */
   started: is.list(is.text).optional(),
 });
 
@@ -111,12 +119,20 @@ const timer = z.object({
 
 export const deliverySchema = z.discriminatedUnion('kind', [summary, timer]);
 
-const windowState: z.ZodType<WindowState> = z.object({
+/** One publisher's last value of a single-valued property: its `at`, its `order`, and the number or a hash of the text. */
+const lastValue = z.tuple([is.number, is.number, is.number]).readonly();
+
+/** A `TumblingWindow` as plain JSON. */
+const windowState = z.object({
+  /** How many windows have closed, which is also the number of the open one. */
   closed: is.number,
+  /** How many of those sent a notification. */
   notified: is.number,
   openedAt: is.numberOrNull,
+  /** The open window's fused facts. */
   entries: is.list(z.object({ event, count: is.number, range: is.band, changed: is.boolean })),
-  latest: is.list(z.tuple([is.number, z.tuple([is.number, is.number, is.number])])),
+  latest: is.list(z.tuple([is.number, lastValue])),
+  /** Hashes of the last window's facts and of the last summary, for `onlyChanges`. */
   digests: z.tuple([is.number, is.number]).nullable(),
 });
 
@@ -133,6 +149,10 @@ export const windowSchema = z.object({
   archivedUntil: is.number,
 });
 
+export type Change = is.Of<typeof change>;
+export type Subscriber = is.Of<typeof subscriberSchema>;
+export type LastValue = z.infer<typeof lastValue>;
+export type WindowState = is.Of<typeof windowState>;
 export type OverflowMessage = is.Of<typeof overflowSchema>;
 export type StartMessage = is.Of<typeof startSchema>;
 export type SummaryMessage = is.Of<typeof summary>;

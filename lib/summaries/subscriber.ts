@@ -1,28 +1,11 @@
-import { WeirError } from '../errors.js';
-import { SUMMARY_LIMITS } from '../limits.js';
 import { isLive } from '../config/subscription.js';
 import type { Subscription } from '../config/summaries.js';
+import { WeirError } from '../errors.js';
+import { SUMMARY_LIMITS } from '../limits.js';
+import type { Change, Subscriber } from './messages.js';
 
 /** Where a subscription was made, which decides who may change it. */
-export type Origin = 'config' | 'operator' | 'mqtt';
-
-/** One subscriber's run-time subscriptions. Tables hold it, so a change needs a new format version. */
-export interface Subscriber {
-  readonly name: string;
-  readonly held: readonly (Change & { readonly subscription: Subscription })[];
-  /** The latest removals, so that an overtaken request does not bring a subscription back. */
-  readonly removed: readonly { readonly id: string; readonly at: number }[];
-  /** Until then, its notifications are copied to where an operator can read them. */
-  readonly followedUntil: number;
-  /** Hashes of its subscriptions in the configuration that have been started from current values. */
-  readonly started?: readonly string[];
-}
-
-export interface Change {
-  readonly origin: Exclude<Origin, 'config'>;
-  /** When it was asked for. */
-  readonly at: number;
-}
+export type Origin = 'config' | Change['origin'];
 
 /** A change that is not allowed. Its message is for whoever asked. */
 export class SubscriptionError extends WeirError {

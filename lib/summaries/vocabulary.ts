@@ -1,6 +1,7 @@
+import type { SummariesConfig } from '../config/summaries.js';
 import type { Fact } from '../model/fact.js';
-import { memo } from './maps.js';
 import { spelling } from '../text.js';
+import { memo } from './maps.js';
 
 /** The property under which a stack reports a device as `failing`, and then as `ok`. */
 export const HEALTH = 'health';
@@ -8,11 +9,7 @@ export const HEALTH = 'health';
 /** The property under which it names a device's open alarms, and then says `none`. */
 export const ALARMS = 'openAlarms';
 
-interface VocabularySettings {
-  readonly synonyms: readonly (readonly string[])[];
-  readonly singleValued: readonly string[];
-  readonly multiValued: readonly string[];
-}
+type VocabularySettings = Pick<SummariesConfig, 'synonyms' | 'singleValued' | 'multiValued'>;
 
 /** Says which properties are the same one, and which have one value at a time. */
 export class Vocabulary {

@@ -1,27 +1,14 @@
-import type { Fact } from '../model/fact.js';
+import type { Subscription } from '../config/summaries.js';
 import { hash53, shortHash } from '../hash.js';
+import type { Fact } from '../model/fact.js';
 import { SECOND } from '../time.js';
 import { rankByDiversity } from './diversity.js';
-import { byAge, fusedFactOf, merge, summaryFact, type FusedFact } from './fused-fact.js';
 import type { FactEvent } from './event.js';
-import { currentFacts, distinctFacts, type LastValue } from './fusion.js';
+import { byAge, fusedFactOf, merge, summaryFact, type FusedFact } from './fused-fact.js';
+import { currentFacts, distinctFacts } from './fusion.js';
+import type { LastValue, WindowState } from './messages.js';
 import type { ClosedBy, Notification } from './notification.js';
-import type { Subscription } from '../config/summaries.js';
 import { ALARMS, HEALTH, type Vocabulary } from './vocabulary.js';
-
-/** A `TumblingWindow` as plain JSON. Tables hold it, so a change needs a new format version. */
-export interface WindowState {
-  /** How many windows have closed, which is also the number of the open one. */
-  readonly closed: number;
-  /** How many of those sent a notification. */
-  readonly notified: number;
-  readonly openedAt: number | null;
-  /** The open window's fused facts. */
-  readonly entries: readonly FusedFact[];
-  readonly latest: readonly (readonly [number, LastValue])[];
-  /** Hashes of the last window's facts and of the last summary, for `onlyChanges`. */
-  readonly digests: readonly [window: number, summary: number] | null;
-}
 
 export interface WindowOptions {
   readonly subscription: Subscription;

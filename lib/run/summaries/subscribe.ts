@@ -2,19 +2,19 @@ import type { Broker } from '../../aws/broker.js';
 import { IOT } from '../../aws/service-limits.js';
 import type { Services } from '../../aws/services.js';
 import { groupBy } from '../../collections.js';
-import { payloadOf, type Envelope } from '../../model/envelope.js';
+import { REPLY_LEVEL } from '../../config/subscription.js';
+import type { Subscription } from '../../config/summaries.js';
 import { PUBLISHED_VERSIONS } from '../../formats/published.js';
+import { payloadOf, type Envelope } from '../../model/envelope.js';
 import { topics } from '../../names.js';
 import { startMessage } from '../../store/start-message.js';
+import type { Subscriber } from '../../summaries/messages.js';
 import { readRequest, type Request } from '../../summaries/request.js';
 import {
   SubscriptionError,
   withoutSubscription,
   withSubscription,
-  type Subscriber,
 } from '../../summaries/subscriber.js';
-import { REPLY_LEVEL } from '../../config/subscription.js';
-import type { Subscription } from '../../config/summaries.js';
 import { Work, type Stage } from '../batch.js';
 import { openEnvelope } from '../envelope.js';
 
@@ -22,11 +22,6 @@ type Reply = { readonly requestId?: string } & (
   | { readonly status: 'subscribed' | 'unsubscribed'; readonly subscription: string }
   | { readonly status: 'refused'; readonly error: string }
 );
-
-interface Outcome {
-  readonly record: Subscriber;
-  readonly reply: Reply;
-}
 
 /** Applies what subscribers publish. The topic alone says who is asking, so none can act for another. */
 export function subscribeStage({ config, registry, queues }: Services, broker: Broker): Stage {
@@ -39,14 +34,10 @@ export function subscribeStage({ config, registry, queues }: Services, broker: B
         at: envelope.receivedAt,
         request: readRequest(subscriber, payloadOf(envelope), envelope.receivedAt),
       }));
-    let replies: Reply[] = [];
+    const replies: Reply[] = [];
     await registry.updateSubscriber(subscriber, (record) => {
-      replies = [];
-      for (const { request, at } of requests) {
-        const outcome = apply(record, request, at, summaries.subscriptions);
-        record = outcome.record;
-        replies.push(outcome.reply);
-      }
+      for (const [i, { request, at }] of requests.entries())
+        [record, replies[i]] = apply(record, request, at, summaries.subscriptions);
       return record;
     });
     const starts = requests.flatMap(({ request, at }, i) => {
@@ -83,26 +74,20 @@ function apply(
   request: Request,
   at: number,
   declared: readonly Subscription[],
-): Outcome {
+): [Subscriber, Reply] {
   const { requestId } = request;
   const change = { origin: 'mqtt', at } as const;
   try {
-    switch (request.action) {
-      case 'subscribe':
-        return {
-          record: withSubscription(record, request.subscription, change, declared),
-          reply: { requestId, status: 'subscribed', subscription: request.subscription.id },
-        };
-      case 'unsubscribe':
-        return {
-          record: withoutSubscription(record, request.id, change, declared),
-          reply: { requestId, status: 'unsubscribed', subscription: request.id },
-        };
-      case 'refuse':
-        return { record, reply: { requestId, status: 'refused', error: request.error } };
+    if (request.action === 'refuse') throw new SubscriptionError(request.error);
+    if (request.action === 'unsubscribe') {
+      const reply = { requestId, status: 'unsubscribed', subscription: request.id } as const;
+      return [withoutSubscription(record, request.id, change, declared), reply];
     }
+    const { subscription } = request;
+    const reply = { requestId, status: 'subscribed', subscription: subscription.id } as const;
+    return [withSubscription(record, subscription, change, declared), reply];
   } catch (error) {
     if (!(error instanceof SubscriptionError)) throw error;
-    return { record, reply: { requestId, status: 'refused', error: error.message } };
+    return [record, { requestId, status: 'refused', error: error.message }];
   }
 }

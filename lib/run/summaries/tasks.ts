@@ -82,10 +82,7 @@ export function effortOf({ subscription, about: { events } }: WindowTask): numbe
  * Shares an invocation among subscribers. Each gets the same effort, and the one that has had the
  * least goes next, so a subscriber with one window never waits for one with thousands.
  */
-export function takeTurns(tasks: readonly WindowTask[]): {
-  now: WindowTask[];
-  later: WindowTask[];
-} {
+export function takeTurns(tasks: readonly WindowTask[]): Record<'now' | 'later', WindowTask[]> {
   const now: { task: WindowTask; after: number }[] = [];
   const later: WindowTask[] = [];
   for (const own of bySubscriber(tasks).values()) {

@@ -1,17 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from '../../aws/services.js';
 import type { WindowRecord, WindowUpdate } from '../../aws/windows.js';
-import type { DeliveryMessage, SummaryMessage, TimerMessage } from '../../summaries/messages.js';
+import type { Subscription } from '../../config/summaries.js';
 import { WeirError } from '../../errors.js';
 import { stamp } from '../../formats/encodings.js';
 import { deliveryFormat } from '../../formats/index.js';
-import { queues } from '../../names.js';
 import { windowKey } from '../../formats/keys.js';
+import { SUMMARY_LIMITS } from '../../limits.js';
+import { clamp } from '../../maths/numbers.js';
+import { queues } from '../../names.js';
 import { CONFLICT, retryOnConflict } from '../../retry.js';
 import type { IdentifiedEvent } from '../../summaries/event.js';
-import { SUMMARY_LIMITS } from '../../limits.js';
+import type { DeliveryMessage, SummaryMessage, TimerMessage } from '../../summaries/messages.js';
 import type { Notification } from '../../summaries/notification.js';
-import type { Subscription } from '../../config/summaries.js';
 import type { Vocabulary } from '../../summaries/vocabulary.js';
 import { TumblingWindow } from '../../summaries/window.js';
 import { MINUTE, SECOND } from '../../time.js';
@@ -122,11 +123,7 @@ export class WindowKeeper {
         if (!update && sent.length === 0) return undefined;
 
         const kept = record.outbox.filter((message) => !sent.some((other) => other === message));
-        const { state, outbox, counted } = update ?? {
-          state: record.state,
-          outbox: [],
-          counted: [],
-        };
+        const { state = record.state, outbox = [], counted = [] } = update ?? {};
         const next = { state, outbox: [...kept, ...outbox], counted };
         const written = await services.windows.write(this.key, record, next);
         // This write only cleared the outbox. If it met a conflict, the other writer clears it.
@@ -208,16 +205,12 @@ export class WindowKeeper {
 
   private addressed(notifications: readonly Notification[]): SummaryMessage[] {
     const { destination } = this.subscription;
-    return notifications.map((notification) => ({
-      kind: 'summary',
-      destination,
-      notification,
-    }));
+    return notifications.map((notification) => ({ kind: 'summary', destination, notification }));
   }
 }
 
 function delayOf(message: DeliveryMessage): number | undefined {
   if (message.kind !== 'timer') return undefined;
   const seconds = Math.ceil((message.dueAt - Date.now()) / SECOND);
-  return Math.min(Math.max(seconds, 0), message.subscription.maxWait);
+  return clamp(seconds, 0, message.subscription.maxWait);
 }
