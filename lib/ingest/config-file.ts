@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import iconv from 'iconv-lite';
 import { parseConfig, type Config, type FleetInput } from '../config/config.js';
 import { withDecoderBundled } from './decoder/bundle.js';
+import { encodingOf } from './encoding.js';
 import { messageOf, WeirError } from '../errors.js';
 
 export const DEFAULT_CONFIG_PATH = 'weir.config.json';
@@ -56,9 +58,7 @@ export function readJson(path: string, hint: string): unknown {
     );
   }
   try {
-    // Windows PowerShell's `>` writes UTF-16. The decoder drops either byte-order mark.
-    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
-    return JSON.parse(new TextDecoder(encoding).decode(bytes));
+    return JSON.parse(iconv.decode(bytes, encodingOf(bytes)));
   } catch (error) {
     throw new WeirError(`${path} is not valid JSON: ${messageOf(error)}`);
   }

@@ -102,12 +102,12 @@ export const KNOWN_LAYOUTS: readonly KnownLayout[] = [
   },
   {
     name: 'USGS',
-    header: /^agency_cd\t.*(\n\d+s\t.*)?/,
+    header: /^(.*\t)?agency.cd\b.*(\n\d+[sdn]\t.*)?/i,
     lines: ['names', 'other'],
-    device: /^site_no$/,
-    leaveOut: /^agency_cd$/,
+    device: /^site.no$/i,
+    leaveOut: /^agency.cd$/i,
     missing: (column) => (/\d$/.test(column) ? /^([a-z]{2,3}|\*+|-999999)$/i : undefined),
-    between: /^\d+s\t/,
+    between: /^\d+[sdn]\t/,
     zones: { CST: '-06', AST: '-04', ADT: '-03', SST: '-11', GST: '+10', ChST: '+10' },
   },
   {

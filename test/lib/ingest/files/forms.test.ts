@@ -38,6 +38,7 @@ describe('an ordinary file gives the same rows as a clean one', () => {
       'vectors in angle brackets': joined(', ').replace(/.+/g, '<$&>'),
       'spaces after commas': joined(' , '),
       'aligned columns': joined('   ').replace('Zoë      North', 'Zoë   NA   North'),
+      'columns aligned on a web page': joined(' \u00a0').replace(' \u00a0 \u00a0', ' NA '),
       'quotes after spaces': CSV.replace(/[^,\n]+/g, ' "$&"'),
       'decimal commas': joined(';').replaceAll('.', ','),
       'quoted decimal commas': CSV.replace(/(-?\d+)\.(\d+)/g, '"$1,$2"'),

@@ -122,6 +122,15 @@ describe('USGS', () => {
     });
   });
 
+  it('may have its columns retitled, and in another order', async () => {
+    const content = 'Site No,Agency Cd,Datetime,Tz Cd,1_00060\n01,USGS,2024-01-01 00:00,CST,5\n';
+    expect(await summary(content)).toMatchObject({
+      units: ['1_00060'],
+      times: ['2024-01-01T06:00'],
+      devices: ['01'],
+    });
+  });
+
   it('has other columns for each site', async () => {
     const content =
       section(['1_00060'], '01,2024-01-01 00:00,AKST,5,P') +

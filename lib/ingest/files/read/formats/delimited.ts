@@ -137,7 +137,7 @@ class RowSplitter {
 
 function spacesToTabs(text: string): string {
   return text
-    .replace(/"[^"]*"|[ \t]+/g, (match) => (match.startsWith('"') ? match : '\t'))
+    .replace(/"[^"]*"|[ \t\u00a0]+/g, (match) => (match.startsWith('"') ? match : '\t'))
     .replace(/^\t|\t$/gm, '');
 }
 

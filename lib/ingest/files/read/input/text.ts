@@ -1,13 +1,10 @@
-import { createRequire } from 'node:module';
 import iconv from 'iconv-lite';
 import { count } from '../../../../model/wording.js';
 import { UsageError, WeirError } from '../../../../errors.js';
+import { encodingOf } from '../../../encoding.js';
 import { INPUT_LIMITS } from '../../../payloads/limits.js';
 import type { FileOptions } from '../options.js';
 import { firstBytes, openBytes, type Bytes, type Pass } from './bytes.js';
-
-// Its CommonJS build is one file, and loads four times as fast as its modules.
-const { chardet } = createRequire(import.meta.url)('jschardet') as typeof import('jschardet');
 
 export interface TextFile extends Omit<Bytes, 'chunks'> {
   /** Enough of the start to tell the format. */
@@ -22,8 +19,6 @@ export const HEAD_LENGTH = 32 * 1024;
 const DETECTED_BYTES = 200_000;
 /** How many lines of remarks may come before a table. */
 export const LEADING_COMMENTS = 1000;
-/** A table of numbers has too few words to tell one legacy encoding from another, so only one is listed. */
-const ENCODINGS = ['ascii', 'utf-8', 'utf-16', 'utf-16-le', 'utf-16-be', 'cp1252'];
 
 /**
  * Opens a text file, gzipped or not. `-` is standard input.
@@ -51,12 +46,6 @@ export async function openText(source: string | Bytes, options: FileOptions): Pr
     yield decoder.end() ?? '';
   }
   return { ...bytes, head, chunks, lines: (pass) => splitLines(name, chunks(pass)) };
-}
-
-/** A file that starts in ASCII may go on in UTF-8. */
-function encodingOf(start: Buffer): string {
-  const { encoding } = chardet.detect(start, { includeEncodings: ENCODINGS });
-  return encoding?.replace('ascii', 'utf-8') ?? 'utf-8';
 }
 
 /** A remark, or the fence around text that was copied from a page. */
