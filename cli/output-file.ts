@@ -82,7 +82,7 @@ function identity(path: string): string {
   }
 }
 
-export function unwritable(path: string, error: unknown): WeirError {
+function unwritable(path: string, error: unknown): WeirError {
   const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
   const why = missing ? 'its folder does not exist' : messageOf(error);
   return new WeirError(`${path} cannot be written: ${why}.`);

@@ -1,33 +1,27 @@
 import { Command } from 'commander';
 import { packageVersion } from '../lib/package.js';
-import { adopt } from './commands/adopt.js';
 import { webConsole } from './commands/console.js';
 import { cost } from './commands/cost.js';
 import { demo } from './commands/demo.js';
 import { current, devices } from './commands/devices.js';
 import { doctor } from './commands/doctor.js';
-import { correct, edits, flag } from './commands/edits.js';
-import { exportReadings } from './commands/export.js';
+import { correct, edits, flag, set } from './commands/edits.js';
+import { exportReadings, report } from './commands/export.js';
 import { importReadings } from './commands/import.js';
 import { incidents } from './commands/incidents.js';
 import { init } from './commands/init.js';
 import { local } from './commands/local.js';
-import { migrate } from './commands/migrate.js';
-import { model } from './commands/model.js';
+import { model, teach } from './commands/model.js';
 import { mute, observe } from './commands/overrides.js';
 import { quarantine } from './commands/quarantine.js';
 import { query } from './commands/query.js';
-import { redrive } from './commands/redrive.js';
 import { replay } from './commands/replay.js';
-import { report } from './commands/report.js';
 import { seed } from './commands/seed.js';
 import { send } from './commands/send.js';
-import { set } from './commands/set.js';
 import { status } from './commands/status.js';
 import { subscribe } from './commands/subscribe.js';
 import { summarise } from './commands/summarise.js';
-import { teach } from './commands/teach.js';
-import { webhooks } from './commands/webhooks.js';
+import { adopt, migrate, redrive, webhooks } from './commands/upkeep.js';
 
 /**
  * A command imports anything heavy (CDK, the emulators, the AWS SDK) only when it runs, so that no

@@ -1,9 +1,9 @@
-/** `weir flag`, `weir correct` and `weir edits`. */
-import { QUALITIES } from '../../lib/model/finding.js';
+/** `weir flag`, `weir correct`, `weir set` and `weir edits`. */
 import { editJson, effectOf, type EditRecord } from '../../lib/model/edit-record.js';
+import { QUALITIES } from '../../lib/model/finding.js';
 import { exactTime } from '../../lib/time.js';
 import { command, group } from '../command.js';
-import { ALL_TYPES, ONE_TYPE, open, STACK } from '../connect.js';
+import { ALL_TYPES, ONE_TYPE, open, openType, STACK } from '../connect.js';
 import { LISTING, printList, typeColumn } from '../listing.js';
 import { number, RANGE, SIGNATURE } from '../options.js';
 import { moment, printable, printResult, tableOf } from '../terminal.js';
@@ -56,6 +56,30 @@ export const correct = command('correct', {
   async run(flags) {
     const { client, stack } = await open(flags);
     printEdit(flags, await client.correct(stack, flags));
+  },
+});
+
+export const set = command('set', {
+  summary: 'Change a rule or a limit with no deployment',
+  takes: {
+    '<setting>': 'its path in the configuration',
+    '<value>': 'JSON or plain text; null takes the setting away',
+    ...ONE_TYPE,
+    ...SIGNATURE,
+    '--json': 'print JSON',
+  },
+  notes: `
+It can change rules.NAME and its fields; min, max, flatline, strict and onlyWhen
+under variables.NAME; and the first three under groups.NAME.variables.NAME.
+A change lasts until it is undone, or a deployment changes the same setting.`,
+  examples: [
+    'weir set variables.box.min -40 --note "New freezers"',
+    `weir set rules.warm '{"when": "box > -15", "for": "30m", "alarm": "critical"}'`,
+    'weir set rules.warm.for 45m',
+  ],
+  async run({ setting, value, ...flags }) {
+    const { client, stack } = await openType(flags);
+    printEdit(flags, await client.changeSetting(stack, setting, jsonOrText(value), flags));
   },
 });
 
@@ -115,4 +139,12 @@ function editTable(edits: readonly EditRecord[]): string {
     made: ({ at }) => moment(at),
     note: ({ note }) => note,
   });
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }

@@ -1,9 +1,11 @@
+/** `weir export` and `weir report`, which write files of what a stack has stored. */
 import type { StoredReading } from '../../lib/client/index.js';
 import { command } from '../command.js';
 import { ONE_TYPE, openType } from '../connect.js';
 import { checkKnown, RANGE, repeatable, TAG, zone } from '../options.js';
+import { checkOutputs, writeText } from '../output-file.js';
 import { keepHeapSmall, OUTPUT_FLAGS, readingsWriter } from '../readings-output.js';
-import { counted, note, progress } from '../terminal.js';
+import { counted, note, print, printable, progress } from '../terminal.js';
 import { describeSkipping } from './query.js';
 
 export const exportReadings = command('export', {
@@ -48,5 +50,23 @@ export const exportReadings = command('export', {
     const written = await write(withProgress(), schema, await client.originOf(stack, filter));
     note(`Exported ${counted(written, flags.every ? 'row' : 'reading')}.`);
     if (skipping.skipped.files > 0 || flags.where !== undefined) note(describeSkipping(skipping));
+  },
+});
+
+export const report = command('report', {
+  summary: 'Write a page of completeness, alarms, incidents and edits, which opens anywhere',
+  takes: {
+    ...ONE_TYPE,
+    ...RANGE,
+    '-o, --out <path>': { help: 'the HTML file', default: 'report.html' },
+    '--time-zone <zone>': { help: 'whose months they are (default: UTC)', parse: zone },
+  },
+  examples: ['weir report --from 2026-01-01 --to 2027-01-01 --out 2026.html'],
+  async run(flags) {
+    checkOutputs([], [flags.out]);
+    const { stack } = await openType(flags);
+    const { stackPage } = await import('../report/stack.js');
+    await writeText(flags.out, await stackPage(stack, flags));
+    print(printable(`Wrote ${flags.out}.`));
   },
 });

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { messageOf, UsageError, WeirError } from '../../lib/errors.js';
@@ -7,7 +7,7 @@ import { packagePath } from '../../lib/package.js';
 import { command, under, type Given } from '../command.js';
 import { FILE_FLAGS, FILES_HELP, openInputFile } from '../input-file.js';
 import { integer, repeatable } from '../options.js';
-import { checkOutputs, unwritable } from '../output-file.js';
+import { checkOutputs, writeText } from '../output-file.js';
 import { DEFAULT_PARTITIONS, numbered } from '../partitions.js';
 import { print, printJson } from '../terminal.js';
 
@@ -70,7 +70,8 @@ export const init = command('init', {
     await check(input);
     if (out === '-') return print(JSON.stringify(input, null, 2));
 
-    write(out, `${JSON.stringify({ $schema: schemaFrom(out), ...input }, null, 2)}\n`, flags.force);
+    checkFree(out, flags);
+    await writeText(out, `${JSON.stringify({ $schema: schemaFrom(out), ...input }, null, 2)}\n`);
     if (flags.json) return printJson(input);
     print(`Wrote ${out}. Add each variable's unit and range there if you know them.`);
     print(`Next: \`weir replay FILE --config ${out}\` to try it, or \`weir local\` to run it.`);
@@ -95,7 +96,7 @@ async function inferFromBroker(url: string, flags: Flags, out: string): Promise<
   const broker = brokerAt(url, flags);
   await check({ name, partitions, variables: { any: {} } });
   if (out !== '-') checkOutputs([], [out]);
-  if (out !== '-' && !flags.force && existsSync(out)) throw existsAlready(out);
+  checkFree(out, flags);
   return { name, ...(await fromBroker(broker, { topics, seconds, messages }, partitions)) };
 }
 
@@ -126,19 +127,11 @@ function filters(text: string, earlier?: readonly string[]): string[] {
   throw new InvalidArgumentError('Give an MQTT topic filter, such as sensors/# or tele/+/SENSOR.');
 }
 
-function existsAlready(path: string): WeirError {
-  return new WeirError(
-    `${path} exists already. Replace it with --force, or write elsewhere with --out.`,
+function checkFree(out: string, { force }: Flags): void {
+  if (out === '-' || force || !existsSync(out)) return;
+  throw new WeirError(
+    `${out} exists already. Replace it with --force, or write elsewhere with --out.`,
   );
-}
-
-function write(path: string, text: string, force = false): void {
-  try {
-    writeFileSync(path, text, { flag: force ? 'w' : 'wx' });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') throw existsAlready(path);
-    throw unwritable(path, error);
-  }
 }
 
 function partitionNames(text: string): string[] {

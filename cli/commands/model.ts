@@ -1,10 +1,31 @@
+/** `weir teach` and `weir model`. */
 import type { TaughtModel } from '../../lib/engine/taught/model.js';
 import { UsageError } from '../../lib/errors.js';
 import { command, group } from '../command.js';
 import { ONE_TYPE, openType } from '../connect.js';
+import { FILE_FLAGS, FILES_HELP } from '../input-file.js';
 import { RANGE, SIGNATURE } from '../options.js';
 import { print, printable, printJson, printResult } from '../terminal.js';
 import { printEdit } from './edits.js';
+
+export const teach = command('teach', {
+  summary: 'Learn from the values that people have flagged and passed',
+  takes: {
+    '[files...]': FILES_HELP,
+    '--out <path>': { help: 'where to write the model', required: true },
+    '--json': 'print the test as JSON',
+    ...RANGE,
+    ...ONE_TYPE,
+    ...FILE_FLAGS,
+  },
+  notes: `
+A file has a column NAME_quality beside each variable: 1 is good, 4 is bad, and
+any other is not counted. With no file it learns from the stack's edits.
+It tests itself on your own later data. Where teaching does not help, it says so
+and writes nothing.`,
+  examples: ['weir teach 2025.csv --out model.json', 'weir teach --out model.json'],
+  run: async (flags) => (await import('../teach/run.js')).runTeach(flags.files, flags),
+});
 
 const EDIT = { ...ONE_TYPE, '--json': 'print JSON', ...SIGNATURE };
 

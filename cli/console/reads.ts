@@ -47,21 +47,21 @@ export async function readOverview(stack: Stack): Promise<Overview> {
     topic: first.topic ?? topics.readings(weir.name, first.name, 'DEVICE'),
     refreshSeconds: refreshSeconds(stack),
     hasOlderRefusals: refused.next !== null,
-    points: [...accepted, ...refused.entries.map((entry) => toEntry(variables, entry))],
+    points: [...accepted, ...refused.items.map((entry) => toEntry(variables, entry))],
   };
 }
 
 export async function readQuarantine(stack: Stack, query: PageQuery): Promise<Page<QuarantineRow>> {
-  const page = { ...query, before: query.cursor, limit: PAGE_ENTRIES };
-  const { entries, next } = await quarantinePage(stack, page);
-  return { items: entries.map((entry) => toEntry(stack.config.variables, entry)), next };
+  const page = { ...query, limit: PAGE_ENTRIES };
+  const { items, next } = await quarantinePage(stack, page);
+  return { items: items.map((entry) => toEntry(stack.config.variables, entry)), next };
 }
 
 /** A page of what releasing all that a filter matches would take. */
 export async function readMatches(stack: Stack, query: PageQuery): Promise<Page<Releasable>> {
-  const page = { ...query, before: query.cursor, limit: PAGE_MATCHES };
-  const { entries, next } = await quarantinePage(stack, page, ({ kind }) => kind !== 'fact');
-  return { items: entries.map(toReleasable), next };
+  const page = { ...query, limit: PAGE_MATCHES };
+  const { items, next } = await quarantinePage(stack, page, ({ kind }) => kind !== 'fact');
+  return { items: items.map(toReleasable), next };
 }
 
 export async function readSeries(stack: Stack, { device }: { device: string }): Promise<Point[]> {

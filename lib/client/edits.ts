@@ -19,7 +19,7 @@ import { QUALITIES } from '../model/finding.js';
 import type { EditRecord } from '../model/edit-record.js';
 import type { Edits } from '../model/edits.js';
 import { scan } from '../store/lake/scan.js';
-import { isHeard, viewOfDevice, type TypeFilter } from './health/views.js';
+import { isHeard, viewOfDevice, type TimeRange, type TypeFilter } from './filters.js';
 import { viewLake } from './lake.js';
 
 export type { EditRecord };
@@ -32,13 +32,10 @@ export interface Signed {
   readonly note?: string;
 }
 
-/** Times are in milliseconds since 1970. Readings that arrive later are covered too. */
-export interface EditRequest extends TypeFilter, Signed {
+/** Without `to` it has no end. Readings that arrive later are covered too. */
+export interface EditRequest extends TypeFilter, TimeRange, Signed {
   readonly device: string;
-  /** The first reading time to include. */
   readonly from: number;
-  /** The first to leave out. Default: there is no end. */
-  readonly to?: number;
   readonly note: string;
 }
 
@@ -58,13 +55,11 @@ export interface CorrectionRequest extends EditRequest {
   readonly drift?: number;
 }
 
-export interface EditFilter extends TypeFilter {
+/** An edit matches if it covers any time in the range. */
+export interface EditFilter extends TypeFilter, TimeRange {
   readonly device?: string;
   /** Those of this variable, and those of all variables. */
   readonly variable?: string;
-  /** Those that cover any time in this range. `to` is left out. */
-  readonly from?: number;
-  readonly to?: number;
 }
 
 /** Sets the quality of a stretch of values, whatever the gate or an earlier edit said. */

@@ -10,9 +10,11 @@ import { between } from '../store/lake/filter.js';
 import { LAST_RECEIVED_FIRST, scan } from '../store/lake/scan.js';
 import type { LakeView } from '../store/lake/view.js';
 import { entriesOf, idPrefix } from './entries.js';
+import type { TimeRange } from './filters.js';
 import { viewLake } from './lake.js';
+import { matchesOf, pageOf, type Candidate, type Page, type PageOptions } from './page.js';
 
-export interface QuarantineFilter {
+export interface QuarantineFilter extends TimeRange {
   /** The device type. Default: the one that the stack is a view of. */
   readonly type?: string;
   readonly device?: string;
@@ -25,44 +27,28 @@ export interface QuarantineFilter {
   readonly tags?: Tags;
   /** The partition that a reading was sent to. */
   readonly partition?: string;
-  /** The first reading time to include, in milliseconds since 1970. */
-  readonly from?: number;
-  /** The first reading time to leave out. */
-  readonly to?: number;
   /** Nothing that was received earlier is read. */
   readonly receivedFrom?: number;
 }
 
 /** What is in the quarantine, most recently received first, with its values in today's units. */
-export async function* quarantined(
+export function quarantined(
   stack: Stack,
   filter: QuarantineFilter = {},
 ): AsyncGenerator<Quarantined> {
-  for await (const entry of candidates(stack, filter)) if (matches(entry, filter)) yield entry;
-}
-
-interface QuarantinePage {
-  readonly entries: Quarantined[];
-  /** Pass as `before` to go on. Null at the end. A page can be short and still have more after it. */
-  readonly next: string | null;
+  return matchesOf(candidates(stack, filter));
 }
 
 /** A page gives up looking for matches after this many entries. Other devices' do not count against a device. */
 const PAGE_SEARCH = 5000;
 
-/** Like `quarantined`, but looks at a bounded number of entries whatever the filter. */
-export async function quarantinePage(
+/** @param isWanted Narrows the filter. */
+export function quarantinePage(
   stack: Stack,
-  { before, limit, ...filter }: QuarantineFilter & { before?: string; limit: number },
-  isWanted: (entry: Quarantined) => boolean = () => true,
-): Promise<QuarantinePage> {
-  const entries: Quarantined[] = [];
-  let seen = 0;
-  for await (const entry of candidates(stack, filter, before)) {
-    if (matches(entry, filter) && isWanted(entry)) entries.push(entry);
-    if (entries.length === limit || ++seen === PAGE_SEARCH) return { entries, next: entry.id };
-  }
-  return { entries, next: null };
+  options: QuarantineFilter & PageOptions,
+  isWanted?: (entry: Quarantined) => boolean,
+): Promise<Page<Quarantined>> {
+  return pageOf(candidates(stack, options, options.cursor, isWanted), options, PAGE_SEARCH);
 }
 
 /** The messages that could not be read, and have not been released, newest first. */
@@ -91,7 +77,8 @@ async function* candidates(
   stack: Stack,
   filter: QuarantineFilter,
   before = KEY_END,
-): AsyncGenerator<Quarantined> {
+  isWanted: (entry: Quarantined) => boolean = () => true,
+): AsyncGenerator<Candidate<Quarantined>> {
   const ofType = viewOf(stack, filter);
   const view = await viewLake(ofType);
   const { device, kind, variable, receivedFrom = -Infinity } = filter;
@@ -100,7 +87,7 @@ async function* candidates(
     sources.push(waitingPayloads(ofType, view.edits, { device, before }));
   for await (const entry of mergeSorted(sources, (a, b) => a.id > b.id)) {
     if (entry.receivedAt < receivedFrom) return;
-    yield entry;
+    yield { cursor: entry.id, item: matches(entry, filter) && isWanted(entry) ? entry : undefined };
   }
 }
 

@@ -10,10 +10,11 @@ import type { Schema } from '../store/lake/schema.js';
 import type { QueryResult } from '../store/lake/sql/result.js';
 import { parseWhere } from '../store/lake/where.js';
 import { Tally, type Outcome } from '../model/tally/tally.js';
+import type { TimeRange } from './filters.js';
 import { viewLake } from './lake.js';
 import { waitingPayloads } from './quarantine.js';
 
-export interface ReadingsFilter {
+export interface ReadingsFilter extends TimeRange {
   /** The device type. Default: the one that the stack is a view of. */
   readonly type?: string;
   /** Default: every partition, removed ones too. */
@@ -21,10 +22,6 @@ export interface ReadingsFilter {
   readonly device?: string;
   /** Each of these must be among a reading's tags. */
   readonly tags?: Tags;
-  /** The first time to include, in milliseconds since 1970. */
-  readonly from?: number;
-  /** The first time to leave out. */
-  readonly to?: number;
   /** Comparisons of clean values with constants, such as `co2 > 1200 and door = true`. */
   readonly where?: string;
   /** Gives each reading its `raw` values too, and includes the readings that were rejected whole. */

@@ -7,13 +7,12 @@ import { aggregate } from '../publish/aggregate.js';
 import { intervalsOf } from '../publish/intervals.js';
 import { figureOf } from '../publish/summary.js';
 import { editsInForce } from './edits.js';
+import type { TimeRange } from './filters.js';
 import { incidents } from './health/incidents.js';
 import { readings } from './readings.js';
 
-export interface ReportRange {
-  /** `to` is left out. Default: those of the readings. */
-  readonly from?: number;
-  readonly to?: number;
+/** By default, the range of the readings. */
+export interface ReportRange extends TimeRange {
   /** Whose months they are. Default: UTC. */
   readonly timeZone?: string;
 }

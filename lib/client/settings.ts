@@ -5,7 +5,7 @@ import { settingsInForce, readSettings } from '../store/settings.js';
 import { UsageError } from '../errors.js';
 import { NO_STRETCH } from '../model/annotation.js';
 import { appendEdit, signatureOf, type EditRecord, type Signed } from './edits.js';
-import { onlyView, type TypeFilter } from './health/views.js';
+import { onlyView, type TypeFilter } from './filters.js';
 
 /** A setting that differs from the deployed configuration. Null stands for one that is not set. */
 export interface ChangedSetting {

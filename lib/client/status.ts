@@ -23,7 +23,7 @@ import { MINUTE, SECOND } from '../time.js';
 import { backlog, type Backlog } from './backlog.js';
 import { incidentPage } from './health/incidents.js';
 import { overrides, type Overrides } from './health/overrides.js';
-import type { TypeFilter } from './health/views.js';
+import type { TypeFilter } from './filters.js';
 import { changedSettings, type ChangedSetting } from './settings.js';
 import { Schema } from '../store/lake/schema.js';
 

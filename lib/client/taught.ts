@@ -18,7 +18,7 @@ import { scan } from '../store/lake/scan.js';
 import { follow, installedModel, type Installed } from '../store/taught.js';
 import { DAY } from '../time.js';
 import { appendEdit, signatureOf, type EditRecord, type Signed } from './edits.js';
-import { onlyView, type TypeFilter } from './health/views.js';
+import { onlyView, type TimeRange, type TypeFilter } from './filters.js';
 import { viewLake } from './lake.js';
 import { withSettings } from './settings.js';
 
@@ -28,16 +28,10 @@ const RUNS_IN_A_PART = 10_000;
 /** A model is shown this much on each side of the range that it is applied to. */
 const CONTEXT = { before: 30 * DAY, after: 2 * DAY };
 
-interface Range {
-  /** The first reading time to include, and the first to leave out. */
-  readonly from?: number;
-  readonly to?: number;
-}
-
 /** Learns from what people have flagged as bad, and have passed or released. It changes nothing. */
 export async function teachFromEdits(
   stack: Stack,
-  options: TypeFilter & Range = {},
+  options: TypeFilter & TimeRange = {},
 ): Promise<Teaching> {
   const view = await withSettings(onlyView(stack, options));
   const { variables } = view.config;
@@ -90,7 +84,7 @@ export async function modelInForce(
 export async function applyModel(
   stack: Stack,
   model: TaughtModel,
-  options: TypeFilter & Signed & Range = {},
+  options: TypeFilter & Signed & TimeRange = {},
 ): Promise<EditRecord | undefined> {
   const [view, checked] = [onlyView(stack, options), parseModel(model)];
   const signature = signatureOf(options);

@@ -12,7 +12,7 @@ import { appendEdit, editsInForce, signatureOf, undoEdit, variableNamed } from '
 import type { EditRecord, Signed } from '../edits.js';
 import { lazyLake, viewLake } from '../lake.js';
 import { findIncident } from './incidents.js';
-import { viewOfDevice, type TypeFilter } from './views.js';
+import { viewOfDevice, type TypeFilter } from '../filters.js';
 import { latestRun, vouch } from './vouch.js';
 
 export interface Relearned {

@@ -15,8 +15,8 @@ import { scan } from '../../store/lake/scan.js';
 import type { LakeView } from '../../store/lake/view.js';
 import { editCounts } from '../../store/lake/counts.js';
 import { lazyLake } from '../lake.js';
-import { BATCH, matchesOf, pageOf, type Candidate, type Page, type PageOptions } from './page.js';
-import { viewOfDevice, type TypeFilter } from './views.js';
+import { BATCH, matchesOf, pageOf, type Candidate, type Page, type PageOptions } from '../page.js';
+import { viewOfDevice, type TypeFilter } from '../filters.js';
 
 /** Times are in milliseconds since 1970. */
 export interface DeviceInfo extends Pick<Device, 'accepted' | 'rejected' | 'invalid' | 'withheld'> {

@@ -13,7 +13,7 @@ import { itemsOf, keeping } from '../../store/shards/packing.js';
 import { emptyOverview, withoutDevice } from '../../model/tally/overview.js';
 import { backlog } from '../backlog.js';
 import { unmute } from './overrides.js';
-import type { TypeFilter } from './views.js';
+import type { TypeFilter } from '../filters.js';
 
 export interface Erased {
   readonly readings: number;

@@ -5,19 +5,17 @@ import type { IncidentKind } from '../../model/incident.js';
 import type { IncidentRecord } from '../../model/notice.js';
 import { UsageError } from '../../errors.js';
 import { openIncidents } from '../../engine/health/index.js';
-import { BATCH, matchesOf, pageOf, type Candidate, type Page, type PageOptions } from './page.js';
-import type { TypeFilter } from './views.js';
+import { BATCH, matchesOf, pageOf, type Candidate, type Page, type PageOptions } from '../page.js';
+import type { TimeRange, TypeFilter } from '../filters.js';
 
-export interface IncidentFilter extends TypeFilter {
+/** An incident matches if it lasted into the range. */
+export interface IncidentFilter extends TypeFilter, TimeRange {
   /** Default: both. */
   readonly state?: 'open' | 'closed';
   readonly kind?: IncidentKind;
   readonly group?: string;
   readonly device?: string;
   readonly variable?: string;
-  /** Those that lasted into this range, in milliseconds since 1970. `to` is left out. */
-  readonly from?: number;
-  readonly to?: number;
 }
 
 /** The most recently opened first. */

@@ -16,5 +16,5 @@ export { eraseDevice, type Erased } from './erase.js';
 export { findIncident, incidentPage, incidents, type IncidentFilter } from './incidents.js';
 export { mute, observeOnly, overrides, unmute } from './overrides.js';
 export type { MuteRequest, MuteTarget, Overrides } from './overrides.js';
-export type { Page, PageOptions } from './page.js';
+export type { Page, PageOptions } from '../page.js';
 export { incidentSeries, type IncidentSeries } from './series.js';

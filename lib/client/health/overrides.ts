@@ -4,7 +4,7 @@ import { take } from '../../collections.js';
 import type { Mute } from '../../model/notice.js';
 import { UsageError } from '../../errors.js';
 import { shortHash } from '../../hash.js';
-import { viewOfDevice, type TypeFilter } from './views.js';
+import { viewOfDevice, type TypeFilter } from '../filters.js';
 
 export interface Overrides {
   /** Null unless an operator has switched the gates to observe-only. */

@@ -4,6 +4,7 @@ import { sensorKey, sensorOf } from '../../model/sensor.js';
 import type { DeviceHistory } from '../../model/history.js';
 import { band } from '../../model/wording.js';
 import { MINUTE } from '../../time.js';
+import type { TimeRange } from '../filters.js';
 import { viewLake } from '../lake.js';
 import { deviceSeries, type SeriesPoint } from '../series.js';
 import { devicePage } from './devices.js';
@@ -32,7 +33,7 @@ export interface IncidentSeries {
 export async function incidentSeries(
   stack: Stack,
   id: string,
-  options: { readonly from?: number; readonly to?: number } = {},
+  options: TimeRange = {},
 ): Promise<IncidentSeries> {
   const incident = await findIncident(stack, id);
   const { device, type, variable, startedAt, closedAt } = incident;

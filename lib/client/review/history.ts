@@ -5,6 +5,7 @@ import type { Value } from '../../model/values.js';
 import { between } from '../../store/lake/filter.js';
 import type { LakeView } from '../../store/lake/view.js';
 import { take } from '../../collections.js';
+import type { TimeRange } from '../filters.js';
 import { Digests } from './digests.js';
 
 export interface Held {
@@ -43,12 +44,7 @@ export class SensorHistory {
     this.chunks = new Digests((rows) => chunkOf(rows, variable), device);
   }
 
-  /** @param range `to` is left out. */
-  async read(
-    view: LakeView,
-    range: { readonly from?: number; readonly to?: number },
-    slices: number,
-  ): Promise<History> {
+  async read(view: LakeView, range: TimeRange, slices: number): Promise<History> {
     const chunks = await take(this.chunks.read(view, between('time', range.from, range.to)));
     const ends = chunks
       .flatMap(({ times }) => (times.length > 0 ? [times[0], times[times.length - 1] + 1] : []))

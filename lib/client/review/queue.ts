@@ -7,6 +7,7 @@ import { FLAGGED, type Resolved } from '../../model/resolve.js';
 import { valueIn } from '../../model/row.js';
 import { between } from '../../store/lake/filter.js';
 import type { LakeView } from '../../store/lake/view.js';
+import type { TimeRange } from '../filters.js';
 import { Digests } from './digests.js';
 
 /** A queue is made from about this many of the latest readings. */
@@ -15,12 +16,6 @@ const MOST_STRETCHES = 200;
 
 /** Marked values are one stretch while they are within this many of their device's usual intervals. */
 const JOINED = 10;
-
-interface QueueFilter {
-  readonly variable?: string;
-  readonly from?: number;
-  readonly to?: number;
-}
 
 export interface Doubt {
   readonly device: string;
@@ -71,7 +66,7 @@ export class ReviewQueue {
     this.digests = new Digests(digestsOf, device);
   }
 
-  async read(view: LakeView, filter: QueueFilter): Promise<Queue> {
+  async read(view: LakeView, filter: TimeRange & { readonly variable?: string }): Promise<Queue> {
     const { variable, from = -Infinity, to = Infinity } = filter;
     const digests: Digest[] = [];
     let rows = 0;

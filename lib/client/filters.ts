@@ -1,9 +1,18 @@
-import { viewsOf, type Stack } from '../../store/stack.js';
-import { UsageError } from '../../errors.js';
+/** How a caller chooses device types and reading times. */
+import { viewsOf, type Stack } from '../store/stack.js';
+import { UsageError } from '../errors.js';
 
 export interface TypeFilter {
   /** The device type. Default: every one. */
   readonly type?: string;
+}
+
+/** In milliseconds since 1970. */
+export interface TimeRange {
+  /** The first reading time to include. */
+  readonly from?: number;
+  /** The first to leave out. */
+  readonly to?: number;
 }
 
 /** @throws UsageError if that leaves several types. */

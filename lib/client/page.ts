@@ -11,25 +11,23 @@ export interface Page<T> {
   readonly next: string | null;
 }
 
-/** A page gives up looking for matches after this many candidates. */
-const SEARCHED = 2000;
-
 /** Something that was read on the way, with `item` if it matches. */
 export interface Candidate<T> {
   readonly cursor: string;
   readonly item?: T;
 }
 
-/** Reads a bounded amount, whatever the filter. */
+/** @param searchLimit It gives up looking for matches after this many candidates. */
 export async function pageOf<T>(
   candidates: AsyncIterable<Candidate<T>>,
   { limit = 50 }: PageOptions,
+  searchLimit = 2000,
 ): Promise<Page<T>> {
   const items: T[] = [];
   let searched = 0;
   let last: string | null = null;
   for await (const { cursor, item } of candidates) {
-    if (items.length >= limit || searched++ >= Math.max(SEARCHED, limit))
+    if (items.length >= limit || searched++ >= Math.max(searchLimit, limit))
       return { items, next: last };
     if (item) items.push(item);
     last = cursor;
