@@ -15,12 +15,11 @@ export function clockScale(clock: Frame['clock'], domain: readonly number[]): Sc
   return { ...shared, type: 'utc', label: 'Time (UTC)', ...(span < 5 * DAY && { tickFormat }) };
 }
 
-/** The time of day as finely as the ticks differ, over the date wherever that changes. */
+/** The time of day as finely as the ticks differ, over the date wherever that changes. Only the first has the year, to fit a phone. */
 function tickFormat(tick: Date, i: number, ticks: readonly Date[] = []): string {
   const areWhole = (unit: number): boolean => ticks.every((other) => +other % unit === 0);
   const [day, time] = iso(+tick).split('T');
   const isNewDay = i === 0 || !iso(+ticks[i - 1]).startsWith(day);
-  return (
-    time.slice(0, areWhole(MINUTE) ? 5 : areWhole(SECOND) ? 8 : 12) + (isNewDay ? `\n${day}` : '')
-  );
+  const date = isNewDay ? `\n${i === 0 ? day : day.slice(5)}` : '';
+  return time.slice(0, areWhole(MINUTE) ? 5 : areWhole(SECOND) ? 8 : 12) + date;
 }
