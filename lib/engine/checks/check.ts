@@ -82,6 +82,8 @@ export interface JudgedVariable {
   readonly key: number;
   /** At least 1: how much more leniently it is judged for its weight. */
   readonly leniency: number;
+  /** The median width of its peers' usual ranges, or 0. */
+  readonly peerWidth: number;
   /** Null for one that the fleet's model does not know. */
   readonly fleet: FleetRange | null;
 }

@@ -115,8 +115,9 @@ export class Inspector {
     const heaviest = Math.max(...variables.map(({ weight }) => weight));
     this.subjects = variables.map((variable) => {
       if (!fleet || !holdsNumbers(variable) || variable.weight === 0) return null;
+      const key = sensorKey(variable);
       const leniency = Math.sqrt(heaviest / variable.weight);
-      return { variable, key: sensorKey(variable), leniency, fleet: fleet(variable) };
+      return { variable, key, leniency, peerWidth: this.peers.width(key), fleet: fleet(variable) };
     });
   }
 
@@ -145,10 +146,8 @@ export class Inspector {
       const checks = checksFor(plans[i], observation);
       const finding = gravestFinding(checks, observation);
       const { leap, repeatsSince } = observation.sensor;
-      if (leap || (finding && repeatsSince !== null)) {
-        const more = checks.flatMap((check) => check.revise?.(observation, finding) ?? []);
-        revisions = [...revisions, ...more];
-      }
+      if (leap || (finding && repeatsSince !== null))
+        revisions = revisions.concat(revisionsBy(checks, observation, finding));
       if (!finding || (found?.[i] && !isFault(finding))) continue;
       (found ??= [])[i] = { ...finding, value: reading.values[i] };
     }
@@ -163,17 +162,14 @@ export class Inspector {
     { findings, observations, marking }: Inspection,
   ): void {
     const { plans, variables } = this;
-    const { values } = reading;
     this.marker?.update(history, reading, marking);
     for (let i = 0; i < plans.length; i++) {
       const variable = variables[i];
       const limits = limitsFor(plans[i], i, marking);
       const finding = findingFor(findings, variable);
       for (let k = 0; k < limits.length; k++) {
-        limits[k].update?.(
-          { variable, value: presentValue(variable, values[i]), history },
-          finding,
-        );
+        const value = presentValue(variable, reading.values[i]);
+        limits[k].update?.({ variable, value, history }, finding);
       }
       const observation = observations[i];
       if (!observation) continue;
@@ -247,6 +243,14 @@ function limitsFor({ limits }: Plan, index: number, { idle }: Marking): Plan['li
 
 function graver(first: Finding | null, second: Finding | null): Finding | null {
   return first && (!second || isBad(first) || !isBad(second)) ? first : second;
+}
+
+function revisionsBy(
+  checks: Plan['learned'],
+  observation: Observation,
+  finding: Finding | null,
+): SensorRevision[] {
+  return checks.flatMap((check) => check.revise?.(observation, finding) ?? []);
 }
 
 function checksFor({ learned, routine }: Plan, { uneventful }: Observation): Plan['learned'] {

@@ -104,7 +104,7 @@ export class Gate {
   }
 
   /** Accepts a reading into a partition, or rejects it. */
-  decide(assessment: Assessment, home: string | null): Judgement {
+  private decide(assessment: Assessment, home: string | null): Judgement {
     const { findings, late, kept } = assessment;
     const { gate } = this.setup;
     const objection = objectionTo(gate, assessment);

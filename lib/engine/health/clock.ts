@@ -6,11 +6,11 @@ import { iso, MINUTE } from '../../time.js';
 import { CLOCK } from '../parameters/health.js';
 import { duration } from './wording.js';
 import { end, faultOfDevice, recordGood, recordSymptom } from './faults.js';
-import type { HealthInput, Tracking } from './state.js';
+import type { Fault, HealthInput, Tracking } from './state.js';
 
 /** @returns When the reading was taken: by the device's clock, unless that is not to be believed. */
 export function trackClock(tracking: Tracking, input: HealthInput): number {
-  const { device, time, receivedAt, history } = input;
+  const { time, receivedAt, history } = input;
   const fault = faultOfDevice(tracking.health, 'clock');
   const lag = receivedAt - (time ?? receivedAt);
   const isAhead = -lag > CLOCK.aheadMinutes * MINUTE;
@@ -23,19 +23,30 @@ export function trackClock(tracking: Tracking, input: HealthInput): number {
     return time ?? receivedAt;
   }
 
+  const recorded = recordWrongTime(tracking, fault, time, receivedAt);
+  return isAhead || recorded.report ? receivedAt : time;
+}
+
+function recordWrongTime(
+  tracking: Tracking,
+  fault: Fault | undefined,
+  time: number,
+  receivedAt: number,
+): Fault {
+  const lag = receivedAt - time;
   const elapsed = receivedAt - (fault?.startedAt ?? receivedAt);
-  const startsAgain =
-    fault?.report === null && isBehind && fault.lag - lag > CLOCK.catchingUp * elapsed;
-  if (startsAgain) end(tracking, fault, receivedAt);
-  const first = !fault || startsAgain ? null : fault.startedAt - fault.lag;
+  const isCatchingUp =
+    fault?.report === null && lag > 0 && fault.lag - lag > CLOCK.catchingUp * elapsed;
+  if (isCatchingUp) end(tracking, fault, receivedAt);
+  const first = !fault || isCatchingUp ? null : fault.startedAt - fault.lag;
   const recorded = recordSymptom(tracking, {
     variable: null,
     kind: 'clock',
     at: receivedAt,
-    describe: () => `${device}'s clock ${wordsFor(time, lag, first)}`,
+    describe: () => `${tracking.health.device}'s clock ${wordsFor(time, lag, first)}`,
   });
   if (first === null) recorded.lag = lag;
-  return isAhead || recorded.report ? receivedAt : time;
+  return recorded;
 }
 
 /** @param first The first of the wrong times. */

@@ -1,6 +1,7 @@
 /** A variable that has stopped coming while its device goes on. Each is judged by its own rhythm. */
 import { oncePer } from '../../collections.js';
 import type { Variable } from '../../config/variables.js';
+import { findingFor } from '../../model/finding.js';
 import { isMissing, type Value } from '../../model/values.js';
 import { hash53 } from '../../hash.js';
 import { MINUTE, SECOND } from '../../time.js';
@@ -22,10 +23,9 @@ export function matchVariables(tracking: Tracking, now: number): void {
   if (health.layout === layout && health.presence.length === setup.variables.length) return;
   health.layout = layout;
   health.presence = setup.variables.map(() => 'never');
-  for (const fault of health.faults) {
-    const isGone = ({ name }: Variable): boolean => name !== fault.variable;
-    if (fault.variable !== null && setup.variables.every(isGone)) end(tracking, fault, now);
-  }
+  const names = setup.variables.map(({ name }) => name);
+  for (const fault of health.faults)
+    if (fault.variable !== null && !names.includes(fault.variable)) end(tracking, fault, now);
 }
 
 /** @param seconds For how long the device has been sending since its last reading. */
@@ -42,8 +42,7 @@ export function trackPresence(
     if (idle?.length && idle.includes(i)) continue;
     const variable = setup.variables[i];
     // A value that could not be read did come, and a required one that did not has its finding.
-    const came =
-      !isMissing(variable, values[i]) || findings.some((f) => f.variable === variable.name);
+    const came = !isMissing(variable, values[i]) || findingFor(findings, variable) !== null;
     let state = presence[i];
     if (state === (came ? 'always' : 'never')) continue;
     if (state === 'never') {

@@ -1,10 +1,9 @@
 import { groupOf } from '../../config/groups.js';
-import { alarmsFirst, type Acknowledgement, type Incident } from '../../model/incident.js';
+import type { Incident } from '../../model/incident.js';
 import { SECOND } from '../../time.js';
-import { closeAlarm, openAlarms } from '../rules/watch.js';
 import { trackClock } from './clock.js';
 import { duration } from './wording.js';
-import { end, faultOfDevice, incidentOf, recordGood, recordSymptom } from './faults.js';
+import { faultOfDevice, recordGood, recordSymptom } from './faults.js';
 import { matchVariables, trackPresence } from './missing.js';
 import { longestGap } from './rhythm.js';
 import { recordHeard } from './silence.js';
@@ -40,56 +39,6 @@ export function trackReading(
   trackPresence(tracking, input, values, at, seconds);
   trackValues(tracking, input, values, at);
   return tracking.changes;
-}
-
-export function openIncidents(health: DeviceHealth): Incident[] {
-  return [...openAlarms(health).map(({ incident }) => incident), ...openFaults(health)];
-}
-
-/** The open incidents that are no alarms. */
-export function openFaults(health: DeviceHealth): Incident[] {
-  return health.faults.flatMap((fault) => incidentOf(health, fault) ?? []);
-}
-
-/** Such as "warm (critical), door (info)", with the gravest first. Empty if none is open. */
-export function alarmsInWords(health: DeviceHealth): string {
-  const alarms = openAlarms(health)
-    .map(({ incident }) => incident)
-    .sort(alarmsFirst);
-  return alarms.map(({ rule, severity }) => `${rule} (${severity})`).join(', ');
-}
-
-/** @returns The incident, unless it is not open or has been acknowledged already. */
-export function acknowledge(
-  health: DeviceHealth,
-  id: string,
-  acknowledged: Acknowledgement,
-): Incident[] {
-  const all = [...health.faults, ...openAlarms(health).map(({ alarm }) => alarm)];
-  const report = all.find((each) => each.report?.id === id)?.report;
-  if (!report || report.acknowledged) return [];
-  Object.assign(report, { acknowledged });
-  return openIncidents(health).filter((incident) => incident.id === id);
-}
-
-/**
- * Closes the open incidents that an operator has chosen, and returns them. A silent device
- * and a missing variable are not expected again until they have come. Any other fault that goes on
- * opens a new incident.
- */
-export function closeIncidents(
-  health: DeviceHealth,
-  now: number,
-  isChosen: (incident: Incident) => boolean,
-): Incident[] {
-  const changes = openAlarms(health)
-    .filter(({ incident }) => isChosen(incident))
-    .flatMap(({ alarm }) => closeAlarm(health, alarm, now));
-  for (const fault of health.faults) {
-    const incident = incidentOf(health, fault);
-    if (incident && isChosen(incident)) end({ health, changes }, fault, now);
-  }
-  return changes;
 }
 
 /** The whole seconds since the device was last heard, leaving out a silence, in which no variable is missed. */

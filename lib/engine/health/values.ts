@@ -43,19 +43,19 @@ export function trackValues(
 ): void {
   const { setup, health } = tracking;
   if (findings.length === 0 && health.faults.length === 0) return;
-  setup.variables.forEach((variable, i) => {
+  for (const [i, variable] of setup.variables.entries()) {
     const finding = findingFor(findings, variable);
     const kind = finding && kindOf(finding);
     if (kind) {
       const sensor = sensorOf(history?.sensors, i, sensorKey(variable));
       recordSymptom(tracking, symptomOf(variable, kind, finding, sensor, at));
-      return;
+      continue;
     }
     const fault = faultOfVariable(health, variable.name);
     // No learned check has seen a value that is idle, or that a rule has withheld.
     const isUnchecked = idle?.includes(i) || (finding && isBad(finding));
     if (fault && !isUnchecked && !isMissing(variable, values[i])) recordGood(tracking, fault, at);
-  });
+  }
 }
 
 function kindOf({ reason, quality }: Finding): IncidentKind | undefined {

@@ -72,7 +72,7 @@ export function parseModel(json: unknown, source = 'The model'): TaughtModel {
 }
 
 /** Why a model cannot judge these variables. Values of no stated unit are taken to be in the other's. */
-export function misfitsOf(model: TaughtModel, variables: readonly Variable[]): string[] {
+function misfitsOf(model: TaughtModel, variables: readonly Variable[]): string[] {
   return model.variables.flatMap(({ name, unit }) => {
     const found = variables.find((other) => other.name === name);
     if (!found) return `it was taught with ${name}, and there is no such variable`;

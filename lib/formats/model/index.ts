@@ -7,7 +7,7 @@ import { codecOf } from './compact.js';
 import { deltaV1, snapshotV1 } from './v1.js';
 import { deltaV2, snapshotV2 } from './v2.js';
 
-export const snapshotFormat = Format.first('snapshot', codecOf(snapshotV1)).next(snapshotV2);
+const snapshotFormat = Format.first('snapshot', codecOf(snapshotV1)).next(snapshotV2);
 export const deltaFormat = Format.first('delta', codecOf(deltaV1)).next(deltaV2);
 
 export function encodeSnapshot(snapshot: Snapshot): Uint8Array {

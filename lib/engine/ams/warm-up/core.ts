@@ -7,7 +7,7 @@ import { seededRandom } from '../../../maths/random.js';
 import { trimSample } from '../../../maths/sample.js';
 import { WARM_UP } from '../../parameters/warm-up.js';
 import type { GateSetup } from '../../setup.js';
-import { addLabel, boundCategories, commonestFirst, type Categories } from '../model/categories.js';
+import { boundCategories, commonestFirst, type Categories } from '../model/categories.js';
 import { matchPartitions } from '../model/match-partitions.js';
 import { Model } from '../model/model.js';
 import { Standardiser, type Point } from '../model/point.js';
@@ -143,12 +143,7 @@ export class WarmUp {
 
   private countLabels(members: readonly Member[], most: number): Categories {
     const categories: Categories = new Map();
-    for (const [j, { variable }] of this.standardiser.labelled.entries()) {
-      for (const { point } of members) {
-        const label = point.labels[j];
-        if (label !== null) addLabel(categories, variable.name, label);
-      }
-    }
+    for (const { point } of members) this.standardiser.countLabels(categories, point);
     boundCategories(categories, most);
     return categories;
   }

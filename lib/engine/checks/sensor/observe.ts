@@ -32,7 +32,7 @@ export function observe(
 
   const seen = Math.max(high - low, BASELINE.leastSteps * sensor.largeStep, 4 * resolution);
   const ownWidth = seen * (1 + (BASELINE.firstDay - 1) * newness(sensor));
-  const usual = isAngle ? HALF_TURN : Math.max(ownWidth, context.peers.width(subject.key));
+  const usual = isAngle ? HALF_TURN : Math.max(ownWidth, subject.peerWidth);
   const width = usual * subject.leniency;
   const outside = Math.max(value - high, low - value);
   const excess = width > 0 && !isAngle ? outside / width / sideOf(sensor, value) : 0;

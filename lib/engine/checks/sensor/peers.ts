@@ -12,7 +12,6 @@ export interface PeerLevel {
 /** What the peers have shown of one variable. Each figure is worked out when it is first asked for. */
 interface Summary {
   readonly sensors: readonly { readonly peer: Peer; readonly sensor: PeerSensor }[];
-  width?: number;
   level?: PeerLevel | null;
   longestRun?: number;
 }
@@ -29,8 +28,8 @@ export class PeerView {
   readonly interval: number;
 
   constructor(private readonly peers: readonly Peer[]) {
-    this.time = median(peers, ({ time }) => time ?? NaN) ?? NaN;
-    this.interval = median(peers, ({ interval }) => interval || NaN) ?? 0;
+    this.time = peerMedian(peers, ({ time }) => time ?? NaN) ?? NaN;
+    this.interval = peerMedian(peers, ({ interval }) => interval || NaN) ?? 0;
   }
 
   get size(): number {
@@ -40,15 +39,14 @@ export class PeerView {
   /** The median width of their usual ranges, or 0. With too few peers, one device would speak for all. */
   width(key: number): number {
     if (this.peers.length < DRIFT.leastPeers) return 0;
-    const summary = this.summary(key);
-    return (summary.width ??= median(summary.sensors, ({ sensor: s }) => s.high - s.low) ?? 0);
+    return peerMedian(this.summary(key).sensors, ({ sensor }) => sensor.high - sensor.low) ?? 0;
   }
 
   /** In milliseconds, the longest genuine run of the median peer. Infinite unless most of them have moved. */
   longestRun(key: number): number {
     const summary = this.summary(key);
     return (summary.longestRun ??=
-      median(summary.sensors, ({ peer, sensor }) =>
+      peerMedian(summary.sensors, ({ peer, sensor }) =>
         sensor.resolution > 0 && peer.interval > 0 ? sensor.longestRun * peer.interval : Infinity,
       ) ?? Infinity);
   }
@@ -72,11 +70,11 @@ export class PeerView {
     const current = summary.sensors.filter(({ peer }) => this.isFresh(peer.time ?? NaN));
     // A peer whose offset is still settling only repeats the others' level, so it counts only if too few
     // have settled.
-    const settled = median(current, ({ sensor }) =>
+    const settled = peerMedian(current, ({ sensor }) =>
       sensor.deviation === null ? NaN : (sensor.level ?? NaN),
     );
-    const level = settled ?? median(current, ({ sensor }) => sensor.level ?? NaN);
-    const deviation = median(current, ({ sensor }) => sensor.deviation ?? NaN) ?? 0;
+    const level = settled ?? peerMedian(current, ({ sensor }) => sensor.level ?? NaN);
+    const deviation = peerMedian(current, ({ sensor }) => sensor.deviation ?? NaN) ?? 0;
     return (summary.level = level === undefined ? null : { level, deviation });
   }
 
@@ -92,13 +90,13 @@ export class PeerView {
         const sensor = peer.sensors.find((each) => each.key === key);
         if (sensor) sensors.push({ peer, sensor });
       }
-      summary = { sensors, width: undefined, level: undefined, longestRun: undefined };
+      summary = { sensors, level: undefined, longestRun: undefined };
       this.summaries.set(key, summary);
     }
     return summary;
   }
 }
 
-function median<T>(items: readonly T[], valueOf: (item: T) => number): number | undefined {
+function peerMedian<T>(items: readonly T[], valueOf: (item: T) => number): number | undefined {
   return medianOf(items, valueOf, LEAST_FOR_A_MEDIAN);
 }
