@@ -74,8 +74,11 @@ function improve(
   const sizes = new Float64Array(centres.length);
   const moved = centres.map((centre) => centre.slice());
   let cost = 0;
-  for (const i of trim([...vectors.keys()], trimmed, (i) => costs[i])) {
-    const [vector, centre, size] = [vectors[i], moved[homes[i]], ++sizes[homes[i]]];
+  const all = [...vectors.keys()];
+  for (const i of trimmed > 0 ? trim(all, trimmed, (i) => costs[i]) : all) {
+    const vector = vectors[i];
+    const centre = moved[homes[i]];
+    const size = ++sizes[homes[i]];
     for (let j = 0; j < vector.length; j++) centre[j] += (vector[j] - centre[j]) / size;
     cost += costs[i];
   }

@@ -41,10 +41,8 @@ export function fleet(source = steady, overrides: Partial<ConfigInput> = {}, dev
     const time = Date.UTC(2026, 0) + 60_000 * Math.floor(index / devices);
     return { device: `d${device}`, time, values: from(device, index++) };
   };
-  const judge = (gate: Gate, reading: Reading) => ({
-    ...gate.judge(reading, null, histories.of(reading)),
-    ...reading,
-  });
+  const judge = (gate: Gate, reading: Reading) =>
+    Object.assign(gate.judge(reading, null, histories.of(reading)), reading);
 
   const config = configure(overrides);
   const held = Array.from({ length: config.gate.warmup }, () => next(source));
