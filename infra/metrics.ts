@@ -55,7 +55,7 @@ export function exchanges(name: string, period: Duration): MathExpression {
     dimensionsMap: { QueueName: queues.shared(name, 'facts') },
     statistic: Stats.MAXIMUM,
   });
-  const usingMetrics = { exchanges: weirMetric(name, METRICS.exchanges), queued };
+  const usingMetrics = { ...named(name, 'exchanges'), queued };
   return new MathExpression({ expression: 'exchanges + 0 * queued', usingMetrics, period });
 }
 
@@ -104,12 +104,7 @@ export function refusedPercent(name: string): MathExpression {
   return new MathExpression({
     label: 'Refused (%)',
     expression: `IF(${all} >= ${FEWEST_READINGS}, MAX([${byReading}, ${BY_DEVICE}]), 0)`,
-    usingMetrics: {
-      accepted: weirMetric(name, METRICS.accepted),
-      rejected: weirMetric(name, METRICS.rejected),
-      invalid: weirMetric(name, METRICS.invalid),
-      ...deviceMetrics(name),
-    },
+    usingMetrics: named(name, 'accepted', 'rejected', 'invalid', 'devices', 'devicesRefused'),
     period: PERIOD,
   });
 }
@@ -119,14 +114,12 @@ export function devicesRefusedPercent(name: string): MathExpression {
   return new MathExpression({
     label: 'Devices refused (%)',
     expression: `IF(devicesRefused > ${FEWEST_DEVICES_REFUSED}, ${BY_DEVICE}, 0)`,
-    usingMetrics: deviceMetrics(name),
+    usingMetrics: named(name, 'devices', 'devicesRefused'),
     period: Duration.millis(DEVICE_PERIOD),
   });
 }
 
-function deviceMetrics(name: string): Record<string, IMetric> {
-  return {
-    devices: weirMetric(name, METRICS.devices),
-    devicesRefused: weirMetric(name, METRICS.devicesRefused),
-  };
+/** Some of Weir's metrics, under the names that an expression uses. */
+function named(name: string, ...keys: (keyof typeof METRICS)[]): Record<string, IMetric> {
+  return Object.fromEntries(keys.map((key) => [key, weirMetric(name, METRICS[key])]));
 }

@@ -1,6 +1,8 @@
 /** A deployment that removes a partition or a device type drops none of their queued readings. */
 import { once } from 'node:events';
+import { cpSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { ReceiveMessageCommand } from '@aws-sdk/client-sqs';
 import { handler } from '../../functions/evacuate.js';
@@ -66,14 +68,14 @@ describe('readings that wait in every queue of a partition and of a device type'
     ...config,
     deviceTypes: { boiler: { partitions: ['cellar'], variables, gate } },
   });
-  const dataDir = scratchFolder();
+  const [dataDir, copies] = [scratchFolder(), scratchFolder()];
   const waitingIn = async (local) =>
     Object.fromEntries(
       (await local.depths()).flatMap(({ name, ready }) => (ready > 0 ? [[name, ready]] : [])),
     );
 
-  async function running(config, work) {
-    const local = await startTestStack({ config, dataDir, stepwise: true });
+  async function running(config, work, folder = dataDir) {
+    const local = await startTestStack({ config, dataDir: folder, stepwise: true });
     try {
       await work(local, await operate(local));
     } finally {
@@ -100,6 +102,32 @@ describe('readings that wait in every queue of a partition and of a device type'
       expect(Object.keys(await waitingIn(local))).toHaveLength(6);
     }),
   );
+
+  test('are all kept when their type is renamed and its partition is not', async () => {
+    const copy = join(copies, 'renamed');
+    cpSync(dataDir, copy, { recursive: true });
+    const original = withBoilers(plant('north'));
+    const heater = { ...original.deviceTypes.boiler, gate: { warmup: DEVICES.length * 10 } };
+    const renamed = { ...original, deviceTypes: { heater } };
+    await running(
+      renamed,
+      async (local, { stored }) => {
+        await local.drain();
+        // What was in the inbox belongs to the type that has the partition now.
+        expect(await stored({ type: 'heater' })).toHaveLength(DEVICES.length * 10);
+      },
+      copy,
+    );
+    await running(
+      original,
+      async (local, { stack, stored }) => {
+        await redrive(stack);
+        await local.drain();
+        expect(await stored({ type: 'boiler' })).toHaveLength(DEVICES.length * 70);
+      },
+      copy,
+    );
+  });
 
   test('stay where they are if they cannot be moved', async () => {
     const refusing = async (call, next) =>

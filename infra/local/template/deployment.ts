@@ -20,7 +20,6 @@ export interface Resource<Properties = Record<string, unknown>> extends Identity
 }
 
 interface Template {
-  Parameters?: Record<string, { Default?: unknown }>;
   Resources?: Record<string, { Type: string; Properties?: object }>;
   Outputs?: Record<string, { Value: unknown }>;
 }
@@ -74,15 +73,12 @@ export class Deployment {
   private resolveStack(stackId: string, file: string, given: object): Record<string, string> {
     const template = readJson<Template>(file);
     this.templates.set(stackId, template);
-    const { Parameters = {}, Resources = {}, Outputs = {} } = template;
+    const { Resources = {}, Outputs = {} } = template;
     const values = new Map<string, unknown>([
       ['AWS::AccountId', ACCOUNT],
-      ['AWS::NoValue', undefined],
       ['AWS::Partition', 'aws'],
       ['AWS::Region', REGION],
-      ['AWS::StackName', stackId],
       ['AWS::URLSuffix', 'localhost'],
-      ...Object.entries(Parameters).map(([name, { Default }]) => [name, Default] as const),
       ...Object.entries(given),
     ]);
     const resolved = new Map<string, Resource>();

@@ -31,12 +31,10 @@ function apply(intrinsic: string, argument: unknown, lookup: Lookup): unknown {
       const [index, list] = argument as [number, unknown[]];
       return list[index];
     }
-    case 'Fn::Sub': {
-      const [text, given = {}] = [argument].flat() as [string, Record<string, unknown>?];
-      return text.replace(/\$\{([^.}]+)(?:\.([^}]+))?\}/g, (_, name: string, attribute?: string) =>
-        String(Object.hasOwn(given, name) ? given[name] : lookup(name, attribute)),
+    case 'Fn::Sub':
+      return (argument as string).replace(/\$\{(.+?)\}/g, (_, name: string) =>
+        String(lookup(name)),
       );
-    }
     default:
       throw new WeirError(`The local stack cannot evaluate ${intrinsic}.`);
   }

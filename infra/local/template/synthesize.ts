@@ -11,7 +11,7 @@ export interface SynthesisJob {
   readonly directory: string;
 }
 
-const MISSING_PEER = /Cannot find (package|module) '(aws-cdk-lib|constructs)'/;
+const MISSING_PEER = /Cannot find (package|module) '(aws-cdk-lib|constructs)\b/;
 
 /** Synthesizes in a thread of its own, so that CDK's memory is given back afterwards. */
 export async function synthesizeApart(job: SynthesisJob): Promise<Assembly> {
