@@ -88,9 +88,9 @@ function checkRange({ from = -Infinity, to = Infinity }): void {
 /** Refuses a name that is not among the `known` ones, such as a misspelt partition. */
 export function checkKnown(flag: string, name: string | undefined, known: readonly string[]): void {
   if (name === undefined || known.includes(name)) return;
-  throw new UsageError(
-    `${flag} must be one of ${[...new Set(known)].join(', ')}; "${name}" is not.`,
-  );
+  if (known.length === 0) throw new UsageError(`${flag} cannot be used: none is configured.`);
+  const names = [...new Set(known)].join(', ');
+  throw new UsageError(`${flag} must be one of ${names}; "${name}" is not.`);
 }
 
 export function zone(text: string): string {

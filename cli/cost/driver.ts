@@ -26,17 +26,17 @@ import type { Usage } from './usage.js';
 
 /** Many devices, so that the model knows the whole space and refuses about its usual share. */
 export const WARMUP = { devices: 125, readings: 8 };
-/** After this many more, all the checks are at work. */
+/** After this many more readings of a device, all the checks are at work. */
 const HEAD_START = 24;
 /** The least that is metered of a shard, in settle times and in messages. */
 const SHARD_SAMPLE = { settles: 3, messages: 24 };
-/** A shard's traffic a second is played no denser than this, in the same batches. That bounds the trial's work. */
+/** The most that is played a second. Denser traffic is slowed down with its batches unchanged, which bounds the work. */
 const DENSEST = { messages: 80, readings: 300, parcels: 3 };
-/** Nor sparser than these messages a second, by when each has every batch to itself. */
+/** The fewest messages that are played a second. At this rate each is alone in its batch already. */
 const SPARSEST = 0.001;
 /** In seconds. A device that is not heard for much longer is forgotten. */
 const LONGEST_HEAD_START = 1e7;
-/** The sort is metered until it has had this many batches or readings. No batch has more readings than the last. */
+/** The sort is metered until it has had this many batches or readings. `largestBatch` is in readings. */
 const SORT_SAMPLE = { batches: 100, readings: 2500, largestBatch: 10_000 };
 
 const ONCE_A_STORE_BATCH = /^(Lambda requests|Log GB), store$|store: (PutObject|Query)/;
@@ -262,7 +262,7 @@ export class Driver {
     if (waiting.length > 0) await this.deliverAll(readings);
   }
 
-  /** The queues behind the gate that have messages. Their pollers are those of a fleet whose every `readings` send as many. */
+  /** The queues behind the gate that have messages. Each is polled as if every `readings` of the whole fleet sent it as many. */
   private async waiting(readings: number): Promise<(QueueDepth & { poller: Poller })[]> {
     const perSecond = readingsPerSecond(this.traffic) / readings;
     return (await this.parts.local.depths())

@@ -75,7 +75,7 @@ export function judgeAgain(
     return new Stays(`${bad.detail}, so there is no value to store`);
   if (bad) return new Stays(bad.detail);
   if (name === null && verdict.verdict !== 'accepted') return new Stays(verdict.detail);
-  // The first release recorded no findings, and told only by its reason that one stands.
+  // Rows of format 1 have no findings, so only the reading's reason shows a flatline.
   const { objection } = resolved;
   const wasFlat = objection?.reason === 'flatline' && resolved.marks.length === 0;
   if (wasFlat && !judge.force && variables.some(({ flatline }) => flatline !== undefined))

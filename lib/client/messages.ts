@@ -12,7 +12,7 @@ export function envelopeOf(
   { kind, partition, deviceType }: Omit<Rule, 'name' | 'filter'>,
   topic: string,
   bytes: Uint8Array | string,
-  { id = randomUUID() as string, receivedAt = Date.now() } = {},
+  { id = randomUUID(), receivedAt = Date.now() }: { id?: string; receivedAt?: number } = {},
 ): Record<string, unknown> {
   const payload = Buffer.from(bytes).toString('base64');
   return stamp(envelopeFormat, { kind, partition, deviceType, id, topic, receivedAt, payload });

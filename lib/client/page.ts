@@ -39,5 +39,5 @@ export async function* matchesOf<T>(candidates: AsyncIterable<Candidate<T>>): As
   for await (const { item } of candidates) if (item) yield item;
 }
 
-/** Candidates are looked at this many at a time, since one call can read so many devices. */
+/** Candidates are looked at in batches, since one call can read this many devices. */
 export const BATCH = 100;

@@ -192,6 +192,7 @@ test.each(['partition', 'partitionName'])(
 
 test.each([
   [['export', '--partition', 'nort'], '--partition must be one of north, south'],
+  [['devices', '--group', 'attic'], '--group cannot be used: none is configured'],
   [['export', '--from', 'soon'], 'Give a date or a time'],
   [['export', '--from', '2026-02-01', '--to', '2026-01-01'], '--from must be earlier'],
   [['export', '--out', 'x.pdf'], '--format'],

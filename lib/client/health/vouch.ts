@@ -13,10 +13,10 @@ import { NEWEST_FIRST, scan } from '../../store/lake/scan.js';
 import type { LakeView } from '../../store/lake/view.js';
 import { appendEdit } from '../edits.js';
 
-/** What the gate says of a sensor that has moved. */
+/** The reasons that the gate gives for the values of a sensor that has moved. */
 const MOVED = ['shifted', 'drifting', 'device-fault', 'outlier'];
 
-/** What it says of the first values after a jump, but of a glitch or a sentinel too. */
+/** Those that it gives for the first values after a jump, but also for a glitch or a sentinel. */
 const WILD = ['spike', 'implausible'];
 
 /** A value's level is the median of this many marked values on each side of it, and itself. */
@@ -25,7 +25,7 @@ const NEIGHBOURS = 10;
 /** A value within this many of their median deviations from that level is no glitch. For normal noise that is nearly 7 standard deviations. */
 const SCATTER = 10;
 
-/** Wild values can be at a level if this many marked ones come in a row. By themselves they must scatter by less than this share of the jump. */
+/** Values with those reasons are a new level if this many come in a row, and scatter by less than this share of the jump. */
 const WILD_LEVEL = { values: 3, scatter: 0.1 };
 
 /** An edit must fit a table's item, so it names at most this many values of each sort. */
@@ -47,7 +47,7 @@ export interface Vouching extends Signature {
   readonly variable: string;
   /** The readings in which it had moved. */
   readonly rows: AsyncIterable<Resolved>;
-  /** The time of a later one, which the gate has judged and the store may not have yet. */
+  /** The time of a later reading, which the gate has judged and the store may not have yet. */
   readonly judgedThrough?: number;
   /** The incident that was real, if it is one. */
   readonly incident?: { readonly id: string; readonly kind: IncidentKind };
@@ -86,7 +86,7 @@ export async function vouch(stack: Stack, lake: LakeView, vouching: Vouching): P
   const cleared = standing.filter((candidate) => real.has(candidate)).length;
   if (cleared === 0) return 0;
 
-  // The edit goes by reason, so it also covers rows that are not stored yet. It names the exceptions either way.
+  // The edit goes by reason, so it also covers rows that are not stored yet. It lists the glitches that it spares, and the real values that have another reason.
   const keysOf = (isReal: boolean): string[] =>
     standing
       .filter(

@@ -51,7 +51,10 @@ interface Digest {
   readonly marks: readonly TimedMark[];
 }
 
-/** Only a person can settle a sensor that has moved. A model can be wrong, and the checks seldom are when they withhold. */
+/**
+ * How much a review of one value is worth, from 0 to 1. Only a person can tell whether a sensor has
+ * moved. A taught model can be wrong, and a check that withholds a value seldom is.
+ */
 function doubtOf(mark: TimedMark): number {
   if (mark.reason === TAUGHT) return 0.5;
   if (mark.quality === 'bad') return 0.1;
