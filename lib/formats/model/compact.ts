@@ -1,6 +1,10 @@
 /** Schemas for the compact forms in which the model is stored. Zod decodes, checks and encodes them. */
 import * as z from 'zod';
+import { float } from '../../model/fields.js';
 import type { Codec } from '../format.js';
+
+/** Any number. Zod is several times quicker with its own schema, which takes only finite ones. */
+export const number = z.number().or(float);
 
 export function codecOf<T>(schema: z.ZodType<T>): Codec<T> {
   return { read: (stored) => schema.decode(stored), write: (value) => schema.encode(value) };

@@ -2,11 +2,11 @@
 import * as z from 'zod';
 import { emptyHistogram, type Histogram } from '../../maths/histogram.js';
 import { emptyMoments, type Moments } from '../../maths/moments.js';
-import { float, list, text } from '../../model/fields.js';
-import { map, record, singles, via } from './compact.js';
+import { list, text } from '../../model/fields.js';
+import { map, number, record, singles, via } from './compact.js';
 
 const doubles = via(
-  z.array(float),
+  z.array(number),
   (values: Float64Array) => [...values],
   (values) => Float64Array.from(values),
 );
@@ -19,7 +19,7 @@ const weights = via(
 
 /** The scatter of a single reading is all zeros, and is left out. */
 const moments = via(
-  record<Moments>({ n: float, mean: doubles, scatter: singles }),
+  record<Moments>({ n: number, mean: doubles, scatter: singles }),
   (value: Moments) =>
     value.scatter.some(Boolean) ? value : { ...value, scatter: new Float64Array() },
   (value) =>
@@ -30,7 +30,7 @@ const moments = via(
 
 /** The empty bins at both ends are left out. */
 const histogram = via(
-  record({ first: float, bins: singles }),
+  record({ first: number, bins: singles }),
   (bins: Histogram) => {
     const first = Math.max(bins.findIndex(Boolean), 0);
     return { first, bins: bins.subarray(first, bins.findLastIndex(Boolean) + 1) };
@@ -46,29 +46,29 @@ function scores<T>(each: z.ZodType<T>): z.ZodType<{ level: T; step: T; total: T 
   return record({ level: each, step: each, total: each });
 }
 
-const counts = map(float, z.array(float));
+const counts = map(number, z.array(number));
 const categories = map(text, z.array(map(text, weights)));
-const rows = z.array(record({ key: float, z: singles }));
-const newVariables = map(text, z.array(z.array(record({ key: float, value: float }))));
+const rows = z.array(record({ key: number, z: singles }));
+const newVariables = map(text, z.array(z.array(record({ key: number, value: number }))));
 const cluster = record({ name: text, moments, categories, sample: rows });
 
 export const snapshotV1 = record({
-  exchanges: float,
-  adoptions: float,
+  exchanges: number,
+  adoptions: number,
   axes: list(
     record({
       name: text,
       meaning: text,
-      centre: float,
-      scale: float,
-      resolution: float,
+      centre: number,
+      scale: number,
+      resolution: number,
       signed: z.boolean(),
     }),
   ),
-  dimension: float,
-  freshness: list(float),
-  warmUpDrift: list(float),
-  extraVariance: list(float),
+  dimension: number,
+  freshness: list(number),
+  warmUpDrift: list(number),
+  extraVariance: list(number),
   clusters: list(cluster),
   categories,
   steps: moments,
@@ -77,23 +77,23 @@ export const snapshotV1 = record({
   newVariables,
   sampledDevices: list(
     record({
-      key: float,
-      lastHeard: float,
+      key: number,
+      lastHeard: number,
       mostlyOutliers: z.boolean(),
-      lastDrifted: float.nullable(),
+      lastDrifted: number.nullable(),
     }),
   ),
   regimeCandidate: z.nullable(
-    record({ exchanges: float, judged: float, outliers: float, sample: rows }),
+    record({ exchanges: number, judged: number, outliers: number, sample: rows }),
   ),
 });
 
 export const deltaV1 = record({
-  basis: float,
+  basis: number,
   paper: z.boolean(),
-  judged: float,
-  outliers: float,
-  seen: z.array(float),
+  judged: number,
+  outliers: number,
+  seen: z.array(number),
   clusters: z.array(cluster),
   categories,
   steps: moments,

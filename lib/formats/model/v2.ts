@@ -1,27 +1,27 @@
 /** Version 2 of the snapshot and of the delta: version 1, and then the peers and the rare states. */
 import * as z from 'zod';
-import { float, list, text } from '../../model/fields.js';
+import { list, text } from '../../model/fields.js';
 import type { NextVersion } from '../format.js';
-import { codecOf, record, singles, via } from './compact.js';
+import { codecOf, number, record, singles, via } from './compact.js';
 import { deltaV1, snapshotV1 } from './v1.js';
 
 const peer = record({
-  key: float,
+  key: number,
   group: text,
-  time: float.nullable(),
-  interval: float,
-  lastHeard: float,
+  time: number.nullable(),
+  interval: number,
+  lastHeard: number,
   sensors: list(
     record({
-      key: float,
+      key: number,
       established: z.boolean(),
-      low: float,
-      high: float,
-      resolution: float,
-      longestRun: float,
+      low: number,
+      high: number,
+      resolution: number,
+      longestRun: number,
       shifted: z.boolean(),
-      level: float.nullable(),
-      deviation: float.nullable(),
+      level: number.nullable(),
+      deviation: number.nullable(),
     }),
   ),
 });
@@ -30,7 +30,7 @@ export const snapshotV2 = extended(
   snapshotV1,
   record({
     peers: list(peer),
-    rareStates: list(record({ z: singles, visits: float, until: float })),
+    rareStates: list(record({ z: singles, visits: number, until: number })),
   }),
   () => ({ peers: [], rareStates: [] }),
 );
@@ -39,7 +39,7 @@ export const deltaV2 = extended(
   deltaV1,
   record({
     peers: z.array(peer),
-    excursions: z.array(record({ z: singles, since: float, until: float })),
+    excursions: z.array(record({ z: singles, since: number, until: number })),
   }),
   () => ({ peers: [], excursions: [] }),
 );
