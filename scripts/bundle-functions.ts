@@ -3,18 +3,13 @@ import { basename } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { LAYER_PLUGINS_FILE, layerPlugin } from '../lib/aws/environment.js';
 import { PLUGIN_MODULES } from '../lib/ingest/payloads/formats/needed.js';
+import { FOR_NODE } from './bundle-command.js';
 
 const LAMBDA: BuildOptions = {
-  bundle: true,
+  ...FOR_NODE,
   minify: true,
-  format: 'esm',
-  platform: 'node',
-  // The functions run on Node 24 in Lambda, and on the user's own Node in the local stack.
-  target: 'node20',
   // Some emulators of Lambda cannot load it.
   supported: { 'top-level-await': false },
-  // The SDK's ES modules shake far smaller than its CommonJS build.
-  mainFields: ['module', 'main'],
   // The SDK imports these only on demand: in a browser, or where the environment has no credentials.
   external: [
     'bowser',
@@ -23,9 +18,6 @@ const LAMBDA: BuildOptions = {
     ),
   ],
   outExtension: { '.js': '.mjs' },
-  banner: {
-    js: "import{createRequire as weirCreateRequire}from'node:module';const require=weirCreateRequire(import.meta.url);",
-  },
 };
 
 /** The layer's payload plugins come from a module that the construct writes for each stack. */
@@ -50,5 +42,5 @@ export async function bundleFunctions(outdir: string): Promise<void> {
     ...handlers.map((file) => ({ in: `functions/${file}`, out: basename(file, '.ts') })),
     ...Object.entries(PLUGIN_MODULES).map(([name, file]) => ({ in: file, out: layerPlugin(name) })),
   ];
-  await build({ ...LAMBDA, entryPoints, outdir, splitting: true, plugins: [chosenPlugins] });
+  await build({ ...LAMBDA, entryPoints, outdir, plugins: [chosenPlugins] });
 }
