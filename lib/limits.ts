@@ -15,7 +15,7 @@ export const LIMITS = {
   /** Characters in one expression, and its levels of operators and brackets. */
   expressionLength: 1000,
   expressionDepth: 32,
-  /** Tags on one reading. */
+  /** Tags that a configuration names. */
   tags: 16,
   /** The fleet's own topic filters for one partition. Each is an IoT rule. */
   topicsPerPartition: 8,

@@ -14,8 +14,8 @@ export function isTimeZone(name: string): boolean {
   }
 }
 
-/** Around a daylight-saving change, a repeated hour is read as its first, and a skipped one as the next. */
-export function wallClockReader(zone: string): ToInstant {
+/** Around a daylight-saving change, a repeated hour is read as the given passing, and a skipped one as the next. */
+export function wallClockReader(zone: string, passing: 'first' | 'second' = 'first'): ToInstant {
   const offsetAt = (instant: number): number =>
     Math.round(tzOffset(zone, new Date(instant)) * MINUTE);
   let [day, before, after] = [NaN, 0, 0];
@@ -26,6 +26,7 @@ export function wallClockReader(zone: string): ToInstant {
       [before, after] = [offsetAt((day - 1) * DAY), offsetAt((day + 2) * DAY)];
     }
     const fits = (offset: number): boolean => offsetAt(wallClock - offset) === offset;
-    return wallClock - (before !== after && !fits(before) && fits(after) ? after : before);
+    const isAfter = before !== after && fits(after) && (passing === 'second' || !fits(before));
+    return wallClock - (isAfter ? after : before);
   };
 }

@@ -1,6 +1,6 @@
 import type { Variable } from '../../config/variables.js';
 import type { Finding } from '../../model/finding.js';
-import type { Reading, Unreadable, Value } from '../../model/reading.js';
+import type { Reading, Tags, Unreadable, Value } from '../../model/reading.js';
 import { writeJson } from './json/json.js';
 import { isProblem, Problem, shorten } from './problem.js';
 import type { SenderMark } from './samples/marks.js';
@@ -17,7 +17,7 @@ export interface ReadingParts {
   readonly marks?: readonly (SenderMark | undefined)[];
   /** A missing value that is marked bad was withheld, as in an export, and keeps its finding. */
   readonly hasWithheld?: boolean;
-  readonly tags?: Readonly<Record<string, string>>;
+  readonly tags?: Tags | Problem;
 }
 
 /**
@@ -32,6 +32,8 @@ export function assemble(
   const time = parts.time instanceof Problem ? null : parts.time;
   const problem = [parts.device, parts.time, parts.id].find(isProblem);
   if (problem) return { device, time, ...problem };
+  const { tags } = parts;
+  if (tags instanceof Problem) return { device, time, ...tags };
 
   const failed = parts.values.find(isProblem);
   const values = failed
@@ -44,7 +46,6 @@ export function assemble(
   let reading: Reading = hasId ? { device, time, id: parts.id, values } : { device, time, values };
   const inputFindings = failed || parts.marks ? findingsIn(parts, variables) : [];
   if (inputFindings.length > 0) reading = { ...reading, inputFindings };
-  const { tags } = parts;
   return tags && Object.keys(tags).length > 0 ? { ...reading, tags } : reading;
 }
 

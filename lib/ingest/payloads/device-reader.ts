@@ -2,7 +2,13 @@ import type { PayloadSettings } from '../../config/payload.js';
 import { Problem } from './problem.js';
 import type { Fields } from './samples/fields.js';
 import type { Sample } from './samples/sample.js';
-import { seriesName, varyingTags, type Series, type Tag } from './samples/series.js';
+import {
+  measurementsApart,
+  seriesName,
+  varyingTags,
+  type Series,
+  type Tag,
+} from './samples/series.js';
 import type { VariableFinder } from './samples/variable-finder.js';
 import { isSender, Senders } from './senders.js';
 import type { Origin } from './topics.js';
@@ -12,6 +18,8 @@ import { readText } from './values/text.js';
 export interface Source extends Origin {
   /** The tags that differ between its series. */
   readonly varying?: ReadonlySet<string>;
+  /** What stands for each series that only its measurement tells from another. */
+  readonly apart?: ReadonlyMap<Series, Series>;
   /** Its dialect guessed different devices, which would be merged if the topic named them. */
   readonly hasSeveralGuesses?: boolean;
 }
@@ -36,10 +44,12 @@ export class DeviceReader {
   }
 
   sourceOf(origin: Origin, samples: readonly Sample[]): Source {
-    const varying = varyingTags(samples.flatMap(({ series }) => series ?? []));
+    const all = samples.flatMap(({ series }) => series ?? []);
+    const apart = measurementsApart(all);
+    const varying = varyingTags(all.map((series) => apart.get(series) ?? series));
     const guesses = samples.filter(({ isDeviceGuessed, series }) => isDeviceGuessed && !series);
     const hasSeveralGuesses = guesses.some(({ device }) => device !== guesses[0].device);
-    return { ...origin, varying, hasSeveralGuesses };
+    return { ...origin, varying, apart, hasSeveralGuesses };
   }
 
   /** For a reading in the form that `weir send` publishes, which may say that it has no device. */
@@ -53,7 +63,8 @@ export class DeviceReader {
     };
   }
 
-  ofSample({ series, isDeviceGuessed }: Sample, fields: Fields, source: Source): Whose {
+  ofSample({ series: sent, isDeviceGuessed }: Sample, fields: Fields, source: Source): Whose {
+    const series = sent && (source.apart?.get(sent) ?? sent);
     const { value, path } = this.finder.metadata(fields, 'device');
     const isDialects = path === undefined && this.settings.device !== false;
     const isOverruled = isDialects && isDeviceGuessed === true && this.beatsGuesses(source);

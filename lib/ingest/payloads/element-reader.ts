@@ -126,6 +126,7 @@ export class ElementReader {
     if (refusal) return ofSender(finished, refusal, source);
     if (!isReading(finished) || source.tags.length === 0) return { ...finished, device };
     const tags = readTags([...Object.entries(finished.tags ?? {}), ...source.tags]);
+    if (tags instanceof Problem) return { device, time: finished.time, ...tags };
     return { ...finished, device, tags };
   }
 
@@ -135,7 +136,7 @@ export class ElementReader {
     const sample = finder.withNamedValue(this.withFrameDecoded(given, receivedAt), source.variable);
     const fields = new Fields(sample, this.dialects.valuePaths);
     const { device, refusal, tags: ownTags = [] } = this.devices.ofSample(sample, fields, source);
-    const time = this.readTime(finder.metadata(fields, 'time').value);
+    const time = this.readTime(finder.metadata(fields, 'time').value, receivedAt);
     const { sent, marks, problem } = finder.valuesIn(fields);
     if (problem) return { read: assemble({ device, time, values: [problem] }, variables), refusal };
 

@@ -57,7 +57,7 @@ export function factsReader(
     if (!rawFacts) return new Problem('malformed', `${quote(json)} is not a fact`);
     const facts: Fact[] = [];
     for (const raw of rawFacts) {
-      const fact = readFact(raw, readTime(raw.time), publisher);
+      const fact = readFact(raw, readTime(raw.time, receivedAt), publisher);
       if (fact instanceof Problem) return fact;
       const device = readText('device', raw.device);
       const refusal = typeof device === 'string' && senders?.refusal({ device: publisher }, device);

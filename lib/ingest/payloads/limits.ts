@@ -4,6 +4,8 @@ export const INPUT_LIMITS = {
   nesting: 32,
   /** Characters in the path to a nested value. */
   pathLength: 512,
+  /** Characters in the names and values of all of one reading's tags. */
+  tagsLength: 8192,
   factsPerMessage: 1000,
   /** Characters in a fact's subject or property. */
   factNameLength: 1024,

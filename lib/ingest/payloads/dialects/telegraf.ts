@@ -21,13 +21,17 @@ export const telegraf: Dialect<Point> = {
     const tags = tagsOf(point);
     const units = tags.filter((tag) => isUnit(tag, point));
     const others = tags.filter((tag) => !units.includes(tag));
-    const values = valuesOf(point, units);
+    const values = namedByMeasurement(valuesOf(point, units), point, isVariableKey);
     const identifying = others.filter((tag) => !isAboutValues(tag, point, isVariableKey));
-    const series = seriesOf(point, identifying);
+    const variables = [...values.keys()].filter((key) => isVariableKey?.(key)).map(fold);
+    const series = {
+      ...seriesOf(point, identifying),
+      measurement: { name: point.name, variables },
+    };
     return [
       {
         root: units.length === 0 ? point : { ...Object.fromEntries(units), ...point },
-        fields: new Map([...others, ...namedByMeasurement(values, point, isVariableKey)]),
+        fields: new Map([...others, ...values]),
         valuesAt: ['fields', point.name],
         device: seriesName(series.owner?.[1] ?? null, series.tags) ?? undefined,
         series,

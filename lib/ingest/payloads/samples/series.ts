@@ -10,6 +10,8 @@ export interface Series {
   readonly owner?: Tag;
   /** The other tags, in the order of their names. */
   readonly tags: readonly Tag[];
+  /** The point's measurement, and the names of its fields that are variables. */
+  readonly measurement?: { readonly name: string; readonly variables: readonly string[] };
 }
 
 /** Characters kept of a name that is too long, before the hash that keeps it apart from others. */
@@ -21,6 +23,32 @@ export function seriesName(owner: string | null, tags: readonly Tag[]): string |
   const name = [...(owner === null ? [] : [owner]), ...tags.map((tag) => tag.join('='))].join('/');
   if (name.length <= LIMITS.nameLength) return name;
   return `${name.slice(0, KEPT_LENGTH).replace(/\p{Cs}$/u, '')}~${shortHash(name)}`;
+}
+
+/**
+ * Measurements with the same tags are one device, unless they report the same variable. Those that do
+ * are different sensors, and get a tag that tells them apart.
+ */
+export function measurementsApart(all: readonly Series[]): Map<Series, Series> {
+  const sensors = all.flatMap((series) => {
+    const { owner, tags, measurement: { name = '', variables = [] } = {} } = series;
+    return variables.map((variable) => ({
+      series,
+      name,
+      key: JSON.stringify([owner, tags, variable]),
+    }));
+  });
+  const clashing = [...groupBy(sensors, ({ key }) => key).values()].filter((alike) =>
+    alike.some(({ name }) => name !== alike[0].name),
+  );
+  return new Map(
+    clashing
+      .flat()
+      .map(({ series, name }) => [
+        series,
+        { ...series, tags: [...series.tags, ['measurement', name]] },
+      ]),
+  );
 }
 
 /** The names of the tags that have several values among these series. */

@@ -1,5 +1,7 @@
 import { LIMITS } from '../../../limits.js';
-import { isScalar } from '../json/json.js';
+import type { Tags } from '../../../model/reading.js';
+import { isScalar, writeJson } from '../json/json.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { Problem, quote } from '../problem.js';
 import { withoutUnit } from './quantity.js';
 import { trim } from '../../../text.js';
@@ -29,14 +31,23 @@ export function readText(
   return text === '' ? null : text;
 }
 
-/** Reads tags from their names and values. One that is blank, too long or not text is left out. */
-export function readTags(sent: Iterable<readonly [string, unknown]>): Record<string, string> {
-  const tags = [...sent].flatMap(([name, value]) => {
-    const text = readText(name, value);
-    const isName = readText('tag', name) === name && name !== '__proto__';
-    return isName && typeof text === 'string' ? [[name, text] as const] : [];
-  });
-  return Object.fromEntries(tags.slice(0, LIMITS.tags));
+/** Reads tags from their names and values. A blank one is left out, and a list or object is kept as JSON. */
+export function readTags(sent: Iterable<readonly [string, unknown]>): Tags | Problem {
+  const tags: [name: string, text: string][] = [];
+  let length = 0;
+  for (const [name, field] of sent) {
+    const value = withoutUnit(field);
+    if (value instanceof Problem || name === '__proto__') continue;
+    const text = readText(name, isScalar(value) ? value : writeJson(value), Infinity);
+    if (typeof text !== 'string' || readText('tag', name) !== name) continue;
+    tags.push([name, text]);
+    length += name.length + text.length;
+  }
+  if (length <= INPUT_LIMITS.tagsLength) return Object.fromEntries(tags);
+  return new Problem(
+    'too-large',
+    `the tags have over ${INPUT_LIMITS.tagsLength} characters in all`,
+  );
 }
 
 /**

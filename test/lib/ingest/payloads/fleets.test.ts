@@ -121,6 +121,17 @@ describe('device, id and tags', () => {
     ]);
   });
 
+  test('tags are kept whole, however many, or else the reading is refused for their size', () => {
+    const read = decoderWith({ payload: { device: 'host', tags: ['note', 'zones'] } });
+    const note = 'x'.repeat(300);
+    expect(read({ note, zones: [1, 2], ...both })[0].tags).toEqual({ note, zones: '[1,2]' });
+    const many = Array.from({ length: 20 }, (_, i) => `t${i}=a`);
+    expect(Object.keys(read(`air,host=pi,${many} temperature=1`)[0].tags)).toHaveLength(20);
+    expect(read({ note: 'x'.repeat(9000), ...both })).toMatchObject([
+      { reason: 'too-large', detail: expect.stringContaining('tags') },
+    ]);
+  });
+
   test('a channel is no id, unless the configuration says so', () => {
     expect(decode({ id: 0, ...both })[0]).not.toHaveProperty('id');
     expect(decoderWith({ payload: { id: 'id' } })({ id: 0, ...both })).toMatchObject([{ id: '0' }]);

@@ -29,6 +29,27 @@ describe('a series', () => {
     expect(new Set(devicesIn('pi', `${long},n=1`, `${long},n=2`)).size).toBe(2);
   });
 
+  test.each([
+    [
+      'air,host=pi temperature=21\nwater,host=pi Temperature=8',
+      ['pi/measurement=air', 'pi/measurement=water'],
+    ],
+    ['air temperature=21\nwater temperature=8', ['pi/measurement=air', 'pi/measurement=water']],
+    ['air,host=pi temperature=21,n=1\nsoil,host=pi humidity=8,n=2', ['pi', 'pi']],
+    ['air,host=pi temperature=21\nair,host=pi temperature=22', ['pi', 'pi']],
+    ['air,room=a temperature=21\nwater,room=b temperature=8', ['pi/room=a', 'pi/room=b']],
+  ])('has its measurement in its name only if two report one variable: %j', (sent, devices) => {
+    expect(from('pi', sent).map(({ device }) => device)).toEqual(devices);
+  });
+
+  test("stays one device where paths tell its measurements' variables apart", () => {
+    const variables = { air: { path: 'air.temperature' }, water: { path: 'water.temperature' } };
+    expect(decoderWith({ variables })('air temperature=21\nwater temperature=8')).toMatchObject([
+      { device: 'd1', values: [21, null] },
+      { device: 'd1', values: [null, 8] },
+    ]);
+  });
+
   test("is the same in Telegraf's JSON", () => {
     const tags = { host: 'pi', location: 'hall', unit: '°F' };
     expect(from('pi', { name: 'temperature', tags, fields: { value: 68 } })).toEqual([

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { parseTime, timeParser } from '../../../../lib/ingest/payloads/time.js';
+import { readingsDecoder } from '../../../../lib/ingest/payloads/index.js';
+import { bytesOf, configWith } from './support.js';
 
 const iso = (time) => new Date(time).toISOString();
 
@@ -78,6 +80,19 @@ test.each([
   ['2024-07-15 12:00Z', '2024-07-15T12:00'],
 ])('reads %s in New York as %s', (input, expected) => {
   expect(iso(timeParser({ timeZone: 'America/New_York' })(input))).toMatch(expected);
+});
+
+test.each([
+  ['05:30:02', '05:30'],
+  ['06:29:00', '06:30'],
+  ['06:30:02', '06:30'],
+  ['09:00:00', '05:30'],
+])('a message of the repeated hour that is received at %s UTC is from %s', (received, expected) => {
+  const decode = readingsDecoder(configWith({ payload: { timeZone: 'America/New_York' } }));
+  const payload = bytesOf({ time: '2024-11-03T01:30:00', temperature: 20 });
+  const receivedAt = Date.parse(`2024-11-03T${received}Z`);
+  const [{ time }] = decode({ payload, topic: 't', partition: 'north', receivedAt });
+  expect(iso(time)).toMatch(`T${expected}`);
 });
 
 it('reads any instant from 1980 to 2200 in ISO 8601 and in every epoch unit', () => {

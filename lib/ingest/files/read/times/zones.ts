@@ -34,11 +34,10 @@ export function zoneNamed(text: string): Zone | undefined {
 
 /** A zone whose clocks may go back. An hour's second passing starts where a series' times step back. */
 export function changingZone(name: string): Zone {
-  const [instantOf, instantAfter] = [wallClockReader(name), wallClockReader(name)];
+  const [earlyOf, lateOf] = [wallClockReader(name), wallClockReader(name, 'second')];
   const latest = new Map<unknown, { time: number; step: number }>();
   return (wallClock, series, direction) => {
-    const early = instantOf(wallClock);
-    const late = Math.max(early, instantAfter(wallClock + HOUR) - HOUR);
+    const [early, late] = [earlyOf(wallClock), lateOf(wallClock)];
     const [first, second] = direction < 0 ? [late, early] : [early, late];
     const last = latest.get(series) ?? { time: NaN, step: 0 };
     const ahead = direction * (first - last.time);
