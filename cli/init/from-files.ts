@@ -1,16 +1,12 @@
 import { take } from '../../lib/collections.js';
 import type { ConfigInput } from '../../lib/config/config.js';
-import { isReading, type Reading } from '../../lib/model/reading.js';
-import {
-  proposeVariableTypes,
-  type ReadingsFile,
-  type Row,
-} from '../../lib/ingest/files/read/index.js';
+import { isReading } from '../../lib/model/reading.js';
+import type { ReadingsFile, Row } from '../../lib/ingest/files/read/index.js';
 import { firstUnreadable } from '../../lib/ingest/payloads/assemble.js';
 import { rounds } from '../input-file.js';
 import { count, counted, note } from '../terminal.js';
 
-/** The first rows, on which the configuration is tried and counters and angles are looked for. */
+/** The first rows, on which the configuration is tried. */
 const CHECKED_ROWS = 100_000;
 
 /** Infers a configuration, and says on standard error how well it fits the file. */
@@ -24,15 +20,7 @@ export async function fromFiles(
     1,
   );
   reportUnreadable(rows);
-  const inferred = file.configInput(name, partitions);
-  const variables = { ...inferred.variables };
-  const readings = rows.flatMap<Reading>((row) => (isReading(row) ? [row] : []));
-  for (const [name, type] of proposeVariableTypes(file.variables, readings)) {
-    variables[name] = { ...variables[name], type };
-    const meaning = type === 'counter' ? 'a running total' : 'a direction in degrees';
-    note(`${name} looks like ${meaning}, so its type is ${type}. Remove the type if it is not.`);
-  }
-  return { ...inferred, variables };
+  return file.configInput(name, partitions);
 }
 
 /** Shows at once whether the configuration fits its own sample. */

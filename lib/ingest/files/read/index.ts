@@ -1,6 +1,7 @@
 import type { Config, ConfigInput } from '../../../config/config.js';
 import type { Variable } from '../../../config/variables.js';
 import { variablesOf } from './columns/bindings.js';
+import { withVariableTypes } from './columns/variable-types.js';
 import { openFile, type Source } from './file.js';
 import type { Context, FileOptions } from './options.js';
 import type { Row } from './rows.js';
@@ -9,7 +10,6 @@ import { loggerName } from './several/loggers.js';
 import { openSeveral } from './several/open.js';
 import { inOrder } from './sorting.js';
 
-export { proposeVariableTypes } from './columns/variable-types.js';
 export type { FileOptions, Row };
 
 export interface ReadingsFile {
@@ -44,8 +44,11 @@ export async function openReadings(
   }
   const context = { options, config, notify };
   const files = listFiles([paths].flat(), notify);
-  const { input, payload, batches, progress } =
+  const source =
     files.length === 1 ? await openOne(files[0], context) : await openSeveral(files, context);
+  const { input, payload, batches, progress } = config
+    ? source
+    : await withVariableTypes(source, notify);
   const settings = { variables: input, ...(Object.keys(payload).length > 0 && { payload }) };
   return {
     paths: files,

@@ -8,6 +8,7 @@ import { readTags, readText } from '../../payloads/values/text.js';
 import { isKnownUnit } from '../../../model/units/convert.js';
 import { valueReader, type ValueReader } from '../../payloads/values/values.js';
 import type { Binding } from './columns/bindings.js';
+import { unitOfColumn } from './columns/infer.js';
 import { nameReader } from './columns/names.js';
 import { markReader } from './columns/quality.js';
 import type { Roles } from './columns/roles.js';
@@ -140,7 +141,7 @@ function rowReader(plan: Plan): (tableRow: TableRow) => Result {
 function readerFor({ variable, column, decimal }: Binding, plan: Plan): ValueReader {
   if (!column) return () => null;
   if (!holdsNumbers(variable)) return nameReader(column, plan, valueReader(variable));
-  const { unit: wanted = plan.config ? undefined : NO_UNIT } = variable;
+  const { unit: wanted = plan.config ? unitOfColumn(column, plan.roles) : NO_UNIT } = variable;
   const unit = column.unit && isKnownUnit(column.unit) ? column.unit : undefined;
   if (column.unit && !unit && wanted && wanted !== column.unit) {
     plan.notify(

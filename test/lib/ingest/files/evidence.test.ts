@@ -118,9 +118,7 @@ describe('what the first rows suggest gives way to later ones', () => {
   });
 });
 
-it('withholds a JSON value whose unit the survey did not see', async () => {
+it('converts the one JSON value that has a unit, however late it comes', async () => {
   const { rows } = await read(lines(20_101, (i) => `{"y":1,"t":${i < 20_100 ? 20 : '"68 °F"'}}`));
-  expect(rows.at(-1).inputFindings).toMatchObject([
-    { variable: 't', quality: 'bad', detail: expect.stringContaining('unit in a configuration') },
-  ]);
+  expect(rows.at(-1).values).toEqual([1, 20]);
 });

@@ -225,11 +225,21 @@ describe('separators and headers', () => {
 
   test.each([
     ['windows-1252', 20_000],
-    ['utf-8', 200_000],
+    ['windows-1252', 50_000],
+    ['utf-8', 50_000],
   ])('reads a first accent in %s after %i rows', async (encoding, before) => {
     const content = `device,x\n${lines(before, () => 'abc,1')}Zoë,2\n`;
     expect((await read(iconv.encode(content, encoding))).rows.at(-1).device).toBe('Zoë');
   });
+
+  test.each(['utf-8', 'windows-1252'])(
+    'reads a first accent that ends a chunk, in %s',
+    async (encoding) => {
+      const start = `x,device\n${lines(50_000, () => '1,abc')}`.padEnd(5 * 65_536 - 5, '\n');
+      const { rows } = await read(iconv.encode(`${start}2,Zoë`, encoding));
+      expect(rows.at(-1).device).toBe('Zoë');
+    },
+  );
 
   it("does not take a sensor's name for the start of an image", async () => {
     expect((await read('BME280 (°C),x\n1,2\n')).names).toEqual(['BME280 (°C)', 'x']);

@@ -244,13 +244,12 @@ describe('JSON without a configuration', () => {
     ]);
   });
 
-  it('finds a field that starts late, and reports one that starts too late', async () => {
-    const { names, notes } = await read(
-      lines(
-        40_000,
-        (i) => `{"x":1${i >= 5000 && i < 5010 ? ',"y":1' : i === 39_000 ? ',"z":1' : ''}}`,
-      ),
-    );
-    expect([names, notes]).toEqual([['x', 'y'], expect.stringContaining('far down the file: z')]);
+  it('finds a field and a unit that only a few late records have', async () => {
+    const late = (i) => `{"x":"${i} °C","z":${i}}`;
+    const { names, values } = await read(lines(22_000, () => '{"x":1}') + lines(5, late));
+    expect([names, values.at(-1)]).toEqual([
+      ['x', 'z'],
+      [4, 4],
+    ]);
   });
 });

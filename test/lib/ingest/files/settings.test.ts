@@ -171,3 +171,12 @@ it('says that the variable column of a long table is empty', async () => {
   const { notes } = await read('time,device,variable,value\n2026-01-05,a,,1\n2026-01-06,a,,2\n');
   expect(notes).toContain('The column "variable" is empty');
 });
+
+test.each([
+  ['x\n15 °C\n59 °F\n16 °C\n', [15, 15, 16]],
+  ['x,x_unit\n15,°C\n59,°F\n16,°C\n', [15, 15, 16]],
+  ['{"x":"15 °C"}\n{"x":{"value":59,"unit":"°F"}}\n{"x":"16 °C"}\n', [15, 15, 16]],
+  ['x\n59 °F\n60\n61 °F\n', [59, 60, 61]],
+])('a variable with no unit has the usual one of %j', async (content, expected) => {
+  expect((await read(content, {}, { variables: { x: {} } })).values.flat()).toEqual(expected);
+});

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { parseConfig } from '../../../../lib/config/config.js';
-import { proposeVariableTypes } from '../../../../lib/ingest/files/read/index.js';
+import { proposeVariableTypes } from '../../../../lib/ingest/files/read/columns/variable-types.js';
 import { seededRandom } from '../../../../lib/maths/random.js';
 import { fileReader, lines } from './support.js';
 
@@ -58,6 +58,24 @@ describe("an export's columns", () => {
 });
 
 describe('proposed types', () => {
+  const row = (i) => `${1.7e9 + 60 * i},${(350 + (i % 21)) % 360},${i >> 3}`;
+  const weather = (length) => `time,wind_direction,rain\n${lines(length, row)}`;
+  const typesIn = ({ file }) => file.variables.map(({ type }) => type);
+
+  test.each([100, 110_000])(
+    'are those of a file of %i rows, and each row is read',
+    async (rows) => {
+      const result = await read(weather(rows));
+      expect(typesIn(result)).toEqual(['angle', 'counter']);
+      expect(result.file.configInput('a', ['a']).variables.rain).toEqual({ type: 'counter' });
+      expect(result.rows.filter(({ row }, i) => row === i + 1).length).toBe(rows);
+    },
+  );
+
+  it('give way to a configuration', async () => {
+    expect(typesIn(await read(weather(100), {}, { variables: { rain: {} } }))).toEqual(['numeric']);
+  });
+
   /** Three devices in turn, each with its own run of values, and a glitch in every 40. */
   function propose(name, next, seed) {
     const random = seededRandom(seed);

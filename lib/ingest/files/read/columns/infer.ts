@@ -8,7 +8,7 @@ import { quote } from '../../../payloads/problem.js';
 import { parseNumber, splitQuantity } from '../../../payloads/values/numbers.js';
 import { Quantity, withUnit } from '../../../payloads/values/quantity.js';
 import { fold } from '../../../../text.js';
-import { convert, unitSymbol } from '../../../../model/units/convert.js';
+import { convert, isKnownUnit, unitSymbol } from '../../../../model/units/convert.js';
 import { list, type Notify } from '../notes.js';
 import { kindOf, textOf, unitIn } from '../table/cells.js';
 import type { ColumnProfile } from './profile.js';
@@ -28,10 +28,11 @@ const PLAINLY_NEARER = 4;
 /** Makes a variable of each column that measures something, and says what it made of the others. */
 export function inferVariables(
   file: string,
-  { others, isExport, units }: Roles,
+  roles: Roles,
   missing: readonly (number | string)[],
   notify: Notify,
 ): Record<string, VariableInput> {
+  const { others, isExport } = roles;
   const reasons = others.map((column) => whyNoVariable(column, isExport));
   const columns = others.filter((_, i) => !reasons[i]);
   const leftOut = others.flatMap(({ name, written }, i) =>
@@ -49,12 +50,23 @@ export function inferVariables(
   const codes = missing.length > 0 && { missing: [...missing] };
   return Object.fromEntries(
     columns.map((column) => {
-      const { index, rows } = units.get(column.index) ?? { index: -1 };
-      const cells = rows?.map((row) => withUnit(row[column.index], textOf(row[index])));
-      const variable = variableFor({ ...column, cells: cells ?? column.cells }, notify);
+      const variable = variableFor(withUnitsBeside(column, roles), notify);
       return [column.name, { ...variable, ...codes }];
     }),
   );
+}
+
+/** The unit that a column's values are brought into where the configuration names none. */
+export function unitOfColumn(column: ColumnProfile, roles: Roles): string | undefined {
+  const unit = column.unit ?? unitOfCells(withUnitsBeside(column, roles));
+  return unit && isKnownUnit(unit) ? unit : undefined;
+}
+
+/** Joins a column's cells to the units that a column such as `temp_unit` gives them. */
+function withUnitsBeside(column: ColumnProfile, { units }: Roles): ColumnProfile {
+  const { index, rows } = units.get(column.index) ?? { index: -1 };
+  const cells = rows?.map((row) => withUnit(row[column.index], textOf(row[index])));
+  return { ...column, cells: cells ?? column.cells };
 }
 
 export function refuseMany(subject: string, variables: number): void {

@@ -105,7 +105,7 @@ export async function survey(
   const isTotal = ({ cells: [label] }: TableRow): boolean =>
     !startsWithDigit(label) && SUMMARY.test(textOf(label)) && isMeasured(rows.items[0]?.cells[0]);
   let broken = '';
-  for await (const batch of table.rows('survey')) {
+  for await (const batch of table.rows('preview')) {
     while (samples.length < table.columns.length) samples.push(new ColumnSample());
     for (const row of batch) {
       if (row.problem) broken ||= `line ${row.line}, where ${row.problem.detail}`;

@@ -1,7 +1,11 @@
 import { groupBy } from '../../../../collections.js';
 import type { Variable } from '../../../../config/variables.js';
-import type { Reading } from '../../../../model/reading.js';
+import { isReading, type Reading } from '../../../../model/reading.js';
 import { convert } from '../../../../model/units/convert.js';
+import type { Source } from '../file.js';
+import type { Notify } from '../notes.js';
+import type { Row } from '../rows.js';
+import { variablesOf } from './bindings.js';
 
 export type ProposedVariableType = 'counter' | 'angle';
 
@@ -25,10 +29,41 @@ const LARGE_TOTAL = 2000;
 /** The share of an angle's values that lie on the circle. The rest may be glitches. */
 const ON_CIRCLE = 0.95;
 
-/**
- * The numeric variables that look like running totals or directions, by their names and their values.
- * Only `weir init` asks: without a configuration, other commands read both as plain numbers.
- */
+/** The first rows of a file, which are held in memory while counters and angles are looked for. */
+const ROWS_AHEAD = 100_000;
+
+/** Gives the inferred variables that are running totals or directions their types. */
+export async function withVariableTypes(source: Source, notify: Notify): Promise<Source> {
+  const rest = source.batches[Symbol.asyncIterator]();
+  const ahead: Row[][] = [];
+  for (let rows = 0; rows < ROWS_AHEAD;) {
+    const next = await rest.next();
+    if (next.done) break;
+    ahead.push(next.value);
+    rows += next.value.length;
+  }
+  const readings = ahead.flat().slice(0, ROWS_AHEAD).filter(isReading) as Reading[];
+  const input = { ...source.input };
+  for (const [name, type] of proposeVariableTypes(variablesOf(input), readings)) {
+    input[name] = { ...input[name], type };
+    const meaning = type === 'counter' ? 'a running total' : 'a direction in degrees';
+    notify(
+      `${name} looks like ${meaning}, so its type is ${type}. A configuration can give another.`,
+    );
+  }
+
+  async function* batches(): AsyncGenerator<Row[]> {
+    try {
+      yield* ahead.splice(0);
+      yield* { [Symbol.asyncIterator]: () => rest };
+    } finally {
+      await rest.return?.();
+    }
+  }
+  return { ...source, input, batches: batches() };
+}
+
+/** The numeric variables that look like running totals or directions, by their names and their values. */
 export function proposeVariableTypes(
   variables: readonly Variable[],
   readings: readonly Reading[],
@@ -84,7 +119,13 @@ function countsUp(raw: readonly number[], isNamed: boolean): boolean | undefined
 
 /** A running median of five, which leaves a rising series as it is. */
 function withoutGlitches(values: readonly number[]): number[] {
-  return values.slice(4).map((_, i) => values.slice(i, i + 5).sort((a, b) => a - b)[2]);
+  const { min, max } = Math;
+  return values.slice(4).map((last, i) => {
+    // The median is the last value, kept between the middle two of the others. Sorting is far slower.
+    const [a, b, c, d] = [values[i], values[i + 1], values[i + 2], values[i + 3]];
+    const [one, other] = [max(min(a, b), min(c, d)), min(max(a, b), max(c, d))];
+    return min(max(last, min(one, other)), max(one, other));
+  });
 }
 
 function isAngle(series: readonly number[][], isNamed: boolean): boolean {

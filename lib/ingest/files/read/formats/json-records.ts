@@ -48,9 +48,7 @@ export function jsonRecords(file: TextFile, dialects = DIALECTS): JsonRecords | 
     return parseJson(text);
   }
 
-  function recordsIn(written: string, line: number, pass: Pass): JsonRecord | JsonRecord[] {
-    // Records are slow to parse, so after the first 20,000 a survey takes 16 of every 1,024.
-    if (pass === 'survey' && line > 20_000 && line % 1024 >= 16) return [];
+  function recordsIn(written: string, line: number): JsonRecord | JsonRecord[] {
     const text = trim(written).replace(/(?<=[}\]]),$/, '');
     if (text === '' || text === '[]' || isComment(text)) return [];
     const json = parse(text);
@@ -65,7 +63,7 @@ export function jsonRecords(file: TextFile, dialects = DIALECTS): JsonRecords | 
   async function* fromLines(pass: Pass): AsyncGenerator<JsonRecord[]> {
     let line = 0;
     for await (const lines of file.lines(pass)) {
-      yield lines.flatMap((text) => recordsIn(text, ++line, pass));
+      yield lines.flatMap((text) => recordsIn(text, ++line));
     }
   }
 
@@ -92,9 +90,9 @@ export function jsonRecords(file: TextFile, dialects = DIALECTS): JsonRecords | 
     for await (const texts of valuesOfDocument(pass)) {
       const isPack = pack !== '' || (line === 0 && dialects.isPack(texts.slice(0, 2).map(parse)));
       if (isPack) pack = refuseLong(pack + texts.map((text) => `,${text}`).join(''));
-      else yield texts.flatMap((text) => recordsIn(text, ++line, pass));
+      else yield texts.flatMap((text) => recordsIn(text, ++line));
     }
-    if (pack) yield [recordsIn(`[${pack.slice(1)}]`, 1, pass)].flat();
+    if (pack) yield [recordsIn(`[${pack.slice(1)}]`, 1)].flat();
   }
 
   const lines = file.head

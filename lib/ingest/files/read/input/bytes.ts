@@ -6,9 +6,9 @@ import { messageOf, WeirError } from '../../../../errors.js';
 
 /**
  * Why a file is being read, each time from its start. The `final` pass gives the readings. Before it,
- * any number of `preview`s look ahead. A `survey` is a preview that may skip rows that are slow to parse.
+ * any number of `preview`s look ahead.
  */
-export type Pass = 'preview' | 'survey' | 'final';
+export type Pass = 'preview' | 'final';
 
 export interface Bytes {
   /** What to call the file in a message. */

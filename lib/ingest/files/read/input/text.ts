@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { count } from '../../../../model/wording.js';
 import { UsageError, WeirError } from '../../../../errors.js';
@@ -14,6 +15,8 @@ export interface TextFile extends Omit<Bytes, 'chunks'> {
   /** The lines in batches, blank ones too, without their endings. */
   lines(pass: Pass): AsyncIterable<string[]>;
 }
+
+type Decoder = ReturnType<typeof iconv.getDecoder>;
 
 export const HEAD_LENGTH = 32 * 1024;
 const DETECTED_BYTES = 200_000;
@@ -37,13 +40,29 @@ export async function openText(source: string | Bytes, options: FileOptions): Pr
   if (controls.length > 16 || head.startsWith('%PDF')) {
     throw new WeirError(`${name} is not text, xlsx or Parquet. Unpack it, or save it as CSV.`);
   }
-  if (!options.encoding && encoding === 'Windows-1252') {
-    options.onNote?.('The text is read as windows-1252. Name another encoding with --encoding.');
+  const isUndecided = !options.encoding && encoding === 'utf-8' && isAscii(start);
+
+  function decoderOf(encoding: string): Decoder {
+    if (!options.encoding && encoding === 'Windows-1252') {
+      options.onNote?.('The text is read as windows-1252. Name another encoding with --encoding.');
+    }
+    return iconv.getDecoder(encoding);
   }
+
+  /** Text that starts in ASCII shows its encoding at its first other character, however late. */
   async function* chunks(pass: Pass): AsyncGenerator<string> {
-    const decoder = iconv.getDecoder(encoding);
-    for await (const chunk of bytes.chunks(pass)) yield decoder.write(chunk);
-    yield decoder.end() ?? '';
+    let decoder = isUndecided ? undefined : decoderOf(encoding);
+    let held: Buffer = Buffer.alloc(0);
+    for await (const chunk of bytes.chunks(pass)) {
+      held = held.length === 0 ? chunk : Buffer.concat([held, chunk]);
+      // Half a character would mislead the detection.
+      if (!decoder && !isAscii(held.subarray(-1)) && held.length < DETECTED_BYTES) continue;
+      if (!decoder && !isAscii(held)) decoder = decoderOf(encodingOf(held));
+      yield decoder ? decoder.write(held) : held.toString();
+      held = Buffer.alloc(0);
+    }
+    decoder ??= decoderOf(encodingOf(held));
+    yield decoder.write(held) + (decoder.end() ?? '');
   }
   return { ...bytes, head, chunks, lines: (pass) => splitLines(name, chunks(pass)) };
 }
