@@ -48,6 +48,8 @@ export const counter: Check<Observation> = {
     followLeap(observation, finding !== null);
     sensor.shift = finding ? { offset: change, progress: progressOf(observation) } : null;
     if (finding || !isRise) return;
+    // A counter that has only stood still, as a rain gauge does, shows its step by the first rise that lasts.
+    if (sensor.resolution === 0 && sensor.faults > 0 && change > 0) sensor.resolution = change;
     const rise = (isEarlier(observation) ? -step : step) / gap;
     sensor.largeStep = Math.max(rise, sensor.largeStep * (1 - COUNTER.forgetting));
   },

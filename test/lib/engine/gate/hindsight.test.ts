@@ -162,6 +162,15 @@ describe('a counter', () => {
     expect(revisions).toHaveLength(1);
   });
 
+  test.each([0, 5000])('that rests at %i between its ticks loses none of them', (start) => {
+    const readings = series(200, (value) => value).map((reading, i) => ({
+      ...reading,
+      values: [start + Math.floor(i / 8)],
+    }));
+    const { findings } = judge(readings, { variables: { t: { type: 'counter' } } });
+    expect(findings).toEqual(times(200, 'good'));
+  });
+
   test('that stands at zero and then goes on from its old total was not reset', () => {
     const { findings } = counted(15, (total, i) => (i < 10 ? 0 : total));
     expect(findings).toEqual([...times(10, 'bad counter'), ...times(5, 'good')]);
