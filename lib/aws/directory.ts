@@ -7,7 +7,7 @@ const PK = 'shards';
 export interface Listing {
   readonly shard: string;
   readonly revision: number;
-  /** When it needs a step even if nothing arrives: 1 while the alarms have readings to see, 0 while it holds any, or else when a device is overdue. */
+  /** When it needs a step even if nothing arrives: when a device is overdue, or as `DUE_NOW` says. */
   readonly dueAt: number;
 }
 

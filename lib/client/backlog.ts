@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import type { Stack } from '../store/stack.js';
 import { sum } from '../maths/numbers.js';
+import { DUE_NOW } from '../store/shards/checkpoint.js';
 import { queues } from '../names.js';
 
 /** Messages that wait or are being worked on. SQS gives these as estimates. */
@@ -32,7 +33,10 @@ export async function hasSettled(stack: Stack, since: number): Promise<boolean> 
   const head = await stack.snapshots.head();
   if ((head.exchangedAt ?? 0) < since) return false;
   const { inbox } = await backlog(stack);
-  if (inbox > 0 || (head.model && (await stack.shards.list()).some(({ dueAt }) => dueAt === 0)))
+  if (
+    inbox > 0 ||
+    (head.model && (await stack.shards.list()).some(({ dueAt }) => dueAt <= DUE_NOW))
+  )
     return false;
   return (await backlog(stack)).store === 0 && (await stack.deltas.isEmpty());
 }

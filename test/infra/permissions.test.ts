@@ -1,12 +1,13 @@
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { ACCOUNT, nameIn, refusal, REGION } from '../../infra/local/calls.js';
+import { LAMBDA } from '../../lib/aws/service-limits.js';
 import { flag, redrive, release } from '../../lib/client/index.js';
 import { range, take } from '../../lib/collections.js';
 import { PROBE_LEVEL, probePayload } from '../../lib/model/probe.js';
 import { NO_DEVICE } from '../../lib/names.js';
 import { shardOf } from '../../lib/formats/keys.js';
 import { shardMessage } from '../../lib/store/shards/packing.js';
-import { WHOLE } from '../../lib/store/shards/parcel.js';
+import { MOST_BITS, WHOLE } from '../../lib/store/shards/parcel.js';
 import { Queue } from '../support/cdk.js';
 import { operate } from '../support/operator.js';
 import { deniedRequests, permissionCheck } from '../support/permissions.js';
@@ -198,14 +199,20 @@ test("no rule can write to a store queue, or to another Weir's inbox", async () 
   expect(await maySend(role, 'weir-plant2-inbox-north')).toBe(false);
 });
 
-test('no function can feed itself, except through the overflow queue, which counts its hops', async () => {
+test('no function can feed itself, except where the hops are counted', async () => {
   const mappings = ofType('Lambda::EventSourceMapping')
     .map(({ properties }) => properties)
     .filter(({ EventSourceArn }) => !EventSourceArn.endsWith('-overflow'));
+  // A gate passes a message on only to a shard with a longer name.
+  expect(1 + MOST_BITS).toBeLessThan(LAMBDA.recursionDepth);
+  const gates = mappings
+    .filter(({ EventSourceArn }) => EventSourceArn.endsWith('.fifo'))
+    .map(({ FunctionName }) => FunctionName);
   const feeds = new Map();
   for (const { ref, properties } of ofType('Lambda::Function')) {
     feeds.set(ref, []);
     for (const { EventSourceArn, FunctionName } of mappings) {
+      if (gates.includes(ref) && gates.includes(FunctionName)) continue;
       if (await maySend(properties.Role, nameIn(EventSourceArn))) feeds.get(ref).push(FunctionName);
     }
   }

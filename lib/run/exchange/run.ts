@@ -2,6 +2,7 @@ import type { BulletinSender } from '../../aws/bulletins.js';
 import { METRICS } from '../../aws/metrics.js';
 import type { Stack } from '../../store/stack.js';
 import { typeNames } from '../../config/by-type.js';
+import { DUE_AFTER_WARM_UP } from '../../store/shards/checkpoint.js';
 import { shardMessage } from '../../store/shards/packing.js';
 import { undoLapsed } from '../../store/settings.js';
 import type { Invocation } from '../batch.js';
@@ -48,7 +49,7 @@ async function wakeDue(
   hasModel: boolean,
 ): Promise<void> {
   const due = (await shards.list()).filter(
-    ({ dueAt }) => dueAt <= Date.now() && (hasModel || dueAt > 0),
+    ({ dueAt }) => dueAt <= Date.now() && (hasModel || dueAt !== DUE_AFTER_WARM_UP),
   );
   // Asking the inboxes how far they have been sorted costs a request each, so an idle stack does not.
   if (due.length === 0) return;

@@ -140,7 +140,7 @@ function shardGate(
         sortedAt = (model.gate ? held : unwatched(model.config, held)).map((own) => own.sortedAt);
         return advanced?.changed;
       });
-      if (split) return void (await passOn(services, messages, split));
+      if (split) return void (await passOn(services, messages, split, hasMore));
       if (advanced) countOutcomes(advanced.outcomes, invocation);
     } while (!comesAgain && isBehind() && invocation.hasTime());
 

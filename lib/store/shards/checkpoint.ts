@@ -73,11 +73,18 @@ export const EMPTY_CHECKPOINT: Checkpoint = {
   outbox: EMPTY_OUTBOX,
 };
 
+/** A listing's `dueAt` if its shard holds readings to judge, and if it has work that needs no model. */
+export const [DUE_AFTER_WARM_UP, DUE_NOW] = [0, 1];
+
 export function listingOf(
   shard: string,
   { revision, devices, held, hasUnwatched }: Checkpoint,
 ): Listing {
-  let dueAt = hasUnwatched ? 1 : held.length > 0 ? 0 : Number.MAX_SAFE_INTEGER;
+  let dueAt = hasUnwatched
+    ? DUE_NOW
+    : held.length > 0
+      ? DUE_AFTER_WARM_UP
+      : Number.MAX_SAFE_INTEGER;
   for (const device of devices.values()) dueAt = Math.min(dueAt, device.dueAt);
   return { shard, revision, dueAt };
 }

@@ -96,7 +96,7 @@ export function addressOfItem(item: Item): string {
   return item.device === null ? bitsOf(fingerprintOf(item)) : addressOf(item.device);
 }
 
-/** @param shards During a split, they include both the old one and its parts. */
+/** The longest of `shards` that starts the address. */
 export function shardAt(address: string, shards: ReadonlySet<string>): string {
   let shard = address;
   while (shard !== WHOLE && !shards.has(shard)) shard = shard.slice(0, -1);

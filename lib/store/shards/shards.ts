@@ -7,7 +7,13 @@ import type { Services } from '../../aws/services.js';
 import { parseCheckpoint, writeCheckpoint } from './formats/index.js';
 import { CONFLICT, retryOnConflict } from '../../retry.js';
 import { folders } from '../lake/paths.js';
-import { EMPTY_CHECKPOINT, EMPTY_OUTBOX, listingOf, type Checkpoint } from './checkpoint.js';
+import {
+  DUE_NOW,
+  EMPTY_CHECKPOINT,
+  EMPTY_OUTBOX,
+  listingOf,
+  type Checkpoint,
+} from './checkpoint.js';
 import { sendOutbox } from './outbox.js';
 import { MOST_BITS, WHOLE } from './parcel.js';
 import { divide, partsOf } from './split.js';
@@ -47,8 +53,23 @@ export class Shards {
 
   constructor(private readonly services: ShardServices) {}
 
-  list(): Promise<Listing[]> {
-    return this.services.directory.list();
+  /**
+   * The shards that take messages, or those beneath one. A shard that has split stands in for its
+   * parts until it is closed, so that nothing overtakes the messages that are queued for it.
+   */
+  async list(beneath = ''): Promise<Listing[]> {
+    const all = await this.services.directory.list();
+    const listed = all.filter(({ shard }) => shard !== beneath && shard.startsWith(beneath));
+    // They come in the order of their names, so a shard's parts follow it.
+    const outermost = listed.slice(0, 1);
+    for (const listing of listed)
+      if (!listing.shard.startsWith(outermost[outermost.length - 1].shard)) outermost.push(listing);
+    return outermost;
+  }
+
+  /** Lets the parts of a shard that has split take its messages. */
+  close(shard: string): Promise<void> {
+    return this.services.directory.remove(shard);
   }
 
   /** A shard's checkpoint, or those of the parts that it has split into. */
@@ -111,8 +132,10 @@ export class Shards {
       ? loaded
       : await this.save(shard, loaded, { split: { bits, isDone: false } });
     if (!frozen) return CONFLICT;
-    const { taken, split } = frozen.checkpoint;
+    const { revision, taken, split } = frozen.checkpoint;
     if (!split?.isDone) {
+      // It is due at once, so that the exchange has its gate close it even if nothing else comes.
+      await directory.put({ shard, revision: revision + 1, dueAt: DUE_NOW });
       const create = async ([part, checkpoint]: [string, Checkpoint]): Promise<void> => {
         await this.save(part, { checkpoint: EMPTY_CHECKPOINT }, checkpoint);
         await directory.put(listingOf(part, { ...checkpoint, revision: 1 }));
@@ -120,7 +143,6 @@ export class Shards {
       await pMap(divide(shard, frozen.checkpoint, bits), create, PARTS_AT_ONCE);
       await this.save(shard, frozen, { ...EMPTY_CHECKPOINT, taken, split: { bits, isDone: true } });
     }
-    await directory.remove(shard);
     return { parts: partsOf(shard, bits), taken };
   }
 

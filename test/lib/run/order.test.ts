@@ -137,8 +137,14 @@ test("a backlog for a shard that splits is passed on in a few messages, and its 
   stack.config.weir.deployment.shards = 4;
   for (const batch of chunks(waiting('shards'), 10)) await deliver('shards', batch);
 
-  expect((await stack.shards.list()).map(({ revision }) => revision)).toEqual([1, 1, 1, 1]);
+  expect((await stack.shards.list('s')).map(({ revision }) => revision)).toEqual([1, 1, 1, 1]);
   expect(waiting('shards')).toHaveLength(3 * 4);
+
+  // Its last batch was full, so more may be queued, and a newer reading must go the same way.
+  await publish('cool-1', payloads('cool-1', 30, 31));
+  await deliver('inbox');
+  expect(waiting('shards').at(-1).group).toBe('s');
   await drain();
-  expect(await outcome()).toMatchObject({ stored: 40 * 30, counted: 40 * 30 });
+  expect(await outcome()).toMatchObject({ stored: 40 * 30 + 1, counted: 40 * 30 + 1 });
+  expect(await stack.shards.list()).toHaveLength(4);
 });
