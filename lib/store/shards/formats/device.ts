@@ -2,7 +2,7 @@
  * A device's state. Every number is kept exactly, so that a verdict never depends on where a batch
  * ended. Sensors are most of it, and are stored by position.
  */
-import { decode, encode } from '@msgpack/msgpack';
+import { Decoder, Encoder } from '@msgpack/msgpack';
 import type { DeviceHistory } from '../../../model/history.js';
 import type { LastValue, TimedValue } from '../../../model/last-values.js';
 import { newSensor, type Sensor } from '../../../model/sensor.js';
@@ -52,9 +52,12 @@ type Stored = Omit<Device, 'history' | 'values'> & {
   values: (StoredLast | null)[];
 };
 
+/** A step can pack thousands of devices, and these keep their buffer and their keys from one to the next. */
+const [encoder, decoder] = [new Encoder({ ignoreUndefined: true }), new Decoder()];
+
 export const deviceV1: Codec<Device, Uint8Array> = {
   read(bytes) {
-    const { history, values, ...rest } = decode(bytes as Uint8Array) as Stored;
+    const { history, values, ...rest } = decoder.decode(bytes as Uint8Array) as Stored;
     const device = Object.assign(newDevice(rest.health.device), rest);
     device.history = readHistory(history);
     device.values = values.map((last) => last && readLast(last));
@@ -62,9 +65,8 @@ export const deviceV1: Codec<Device, Uint8Array> = {
   },
   write(device) {
     const values = device.values.map((last) => last && writeLast(last));
-    return encode({ ...device, history: writeHistory(device.history), values } satisfies Stored, {
-      ignoreUndefined: true,
-    });
+    const stored: Stored = { ...device, history: writeHistory(device.history), values };
+    return encoder.encode(stored);
   },
 };
 
