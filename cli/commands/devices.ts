@@ -6,7 +6,7 @@ import { kindInWords } from '../../lib/model/incident.js';
 import { quantity } from '../../lib/model/wording.js';
 import { published } from '../../lib/formats/incident-message.js';
 import { iso } from '../../lib/time.js';
-import { command, group } from '../command.js';
+import { command, group, type Declare } from '../command.js';
 import { ALL_TYPES, ONE_TYPE, open, openType } from '../connect.js';
 import { LISTING, printList, typeColumn } from '../listing.js';
 import { instant, SIGNATURE } from '../options.js';
@@ -36,23 +36,32 @@ const list = command('list', {
   },
 });
 
-const recalibrated = command('recalibrated', {
-  summary: 'Say that it was moved or recalibrated: release its values and learn the new level',
-  alias: 'moved',
-  takes: {
-    ...ONE_DEVICE,
-    ...SIGNATURE,
-    '--variable <name>': 'only one of its sensors',
-    '--since <time>': { help: 'release from then (default: since it moved)', parse: instant },
-  },
-  examples: ['weir devices recalibrated room-7 --variable co2'],
-  async run({ device, ...flags }) {
-    const { client, stack } = await open(flags);
-    const result = await client.recalibrate(stack, device, flags);
-    const text = `${printable(device)} will learn its new level. ${formatRelearned(result)}`;
-    printResult(flags, result, text);
-  },
-});
+const relearning = (name: string, summary: string): Declare =>
+  command(name, {
+    summary,
+    takes: {
+      ...ONE_DEVICE,
+      ...SIGNATURE,
+      '--variable <name>': 'only one of its sensors',
+      '--since <time>': { help: 'release its values at the new level from then', parse: instant },
+    },
+    examples: [`weir devices ${name} room-7 --variable co2`],
+    async run({ device, ...flags }) {
+      const { client, stack } = await open(flags);
+      const result = await client.recalibrate(stack, device, { ...flags, moved: name === 'moved' });
+      const text = `${printable(device)} will learn its new level. ${formatRelearned(result)}`;
+      printResult(flags, result, text);
+    },
+  });
+
+const recalibrated = relearning(
+  'recalibrated',
+  'Say that it was recalibrated or replaced: learn the new level',
+);
+const moved = relearning(
+  'moved',
+  'Say that it was moved: release its values and learn the new level',
+);
 
 const retire = command('retire', {
   summary: 'Close its incidents and stop expecting it, until it sends again',
@@ -86,7 +95,7 @@ const erase = command('erase', {
 export const devices = group('devices', {
   summary: 'List devices with their last readings; recalibrate, retire or erase one',
   examples: ['weir devices --state failing', 'weir devices retire room-7'],
-  commands: [list, recalibrated, retire, erase],
+  commands: [list, recalibrated, moved, retire, erase],
 });
 
 export const current = command('current', {

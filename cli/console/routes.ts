@@ -69,7 +69,8 @@ function healthRoutes({ read, action }: Api): void {
   read('devices', { ...page, state: service, search: anyName }, readDevices);
   read('device', { device }, readDevice);
   read('series', { device }, readSeries);
-  action('recalibrate', { device, variable: anyName, note: note.optional() }, (stack, body) =>
+  const relearning = { variable: anyName, note: note.optional(), moved: z.boolean().optional() };
+  action('recalibrate', { device, ...relearning }, (stack, body) =>
     client.recalibrate(stack, body.device, body),
   );
   action('retire', { device }, (stack, body) => client.retireDevice(stack, body.device, body));

@@ -104,10 +104,11 @@ describe.each([
   const twice = healthy(`twice-${name}`);
   const ahead = healthy(`ahead-${name}`, Date.now() + 2 * HOUR, SECOND);
   const [moved, early] = [healthy(`moved-${name}`), healthy(`early-${name}`)];
+  const replaced = healthy(`replaced-${name}`);
   const other = 'limited';
 
   beforeAll(async () => {
-    for (const sensor of [twice, ahead]) await sensor.send(40, shifted(name, 60));
+    for (const sensor of [twice, ahead, replaced]) await sensor.send(40, shifted(name, 60));
     await moved.send(40, (usual, i) => ({
       ...shifted(name, 30)(usual),
       ...(i === 10 && { [other]: 500 }),
@@ -143,14 +144,22 @@ describe.each([
     ];
     const before = await faults();
     for (const own of before) expect(own).toContain('bad');
-    await lib.recalibrate(operator.stack, moved.device);
+    await lib.recalibrate(operator.stack, moved.device, { moved: true });
     expect(await moved.qualities(name)).toEqual(times(40, 'good'));
     expect(await faults()).toEqual(before);
   });
 
+  test("a replacement releases none of the broken sensor's values", async () => {
+    const [{ id }] = await replaced.open();
+    const args = ['devices', 'recalibrated', replaced.device, '--json', '--stack', local.stackName];
+    const { stdout } = await weir(args, { env: local.env });
+    expect(JSON.parse(stdout)).toEqual({ closed: [id], released: 0 });
+    expect(await replaced.qualities(name)).toEqual(times(40, marked));
+  });
+
   test('a move releases the new level before any incident has opened', async () => {
     expect(await early.open()).toEqual([]);
-    expect(await lib.recalibrate(operator.stack, early.device)).toEqual({
+    expect(await lib.recalibrate(operator.stack, early.device, { moved: true })).toEqual({
       closed: [],
       released: 5,
     });

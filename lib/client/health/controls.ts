@@ -22,6 +22,16 @@ export interface Relearned {
   readonly released: number;
 }
 
+/** Without `since` or `moved` nothing is released, since the marked values may be a broken sensor's. */
+export interface Recalibration extends TypeFilter, Signed {
+  /** Default: all of them. */
+  readonly variable?: string;
+  /** Releases the values at the new level from this time on. */
+  readonly since?: number;
+  /** The sensor was right all along. Releases each variable from when its incident began, or else its latest run of marked values. */
+  readonly moved?: boolean;
+}
+
 /** Says that somebody is seeing to an open incident. It stays open, and everyone who was told of it hears that. */
 export async function acknowledgeIncident(
   stack: Stack,
@@ -94,16 +104,13 @@ export async function confirmFault(
 }
 
 /**
- * Says that a device was moved or recalibrated. It learns its new level, the incidents of its values
- * close, and what the move made the gate mark is released. A confirmed fault ends, and its values stay bad.
- *
- * @param options.variable Default: all of them.
- * @param options.since Default: for each variable, when its incident began, or else its latest run of marked values.
+ * Says that a device was recalibrated, replaced or moved. It learns its new level, and the incidents of
+ * its values close. A confirmed fault ends, and its values stay bad.
  */
 export async function recalibrate(
   stack: Stack,
   device: string,
-  options: TypeFilter & Signed & { readonly variable?: string; readonly since?: number } = {},
+  options: Recalibration = {},
 ): Promise<Relearned> {
   const signature = signatureOf(options);
   const view = await viewOfDevice(stack, device, options);
@@ -117,10 +124,11 @@ export async function recalibrate(
   // The values go first, since the incidents tell a second attempt where they begin.
   const [state, lake] = await Promise.all([view.devices.read(device), viewLake(view)]);
   const open = openIncidents(state.health).filter(isChosen);
+  const isVouchedFor = options.moved || options.since !== undefined;
   let released = 0;
   for (const { name: variable } of named ? [named] : variables) {
     const judgedThrough = lastTimeOf(view, state, variable);
-    if (judgedThrough === undefined) continue;
+    if (!isVouchedFor || judgedThrough === undefined) continue;
     const startedAt = options.since ?? open.find((one) => one.variable === variable)?.startedAt;
     const rows =
       startedAt === undefined

@@ -8,6 +8,7 @@ export {
   confirmFault,
   recalibrate,
   retireDevice,
+  type Recalibration,
   type Relearned,
 } from './controls.js';
 export { currentValues, deviceInfo, devicePage, devices } from './devices.js';

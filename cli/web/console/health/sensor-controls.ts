@@ -13,7 +13,7 @@ import { NOTE, type Control } from './ask.js';
 
 export type Subject = Pick<IncidentRecord, 'type' | 'device'>;
 
-const LABELS = { real: 'It was real', recalibrated: 'Moved or recalibrated' };
+const LABELS = { real: 'It was real', recalibrated: 'It was moved' };
 
 /** What to bear in mind before calling an incident of some kind real. */
 const CAUTIONS: Partial<Record<IncidentRecord['kind'], string>> = {
@@ -108,7 +108,7 @@ export function recalibrate({ type, device }: Subject): Control {
     says: 'All its sensors learn their new levels, and the open incidents of its values close. The values at those levels become good. Spikes and stuck values stay withheld.',
     fields: NOTE,
     verb: 'Release and learn',
-    act: ({ note }) => relearn('recalibrate', { type, device, note }),
+    act: ({ note }) => relearn('recalibrate', { type, device, note, moved: true }),
   };
 }
 
