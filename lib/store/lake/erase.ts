@@ -1,4 +1,5 @@
 import { WeirError } from '../../errors.js';
+import { DamagedRecordError } from '../../formats/format.js';
 import { isRejected, type Resolved } from '../../model/resolve.js';
 import { backOff } from '../../retry.js';
 import type { LakeFile } from './file.js';
@@ -6,6 +7,7 @@ import type { Lake } from './lake.js';
 import { folders } from './paths.js';
 import { readFile } from './read-file.js';
 import { sealAll } from './seal.js';
+import { openBatch } from './staging.js';
 import { mayHaveDevice } from './summary.js';
 import { tidy } from './tidy.js';
 import { Transaction, type ChangeSender } from './transaction.js';
@@ -32,6 +34,7 @@ export async function eraseRows(
 ): Promise<ErasedRows> {
   // What is staged is sealed first, so that there is only one place to erase from.
   await sealAll(lake, send);
+  await eraseDamaged(lake, device);
   const erased = { readings: 0, quarantined: 0 };
   const clean = new Set<string>();
   const mayHaveIt = ({ path, devices }: LakeFile): boolean =>
@@ -65,6 +68,18 @@ export async function eraseRows(
     return erased;
   }
   throw new WeirError('Seals kept changing the lake, and the erasure is not complete. Try again.');
+}
+
+/** No row can be taken out of a batch that cannot be read, so one that may have the device goes whole. */
+async function eraseDamaged({ config, objects }: Lake, device: string): Promise<void> {
+  for await (const path of objects.list(folders.damaged(config))) {
+    try {
+      if (!mayHaveDevice(openBatch(path, await objects.get(path)).devices, device)) continue;
+    } catch (error) {
+      if (!(error instanceof DamagedRecordError)) throw error;
+    }
+    await objects.remove([path]);
+  }
 }
 
 function count(erased: ErasedRows, resolved: Resolved): void {

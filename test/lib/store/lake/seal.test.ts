@@ -227,3 +227,16 @@ test('a damaged batch is set aside without holding up the rest, and a lost file 
   lake.stored.delete(lake.dataFiles()[0]);
   await expect(xs(lake)).rejects.toThrow(/is missing/);
 });
+
+test('an erasure deletes the damaged batches that may have the device, and no other', async () => {
+  const lake = memoryLake();
+  for (const device of ['d', 'other']) {
+    await put(lake, rowOf(0, { device }));
+    const path = lake.paths('staged/').at(-1);
+    lake.stored.set(`damaged/readings/${device}`, lake.stored.get(path).slice(0, -9));
+    lake.stored.delete(path);
+  }
+  lake.stored.set('staged/readings/0', new Uint8Array([1, 2, 3]));
+  await eraseRows(lake, 'd', send);
+  expect([...lake.paths('staged/'), ...lake.paths('damaged/')]).toEqual(['damaged/readings/other']);
+});
