@@ -11,6 +11,7 @@ import type { QueryResult } from '../store/lake/sql/result.js';
 import { parseWhere } from '../store/lake/where.js';
 import { Tally, type Outcome } from '../model/tally/tally.js';
 import type { TimeRange } from './filters.js';
+import { asCounted } from '../store/lake/transaction.js';
 import { viewLake } from './lake.js';
 import { waitingPayloads } from './quarantine.js';
 
@@ -68,7 +69,7 @@ export async function recount(stack: Stack): Promise<Outcome> {
   const tally = new Tally(config);
   const view = await viewLake(stack);
   for await (const resolved of scan(view, { of: 'all' })) {
-    for (const counted of countedIn(resolved)) tally.adjust(counted, 1);
+    for (const counted of countedIn(asCounted(resolved, view.edits))) tally.adjust(counted, 1);
     const values = config.variables.map(({ name }) => valueIn(resolved.values, name));
     if (!isRejected(resolved)) tally.addValues(resolved.row.partition, values);
   }

@@ -18,7 +18,7 @@ import {
   type Overview,
   type Sampled,
 } from '../model/tally/overview.js';
-import { Tally, type Outcome } from '../model/tally/tally.js';
+import { Tally, type Outcome, type TallyData } from '../model/tally/tally.js';
 import { MINUTE, SECOND } from '../time.js';
 import { backlog, type Backlog } from './backlog.js';
 import { incidentPage } from './health/incidents.js';
@@ -86,7 +86,7 @@ export async function status(stack: Stack, options: TypeFilter = {}): Promise<St
 export async function detail(stack: Stack): Promise<Detail> {
   const { config, snapshots } = stack;
   const { type } = config;
-  const [{ head, model, ...blobs }, queues, open, alarms, inForce, changed, edited] =
+  const [{ head, model, ...blobs }, queues, open, alarms, inForce, changed, view] =
     await Promise.all([
       snapshots.read(() => ['model', 'overview']),
       backlog(stack),
@@ -94,14 +94,17 @@ export async function detail(stack: Stack): Promise<Detail> {
       incidentPage(stack, { type, state: 'open', kind: 'alarm' }),
       overrides(stack, { type }),
       changedSettings(stack),
-      openLake(stack).then(async (lake) => editCounts(await LakeView.open(lake))),
+      openLake(stack).then((lake) => LakeView.open(lake)),
     ]);
+  const edited = await editCounts(view);
   const overview = blobs.overview ?? emptyOverview(config);
   const age = head.exchangedAt === undefined ? null : Math.max(0, Date.now() - head.exchangedAt);
   const staleAfter = MISSED_EXCHANGES * config.weir.deployment.exchangeMinutes * MINUTE;
   const converter = converterOf(config, overview);
   const schema = new Schema(config, converter);
-  const tally = new Tally(config).merge(convertedTally(converter, overview.tally));
+  const tally = new Tally(config).merge(
+    convertedTally(converter, withStoredStats(overview.tally, view)),
+  );
   for (const [, counted, change] of edited.all()) tally.adjust(counted, change);
   return {
     activity: overview.activity,
@@ -129,6 +132,19 @@ export async function detail(stack: Stack): Promise<Detail> {
       devices: await deviceStatuses(stack, overview, edited),
     },
   };
+}
+
+/** The gates' statistics are of values as they arrived. The files' follow edits, imports and retention at each seal. */
+function withStoredStats(tally: TallyData, { files, staged }: LakeView): TallyData {
+  const awaitsFirstSeal = files.length === 0 && staged.length > 0;
+  if (awaitsFirstSeal) return tally;
+  const partitions: TallyData['partitions'] = tally.partitions.map(([name, count]) => [
+    name,
+    count,
+    [],
+  ]);
+  for (const { partition, stats = [] } of files) partitions.push([partition, 0, stats]);
+  return { ...tally, partitions };
 }
 
 /** Throughput is that of the last exchange's interval, which is 0 if it had nothing to merge. */

@@ -14,6 +14,8 @@ export interface FactEvent {
   readonly order: number;
   /** When it arrived, which `maxWait` counts from. Null for a fact from a file. */
   readonly receivedAt: number | null;
+  /** It states nothing, and takes back the value that its publisher gave the property at that time. */
+  readonly retracts?: boolean;
 }
 
 /** An event on its way to a stack's windows. */

@@ -53,7 +53,13 @@ const fact = statement.extend({
   publisher: is.text,
 });
 
-const event = z.object({ fact, at: is.number, order: is.number, receivedAt: is.numberOrNull });
+const event = z.object({
+  fact,
+  at: is.number,
+  order: is.number,
+  receivedAt: is.numberOrNull,
+  retracts: is.boolean.optional(),
+});
 
 const summaryFact = statement.extend({
   time: is.text.optional(),

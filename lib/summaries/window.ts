@@ -18,6 +18,9 @@ export interface WindowOptions {
   readonly maxBytes?: number;
 }
 
+/** What the successive values of one sensor have in common. */
+const SOURCE = ['subject', 'property', 'publisher'] as const;
+
 /** The successive windows of one subscription over one entity. Events are fused as they come. */
 export class TumblingWindow {
   readonly #options: WindowOptions;
@@ -59,6 +62,7 @@ export class TumblingWindow {
 
   /** Counts an event, and appends to `out` the notification of any window that it closes. */
   add(event: FactEvent, out: Notification[]): void {
+    if (event.retracts) return this.#retract(event);
     const { subscription, maxBytes } = this.#options;
     const fused = fusedFactOf(event);
     if ((event.receivedAt ?? -Infinity) >= (this.dueAt ?? Infinity)) this.close('time', out);
@@ -94,10 +98,31 @@ export class TumblingWindow {
         }),
       });
     }
-    this.#closed++;
+    this.#keepOnly([]);
+  }
+
+  /** A fused fact cannot be taken apart, so one whose range may have the value keeps only its newest. */
+  #retract({ fact, at, order, receivedAt }: FactEvent): void {
+    if (this.#events === 0) return;
+    // Events overtake each other, so a window can have some from before it opened.
+    const earliest = (this.#openedAt ?? 0) - this.#options.subscription.maxWait * SECOND;
+    const kept = [...this.#facts.values()].flatMap((fused) => {
+      const { event } = fused;
+      const isOwn = SOURCE.every((field) => event.fact[field] === fact[field]);
+      if (isOwn && event.at === at && event.order < order) return [];
+      return isOwn && event.at > at && (receivedAt ?? 0) >= earliest ? fusedFactOf(event) : fused;
+    });
+    this.#keepOnly(kept);
+  }
+
+  /** With no facts left, the window is over. */
+  #keepOnly(facts: readonly FusedFact[]): void {
     this.#facts.clear();
-    this.#openedAt = null;
     this.#events = this.#bytes = 0;
+    for (const fused of facts) this.#insert(fused);
+    if (facts.length > 0) return;
+    this.#closed++;
+    this.#openedAt = null;
   }
 
   #insert(fused: FusedFact): void {

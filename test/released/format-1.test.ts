@@ -1,4 +1,5 @@
 /** Today's build takes over the data folders that record-format-1.ts left with release 0220f1a. */
+import { recount } from '../../lib/client/index.js';
 import * as lib from '../../lib/index.js';
 import { until } from '../support/stack.js';
 import { all, recorded } from './recording.js';
@@ -49,6 +50,16 @@ describe('a stack that was stopped with work at every stage', () => {
     expect(withoutIds(await all(lib.quarantined(stack)))).toMatchObject(
       withoutIds(running.quarantine),
     );
+  /** The recorded means lack stored readings that the exchange had yet to count. */
+  async function expectStatus(status: object) {
+    const near = (figures) =>
+      Object.fromEntries(Object.keys(figures).map((key) => [key, expect.closeTo(figures[key], 8)]));
+    const partitions = (await recount(stack)).partitions.map(({ mean, std }, i) => ({
+      ...running.status.partitions[i],
+      ...{ mean: near(mean), std: near(std) },
+    }));
+    expect(status).toMatchObject({ ...running.status, partitions, warmup: null });
+  }
 
   test('has its readings, quarantine, subscriptions, counts and model', async () => {
     expect((await all(lib.readings(stack))).filter(wasStored)).toMatchObject(
@@ -56,12 +67,12 @@ describe('a stack that was stopped with work at every stage', () => {
     );
     await expectQuarantine();
     expect(await lib.listSubscriptions(stack)).toMatchObject(running.subscriptions);
-    expect(await lib.status(stack)).toMatchObject({ ...running.status, warmup: null });
+    await expectStatus(await lib.status(stack));
   });
 
   test('shows them to the commands, and exports the same cells', async () => {
     expectSameCells(await command('export'), running.csv, 1);
-    expect(await json('status')).toMatchObject(running.status);
+    await expectStatus(await json('status'));
     const ids = (entries) => entries.map(({ id }) => id);
     expect(await json('quarantine', '--all')).toHaveLength(running.quarantine.length);
     expect(ids(await json('subscribe', 'list'))).toEqual(ids(running.subscriptions));

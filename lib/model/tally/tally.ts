@@ -18,7 +18,7 @@ import {
 type TallySetup = Pick<Config, 'partitions' | 'variables'>;
 
 /** A variable has statistics of its own for each unit that it has been in. */
-const variableStats = z.tuple([is.text, statsSchema.extend({ unit: is.text.optional() })]);
+export const variableStats = z.tuple([is.text, statsSchema.extend({ unit: is.text.optional() })]);
 export type VariableStats = z.infer<typeof variableStats>;
 
 /** A tally as plain JSON. Everything is by name, so it outlives a change of configuration. */
@@ -104,7 +104,7 @@ export class Tally {
     }
   }
 
-  /** Changes one count, as an edit has. The partitions' statistics stay those of what was accepted on arrival. */
+  /** Changes one count, as an edit has. It leaves the partitions' statistics as they are. */
   adjust(counted: Counted, change: number): void {
     if ('mark' in counted) this.countMark(counted.mark, change);
     else if ('accepted' in counted) this.contents(counted.accepted).count += change;

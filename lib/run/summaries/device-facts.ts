@@ -3,6 +3,8 @@ import type { Fact } from '../../model/fact.js';
 import type { Health, DeviceFactsMessage } from '../../model/messages.js';
 import { unitIn, unitsOf, type Units } from '../../model/units/recorded.js';
 import { hash53 } from '../../hash.js';
+import { SUMMARY_LIMITS } from '../../limits.js';
+import { SECOND } from '../../time.js';
 import type { OutgoingReading } from '../../model/stored-reading.js';
 import { DEFAULT_TYPE } from '../../names.js';
 import { timeOfKey } from '../../formats/keys.js';
@@ -23,16 +25,18 @@ export function wantedFacts(
   return { kind: 'device-facts', deviceType: message.deviceType, readings, health };
 }
 
-/** An edit can change a year's values, and a summary is of the present. So only each variable's newest counts. */
+/** An edit can change a year's values, and a summary is of the present. So only each variable's newest counts, and those that an open window may have. */
 function withLatestChanges(readings: readonly OutgoingReading[]): OutgoingReading[] {
   const changes = readings.filter(({ amends }) => amends).sort((a, b) => a.time - b.time);
   const latest = new Map(
     changes.map((own) => [JSON.stringify([own.device, Object.keys(own.values)]), own]),
   );
-  return [...readings.filter(({ amends }) => !amends), ...latest.values()];
+  const newest = new Set(latest.values());
+  const since = Date.now() - SUMMARY_LIMITS.maxWait * SECOND;
+  return readings.filter((own) => !own.amends || own.receivedAt >= since || newest.has(own));
 }
 
-/** One fact about the device for each stored value that is not bad, and one for each change of health. */
+/** One fact about the device for each stored value that is not bad, and one for each change of health. A changed value first takes back the old one. */
 export function deviceEvents(
   config: Config,
   { deviceType = DEFAULT_TYPE, readings, health }: DeviceFactsMessage,
@@ -46,24 +50,31 @@ export function deviceEvents(
 }
 
 function readingEvents(reading: OutgoingReading, units: Units | undefined): IdentifiedEvent[] {
-  const { key, device, receivedAt, index, values, marks, flag, revision = 0 } = reading;
-  // In observe-only mode a reading is stored although the gate would have rejected it.
-  if (device === null || flag) return [];
+  const { key, device, receivedAt, index, values, marks, flag, amends, revision = 0 } = reading;
+  if (device === null) return [];
   const time = reading.time === receivedAt ? null : reading.time;
   return Object.entries(values).flatMap(([property, value]) => {
     const quality = marks?.find(({ variable }) => variable === property)?.quality;
-    if (value === null || quality === 'bad') return [];
     const fact = {
       ...aboutDevice(device),
       property,
-      value,
+      value: value ?? false,
       unit: unitIn({ units }, property),
       time,
     };
-    const event = received(quality ? { ...fact, quality } : fact, receivedAt, index);
+    const event = received(quality === 'suspect' ? { ...fact, quality } : fact, receivedAt, index);
     // A changed value has the time of the one that it replaces, and must count as newer.
     const revised = { ...event, order: event.order + revision };
-    return { event: revised, receivedAt, fingerprint: hash53(`${key}/${property}`) };
+    const id = `${key}/${property}`;
+    const events: IdentifiedEvent[] = [];
+    if (amends) {
+      const retraction = { ...revised, retracts: true };
+      events.push({ event: retraction, receivedAt, fingerprint: hash53(`${id}/retracts`) });
+    }
+    // In observe-only mode a reading is stored with a flag, although the gate would have rejected it.
+    if (value !== null && quality !== 'bad' && !flag)
+      events.push({ event: revised, receivedAt, fingerprint: hash53(id) });
+    return events;
   });
 }
 

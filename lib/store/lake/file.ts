@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { plainFormat } from '../../formats/encodings.js';
 import * as is from '../../model/fields.js';
 import type { Row } from '../../model/row.js';
+import { variableStats } from '../../model/tally/tally.js';
 import type { Value } from '../../model/values.js';
 import { extentSchema, rangeSchema, summarySchema } from './summary.js';
 
@@ -20,6 +21,8 @@ const file = summarySchema.extend({
   /** By column, for the score and each clean number. A column that has only nulls is left out. */
   ranges: z.record(is.text, rangeSchema),
   spread: spread.optional(),
+  /** Of each variable's clean numbers. */
+  stats: z.array(variableStats).optional(),
 });
 
 /** `names` has the first and the last of its devices' names. */

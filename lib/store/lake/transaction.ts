@@ -1,6 +1,7 @@
 /** One change to a table. It writes new files, and its commit puts them in the place of old ones. */
 import { randomBytes } from 'node:crypto';
 import { EditCounts } from '../../model/edit-counts.js';
+import type { Edits } from '../../model/edits.js';
 import { resolve, withHindsight, type Resolved } from '../../model/resolve.js';
 import type { Row } from '../../model/row.js';
 import { changesSince, type OutgoingReading } from '../../model/stored-reading.js';
@@ -135,8 +136,16 @@ export function countEdits(
   if (!view.isEdited(source, counted)) return;
   const before = view.edits.upTo(counted);
   for (const now of resolved) {
-    if (view.edits.isEditedAfter(counted, now.row)) counts.move(resolve(now.row, before), now);
+    if (!view.edits.isEditedAfter(counted, now.row)) continue;
+    counts.move(asCounted(resolve(now.row, before), before), asCounted(now, view.edits));
   }
+}
+
+/** An unreadable message's rows are not counted before its release. Once that is undone, they count as rejected. */
+export function asCounted(resolved: Resolved, edits: Edits): Resolved {
+  const { row, objection } = resolved;
+  if (!objection?.wasUnreadable || edits.lastAbout(row, 'undo') === 0) return resolved;
+  return { ...resolved, objection: { ...objection, wasUnreadable: false } };
 }
 
 /** The last annotation that the table's counts include for these rows. For staged rows they include none. */

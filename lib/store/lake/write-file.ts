@@ -16,6 +16,8 @@ import {
 } from './file.js';
 import type { Resolved } from '../../model/resolve.js';
 import { inTimeOrder, valueIn, type Row } from '../../model/row.js';
+import { addValue, emptyStats } from '../../model/tally/running-stats.js';
+import type { VariableStats } from '../../model/tally/tally.js';
 import { compareText } from '../../text.js';
 import { rawReadingOf } from '../../model/stored-reading.js';
 import { DAY, MINUTE } from '../../time.js';
@@ -92,8 +94,20 @@ export async function encodeFile(
     isTimely: isTimely(rows[0].row),
     meanings: meaningsOf(sets),
     ranges: Object.fromEntries(ranges) as Record<string, Range>,
+    stats: statsOf(schema, shown),
   };
   return { bytes, file };
+}
+
+function statsOf({ variables }: Schema, shown: readonly Resolved[]): VariableStats[] {
+  return variables.flatMap(({ name, unit }): VariableStats[] => {
+    const stats = emptyStats();
+    for (const { values } of shown) {
+      const value = valueIn(values, name);
+      if (typeof value === 'number') addValue(stats, value);
+    }
+    return stats.n > 0 ? [[name, { unit, ...stats }]] : [];
+  });
 }
 
 /** One device's day is then a short read, and so is any range of days. */
