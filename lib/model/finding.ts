@@ -27,7 +27,7 @@ export const QUALITIES = ['bad', 'suspect', 'good'] as const;
 export type Label = 'good' | 'bad' | null;
 
 /** The reason of the findings that one of the user's rules gives. */
-export function ruleReason(rule: string): string {
+export function ruleReason(rule: string): `rule:${string}` {
   return `rule:${rule}`;
 }
 

@@ -103,6 +103,7 @@ export interface DriftState {
   drifting: boolean;
 }
 
+/** A sensor is stored as a list of these fields, in this order. So add one at the end, and remove none. */
 export function newSensor(key: number, value: number, time: number | null): Sensor {
   return {
     key,
@@ -124,7 +125,6 @@ export function newSensor(key: number, value: number, time: number | null): Sens
     atLimit: true,
     stuckAt: null,
     resting: 0,
-    dark: 0,
     roughness: 0,
     noisy: false,
     shift: null,
@@ -134,6 +134,7 @@ export function newSensor(key: number, value: number, time: number | null): Sens
     spiked: false,
     repeatsSince: null,
     resetAt: null,
+    dark: 0,
     runUp: 0,
   };
 }

@@ -3,13 +3,14 @@ import type { Finding } from '../../model/finding.js';
 import type { Value } from '../../model/values.js';
 import { band, quantity } from '../../model/wording.js';
 import type { Observation } from './check.js';
+import type { Reason } from './reasons.js';
 
 /** A finding whose detail is the variable's name, its value and then `words`. */
 export function findingOf(
   variable: Variable,
   value: Value,
   quality: Finding['quality'],
-  reason: string,
+  reason: Reason,
   words: string,
   expected: Finding['expected'] = null,
 ): Finding {
@@ -21,7 +22,7 @@ export function findingOf(
 export function findingOn(
   { subject: { variable }, value }: Observation,
   quality: Finding['quality'],
-  reason: string,
+  reason: Reason,
   words: string,
 ): Finding {
   return findingOf(variable, value, quality, reason, words);
@@ -35,7 +36,7 @@ export function findingOn(
 export function outsideBand(
   { value, sensor, subject: { variable } }: Observation,
   quality: Finding['quality'],
-  reason: string,
+  reason: Reason,
   wanted: readonly [low: number, high: number],
   cause?: string,
 ): Finding {

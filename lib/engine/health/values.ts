@@ -1,4 +1,5 @@
 /** Turns the findings on a variable's values into its fault. Their quality is ignored, since settings change it. */
+import { REASONS, type ReasonMeaning } from '../checks/reasons.js';
 import { causeOf } from '../checks/sensor/mix-up.js';
 import type { Variable } from '../../config/variables.js';
 import { findingFor, isBad, type Finding } from '../../model/finding.js';
@@ -10,30 +11,11 @@ import { duration } from './wording.js';
 import { faultOfVariable, recordGood, recordSymptom, type Symptom } from './faults.js';
 import type { HealthInput, Tracking } from './state.js';
 
-/** The kind of incident for each reason. `outlier` has none, since real events are outliers too. */
-const KINDS: Readonly<Record<string, IncidentKind | undefined>> = {
-  range: 'range',
-  implausible: 'range',
-  sender: 'range',
-  flatline: 'stuck',
-  stuck: 'stuck',
-  required: 'missing',
-  unreadable: 'unreadable',
-  shifted: 'shifted',
-  counter: 'shifted',
-  'device-fault': 'shifted',
-  spike: 'noisy',
-  noisy: 'noisy',
-  drifting: 'drifting',
-  taught: 'taught',
-};
+const MEANINGS = new Map<string, ReasonMeaning>(Object.entries(REASONS));
 
 export function reasonsOf(kind: IncidentKind): string[] {
-  return Object.keys(KINDS).filter((reason) => KINDS[reason] === kind);
+  return [...MEANINGS].filter(([, meaning]) => meaning.kind === kind).map(([reason]) => reason);
 }
-
-/** Reasons that show a fault, and leave its kind to any other. */
-const VAGUE = new Set(['spike', 'device-fault']);
 
 export function trackValues(
   tracking: Tracking,
@@ -45,27 +27,28 @@ export function trackValues(
   if (findings.length === 0 && health.faults.length === 0) return;
   for (const [i, variable] of setup.variables.entries()) {
     const finding = findingFor(findings, variable);
-    const kind = finding && kindOf(finding);
-    if (kind) {
-      const sensor = sensorOf(history?.sensors, i, sensorKey(variable));
-      recordSymptom(tracking, symptomOf(variable, kind, finding, sensor, at));
+    const meaning = finding && meaningOf(finding);
+    const sensor = sensorOf(history?.sensors, i, sensorKey(variable));
+    if (meaning) {
+      recordSymptom(tracking, symptomOf(variable, meaning, finding, sensor, at));
       continue;
     }
     const fault = faultOfVariable(health, variable.name);
-    // No learned check has seen a value that is idle, or that a rule has withheld.
-    const isUnchecked = idle?.includes(i) || (finding && isBad(finding));
+    // No learned check has seen a value that is idle or that a rule has withheld, and a drift
+    // cannot be seen while the peers are away. None of these is a recovery.
+    const isUnchecked = idle?.includes(i) || (finding && isBad(finding)) || sensor?.drift?.drifting;
     if (fault && !isUnchecked && !isMissing(variable, values[i])) recordGood(tracking, fault, at);
   }
 }
 
-function kindOf({ reason, quality }: Finding): IncidentKind | undefined {
+function meaningOf({ reason, quality }: Finding): ReasonMeaning | undefined {
   // A value that its sender calls suspect is no fault. One that it calls bad is.
-  return reason === 'sender' && quality === 'suspect' ? undefined : KINDS[reason];
+  return reason === 'sender' && quality === 'suspect' ? undefined : MEANINGS.get(reason);
 }
 
 function symptomOf(
   variable: Variable,
-  kind: IncidentKind,
+  { kind, state = kind, isVague }: ReasonMeaning,
   { reason, value, expected, detail }: Finding,
   sensor: Sensor | null,
   at: number,
@@ -79,7 +62,7 @@ function symptomOf(
     kind,
     at,
     since: sensor && sensor.faults <= 1 ? at - repeatedFor : at,
-    vague: VAGUE.has(reason),
+    vague: isVague ?? false,
     expected,
     describe(lasted) {
       const time = duration(repeatedFor || lasted);
@@ -90,18 +73,7 @@ function symptomOf(
       const last = expected
         ? `it read ${quantity(variable, value)} where ${expected[0]} to ${quantity(variable, expected[1])} was expected${cause ? `, and ${cause}` : ''}`
         : detail;
-      return `${name} has been ${STATES[reason] ?? kind} for ${time}: ${last}`;
+      return `${name} has been ${state} for ${time}: ${last}`;
     },
   };
 }
-
-/** How a sentence puts each reason, where the name of its kind would not do. */
-const STATES: Readonly<Record<string, string | undefined>> = {
-  range: 'out of range',
-  implausible: 'out of range',
-  sender: 'marked bad by its sender',
-  shifted: 'away from its usual level',
-  counter: 'miscounting',
-  'device-fault': 'in doubt',
-  spike: 'spiking',
-};

@@ -39,8 +39,8 @@ export interface Advancing {
   readonly sample: Sampler;
   readonly invocation: Invocation;
   readonly messages: readonly Received[];
-  /** Whatever was sorted by this time has waited long enough. */
-  readonly sortedBy: number;
+  /** A parcel that the sort sent by this time has waited long enough. */
+  readonly settledUntil: number;
 }
 
 export interface Advanced {
@@ -57,8 +57,9 @@ export async function advance(
   shard: string,
   advancing: Advancing,
 ): Promise<Advanced | undefined> {
-  const { services, model, messages, sortedBy, sample } = advancing;
+  const { services, model, messages, settledUntil, sample } = advancing;
   const { config, gate, head } = model;
+  const isWarmedUp = gate !== undefined;
   const now = Date.now();
   const untaken = untakenOf(messages, checkpoint);
   const arrived = untaken.flatMap(({ parcel, sentAt }) =>
@@ -69,7 +70,10 @@ export async function advance(
     due,
     held: waiting,
     damaged,
-  } = settle([...checkpoint.held, ...arrived], { sortedBy: gate ? sortedBy : null, mostReadings });
+  } = settle([...checkpoint.held, ...arrived], {
+    settledUntil: isWarmedUp ? settledUntil : null,
+    mostReadings,
+  });
 
   const fleet = await services.devices.fleetOf(
     checkpoint,
@@ -86,8 +90,10 @@ export async function advance(
   });
   const judging = { setup: config, gate, learner: gate?.learner() };
   const { outcomes, failed } = judgeDevices(fleet, fresh, judging, advancing);
-  const held = gate ? waiting : watchEarly(model, fleet, waiting, { sortedBy, mostReadings });
-  const hasUnwatched = !gate && unwatched(config, held).length > 0;
+  const held = isWarmedUp
+    ? waiting
+    : watchEarly(model, fleet, waiting, { settledUntil, mostReadings });
+  const hasUnwatched = !isWarmedUp && unwatched(config, held).length > 0;
 
   // A device whose reading is still held has been heard.
   const sortedUntil = Math.max(...messages.map((own) => own.sortedUntil ?? 0));

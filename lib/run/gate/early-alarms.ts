@@ -19,7 +19,7 @@ export function watchEarly(
   { config, head }: ModelInForce,
   fleet: ShardFleet,
   held: readonly HeldParcel[],
-  settling: Settling & { readonly sortedBy: number },
+  settling: Settling & { readonly settledUntil: number },
 ): readonly HeldParcel[] {
   const { due, held: waiting, damaged } = settle(unwatched(config, held), settling);
   if (due.length + damaged.length === 0) return held;
@@ -34,7 +34,10 @@ export function watchEarly(
     seen.add(fingerprint);
   }
   const items = due.map((item) => (isSentReading(item) ? { ...item, isWatched: true } : item));
-  const again = parcelsOf(config, items).map(([own]) => ({ ...own, sortedAt: settling.sortedBy }));
+  const again = parcelsOf(config, items).map(([own]) => ({
+    ...own,
+    sortedAt: settling.settledUntil,
+  }));
   const unreadable = damaged.map((own) => ({ ...own, isWatched: true }));
   return [...watched, ...again, ...unreadable, ...waiting];
 }

@@ -8,8 +8,8 @@ import {
 } from '../../store/shards/parcel.js';
 
 export interface Settling {
-  /** Whatever was sorted by this time has waited long enough. Null in the warm-up, when only payloads can be judged. */
-  readonly sortedBy: number | null;
+  /** A parcel that the sort sent by this time has waited long enough. Null in the warm-up, when only payloads can be judged. */
+  readonly settledUntil: number | null;
   /** No more parcels are due once those that are have this many readings. */
   readonly mostReadings: number;
 }
@@ -25,7 +25,7 @@ export interface Settled {
 /** A device's due readings take with them any held ones that are no later, since those were overtaken. */
 export function settle(
   parcels: readonly HeldParcel[],
-  { sortedBy, mostReadings }: Settling,
+  { settledUntil, mostReadings }: Settling,
 ): Settled {
   const settled: Settled = { due: [], held: [], damaged: [] };
   const takeFrom = (parcel: HeldParcel, isDue: (item: Item) => boolean): void => {
@@ -40,8 +40,13 @@ export function settle(
 
   const waiting: HeldParcel[] = [];
   for (const parcel of parcels) {
-    if (sortedBy === null && parcel.payloads > 0) takeFrom(parcel, (item) => !isSentReading(item));
-    else if (sortedBy !== null && parcel.sortedAt <= sortedBy && settled.due.length < mostReadings)
+    if (settledUntil === null && parcel.payloads > 0)
+      takeFrom(parcel, (item) => !isSentReading(item));
+    else if (
+      settledUntil !== null &&
+      parcel.sortedAt <= settledUntil &&
+      settled.due.length < mostReadings
+    )
       takeFrom(parcel, () => true);
     else waiting.push(parcel);
   }

@@ -60,8 +60,8 @@ export function gateStage(
   };
 
   return async (messages, invocation) => {
-    // This comes first, since what such a message does may be to end the invocation.
-    // Those behind it have failed with it, and so get one more try without it.
+    // A message that keeps failing is set aside before it is opened, since opening it may crash the function.
+    // Later messages may have failed only because of the first, so they get one more receive.
     const spent = messages.filter(({ receives }, i) => receives > MOST_RECEIVES + Math.min(i, 1));
     await setAside(stack, spent);
     const work = new Work(
@@ -115,7 +115,7 @@ function shardGate(
     if (exchangedAt) invocation.count(METRICS.snapshotAge, (Date.now() - exchangedAt) / SECOND);
     // Behind a full batch there may be messages that were sorted at any time after its last.
     const seenThrough = Math.max(hasMore ? 0 : Date.now(), ...messages.map(({ sentAt }) => sentAt));
-    const sortedBy = seenThrough - settleTime;
+    const settledUntil = seenThrough - settleTime;
     const advancing = { services, model, sample, invocation, messages };
     // A shard that fills a batch is invoked again at once. A step that judges costs a delta and a
     // staged file for each partition, so unless it holds a parcel's worth the judging is left to the last.
@@ -129,12 +129,12 @@ function shardGate(
     const [{ shard }] = messages;
     let advanced: Advanced | undefined;
     let sortedAt: number[] = [];
-    const isBehind = (): boolean => sortedAt.some((time) => time <= sortedBy);
+    const isBehind = (): boolean => sortedAt.some((time) => time <= settledUntil);
     do {
       const split = await services.shards.update(shard, async (checkpoint) => {
         advanced = await advance(checkpoint, shard, {
           ...advancing,
-          sortedBy: isPutOff(checkpoint) ? -Infinity : sortedBy,
+          settledUntil: isPutOff(checkpoint) ? -Infinity : settledUntil,
         });
         const { held } = advanced?.changed ?? checkpoint;
         sortedAt = (model.gate ? held : unwatched(model.config, held)).map((own) => own.sortedAt);

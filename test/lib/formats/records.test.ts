@@ -45,6 +45,16 @@ test("a device's state keeps every field of its sensors", () => {
   expect(storedAgain({ history }).history).toEqual(history);
 });
 
+test("a sensor's fields keep their places, and more of them make a new version of `deviceFormat`", () => {
+  const addedByVersion = [
+    `key readings time interval last lastStep trusted faults low middle high largeStep resolution
+     largestJump run longestRun atLimit stuckAt resting roughness noisy shift visited drift leap
+     spiked repeatsSince resetAt dark runUp`,
+  ];
+  expect(Object.keys(newSensor(0, 0, null))).toEqual(addedByVersion.join(' ').match(/\w+/g));
+  expect(deviceFormat.version).toBe(addedByVersion.length);
+});
+
 test('a block whose columns differ in length is damaged', () => {
   const { tables } = JSON.parse(readFileSync('test/fixtures/v1/stack.json', 'utf8'));
   const bytes = Buffer.from(tables.readings[0].data.B, 'base64');

@@ -30,7 +30,7 @@ export const drift: Check<Observation> = {
   update(observation, finding) {
     const { sensor, value, subject, context } = observation;
     const { time, peers } = context;
-    if (peers.size < DRIFT.leastPeers) sensor.drift = null;
+    if (peers.size < DRIFT.leastPeers && !sensor.drift?.drifting) sensor.drift = null;
     if (peers.size < DRIFT.leastPeers || isFault(finding)) return;
     if (time === null || sensor.time === null) return;
 

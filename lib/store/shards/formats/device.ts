@@ -9,34 +9,8 @@ import { newSensor, type Sensor } from '../../../model/sensor.js';
 import { newDevice, type Device } from '../../../engine/device.js';
 import type { Codec } from '../../../formats/format.js';
 
-/** Add a field at the end, and never remove one. A sensor that was stored without it gets its first value. */
-const SENSOR_FIELDS = [
-  ...[
-    'key',
-    'readings',
-    'time',
-    'interval',
-    'last',
-    'lastStep',
-    'trusted',
-    'faults',
-    'low',
-    'middle',
-    'high',
-  ],
-  ...[
-    'largeStep',
-    'resolution',
-    'largestJump',
-    'run',
-    'longestRun',
-    'atLimit',
-    'stuckAt',
-    'resting',
-  ],
-  ...['roughness', 'noisy', 'shift', 'visited', 'drift'],
-  ...['leap', 'spiked', 'repeatsSince', 'resetAt', 'dark', 'runUp'],
-] as readonly (keyof Sensor)[];
+/** A sensor that was stored with fewer fields gets `newSensor`'s values for the rest. */
+const SENSOR_FIELDS = Object.keys(newSensor(0, 0, null)) as (keyof Sensor)[];
 
 type StoredValue = [TimedValue['value'], time: number, TimedValue['quality']];
 /** `true`: what was sent passed. */

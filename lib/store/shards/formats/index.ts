@@ -8,7 +8,7 @@ export const shardMessageFormat = Format.first('message', shardMessageV1);
 export const itemsFormat = Format.first('parcel', itemsV1);
 export const deviceFormat = Format.first('device', deviceV1);
 
-/** Add a version here whenever a record in its outbox gets one. */
+/** Add a version here whenever a record in its outbox gets one. Devices and parcels carry their own. */
 export const checkpointFormat = Format.first('checkpoint', checkpointV1);
 
 /** The first byte is the version. */

@@ -1,7 +1,9 @@
 import { range } from '../../../../lib/collections.js';
+import { clamp } from '../../../../lib/maths/numbers.js';
 import { MINUTE } from '../../../../lib/time.js';
 import { incidentMisses, incidentsIn } from '../../../support/cases/incidents.js';
 import { generateCase } from '../../../support/cases/index.js';
+import { normals } from '../../../support/normals.js';
 
 /** Each kind of fault, and four sound fleets. */
 const CASES = [
@@ -13,6 +15,24 @@ const CASES = [
 test.each(CASES)('%s has the incidents that it calls for', (name) => {
   const own = generateCase(name, 1);
   expect(incidentMisses(incidentsIn(own, { enforce: 'value' }), own.fault ?? null)).toEqual([]);
+});
+
+test('a drift stays one open incident while its peers are away', () => {
+  const noise = normals();
+  const rows = range(16 * 48).flatMap((step) => {
+    const day = step / 48;
+    const present = range(day > 10 && day < 11.5 ? 2 : 5);
+    return present.map((d) => {
+      const drift = d === 0 ? 1.5 * clamp(day - 5, 0, 3) : 0;
+      const value = noise(20 + 0.2 * d + drift + 2 * Math.sin(2 * Math.PI * day), 0.1);
+      const time = Date.UTC(2026, 0, 1) + step * 30 * MINUTE;
+      return { reading: { device: `d${d}`, time, values: [+value.toFixed(2)] }, labels: [] };
+    });
+  });
+  const found = incidentsIn({ variables: { t: {} }, rows, warmup: 100 }, { enforce: 'value' });
+  expect(found.filter(({ variable }) => variable)).toMatchObject([
+    { device: 'd0', kind: 'drifting', closedAt: null },
+  ]);
 });
 
 describe('silence in a file', () => {
