@@ -30,7 +30,6 @@ export interface TaughtPass {
 
 interface Pass {
   readonly judge: Judge;
-  readonly view: LakeView;
   /** The model judges what was received between these. Later rows may have others on their way between them. */
   readonly since: number;
   readonly until: number;
@@ -54,7 +53,8 @@ export async function judgeTaught(
   const settle = config.gate.settleSeconds ?? settleSeconds ?? settleSecondsOnAws(config.weir);
   const until =
     Date.now() - (settle > 0 ? 2 * (settle + storeWindowSeconds(config.weir)) * SECOND : 0);
-  const pass = { judge, view: await openView(), since: installed.since, until };
+  let view: LakeView | undefined;
+  const pass = { judge, since: installed.since, until };
 
   let hasFound = false;
   for (const { shard, revision } of await shards.list()) {
@@ -64,7 +64,8 @@ export async function judgeTaught(
       .flatMap(({ devices }) => [...devices].map(([name, packed]) => unpackDevice(name, packed)))
       .filter(({ lastSeen, taught }) => lastSeen >= pass.since && lastSeen !== taught?.doneWith);
     if (waiting.some((device) => isDue(device, pass)))
-      hasFound = (await judgeDevices(stack, waiting, pass)) || hasFound;
+      hasFound =
+        (await judgeDevices(stack, waiting, pass, (view ??= await openView()))) || hasFound;
   }
   return hasFound;
 }
@@ -88,9 +89,10 @@ async function judgeDevices(
   stack: Stack,
   devices: readonly Device[],
   pass: Pass,
+  view: LakeView,
 ): Promise<boolean> {
   const { config } = stack;
-  const { view, since, until } = pass;
+  const { since, until } = pass;
   const byName = new Map(devices.map((device) => [device.health.device, device]));
   const revisions: Revision[] = [];
   const blocks: { device: string; progress: Progress; values: TaughtValues[] }[] = [];

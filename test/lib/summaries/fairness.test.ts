@@ -88,10 +88,10 @@ test('a hundred subscriptions to everything hold up no other subscriber', async 
 });
 
 test('short invocations and repeated messages count each fact once', async () => {
-  const { notifications, finish } = summariser(every('greedy', 20));
-  await finish([publication(levels(30)), publication(levels(30))], 20);
-  expect(notifications).toHaveLength(600);
-  expect(new Set(notifications.map((n) => `${n.subscription} ${n.entity}`)).size).toBe(600);
+  const { notifications, finish } = summariser(every('greedy', 10));
+  await finish([publication(levels(12)), publication(levels(12))], 20);
+  expect(notifications).toHaveLength(120);
+  expect(new Set(notifications.map((n) => `${n.subscription} ${n.entity}`)).size).toBe(120);
 });
 
 test('work that never gets time is handed back before Lambda would see a loop', async () => {

@@ -1,5 +1,6 @@
 import { groupBy } from '../../../../collections.js';
 import type { Variable } from '../../../../config/variables.js';
+import { sum } from '../../../../maths/numbers.js';
 import { isReading, type Reading } from '../../../../model/reading.js';
 import { convert } from '../../../../model/units/convert.js';
 import type { Source } from '../file.js';
@@ -106,11 +107,10 @@ function typeOf(
 /** Whether one device's values are a running total. Undefined if they change too little to tell. */
 function countsUp(raw: readonly number[], isNamed: boolean): boolean | undefined {
   const values = withoutGlitches(raw);
-  const steps = stepsOf(values);
-  const rises = steps.filter(([from, to]) => to > from).length;
-  const falls = steps.filter(([from, to]) => to < from);
-  const resets = falls.filter(([from, to]) => to < from / 2).length;
-  if (falls.length - resets > STRAY_FALLS * rises || resets > 1 + RESETS * rises) return false;
+  const rises = countSteps(values, (from, to) => to > from);
+  const falls = countSteps(values, (from, to) => to < from);
+  const resets = countSteps(values, (from, to) => to < from && to < from / 2);
+  if (falls - resets > STRAY_FALLS * rises || resets > 1 + RESETS * rises) return false;
   if (values.some((value) => value < 0)) return false;
   if (isNamed) return rises >= RISES.named || undefined;
   const isTotal = resets > 0 || values.some((value) => value > LARGE_TOTAL);
@@ -131,20 +131,29 @@ function withoutGlitches(values: readonly number[]): number[] {
 function isAngle(series: readonly number[][], isNamed: boolean): boolean {
   const values = series.flat();
   const start = [0, -180].find((low) => {
-    const inside = values.filter((value) => value >= low && value <= low + 360);
-    return inside.length >= ON_CIRCLE * values.length;
+    const outside = values.filter((value) => value < low || value > low + 360);
+    return values.length - outside.length >= ON_CIRCLE * values.length;
   });
   if (start === undefined) return false;
   // Radians, and codes for the points of the compass, stay below this.
   if (isNamed) return values.some((value) => Math.abs(value) > 32 && Math.abs(value) <= 360);
 
   // Any other column must be seen to cross the end of the circle, and seldom to jump otherwise.
-  const steps = series.flatMap(stepsOf).filter((step) => !step.includes(0));
-  const sizes = steps.map(([from, to]) => Math.abs(to - from));
-  const crossings = sizes.filter((size) => size > 330 && size <= 360).length;
-  return crossings >= 5 && crossings > sizes.filter((size) => size > 90 && size < 270).length;
+  const countSized = (isCounted: (size: number) => boolean): number =>
+    sum(
+      series.map((own) =>
+        countSteps(own, (from, to) => from !== 0 && to !== 0 && isCounted(Math.abs(to - from))),
+      ),
+    );
+  const crossings = countSized((size) => size > 330 && size <= 360);
+  return crossings >= 5 && crossings > countSized((size) => size > 90 && size < 270);
 }
 
-function stepsOf(values: readonly number[]): [from: number, to: number][] {
-  return values.slice(1).map((value, i) => [values[i], value]);
+function countSteps(
+  values: readonly number[],
+  isCounted: (from: number, to: number) => boolean,
+): number {
+  let count = 0;
+  for (let i = 1; i < values.length; i++) if (isCounted(values[i - 1], values[i])) count++;
+  return count;
 }
