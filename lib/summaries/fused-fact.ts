@@ -11,6 +11,8 @@ export interface FusedFact {
   readonly range: readonly [number, number] | null;
   /** Whether it has had more than one value. */
   readonly changed: boolean;
+  /** The time of the oldest. Default: that of `event`. */
+  readonly since?: number;
 }
 
 export function fusedFactOf(event: FactEvent): FusedFact {
@@ -34,6 +36,7 @@ export function merge(a: FusedFact, b: FusedFact): FusedFact {
     count: a.count + b.count,
     range: widen(newer.range, rangeIn(newer.event.fact.unit, older)),
     changed: a.changed || b.changed || !sameValue(newer, older),
+    since: Math.min(a.since ?? a.event.at, b.since ?? b.event.at),
   };
 }
 

@@ -136,7 +136,15 @@ const windowState = z.object({
   notified: is.number,
   openedAt: is.numberOrNull,
   /** The open window's fused facts. */
-  entries: is.list(z.object({ event, count: is.number, range: is.band, changed: is.boolean })),
+  entries: is.list(
+    z.object({
+      event,
+      count: is.number,
+      range: is.band,
+      changed: is.boolean,
+      since: is.number.optional(),
+    }),
+  ),
   latest: is.list(z.tuple([is.number, lastValue])),
   /** Hashes of the last window's facts and of the last summary, for `onlyChanges`. */
   digests: z.tuple([is.number, is.number]).nullable(),

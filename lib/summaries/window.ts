@@ -102,15 +102,13 @@ export class TumblingWindow {
   }
 
   /** A fused fact cannot be taken apart, so one whose range may have the value keeps only its newest. */
-  #retract({ fact, at, order, receivedAt }: FactEvent): void {
+  #retract({ fact, at, order }: FactEvent): void {
     if (this.#events === 0) return;
-    // Events overtake each other, so a window can have some from before it opened.
-    const earliest = (this.#openedAt ?? 0) - this.#options.subscription.maxWait * SECOND;
     const kept = [...this.#facts.values()].flatMap((fused) => {
-      const { event } = fused;
+      const { event, since = event.at } = fused;
       const isOwn = SOURCE.every((field) => event.fact[field] === fact[field]);
       if (isOwn && event.at === at && event.order < order) return [];
-      return isOwn && event.at > at && (receivedAt ?? 0) >= earliest ? fusedFactOf(event) : fused;
+      return isOwn && since <= at && at < event.at ? fusedFactOf(event) : fused;
     });
     this.#keepOnly(kept);
   }

@@ -9,7 +9,7 @@ import { windowKey } from '../../formats/keys.js';
 import { changeSender } from '../../store/store-messages.js';
 import { eraseRows } from '../../store/lake/erase.js';
 import { folders } from '../../store/lake/paths.js';
-import { itemsOf, keeping } from '../../store/shards/packing.js';
+import { keeping, readableItemsOf } from '../../store/shards/packing.js';
 import { emptyOverview, withoutDevice } from '../../model/tally/overview.js';
 import { backlog } from '../backlog.js';
 import { unmute } from './overrides.js';
@@ -73,8 +73,10 @@ async function eraseFromShard({ devices }: Stack, device: string): Promise<numbe
   let count = 0;
   await devices.change([device], (fleet, _, { held }) => {
     fleet.replace(device, { ...newDevice(device), erasedAt: Date.now() });
-    count = held.flatMap(itemsOf).filter((item) => item.device === device).length;
-    return { held: held.flatMap((parcel) => keeping(parcel, (item) => item.device !== device)) };
+    count = held.flatMap(readableItemsOf).filter((item) => item.device === device).length;
+    // A damaged parcel may have the device's readings, so it goes too.
+    const readable = held.filter((parcel) => readableItemsOf(parcel).length > 0);
+    return { held: readable.flatMap((own) => keeping(own, (item) => item.device !== device)) };
   });
   return count;
 }

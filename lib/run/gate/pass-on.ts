@@ -1,5 +1,4 @@
-import { sum } from '../../maths/numbers.js';
-import { itemsOf, shardMessage, sortInto } from '../../store/shards/packing.js';
+import { readableItemsOf, shardMessage, sortInto } from '../../store/shards/packing.js';
 import type { ShardMessage } from '../../store/shards/parcel.js';
 import type { Split } from '../../store/shards/shards.js';
 import type { Stack } from '../../store/stack.js';
@@ -17,15 +16,30 @@ export async function passOn(
   split: Split,
   hasMore: boolean,
 ): Promise<void> {
-  const untaken = untakenOf(messages, split);
+  const send = (all: readonly Omit<ShardMessage, 'kind'>[]): Promise<void> =>
+    queues.sendAll(all.map((message) => shardMessage(config, message)));
   const [{ shard: from }] = messages;
-  const current = new Set([...split.parts, ...(await shards.list(from)).map(({ shard }) => shard)]);
-  const items = untaken.flatMap(({ parcel }) => (parcel ? itemsOf(parcel) : []));
-  const sorted: Omit<ShardMessage, 'kind'>[] = sortInto(config, current, items).map(
-    ({ shard, parcel }) => ({ shard, parcel }),
+  const listed = await shards.list(from);
+  const current = new Set([...split.parts, ...listed.map(({ shard }) => shard)]);
+
+  const opened = untakenOf(messages, split).map(({ parcel, ignored }) => {
+    const items = parcel ? readableItemsOf(parcel) : [];
+    return { items, damaged: items.length === 0 ? parcel : undefined, ignored };
+  });
+  const sorted = sortInto(
+    config,
+    current,
+    opened.flatMap(({ items }) => items),
   );
-  const ignored = sum(untaken.map((own) => own.ignored ?? 0));
-  if (ignored > 0) sorted.push({ shard: split.parts[0], ignored });
-  await queues.sendAll(sorted.map((message) => shardMessage(config, message)));
+  // The first part counts the ignored messages, and sets a damaged parcel aside.
+  const rest = opened
+    .filter(({ damaged, ignored }) => damaged ?? ignored)
+    .map(({ damaged, ignored }) => ({ shard: split.parts[0], parcel: damaged, ignored }));
+  await send([...sorted.map(({ shard, parcel }) => ({ shard, parcel })), ...rest]);
+
+  // A tick must follow the readings that it speaks of.
+  const sortedUntil = messages.findLast((own) => own.sortedUntil !== undefined)?.sortedUntil;
+  const due = sortedUntil === undefined ? [] : listed.filter(({ dueAt }) => dueAt <= Date.now());
+  await send(due.map(({ shard }) => ({ shard, sortedUntil })));
   if (!hasMore) await shards.close(from);
 }

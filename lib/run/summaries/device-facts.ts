@@ -25,7 +25,10 @@ export function wantedFacts(
   return { kind: 'device-facts', deviceType: message.deviceType, readings, health };
 }
 
-/** An edit can change a year's values, and a summary is of the present. So only each variable's newest counts, and those that an open window may have. */
+/**
+ * An edit can change a year's values, and a summary is of the present. So only each variable's newest
+ * change is told. An older one only takes back its value, if an open window may have that.
+ */
 function withLatestChanges(readings: readonly OutgoingReading[]): OutgoingReading[] {
   const changes = readings.filter(({ amends }) => amends).sort((a, b) => a.time - b.time);
   const latest = new Map(
@@ -33,7 +36,11 @@ function withLatestChanges(readings: readonly OutgoingReading[]): OutgoingReadin
   );
   const newest = new Set(latest.values());
   const since = Date.now() - SUMMARY_LIMITS.maxWait * SECOND;
-  return readings.filter((own) => !own.amends || own.receivedAt >= since || newest.has(own));
+  return readings.flatMap((reading) => {
+    if (!reading.amends || newest.has(reading)) return reading;
+    const values = Object.fromEntries(Object.keys(reading.values).map((name) => [name, null]));
+    return reading.receivedAt >= since ? { ...reading, values } : [];
+  });
 }
 
 /** One fact about the device for each stored value that is not bad, and one for each change of health. A changed value first takes back the old one. */

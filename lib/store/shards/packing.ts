@@ -61,7 +61,7 @@ export function itemsOf(parcel: Parcel): readonly Item[] {
   return unpack(itemsFormat, parcel);
 }
 
-/** For the warm-up. A gate sets a damaged parcel aside once that has ended. */
+/** None of a damaged parcel. A gate sets that aside when it comes to judge it. */
 export function readableItemsOf(parcel: Parcel): readonly Item[] {
   try {
     return itemsOf(parcel);

@@ -87,6 +87,21 @@ describe("a summary's open window with the values 1, 2 and 3", () => {
     expect(sent.map(({ value, min }) => ({ value, min }))).toEqual(facts);
   });
 
+  test('keeps its range when a value from before it is flagged', () => {
+    const window = windowAfter('diversity', bad, 0, 0);
+    const [{ event }] = window.state.entries;
+    const out = [];
+    window.add({ ...event, at: START, order: event.order + 1, retracts: true }, out);
+    window.close('time', out);
+    expect(out).toMatchObject([{ facts: [{ value: 3, min: 1, max: 3, count: 3 }] }]);
+  });
+
+  test('is told only the newest of several corrections', () => {
+    expect(windowAfter('none', correction, 1, 3).state.entries).toMatchObject([
+      { event: { fact: { value: 30 } } },
+    ]);
+  });
+
   test('is over once all are flagged, so that its timer finds nothing to close', () => {
     expect(windowAfter('none', bad, 1, 3).state).toMatchObject({ closed: 1, openedAt: null });
   });

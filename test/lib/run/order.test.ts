@@ -1,6 +1,7 @@
 /** The stack gives a replay's verdicts, however its messages are shuffled within the settle time. */
 import { chunks, range } from '../../../lib/collections.js';
 import { seededRandom } from '../../../lib/maths/random.js';
+import { shardMessage } from '../../../lib/store/shards/packing.js';
 import { MINUTE, SECOND } from '../../../lib/time.js';
 import { generateCase } from '../../support/cases/index.js';
 import { payloadAt, payloads, PLANT } from '../../support/fleet.js';
@@ -121,6 +122,30 @@ test('shards that split keep each device with its past, and each message that wa
   // Only a device's own past makes that value a spike.
   const marked = (await stored()).filter(({ marks }) => marks?.[0].reason === 'spike');
   expect(marked.map(({ device }) => device).sort()).toEqual(fleet.toSorted());
+});
+
+test('a shard that has split passes on a damaged parcel with the others, and then a tick', async () => {
+  const { stack, publish, deliver, waiting, outcome } = await site(PLANT);
+  for (const n of range(2))
+    await publish('cool-1', payloads('cool-1', n, n + 1)).then(() => deliver('inbox'));
+  const [first] = waiting('shards');
+  first.body = first.body.replace(/"data":"[^"]+"/, '"data":"AAAA"');
+  await stack.queues.sendAll([shardMessage(stack.config, { shard: 's', sortedUntil: clock.now })]);
+  stack.config.weir.deployment.shards = 2;
+  await stack.devices.change(['cool-1'], (fleet) => {
+    fleet.device('cool-1').lastSeen = clock.now;
+    fleet.expect('cool-1', clock.now);
+  });
+
+  expect(await deliver('shards')).toHaveLength(3);
+  const passedOn = waiting('shards').map(({ body }) => JSON.parse(body));
+  expect(passedOn.map(({ parcel }) => (parcel ? 'parcel' : 'tick'))).toEqual([
+    'parcel',
+    'parcel',
+    'tick',
+  ]);
+  expect(await outcome()).toMatchObject({ stored: 1 });
+  expect(waiting('dead-letters')).toHaveLength(1);
 });
 
 test("a backlog for a shard that splits is passed on in a few messages, and its parts' checkpoints are left alone", async () => {

@@ -31,7 +31,7 @@ const LARGE_TOTAL = 2000;
 const ON_CIRCLE = 0.95;
 
 /** The first rows of a file, which are held in memory while counters and angles are looked for. */
-const ROWS_AHEAD = 100_000;
+const ROWS_AHEAD = 20_000;
 
 /** Gives the inferred variables that are running totals or directions their types. */
 export async function withVariableTypes(source: Source, notify: Notify): Promise<Source> {
