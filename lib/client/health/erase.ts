@@ -73,10 +73,13 @@ async function eraseFromShard({ devices }: Stack, device: string): Promise<numbe
   let count = 0;
   await devices.change([device], (fleet, _, { held }) => {
     fleet.replace(device, { ...newDevice(device), erasedAt: Date.now() });
-    count = held.flatMap(readableItemsOf).filter((item) => item.device === device).length;
+    const opened = held.map((parcel) => ({ parcel, items: readableItemsOf(parcel) }));
+    count = opened.flatMap(({ items }) => items).filter((item) => item.device === device).length;
     // A damaged parcel may have the device's readings, so it goes too.
-    const readable = held.filter((parcel) => readableItemsOf(parcel).length > 0);
-    return { held: readable.flatMap((own) => keeping(own, (item) => item.device !== device)) };
+    const kept = opened.flatMap(({ parcel, items }) =>
+      items.length > 0 ? keeping(parcel, (item) => item.device !== device, items) : [],
+    );
+    return { held: kept };
   });
   return count;
 }

@@ -32,10 +32,10 @@ export class ShardFleet extends Fleet {
     private readonly before: Checkpoint['devices'],
     inherited: ReadonlyMap<string, Inherited> = new Map(),
   ) {
-    const shelved = new Map<string, StoredDevice>();
+    const stored = new Map<string, StoredDevice>();
     for (const [name, packed] of before)
-      shelved.set(name, { dueAt: packed.dueAt, open: () => unpackDevice(name, packed) });
-    super(shelved);
+      stored.set(name, { dueAt: packed.dueAt, open: () => unpackDevice(name, packed) });
+    super(stored);
     for (const [name, { device, unreported }] of inherited) {
       this.replace(name, device);
       this.report(unreported);
